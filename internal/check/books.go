@@ -1,0 +1,243 @@
+package check
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"seckillctl/internal/history"
+)
+
+const never = time.Duration(math.MaxInt64)
+
+// books is a history and an audit, folded and matched. Its size follows buyers, wins and orders, not requests.
+type books struct {
+	*history.History
+	audit history.Audit
+
+	promises []*promise // by the time they were told
+	attempts map[attemptKey]*attempt
+	orders   []order
+	late     []history.Request // by the time they were sent
+	end      time.Duration     // the last moment that the evidence covers
+}
+
+// promise is one win told to a buyer. One order id told twice is one promise.
+type promise struct {
+	buyer    int
+	id       string
+	quantity int
+	seq      int64
+	sent     time.Duration // of the first request
+	answered time.Duration // of the first reply, which may have been "queued"
+	told     time.Duration
+	afterSale
+
+	order *order
+	// repeat: it may be another promise told again. Only an order of its own settles that.
+	repeat bool
+}
+
+// afterSale is what the buyer did about a win.
+type afterSale struct {
+	cancelAsked, cancelled, paid bool
+	cancelSent, paidAt           time.Duration
+}
+
+// attempt folds a buyer's like requests that ended queued or unknown. Each may have made one order.
+type attempt struct {
+	buyer   int
+	unused  int
+	sent    time.Duration
+	unknown bool
+}
+
+type attemptKey struct {
+	buyer    int    // nobody, if buyers are anonymous
+	id       string // only if buyers are anonymous
+	quantity int
+	outside  bool // of the sale's window
+}
+
+// order is a row of the ledger, and the request that explains it.
+type order struct {
+	*history.Order
+	buyer   int // nobody, if the row's user is not in the roster
+	promise *promise
+	attempt *attempt
+	outside bool // only an attempt outside the window explains it
+	guessed bool // matched by counting, for want of identities
+}
+
+// winKey identifies a win by its order id or, lacking one, by the number of its buy.
+type winKey struct {
+	buyer int
+	id    string
+	seq   int64
+}
+
+func keyOf(buyer int, id string, seq int64) winKey {
+	if id != "" {
+		seq = 0
+	}
+	return winKey{buyer, id, seq}
+}
+
+func openBooks(h *history.History, audit history.Audit) (*books, error) {
+	b := &books{History: h, audit: audit, attempts: map[attemptKey]*attempt{}, end: audit.At}
+	promises, afterSales := map[winKey]*promise{}, map[winKey]afterSale{}
+	err := h.Requests(func(r *history.Request) {
+		b.end = max(b.end, r.Resolved)
+		if r.Late && r.Action == history.Buy {
+			b.late = append(b.late, *r)
+		}
+		key := keyOf(r.Buyer, r.Order, r.Seq)
+		switch {
+		case !r.Final.MayHaveEffect() || r.Action == history.Poll:
+		case r.Action != history.Buy:
+			afterSales[key] = afterSales[key].with(r)
+		case r.Final == history.Won:
+			promises[key] = promises[key].toldBy(r)
+		default:
+			b.addAttempt(r)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	b.promises = make([]*promise, 0, len(promises))
+	for key, p := range promises {
+		p.afterSale = afterSales[key]
+		b.promises = append(b.promises, p)
+	}
+	slices.SortFunc(b.promises, func(p, q *promise) int { return cmp.Or(cmp.Compare(p.told, q.told), cmp.Compare(p.seq, q.seq)) })
+	slices.SortFunc(b.late, func(r, s history.Request) int { return cmp.Or(cmp.Compare(r.Sent, s.Sent), cmp.Compare(r.Seq, s.Seq)) })
+	b.markRepeats()
+	if audit.Orders.Readable() {
+		b.match()
+	}
+	return b, nil
+}
+
+func (p *promise) toldBy(r *history.Request) *promise {
+	if p == nil {
+		return &promise{buyer: r.Buyer, id: r.Order, quantity: r.Quantity, seq: r.Seq, sent: r.Sent, answered: r.Answered, told: r.Resolved}
+	}
+	if r.Seq < p.seq {
+		p.seq, p.quantity = r.Seq, r.Quantity
+	}
+	p.sent, p.answered, p.told = min(p.sent, r.Sent), min(p.answered, r.Answered), min(p.told, r.Resolved)
+	return p
+}
+
+func (a afterSale) with(r *history.Request) afterSale {
+	acknowledged := r.Final == history.Won
+	if r.Action == history.Pay {
+		if acknowledged && (!a.paid || r.Answered < a.paidAt) {
+			a.paid, a.paidAt = true, r.Answered
+		}
+		return a
+	}
+	if !a.cancelAsked || r.Sent < a.cancelSent {
+		a.cancelSent = r.Sent
+	}
+	a.cancelAsked, a.cancelled = true, a.cancelled || acknowledged
+	return a
+}
+
+func (b *books) addAttempt(r *history.Request) {
+	// An unknown request may have been served long after the generator gave up on it, so its end proves nothing.
+	early := r.Outcome != history.Unknown && b.beforeOpening(r.Answered)
+	key := attemptKey{buyer: r.Buyer, quantity: r.Quantity, outside: early || b.afterClose(r.Sent)}
+	if b.Roster.Anonymous {
+		key.buyer, key.id = nobody, r.Order
+	}
+	a := b.attempts[key]
+	if a == nil {
+		a = &attempt{buyer: r.Buyer, sent: r.Sent}
+		b.attempts[key] = a
+	}
+	a.unused++
+	a.sent = min(a.sent, r.Sent)
+	a.unknown = a.unknown || r.Final == history.Unknown
+}
+
+// markRepeats finds the promises that could be an earlier one told again: a further win without an id, or one id told
+// to two anonymous buyers, whose tokens may belong to one user.
+func (b *books) markRepeats() {
+	winners, ids := map[int]bool{}, map[string]bool{}
+	for _, p := range b.promises {
+		if p.id != "" {
+			winners[p.buyer] = true
+			if b.Roster.Anonymous {
+				p.repeat, ids[p.id] = ids[p.id], true
+			}
+		}
+	}
+	for _, p := range b.promises {
+		if p.id == "" {
+			p.repeat, winners[p.buyer] = winners[p.buyer], true
+		}
+	}
+}
+
+func (b *books) totals() Findings {
+	var totals Findings
+	for _, p := range b.promises {
+		if p.repeat {
+			continue
+		}
+		totals.Won++
+		if p.order == nil && !p.cancelled && b.audit.Orders.Readable() {
+			totals.Missing++
+		}
+	}
+	for _, o := range b.orders {
+		if o.attempt != nil && o.attempt.unknown {
+			totals.Recovered++
+		}
+	}
+	return totals
+}
+
+func (p *promise) asCase(detail string) Case {
+	return Case{buyer: p.buyer, Order: p.id, At: p.told, Detail: detail}
+}
+
+func (b *books) orderCase(o *order, detail string) Case {
+	c := Case{buyer: o.buyer, Buyer: o.Buyer, Order: o.ID, At: b.audit.At, Detail: detail}
+	switch {
+	case o.guessed:
+	case o.promise != nil:
+		c.buyer, c.At = o.promise.buyer, o.promise.told
+	case o.attempt != nil:
+		c.buyer, c.At = o.attempt.buyer, o.attempt.sent
+	}
+	return c
+}
+
+// needsOrders is the result of an invariant that can say nothing without the ledger, if the ledger is missing.
+func (b *books) needsOrders() (Result, bool) {
+	switch {
+	case b.audit.Orders == nil:
+		return skipped("the target has no orders probe"), true
+	case b.audit.Orders.Error != "":
+		return unknown("the orders could not be read: %s", b.audit.Orders.Error), true
+	}
+	return Result{}, false
+}
+
+// orRepliesAlone qualifies a result that rests on both replies and orders, if there were only replies.
+func (b *books) orRepliesAlone(result Result) Result {
+	missing, isMissing := b.needsOrders()
+	switch {
+	case !isMissing || result.Status != Held:
+		return result
+	case missing.Status == Skipped:
+		return held("by the replies alone")
+	}
+	return missing
+}
+
+const stillMoving = "the stores had not settled"

@@ -1,0 +1,40 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"seckillctl/internal/history"
+)
+
+// noLostOrder: every win has its order, with the same buyer, quantity and id, and not cancelled without a reason.
+func noLostOrder(b *books) Result {
+	if result, missing := b.needsOrders(); missing {
+		return result
+	}
+	var found evidence
+	stateless := !slices.ContainsFunc(b.orders, func(o order) bool { return o.State != "" })
+	for _, p := range b.promises {
+		switch o := p.order; {
+		case o == nil && p.cancelled:
+			// The target knew the order when it took it back. Some delete the row then.
+		case o == nil && !b.audit.Settled:
+			found.doubtf(stillMoving)
+		case o == nil && p.repeat:
+			found.doubtf("buyer %s was told won again and has no further order, which may be a repeat; capture the order id", b.Roster.Name(p.buyer))
+		case o == nil && stateless && b.releasable(p) != never:
+			found.doubtf("the order of buyer %s is missing, but may have expired or been cancelled; add a state column", b.Roster.Name(p.buyer))
+		case o == nil && b.Roster.Anonymous && p.id == "":
+			found.prove(Case{buyer: nobody, At: p.told, Detail: "more buyers were told won than there are orders"})
+		case o == nil:
+			found.prove(p.asCase("was told won and has no order"))
+		case o.guessed:
+			found.doubtf("the wins and orders agree in number, but cannot be tied together; capture the order id or give the users file a user column")
+		case o.Quantity != p.quantity:
+			found.prove(p.asCase(fmt.Sprintf("won %s and the order holds %d", plural(p.quantity, "unit"), o.Quantity)))
+		case o.State == history.Cancelled && b.releasable(p) == never:
+			found.prove(p.asCase("was told won, and the order was cancelled unasked before its time or after its payment"))
+		}
+	}
+	return found.result("%s not honoured by an order", plural(found.count, "win"))
+}

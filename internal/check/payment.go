@@ -1,0 +1,42 @@
+package check
+
+import (
+	"fmt"
+
+	"seckillctl/internal/history"
+)
+
+// paymentFinal: every acknowledged payment ends as a paid order.
+func paymentFinal(b *books) Result {
+	var found evidence
+	payments := 0
+	for _, p := range b.promises {
+		if !p.paid {
+			continue
+		}
+		payments++
+		unpaid := p.asCase("paid and has no order")
+		unpaid.At = p.paidAt
+		switch o := p.order; {
+		case o != nil && o.guessed || p.repeat:
+			found.doubtf("payments cannot be tied to orders; capture the order id")
+		case o != nil && o.State == "":
+			found.doubtf("the orders show no state; add a state column")
+		case o != nil && o.State == history.Paid:
+		case !b.audit.Settled:
+			found.doubtf(stillMoving)
+		case o == nil:
+			found.prove(unpaid)
+		default:
+			unpaid.Detail = fmt.Sprintf("paid, and the order is %s", o.State)
+			found.prove(unpaid)
+		}
+	}
+	if payments == 0 {
+		return skipped("no payment was acknowledged")
+	}
+	if result, missing := b.needsOrders(); missing {
+		return result
+	}
+	return found.result("%s did not end as a paid order", plural(found.count, "payment"))
+}

@@ -1,0 +1,23 @@
+package check
+
+// noPhantomOrder: orders match one to one with requests of their buyer that ended won, queued or unknown.
+func noPhantomOrder(b *books) Result {
+	if result, missing := b.needsOrders(); missing {
+		return result
+	}
+	var found evidence
+	for i := range b.orders {
+		switch o := &b.orders[i]; {
+		case o.guessed:
+			found.doubtf("there are enough requests to explain the orders, but they cannot be tied together; give the users file a user column")
+		case o.promise != nil || o.attempt != nil:
+		case !b.Complete:
+			found.doubtf("the history is cut short, so the request for an order may be missing")
+		case o.buyer == nobody && !b.Roster.Anonymous:
+			found.prove(b.orderCase(o, "belongs to a user who is not among the buyers"))
+		default:
+			found.prove(b.orderCase(o, "no request that ended won, queued or unknown is left to explain this order"))
+		}
+	}
+	return found.result("%s that no request explains", plural(found.count, "order"))
+}

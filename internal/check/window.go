@@ -1,0 +1,46 @@
+package check
+
+import (
+	"fmt"
+	"time"
+)
+
+// ClockTolerance is how far the target's clock may differ from the generator's.
+const ClockTolerance = 100 * time.Millisecond
+
+// saleWindow: no order's first request was answered before the opening or sent after the close.
+func saleWindow(b *books) Result {
+	if b.Clock.Opens == nil && b.Clock.Closes == nil {
+		return skipped("the sale has no opening or closing time")
+	}
+	var found evidence
+	for _, p := range b.promises {
+		if b.beforeOpening(p.answered) {
+			found.prove(p.asCase(fmt.Sprintf("was answered %s before the opening", (*b.Clock.Opens - p.answered).Round(time.Millisecond))))
+		} else if b.afterClose(p.sent) {
+			found.prove(p.asCase(fmt.Sprintf("asked %s after the close", (p.sent - *b.Clock.Closes).Round(time.Millisecond))))
+		}
+	}
+	for i := range b.orders {
+		if o := &b.orders[i]; o.outside {
+			found.prove(b.orderCase(o, "only a request outside the window can have made this order"))
+		}
+	}
+	result := found.result("%s from outside the window, beyond a tolerance of %s", plural(found.count, "order"), ClockTolerance)
+	if result.Status == Held {
+		result.Note = fmt.Sprintf("within a clock tolerance of %s", ClockTolerance)
+	}
+	return b.orRepliesAlone(result)
+}
+
+func (b *books) beforeOpening(at time.Duration) bool {
+	return b.Clock.Opens != nil && at < *b.Clock.Opens-ClockTolerance
+}
+
+func (b *books) afterClose(at time.Duration) bool {
+	return b.Clock.Closes != nil && at > *b.Clock.Closes+ClockTolerance
+}
+
+func (b *books) mayBeClosed(at time.Duration) bool {
+	return b.Clock.Closes != nil && at >= *b.Clock.Closes-ClockTolerance
+}

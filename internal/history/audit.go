@@ -1,0 +1,115 @@
+package history
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/klauspost/compress/zstd"
+)
+
+// Audit is what the stores held at the end. A part is nil where the target has no probe for it.
+type Audit struct {
+	At      time.Duration `json:"at"`
+	Orders  *Orders       `json:"orders,omitempty"`
+	Stock   []Reading     `json:"stock,omitempty"`
+	Backlog *Reading      `json:"backlog,omitempty"`
+	Settled bool          `json:"settled"`        // the stores had stopped moving
+	Down    string        `json:"down,omitempty"` // why the target is not alive
+}
+
+// Orders is the ledger's list of orders, or the reason why it could not be read.
+type Orders struct {
+	Rows  []Order `json:"rows"`
+	Error string  `json:"error,omitempty"`
+}
+
+// Order is one row of the ledger.
+type Order struct {
+	ID       string `json:"order_id"`
+	Buyer    string `json:"user_id"`
+	Quantity int    `json:"quantity"`
+	State    State  `json:"state,omitempty"`
+}
+
+// State is where an order stands. It is empty when the probe has no state column.
+type State string
+
+// The states. An expired order is Cancelled.
+const (
+	Unpaid    State = "unpaid"
+	Paid      State = "paid"
+	Cancelled State = "cancelled"
+)
+
+// Reading is one store's number, or the reason why it could not be read.
+type Reading struct {
+	Store string `json:"store"`
+	Value int64  `json:"value"`
+	Error string `json:"error,omitempty"`
+}
+
+// Live counts the orders that are not cancelled, and their units.
+func (o *Orders) Live() (orders, units int64) {
+	for _, order := range o.Rows {
+		if order.State != Cancelled {
+			orders, units = orders+1, units+int64(order.Quantity)
+		}
+	}
+	return orders, units
+}
+
+// Readable reports whether the orders were asked for and read.
+func (o *Orders) Readable() bool { return o != nil && o.Error == "" }
+
+// Errors lists the probes that failed.
+func (a Audit) Errors() []string {
+	var failures []string
+	if a.Orders != nil && a.Orders.Error != "" {
+		failures = append(failures, "orders: "+a.Orders.Error)
+	}
+	for _, reading := range a.Stock {
+		if reading.Error != "" {
+			failures = append(failures, "stock in "+reading.Store+": "+reading.Error)
+		}
+	}
+	if a.Backlog != nil && a.Backlog.Error != "" {
+		failures = append(failures, "backlog: "+a.Backlog.Error)
+	}
+	return failures
+}
+
+// Agrees reports whether two audits of one target, with their orders sorted alike, found the same.
+func (a Audit) Agrees(b Audit) bool {
+	return slices.Equal(a.Stock, b.Stock) &&
+		(a.Backlog == nil || *a.Backlog == *b.Backlog) &&
+		(a.Orders == nil || a.Orders.Error == b.Orders.Error && slices.Equal(a.Orders.Rows, b.Orders.Rows))
+}
+
+// WriteAudit stores an audit as compressed JSON.
+func WriteAudit(path string, audit Audit) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	compressor, err := newCompressor(file)
+	if err != nil {
+		return errors.Join(err, file.Close())
+	}
+	return errors.Join(json.NewEncoder(compressor).Encode(audit), compressor.Close(), file.Close())
+}
+
+// ReadAudit reads what WriteAudit stored.
+func ReadAudit(path string) (Audit, error) {
+	var audit Audit
+	err := decompress(path, func(plain *zstd.Decoder) error {
+		if err := json.NewDecoder(plain).Decode(&audit); err != nil {
+			return fmt.Errorf("%s is %w: %w", path, ErrDamaged, err)
+		}
+		return nil
+	})
+	return audit, err
+}

@@ -1,0 +1,136 @@
+package history
+
+import "time"
+
+// History is everything that a run recorded before its final audit.
+type History struct {
+	Run       Run
+	Roster    Roster
+	Clock     Clock
+	Samples   []Sample
+	Faults    []Fault
+	Generator *Generator // nil if the load never ended
+	Late      *LateSale  // nil if the run never came to the late buyers
+	Doubts    []string
+	Complete  bool // false if the file was cut short
+
+	// Requests visits every request, in no particular order. The pointer is valid during the call only.
+	Requests func(visit func(*Request)) error
+}
+
+// Event is an entry of the history other than a request. Exactly one field is set.
+type Event struct {
+	Run       *Run       `json:"run,omitempty"`
+	Roster    *Roster    `json:"roster,omitempty"`
+	Clock     *Clock     `json:"clock,omitempty"`
+	Sample    *Sample    `json:"sample,omitempty"`
+	Fault     *Fault     `json:"fault,omitempty"`
+	Generator *Generator `json:"generator,omitempty"`
+	Late      *LateSale  `json:"late,omitempty"`
+	Doubt     string     `json:"doubt,omitempty"` // a reason why the run cannot pass, such as an interrupt
+	End       *End       `json:"end,omitempty"`
+}
+
+// Run says what was rehearsed.
+type Run struct {
+	ID       string            `json:"id"`
+	Version  string            `json:"version"`
+	Command  string            `json:"command"`
+	Target   string            `json:"target,omitempty"` // the user's target file; empty for the bundled stack
+	Parts    map[string]string `json:"parts,omitempty"`  // program and version, by part
+	Emulated bool              `json:"emulated,omitempty"`
+	Sale     Sale              `json:"sale"`
+}
+
+// Sale is the terms that the books are held to.
+type Sale struct {
+	Stock     int           `json:"stock"`
+	PerUser   int           `json:"per_user"`
+	PayWithin time.Duration `json:"pay_within,omitempty"` // 0: orders never expire
+}
+
+// Clock ties the history's times to the wall clock and to the sale's window.
+type Clock struct {
+	Start  time.Time      `json:"start"`
+	Opens  *time.Duration `json:"opens,omitempty"`
+	Closes *time.Duration `json:"closes,omitempty"`
+}
+
+// Sample is one look at the stores. A probe that failed leaves a gap.
+type Sample struct {
+	At      time.Duration    `json:"at"`
+	Stock   map[string]int64 `json:"stock,omitempty"`
+	Orders  *int64           `json:"orders,omitempty"`
+	Backlog *int64           `json:"backlog,omitempty"`
+}
+
+// Fault is one fault, from its first step until the target was ready again.
+type Fault struct {
+	Kind      string         `json:"kind"`
+	Node      string         `json:"node,omitempty"`
+	Start     time.Duration  `json:"start"`
+	Struck    time.Duration  `json:"struck"` // when its last step took effect
+	Promoted  *time.Duration `json:"promoted,omitempty"`
+	Healed    time.Duration  `json:"healed"`
+	Ready     time.Duration  `json:"ready"`
+	Confirmed bool           `json:"confirmed"`
+	Problem   string         `json:"problem,omitempty"` // why it was not confirmed or not healed
+}
+
+// Generator is what the load generator measured about itself.
+type Generator struct {
+	Scheduled    int64         `json:"scheduled"`
+	Ended        time.Duration `json:"ended"`
+	Connections  int           `json:"connections"`
+	Waited       int64         `json:"waited"`        // requests that fell due while every connection was busy
+	Stalled      time.Duration `json:"stalled"`       // how long the process was kept from running, in all
+	LongestStall time.Duration `json:"longest_stall"` // and at a stretch
+	CPU          time.Duration `json:"cpu"`
+	PeakCPU      float64       `json:"peak_cpu"` // share of its cores in the busiest second
+}
+
+// LateSale is the setting in which the late buyers came.
+type LateSale struct {
+	At    time.Duration `json:"at"`
+	Units int64         `json:"units"` // stock minus live units, before they came
+	Cap   int           `json:"cap"`   // how many were set aside
+}
+
+// End closes a history, with a count that shows whether every request reached the disk.
+type End struct {
+	Requests int64 `json:"requests"`
+}
+
+func (h *History) apply(event Event) {
+	switch {
+	case event.Run != nil:
+		h.Run = *event.Run
+	case event.Roster != nil:
+		h.Roster = *event.Roster
+	case event.Clock != nil:
+		h.Clock = *event.Clock
+	case event.Sample != nil:
+		h.Samples = append(h.Samples, *event.Sample)
+	case event.Fault != nil:
+		h.Faults = append(h.Faults, *event.Fault)
+	case event.Generator != nil:
+		h.Generator = event.Generator
+	case event.Late != nil:
+		h.Late = event.Late
+	case event.Doubt != "":
+		h.Doubts = append(h.Doubts, event.Doubt)
+	}
+}
+
+// InMemory serves requests from a slice, as History.Requests.
+func InMemory(requests []Request) func(visit func(*Request)) error {
+	return func(visit func(*Request)) error {
+		for i := range requests {
+			visit(&requests[i])
+		}
+		return nil
+	}
+}
+
+// Now is the time since the start of the load.
+func (c Clock) Now() time.Duration { return time.Since(c.Start) }

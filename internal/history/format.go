@@ -1,0 +1,91 @@
+package history
+
+import (
+	"encoding/binary"
+	"errors"
+	"io"
+	"os"
+	"time"
+
+	"github.com/klauspost/compress/zstd"
+)
+
+// A history file is one zstd stream: the magic line, then records of a tag byte, a uvarint length and a payload.
+// Events are JSON. Requests, of which there are millions, are varints with times in microseconds.
+const (
+	magic      = "seckillctl history 1\n"
+	tagRequest = 'r'
+	tagEvent   = 'e'
+
+	maxRecord = 1 << 30 // the roster of ten million named buyers fits
+	window    = 1 << 20
+)
+
+// ErrDamaged marks a stored file that cannot be read as what it should be.
+var ErrDamaged = errors.New("damaged")
+
+func newCompressor(w io.Writer) (*zstd.Encoder, error) {
+	return zstd.NewWriter(w, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(window))
+}
+
+func decompress(path string, read func(*zstd.Decoder) error) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	plain, err := zstd.NewReader(file, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(16*window))
+	if err != nil {
+		return err
+	}
+	defer plain.Close()
+	return read(plain)
+}
+
+func appendRecord(b []byte, tag byte, payload []byte) []byte {
+	return append(binary.AppendUvarint(append(b, tag), uint64(len(payload))), payload...)
+}
+
+func appendRequest(b []byte, r *Request) []byte {
+	var late byte
+	if r.Late {
+		late = 1
+	}
+	b = append(b, byte(r.Action), late, byte(r.Outcome), byte(r.Final), byte(r.Cause))
+	scheduled, sent, answered := r.Scheduled.Microseconds(), r.Sent.Microseconds(), r.Answered.Microseconds()
+	for _, number := range [...]int64{
+		int64(r.Stage), int64(r.Quantity), int64(r.Status), r.Resolved.Microseconds() - answered, int64(len(r.Order)),
+		r.Seq, int64(r.Buyer), scheduled, sent - scheduled, answered - sent,
+	} {
+		b = binary.AppendVarint(b, number)
+	}
+	return append(append(b, r.Order...), r.Reply...)
+}
+
+func parseRequest(b []byte, r *Request) bool {
+	const flags = 5
+	if len(b) < flags {
+		return false
+	}
+	r.Action, r.Late, r.Outcome, r.Final, r.Cause = Action(b[0]), b[1] == 1, Outcome(b[2]), Outcome(b[3]), Cause(b[4])
+	b = b[flags:]
+	var numbers [10]int64
+	for i := range numbers {
+		number, size := binary.Varint(b)
+		if size <= 0 || number < 0 || number > 1<<50 {
+			return false
+		}
+		numbers[i], b = number, b[size:]
+	}
+	orderLength := numbers[4]
+	if orderLength > int64(len(b)) || r.Action >= actionCount || max(r.Outcome, r.Final) >= OutcomeCount || r.Cause >= causeCount {
+		return false
+	}
+	r.Stage, r.Quantity, r.Status, r.Seq, r.Buyer = int(numbers[0]), int(numbers[1]), int(numbers[2]), numbers[5], int(numbers[6])
+	r.Scheduled = time.Duration(numbers[7]) * time.Microsecond
+	r.Sent = r.Scheduled + time.Duration(numbers[8])*time.Microsecond
+	r.Answered = r.Sent + time.Duration(numbers[9])*time.Microsecond
+	r.Resolved = r.Answered + time.Duration(numbers[3])*time.Microsecond
+	r.Order, r.Reply = string(b[:orderLength]), string(b[orderLength:])
+	return true
+}

@@ -1,0 +1,106 @@
+package history
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/klauspost/compress/zstd"
+)
+
+// Open reads the events of a history file. Its requests stay on disk, and are streamed on each visit.
+// A file that was cut short is read as far as it goes, and is not Complete.
+func Open(path string) (*History, error) {
+	h := &History{}
+	var requests int64
+	err := scan(path, func(tag byte, payload []byte) error {
+		if tag == tagRequest {
+			requests++
+			return nil
+		}
+		var event Event
+		if err := json.Unmarshal(payload, &event); err != nil {
+			return err
+		}
+		h.apply(event)
+		if event.End != nil && event.End.Requests != requests {
+			return fmt.Errorf("it holds %d of its %d requests", requests, event.End.Requests)
+		}
+		h.Complete = event.End != nil
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	if h.Roster.Count < 0 || h.Roster.Count > maxRecord/64 || (h.Roster.Names != nil && len(h.Roster.Names) != h.Roster.Count) {
+		return nil, fmt.Errorf("%s is %w: its list of buyers is not whole", path, ErrDamaged)
+	}
+	slices.SortStableFunc(h.Faults, func(a, b Fault) int { return cmp.Compare(a.Start, b.Start) })
+	h.Requests = func(visit func(*Request)) error {
+		var request Request
+		return scan(path, func(tag byte, payload []byte) error {
+			if tag != tagRequest {
+				return nil
+			}
+			if !parseRequest(payload, &request) || request.Buyer >= h.Roster.Count {
+				return errors.New("a request cannot be decoded")
+			}
+			visit(&request)
+			return nil
+		})
+	}
+	return h, nil
+}
+
+func scan(path string, visit func(tag byte, payload []byte) error) error {
+	return decompress(path, func(plain *zstd.Decoder) error {
+		err := scanRecords(bufio.NewReaderSize(plain, 64<<10), visit)
+		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+			return nil // the End event tells a whole file from one that was cut
+		}
+		return fmt.Errorf("%s is %w: %w", path, ErrDamaged, err)
+	})
+}
+
+// scanRecords ends with an error, which is io.EOF at the end of the file.
+func scanRecords(r *bufio.Reader, visit func(tag byte, payload []byte) error) error {
+	if head, err := r.Peek(len(magic)); string(head) != magic {
+		return fmt.Errorf("it does not start as a history does (%v)", cmp.Or(err, errors.New("wrong first line"))) //nolint:errorlint // an empty file is damaged, not cut short
+	}
+	_, _ = r.Discard(len(magic))
+	var large bytes.Buffer
+	for {
+		tag, err := r.ReadByte()
+		if err != nil {
+			return err
+		}
+		length, err := binary.ReadUvarint(r)
+		if err != nil {
+			return err
+		}
+		if length > maxRecord || (tag != tagRequest && tag != tagEvent) {
+			return errors.New("a record has a bad header")
+		}
+		var payload []byte
+		if int(length) <= r.Size() {
+			payload, err = r.Peek(int(length))
+			_, _ = r.Discard(len(payload))
+		} else {
+			large.Reset()
+			_, err = io.CopyN(&large, r, int64(length))
+			payload = large.Bytes()
+		}
+		if err != nil {
+			return err
+		}
+		if err := visit(tag, payload); err != nil {
+			return err
+		}
+	}
+}

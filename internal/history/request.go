@@ -1,0 +1,127 @@
+// Package history holds the evidence of a rehearsal: every request, the events around them, the final audit,
+// and the files that store them. All times count from the start of the load.
+package history
+
+import (
+	"fmt"
+	"slices"
+	"time"
+)
+
+// Outcome is what a buyer was told. The numbers are part of the file format.
+type Outcome uint8
+
+// The outcomes, and NotSent for a request that never left.
+const (
+	Won Outcome = iota
+	Queued
+	SoldOut
+	Duplicate
+	Throttled
+	Closed
+	Rejected
+	Unknown
+	NotSent
+	OutcomeCount
+)
+
+var outcomeNames = []string{"won", "queued", "sold_out", "duplicate", "throttled", "closed", "rejected", "unknown", "not_sent"}
+
+func (o Outcome) String() string { return outcomeNames[o] }
+
+// OutcomeNames lists the outcomes that a reply can have.
+func OutcomeNames() []string { return slices.Clone(outcomeNames[:NotSent]) }
+
+// ParseOutcome finds the outcome of a reply by its name.
+func ParseOutcome(name string) (Outcome, bool) {
+	i := slices.Index(outcomeNames[:NotSent], name)
+	return Outcome(max(i, 0)), i >= 0
+}
+
+// MayHaveEffect reports whether a request with this outcome may have changed the books.
+func (o Outcome) MayHaveEffect() bool { return o == Won || o == Queued || o == Unknown }
+
+// IsError reports whether the buyer got no usable answer.
+func (o Outcome) IsError() bool { return o == Unknown || o == NotSent }
+
+// Action is what a request asked for. The numbers are part of the file format.
+type Action uint8
+
+// The actions. For Pay and Cancel, Won means acknowledged.
+const (
+	Buy Action = iota
+	Poll
+	Pay
+	Cancel
+	actionCount
+)
+
+func (a Action) String() string { return [actionCount]string{"buy", "poll", "pay", "cancel"}[a] }
+
+// Cause says why a request is Unknown or NotSent. The numbers are part of the file format.
+type Cause uint8
+
+// The causes.
+const (
+	NoCause Cause = iota
+	TimedOut
+	ConnectionBroken
+	ReplyUnmatched
+	ReplyUndecided // a rule says that the reply means "unknown"
+	ReplyTooLarge
+	ConnectionRefused
+	NoFreeConnection
+	OutOfDescriptors
+	PrepareFailed
+	Interrupted
+	causeCount
+)
+
+func (c Cause) String() string {
+	return [causeCount]string{
+		"", "timed out", "connection broken", "no rule matches the reply", "the target did not know", "reply too large",
+		"could not connect", "no free connection", "generator out of descriptors or ports", "prepare failed", "interrupted",
+	}[c]
+}
+
+// Request is one request and its answer.
+type Request struct {
+	Seq      int64 // the number of the buy; its polls, payment and cancellation repeat it
+	Action   Action
+	Late     bool // sent by a late buyer, after the load
+	Stage    int
+	Buyer    int // position in the Roster
+	Quantity int
+
+	Scheduled time.Duration
+	Sent      time.Duration // for NotSent, when the generator gave up
+	Answered  time.Duration
+	Resolved  time.Duration // when Final was learnt
+
+	Outcome Outcome // by the first reply
+	Final   Outcome // after polling; otherwise the same as Outcome
+	Cause   Cause
+	Status  int    // of the HTTP reply
+	Order   string // empty if the target named none
+	Reply   string // the start of a reply that made the request Unknown or NotSent, with secrets masked
+}
+
+// Roster names the buyers.
+type Roster struct {
+	Count int      `json:"count"`
+	First int64    `json:"first,omitempty"` // without Names, ids count up from here
+	Names []string `json:"names,omitempty"`
+	// Anonymous buyers are known by their token only, so the user ids in the ledger cannot be tied to them.
+	Anonymous bool `json:"anonymous,omitempty"`
+}
+
+// Name is the buyer's id, or the row of an anonymous buyer.
+func (r Roster) Name(buyer int) string {
+	switch {
+	case r.Anonymous:
+		return fmt.Sprintf("row %d", buyer+1)
+	case r.Names != nil:
+		return r.Names[buyer]
+	}
+	return fmt.Sprint(r.First + int64(buyer))
+}

@@ -1,0 +1,71 @@
+package input
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Source remembers where each key got its value, and collects the mistakes found in those values.
+// Keys are written as in "load[1].qps".
+type Source struct {
+	name     string
+	lines    map[string]int
+	flags    map[string]string
+	problems Problems
+}
+
+// NewSource starts an empty record for the file called name.
+func NewSource(name string) *Source {
+	return &Source{name: name, lines: map[string]int{}, flags: map[string]string{}}
+}
+
+// SetByFlag blames the flag, not the file, for mistakes in key and everything below it.
+func (s *Source) SetByFlag(key, flag string) { s.flags[key] = flag }
+
+// Has reports whether the file holds the key.
+func (s *Source) Has(key string) bool { return s.lines[key] > 0 }
+
+// Problemf records a mistake in the value of key.
+func (s *Source) Problemf(key, format string, args ...any) {
+	message := fmt.Sprintf(format, args...)
+	for scope := key; scope != ""; scope = parent(scope) {
+		if flag, ok := s.flags[scope]; ok {
+			s.problems = append(s.problems, Problem{Where: flag, Message: message})
+			return
+		}
+	}
+	if key != "" {
+		message = key + ": " + message
+	}
+	s.problems = append(s.problems, Problem{Where: s.Where(key), Message: message})
+}
+
+// Where names the file and the line of key, or of the closest key above it that the file holds.
+func (s *Source) Where(key string) string {
+	for ; key != ""; key = parent(key) {
+		if line := s.lines[key]; line > 0 {
+			return fmt.Sprintf("%s:%d", s.name, line)
+		}
+	}
+	return s.name
+}
+
+// Err returns the mistakes recorded so far, or nil.
+func (s *Source) Err() error {
+	if len(s.problems) == 0 {
+		return nil
+	}
+	return s.problems
+}
+
+func parent(key string) string { return key[:max(strings.LastIndexAny(key, ".["), 0)] }
+
+func child(key, name string) string {
+	if key == "" {
+		return name
+	}
+	return key + "." + name
+}
+
+// Item is the key of the i-th entry of a list.
+func Item(key string, i int) string { return fmt.Sprintf("%s[%d]", key, i) }

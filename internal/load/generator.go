@@ -1,0 +1,161 @@
+// Package load sends a scenario's crowd at a target and records every request in the history.
+package load
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"seckillctl/internal/history"
+	"seckillctl/internal/target"
+	"seckillctl/scenarios"
+)
+
+const (
+	dueQueue      = 4096
+	dialsAtOnce   = 64
+	dialTimeout   = 5 * time.Second
+	interruptWait = time.Second           // for replies that are under way
+	refusedPause  = 10 * time.Millisecond // keeps a closed loop from spinning on a dead target
+)
+
+// Generator is an open-model load generator: a slow target delays no request's scheduled time.
+// Call Dial, Run, LateBuyers if need be, and Close.
+type Generator struct {
+	Meter *Meter
+
+	schedule schedule
+	target   *target.Target
+	history  *history.Writer
+	runID    string
+	clock    history.Clock
+	senders  []*sender
+	nextSeq  atomic.Int64
+	nextLate int
+}
+
+// New prepares a generator for a target whose users have been read.
+func New(scenario scenarios.Scenario, t *target.Target, writer *history.Writer, runID string) *Generator {
+	g := &Generator{
+		Meter: newMeter(), schedule: schedule{scenario, t.Users.Crowd},
+		target: t, history: writer, runID: runID, nextLate: t.Users.Crowd,
+	}
+	for i := range scenario.Client.Connections {
+		g.senders = append(g.senders, g.newSender(i))
+	}
+	return g
+}
+
+// CheckDescriptors refuses more connections than this process may open.
+func CheckDescriptors(connections int) error {
+	const others = 256 // probes, logs, child processes and follow-up connections
+	var limit syscall.Rlimit
+	if err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit); err != nil {
+		return err
+	}
+	if need := uint64(connections + others); limit.Cur < need {
+		return fmt.Errorf("%d connections need %d file descriptors and the limit is %d; raise it with `ulimit -n %d`, or lower --connections",
+			connections, need, limit.Cur, need)
+	}
+	return nil
+}
+
+// Dial opens every connection, so that none is opened on the clock.
+func (g *Generator) Dial(ctx context.Context) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(dialsAtOnce)
+	for _, s := range g.senders {
+		group.Go(func() error { return s.conn.Open(ctx, time.Now(), dialTimeout) })
+	}
+	if err := group.Wait(); err != nil {
+		return fmt.Errorf("cannot open %d connections to the target: %w", len(g.senders), err)
+	}
+	return nil
+}
+
+// Run sends the load, and returns once every request that fell due is in the history. Cancelling ctx stops it early.
+func (g *Generator) Run(ctx context.Context, clock history.Clock) {
+	g.clock = clock
+	stopWatching := watchSelf()
+	defer context.AfterFunc(ctx, g.abortSoon)()
+
+	var running sync.WaitGroup
+	if g.schedule.Load[0].QPS == scenarios.MaxRate {
+		for _, s := range g.senders {
+			running.Go(func() { g.closedLoop(ctx, s) })
+		}
+	} else {
+		due := make(chan job, dueQueue)
+		for _, s := range g.senders {
+			running.Go(func() {
+				for j := range due {
+					s.buy(ctx, j)
+				}
+			})
+		}
+		g.pace(ctx, due)
+	}
+	running.Wait()
+
+	report := stopWatching()
+	report.Scheduled, report.Ended, report.Connections = g.nextSeq.Load(), clock.Now(), len(g.senders)
+	for _, s := range g.senders {
+		report.Waited += s.waited
+	}
+	g.history.Note(history.Event{Generator: &report})
+}
+
+// pace hands over all that is due at each wake-up. If the senders fall behind it waits for them, which loses
+// nothing: a job's time comes from its number.
+func (g *Generator) pace(ctx context.Context, due chan<- job) {
+	defer close(due)
+	timer := time.NewTimer(0)
+	defer timer.Stop()
+	waitUntil := func(at time.Duration) {
+		if wait := at - g.clock.Now(); wait > 0 {
+			timer.Reset(wait)
+			select {
+			case <-timer.C:
+			case <-ctx.Done():
+			}
+		}
+	}
+	for j := range g.schedule.jobs() {
+		if waitUntil(j.due); ctx.Err() != nil {
+			return
+		}
+		due <- j
+		g.nextSeq.Add(1)
+	}
+	waitUntil(g.schedule.Length())
+}
+
+func (g *Generator) closedLoop(ctx context.Context, s *sender) {
+	end := g.schedule.Length()
+	for s.freeAt = g.clock.Now(); s.freeAt < end && ctx.Err() == nil; {
+		if s.buy(ctx, g.schedule.closedLoopJob(g.nextSeq.Add(1)-1, s.freeAt)) == history.NotSent {
+			time.Sleep(refusedPause)
+			s.freeAt = g.clock.Now()
+		}
+	}
+}
+
+func (g *Generator) abortSoon() {
+	time.AfterFunc(interruptWait, func() {
+		for _, s := range g.senders {
+			s.conn.Abort()
+		}
+	})
+}
+
+// Close drops the connections.
+func (g *Generator) Close() {
+	for _, s := range g.senders {
+		s.conn.Close()
+	}
+}

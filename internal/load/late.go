@@ -1,0 +1,38 @@
+package load
+
+import (
+	"context"
+	"time"
+
+	"seckillctl/internal/history"
+)
+
+const lateRetry = 250 * time.Millisecond
+
+// LateBuyers has fresh buyers ask for one unit each, one after another, until units are gone, they have been turned
+// away for longer than patience, or none is left. It reports whether it stopped because the units seemed gone.
+func (g *Generator) LateBuyers(ctx context.Context, units int64, patience time.Duration) bool {
+	defer context.AfterFunc(ctx, g.abortSoon)()
+	s := g.senders[0]
+	var firstRefusal *time.Duration
+	for units > 0 && g.nextLate < g.target.Users.Roster.Count && ctx.Err() == nil {
+		r := history.Request{Seq: g.nextSeq.Add(1) - 1, Late: true, Buyer: g.nextLate, Quantity: 1, Scheduled: g.clock.Now()}
+		s.purchase(ctx, &r, g.schedule.Client.Timeout.Std())
+		s.lane.Add(&r)
+		if r.Final.MayHaveEffect() || r.Final == history.Duplicate {
+			g.nextLate++ // no longer fresh
+		}
+		if r.Final == history.Won || r.Final == history.Queued {
+			units, firstRefusal = units-1, nil
+			continue
+		}
+		if firstRefusal == nil {
+			firstRefusal = &r.Sent
+		}
+		if r.Sent-*firstRefusal >= patience {
+			break
+		}
+		time.Sleep(lateRetry)
+	}
+	return units <= 0
+}

@@ -1,0 +1,116 @@
+package load
+
+import (
+	"context"
+	"errors"
+	"os"
+	"syscall"
+	"time"
+
+	"github.com/valyala/fasthttp"
+
+	"seckillctl/internal/history"
+	"seckillctl/internal/target"
+	"seckillctl/internal/wire"
+)
+
+// sender owns one connection, and sends one request at a time on it.
+type sender struct {
+	*Generator
+	conn  *wire.Conn
+	vars  *target.Vars
+	lane  *history.Lane
+	meter *meterShard
+
+	freeAt time.Duration
+	waited int64
+}
+
+func (g *Generator) newSender(n int) *sender {
+	return &sender{
+		Generator: g, conn: wire.NewConn(g.target.Endpoints, n), vars: g.target.NewVars(g.runID),
+		lane: g.history.Lane(n), meter: g.Meter.shard(n),
+	}
+}
+
+// buy makes one scheduled purchase and records it.
+func (s *sender) buy(ctx context.Context, j job) history.Outcome {
+	if s.freeAt > j.due {
+		s.waited++
+	}
+	r := history.Request{Seq: j.seq, Stage: j.stage, Buyer: j.buyer, Quantity: s.schedule.quantity(j.buyer), Scheduled: j.due}
+	s.purchase(ctx, &r, j.timeout)
+	s.freeAt = r.Answered
+	s.meter.add(&r)
+	s.lane.Add(&r)
+	return r.Outcome
+}
+
+func (s *sender) purchase(ctx context.Context, r *history.Request, timeout time.Duration) {
+	s.vars.Set(r.Buyer, r.Quantity, r.Seq)
+	s.send(ctx, s.target.Buy, r, timeout)
+}
+
+// send makes the request of one step, once, and fills in what became of it. r.Order is valid until the next purchase.
+func (s *sender) send(ctx context.Context, step *target.Step, r *history.Request, timeout time.Duration) {
+	now := time.Now()
+	r.Sent = now.Sub(s.clock.Start)
+	switch {
+	case ctx.Err() != nil:
+		s.giveUp(r, history.Interrupted, nil)
+		return
+	case r.Sent-r.Scheduled > timeout:
+		s.giveUp(r, history.NoFreeConnection, nil)
+		return
+	}
+	if err := s.conn.Open(ctx, now, timeout); err != nil {
+		s.giveUp(r, dialCause(ctx, err), err)
+		return
+	}
+
+	ended, err := s.conn.Exchange(step.Render(s.vars, s.conn.Host()), now.Add(timeout))
+	r.Answered = ended.Sub(s.clock.Start)
+	if err != nil {
+		r.Outcome, r.Cause = history.Unknown, exchangeCause(ctx, err)
+	} else {
+		reading := step.Read(&s.conn.Reply, s.vars)
+		r.Outcome, r.Cause, r.Status, r.Order = reading.Outcome, reading.Cause, s.conn.Reply.StatusCode(), s.vars.Order()
+		if r.Outcome == history.Unknown {
+			r.Reply = s.target.Secrets.Excerpt(s.conn.Reply.Body(), s.vars)
+		}
+	}
+	r.Final, r.Resolved = r.Outcome, r.Answered
+}
+
+func (s *sender) giveUp(r *history.Request, cause history.Cause, err error) {
+	r.Sent = s.clock.Now()
+	r.Answered, r.Resolved, r.Outcome, r.Final, r.Cause = r.Sent, r.Sent, history.NotSent, history.NotSent, cause
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		r.Reply = errno.Error()
+	} else if err != nil {
+		r.Reply = err.Error()
+	}
+}
+
+func dialCause(ctx context.Context, err error) history.Cause {
+	switch {
+	case ctx.Err() != nil:
+		return history.Interrupted
+	case errors.Is(err, syscall.EMFILE), errors.Is(err, syscall.ENFILE), errors.Is(err, syscall.EADDRNOTAVAIL):
+		return history.OutOfDescriptors
+	}
+	return history.ConnectionRefused
+}
+
+func exchangeCause(ctx context.Context, err error) history.Cause {
+	_, hugeHeader := errors.AsType[*fasthttp.ErrSmallBuffer](err)
+	switch {
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return history.TimedOut
+	case hugeHeader || errors.Is(err, fasthttp.ErrBodyTooLarge):
+		return history.ReplyTooLarge
+	case ctx.Err() != nil:
+		return history.Interrupted
+	}
+	return history.ConnectionBroken
+}

@@ -1,0 +1,95 @@
+// Package redisurl opens Redis clients from URLs whose scheme names the topology:
+//
+//	redis://HOST:PORT
+//	redis+sentinel://HOST:PORT?master_name=NAME&addr=HOST:PORT
+//	redis+cluster://HOST:PORT?addr=HOST:PORT
+//
+// With rediss in place of redis, they use TLS.
+package redisurl
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+	"github.com/redis/go-redis/v9/logging"
+	"github.com/redis/go-redis/v9/maintnotifications"
+)
+
+func init() { logging.Disable() } // it would write over the progress bars; callers report their own errors
+
+// Dialer opens a connection to a Redis node.
+type Dialer = func(ctx context.Context, network, address string) (net.Conn, error)
+
+// Address is a parsed URL. Exactly one field is set.
+type Address struct {
+	Standalone *redis.Options
+	Sentinel   *redis.FailoverOptions
+	Cluster    *redis.ClusterOptions
+}
+
+// Parse reads a URL. Its errors never hold the password.
+func Parse(raw string) (Address, error) {
+	scheme, rest, _ := strings.Cut(raw, "://")
+	base, topology, _ := strings.Cut(scheme, "+")
+	plain := base + "://" + rest
+	var address Address
+	var err error
+	switch {
+	case base != "redis" && base != "rediss":
+		err = errors.New("it must start with redis://, redis+sentinel:// or redis+cluster://")
+	case topology == "":
+		address.Standalone, err = redis.ParseURL(plain)
+	case topology == "sentinel":
+		if address.Sentinel, err = redis.ParseFailoverURL(plain); err == nil && address.Sentinel.MasterName == "" {
+			err = errors.New("add ?master_name=NAME")
+		}
+	case topology == "cluster":
+		address.Cluster, err = redis.ParseClusterURL(plain)
+	default:
+		err = fmt.Errorf("%q is neither sentinel nor cluster", topology)
+	}
+	if _, quotesURL := errors.AsType[*url.Error](err); quotesURL {
+		err = errors.New("percent-encode special characters in the password")
+	}
+	if err != nil {
+		return Address{}, fmt.Errorf("not a Redis URL: %w", err)
+	}
+	return address, nil
+}
+
+// Client opens a client that follows the topology, gives up after timeout and does not retry on a timeout.
+// A nil dial means the default.
+func (a Address) Client(timeout time.Duration, dial Dialer) redis.UniversalClient {
+	switch {
+	case a.Sentinel != nil:
+		o := *a.Sentinel
+		o.Dialer, o.MaxRetries, o.DialerRetries, o.ContextTimeoutEnabled, o.DisableIdentity = dial, -1, 1, true, true
+		o.DialTimeout, o.ReadTimeout, o.WriteTimeout = timeout, timeout, timeout
+		return redis.NewFailoverClient(&o)
+	case a.Cluster != nil:
+		o := *a.Cluster
+		o.Dialer, o.MaxRetries, o.DialerRetries, o.ContextTimeoutEnabled, o.DisableIdentity = dial, -1, 1, true, true
+		o.DialTimeout, o.ReadTimeout, o.WriteTimeout = timeout, timeout, timeout
+		o.ClusterStateReloadInterval, o.MaintNotificationsConfig = time.Second, noNotifications()
+		return redis.NewClusterClient(&o)
+	}
+	return Node(*a.Standalone, timeout, dial)
+}
+
+// Node opens a client for one node, which never sends a command twice.
+func Node(o redis.Options, timeout time.Duration, dial Dialer) *redis.Client {
+	o.Dialer, o.MaxRetries, o.DialerRetries, o.ContextTimeoutEnabled, o.DisableIdentity = dial, -1, 1, true, true
+	o.DialTimeout, o.ReadTimeout, o.WriteTimeout = timeout, timeout, timeout
+	o.Protocol, o.MaintNotificationsConfig = 2, noNotifications()
+	return redis.NewClient(&o)
+}
+
+func noNotifications() *maintnotifications.Config {
+	return &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
+}

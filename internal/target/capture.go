@@ -1,0 +1,53 @@
+package target
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"github.com/valyala/fasthttp"
+)
+
+// capture takes a variable's value from a reply.
+type capture struct {
+	captureSpec
+	name    string
+	slot    int
+	pattern *regexp.Regexp
+}
+
+func (c *compiler) compileCapture(key, name string, spec captureSpec) capture {
+	name = strings.ToLower(name)
+	if slices.Contains([]string{"quantity", "request_id"}, name) {
+		c.source.Problemf(key, "{{%s}} is set by the generator; give the capture another name", name)
+	}
+	if countTrue(spec.JSON != "", spec.Header != "", spec.Cookie != "", spec.Matches != "") != 1 {
+		c.source.Problemf(key, "say where the value is, with exactly one of json, header, cookie and matches")
+	}
+	pattern := c.compilePattern(key+".matches", spec.Matches)
+	if pattern != nil && pattern.NumSubexp() == 0 {
+		c.source.Problemf(key+".matches", "put the part to capture in parentheses, as in \"order ([0-9]+)\"")
+	}
+	return capture{captureSpec: spec, name: name, slot: c.scope.define(name), pattern: pattern}
+}
+
+// from returns the value, or "" if the reply lacks it.
+func (c *capture) from(r *reply) string {
+	switch {
+	case c.JSON != "" && r.isJSON():
+		return scalarText(gjson.Get(r.body, c.JSON))
+	case c.Header != "":
+		return view(r.Header.Peek(c.Header))
+	case c.Cookie != "":
+		var cookie fasthttp.Cookie
+		cookie.SetKey(c.Cookie)
+		r.Header.Cookie(&cookie)
+		return string(cookie.Value())
+	case c.pattern != nil:
+		if groups := c.pattern.FindStringSubmatch(r.readable()); groups != nil {
+			return groups[1]
+		}
+	}
+	return ""
+}

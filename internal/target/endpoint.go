@@ -1,0 +1,53 @@
+package target
+
+import (
+	"cmp"
+	"crypto/tls"
+	"net"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+
+	"seckillctl/internal/input"
+	"seckillctl/internal/wire"
+)
+
+var defaultPorts = map[string]string{"http": "80", "https": "443"}
+
+func (c *compiler) compileEndpoints(spec file, allowedHosts []string) {
+	if len(spec.URL) == 0 {
+		c.source.Problemf("url", "say where the service listens, as in url: http://127.0.0.1:8080")
+	}
+	for i, raw := range spec.URL {
+		key := input.Item("url", i)
+		expanded, ok := c.expand(key, raw)
+		if !ok {
+			continue
+		}
+		parsed, err := url.Parse(expanded)
+		if err != nil || defaultPorts[parsed.Scheme] == "" || parsed.Hostname() == "" || parsed.User != nil || parsed.RawQuery != "" {
+			c.source.Problemf(key, "write it as http://HOST:PORT or https://HOST:PORT, and put credentials and queries in the requests")
+			continue
+		}
+		host, prefix := parsed.Hostname(), strings.TrimSuffix(parsed.EscapedPath(), "/")
+		if !isLoopback(host) && !slices.ContainsFunc(allowedHosts, func(allowed string) bool { return strings.EqualFold(allowed, host) }) {
+			c.source.Problemf(key, "%s is not a loopback address; if it is yours to load, add --allow-host %s", host, host)
+		}
+		if i > 0 && prefix != c.pathPrefix {
+			c.source.Problemf(key, "its path differs from that of the first url; make them the same")
+		}
+		c.pathPrefix = prefix
+		endpoint := wire.Endpoint{Host: parsed.Host, Address: net.JoinHostPort(host, cmp.Or(parsed.Port(), defaultPorts[parsed.Scheme]))}
+		if parsed.Scheme == "https" {
+			endpoint.TLS = &tls.Config{ServerName: host}
+		}
+		c.Endpoints = append(c.Endpoints, endpoint)
+	}
+}
+
+// isLoopback looks no name up: one that resolves to loopback now may not when it is dialled.
+func isLoopback(host string) bool {
+	address, err := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
+}

@@ -1,0 +1,75 @@
+package target
+
+import (
+	"seckillctl/internal/input"
+	"seckillctl/scenarios"
+)
+
+// file is a target file as written.
+type file struct {
+	URL   []string       `yaml:"url"`
+	Sale  scenarios.Sale `yaml:"sale"`
+	Users usersSpec      `yaml:"users"`
+	Ready *requestSpec   `yaml:"ready"`
+	Buy   *stepSpec      `yaml:"buy"`
+	Audit auditSpec      `yaml:"audit"`
+}
+
+type usersSpec struct {
+	File    string   `yaml:"file"`
+	Columns []string `yaml:"columns"`
+	From    int64    `yaml:"from"`
+	Count   int      `yaml:"count"`
+	Late    int      `yaml:"late"`
+}
+
+type stepSpec struct {
+	Request  requestSpec            `yaml:"request"`
+	Capture  map[string]captureSpec `yaml:"capture"`
+	Outcomes []ruleSpec             `yaml:"outcomes"`
+}
+
+type requestSpec struct {
+	Method  string            `yaml:"method"`
+	Path    string            `yaml:"path"`
+	Headers map[string]string `yaml:"headers"`
+	JSON    input.Value       `yaml:"json"`
+	Form    map[string]string `yaml:"form"`
+	Body    string            `yaml:"body"`
+}
+
+type captureSpec struct {
+	JSON    string `yaml:"json"`
+	Header  string `yaml:"header"`
+	Cookie  string `yaml:"cookie"`
+	Matches string `yaml:"matches"`
+}
+
+type ruleSpec struct {
+	Is       string      `yaml:"is"`
+	Status   []int       `yaml:"status"`
+	Contains string      `yaml:"contains"`
+	Matches  string      `yaml:"matches"`
+	JSON     input.Value `yaml:"json"`
+}
+
+type auditSpec struct {
+	Orders  *probeSpec           `yaml:"orders"`
+	Stock   map[string]stockSpec `yaml:"stock"`
+	Backlog *probeSpec           `yaml:"backlog"`
+}
+
+type probeSpec struct {
+	DB      string            `yaml:"db"`
+	SQL     string            `yaml:"sql"`
+	Redis   string            `yaml:"redis"`
+	Command []string          `yaml:"command"`
+	HTTP    string            `yaml:"http"`
+	Headers map[string]string `yaml:"headers"`
+	JSON    string            `yaml:"json"`
+}
+
+type stockSpec struct {
+	probeSpec
+	Floor bool `yaml:"floor"`
+}

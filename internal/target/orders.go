@@ -1,0 +1,68 @@
+package target
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"seckillctl/internal/history"
+	"seckillctl/internal/input"
+)
+
+const maxOrders = 50_000_000
+
+// rowSource streams a table. It calls header once, before any row.
+type rowSource func(ctx context.Context, header func(names []string) error, row func(values []string) error) error
+
+func (c *compiler) compileOrders(key string, spec probeSpec) {
+	if spec.Redis+spec.HTTP != "" || spec.Command != nil {
+		c.source.Problemf(key, "orders are read with {db, sql}")
+		return
+	}
+	query := c.compileQuery(key, spec)
+	c.Probes.Orders = c.gauge("orders", query.count, false)
+	c.Probes.listOrders = func(ctx context.Context, visit func(history.Order)) error {
+		return c.readOrders(ctx, query.rows, visit)
+	}
+}
+
+func (t *Target) readOrders(ctx context.Context, source rowSource, visit func(history.Order)) error {
+	var id, user, quantity, state, count int
+	header := func(names []string) error {
+		find := func(name string) int {
+			return slices.IndexFunc(names, func(column string) bool { return strings.EqualFold(column, name) })
+		}
+		id, user, quantity, state = find("order_id"), find("user_id"), find("quantity"), find("state")
+		if id < 0 || user < 0 {
+			return fmt.Errorf("it needs the columns order_id and user_id, and has %s; name them with AS", strings.Join(names, ", "))
+		}
+		if quantity < 0 && t.SellsSeveral {
+			return fmt.Errorf("buyers ask for several units, so it needs a quantity column too")
+		}
+		return nil
+	}
+	return source(ctx, header, func(values []string) error {
+		if count++; count > maxOrders {
+			return fmt.Errorf("more than the limit of %d orders; select this sale's only", maxOrders)
+		}
+		order := history.Order{ID: values[id], Buyer: values[user], Quantity: 1}
+		if quantity >= 0 {
+			units, err := parseWhole(values[quantity])
+			if err != nil || units < 1 {
+				return fmt.Errorf("order %s has the quantity %q; it must be a whole number from 1 up", order.ID, values[quantity])
+			}
+			order.Quantity = int(units)
+		}
+		if state >= 0 {
+			states := []string{string(history.Unpaid), string(history.Paid), string(history.Cancelled)}
+			known := slices.Index(states, strings.ToLower(values[state]))
+			if known < 0 {
+				return fmt.Errorf("order %s: %s; map yours with CASE", order.ID, input.Unknown("state", values[state], states))
+			}
+			order.State = history.State(states[known])
+		}
+		visit(order)
+		return nil
+	})
+}

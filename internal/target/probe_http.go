@@ -1,0 +1,79 @@
+package target
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+const maxProbeOutput = 1 << 30
+
+// compileHTTPProbe reads a path on the target's first address, or a whole URL.
+func (c *compiler) compileHTTPProbe(key string, spec probeSpec) textProbe {
+	address, _ := c.expand(key+".http", spec.HTTP)
+	transport := &http.Transport{}
+	if strings.HasPrefix(address, "/") && len(c.Endpoints) > 0 {
+		first, scheme := c.Endpoints[0], "http://"
+		if first.TLS != nil {
+			scheme, transport.TLSClientConfig = "https://", first.TLS
+		}
+		address = scheme + first.Host + c.pathPrefix + address
+	}
+	request, err := http.NewRequest(http.MethodGet, address, nil)
+	if len(c.Endpoints) > 0 && (err != nil || defaultPorts[request.URL.Scheme] == "") {
+		c.source.Problemf(key+".http", "write a path such as /stock, or a whole http:// or https:// URL")
+	}
+	if err != nil {
+		return nil
+	}
+	c.notePasswords(address)
+	secrets := requestCompiler{compiler: c}
+	secrets.noteSecretPairs(request.URL.RawQuery, "&")
+	for name, value := range spec.Headers {
+		secrets.noteSecret(name, value)
+		expanded, _ := c.expand(key+".headers."+name, value)
+		request.Header.Set(name, expanded)
+	}
+	c.Probes.closers = append(c.Probes.closers, idleCloser{transport})
+	return func(ctx context.Context) (string, error) {
+		response, err := transport.RoundTrip(request.Clone(ctx))
+		if err != nil {
+			return "", err
+		}
+		defer response.Body.Close()
+		body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxProbeOutput))
+		if err == nil && response.StatusCode/100 != 2 {
+			err = fmt.Errorf("status %d: %s", response.StatusCode, c.Secrets.Excerpt(body, nil))
+		}
+		return string(body), err
+	}
+}
+
+type idleCloser struct{ *http.Transport }
+
+func (c idleCloser) Close() error {
+	c.CloseIdleConnections()
+	return nil
+}
+
+// pickField narrows a probe's output to one JSON path, if one is given.
+func pickField(probe textProbe, path string) textProbe {
+	if path == "" {
+		return probe
+	}
+	return func(ctx context.Context) (string, error) {
+		output, err := probe(ctx)
+		if err != nil {
+			return "", err
+		}
+		value := gjson.Get(output, path)
+		if !gjson.Valid(output) || !value.Exists() {
+			return "", fmt.Errorf("the output is not JSON with a field %s", path)
+		}
+		return value.Raw, nil
+	}
+}

@@ -1,0 +1,130 @@
+package target
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"seckillctl/internal/history"
+)
+
+// Probes read the target's stores, and never write to them. A field is nil if the target file has no such probe.
+type Probes struct {
+	Stock   []Gauge
+	Backlog *Gauge
+	Orders  *Gauge // counts them
+
+	listOrders func(ctx context.Context, visit func(history.Order)) error
+	secrets    *Secrets
+	closers    []io.Closer
+}
+
+// Gauge reads one number from a store. Its errors hold no secret.
+type Gauge struct {
+	Store string
+	Read  func(context.Context) (int64, error)
+}
+
+// textProbe fetches a number that is still to be parsed.
+type textProbe func(context.Context) (string, error)
+
+func (c *compiler) compileProbes(spec auditSpec) *Probes {
+	c.Probes = &Probes{secrets: c.Secrets}
+	for _, store := range slices.Sorted(maps.Keys(spec.Stock)) {
+		stock := spec.Stock[store]
+		c.Probes.Stock = append(c.Probes.Stock, *c.gauge(store, c.compileProbe("audit.stock."+store, stock.probeSpec), stock.Floor))
+	}
+	if spec.Backlog != nil {
+		c.Probes.Backlog = c.gauge("backlog", c.compileProbe("audit.backlog", *spec.Backlog), false)
+	}
+	if spec.Orders != nil {
+		c.compileOrders("audit.orders", *spec.Orders)
+	}
+	return c.Probes
+}
+
+func (c *compiler) compileProbe(key string, spec probeSpec) textProbe {
+	isSQL, isRedis, isHTTP := spec.DB+spec.SQL != "", spec.Redis != "" || spec.Command != nil, spec.HTTP != ""
+	switch {
+	case countTrue(isSQL, isRedis, isHTTP) != 1:
+		c.source.Problemf(key, "a probe is exactly one of {db, sql}, {redis, command} and {http, json}")
+		return nil
+	case isSQL:
+		return c.compileQuery(key, spec).value
+	case isRedis:
+		return c.compileRedisProbe(key, spec)
+	}
+	return pickField(c.compileHTTPProbe(key, spec), spec.JSON)
+}
+
+func (c *compiler) gauge(store string, probe textProbe, floor bool) *Gauge {
+	return &Gauge{Store: store, Read: func(ctx context.Context) (int64, error) {
+		text, err := probe(ctx)
+		if err != nil {
+			return 0, errors.New(c.Secrets.Mask(err.Error()))
+		}
+		number, err := parseWhole(text)
+		if err != nil {
+			return 0, fmt.Errorf("the probe gave %q, which is not a whole number", c.Secrets.Excerpt([]byte(text), nil))
+		}
+		if floor {
+			number = max(number, 0)
+		}
+		return number, nil
+	}}
+}
+
+// parseWhole also takes the forms that stores give a whole number: JSON-quoted, or a decimal such as 100.00.
+func parseWhole(text string) (int64, error) {
+	whole, fraction, _ := strings.Cut(strings.Trim(text, " \t\r\n\""), ".")
+	if strings.Trim(fraction, "0") != "" {
+		return 0, strconv.ErrSyntax
+	}
+	return strconv.ParseInt(whole, 10, 64)
+}
+
+// Audit reads every store once. The backlog goes first: if it is zero, what is read after it is all there will be.
+func (p *Probes) Audit(ctx context.Context) history.Audit {
+	read := func(gauge Gauge) history.Reading {
+		value, err := gauge.Read(ctx)
+		if err != nil {
+			return history.Reading{Store: gauge.Store, Error: err.Error()}
+		}
+		return history.Reading{Store: gauge.Store, Value: value}
+	}
+	var audit history.Audit
+	if p.Backlog != nil {
+		audit.Backlog = new(read(*p.Backlog))
+	}
+	for _, gauge := range p.Stock {
+		audit.Stock = append(audit.Stock, read(gauge))
+	}
+	if p.listOrders != nil {
+		rows := []history.Order{}
+		audit.Orders = &history.Orders{}
+		if err := p.listOrders(ctx, func(order history.Order) { rows = append(rows, order) }); err != nil {
+			audit.Orders.Error = p.secrets.Mask(err.Error())
+			return audit
+		}
+		slices.SortFunc(rows, func(a, b history.Order) int {
+			if a.ID != b.ID {
+				return cmp.Compare(a.ID, b.ID)
+			}
+			return cmp.Or(cmp.Compare(a.Buyer, b.Buyer), cmp.Compare(a.State, b.State), a.Quantity-b.Quantity)
+		})
+		audit.Orders.Rows = rows
+	}
+	return audit
+}
+
+func (p *Probes) close() {
+	for _, closer := range p.closers {
+		_ = closer.Close() // they have only read
+	}
+}

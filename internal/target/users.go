@@ -1,0 +1,102 @@
+package target
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"seckillctl/internal/history"
+	"seckillctl/internal/input"
+)
+
+const (
+	defaultLateBuyers = 20
+	maxLateBuyers     = 10_000
+)
+
+// Users are the buyers of a run. The first Crowd of them make the load; the rest are the late buyers.
+type Users struct {
+	Roster history.Roster
+	Crowd  int
+
+	columns map[int][]string // by slot
+	slots   []int
+}
+
+func (c *compiler) declareUsers() {
+	spec := &c.users
+	spec.File, _ = c.expand("users.file", spec.File)
+	switch {
+	case spec.File != "" && (c.source.Has("users.from") || c.source.Has("users.count")):
+		c.source.Problemf("users", "buyers come from a file or from a range; keep file, or from and count")
+	case spec.File == "" && spec.Columns != nil:
+		c.source.Problemf("users.columns", "columns describe a file; add file, as in {file: tokens.csv, columns: [user, token]}")
+	case spec.From > math.MaxInt64/2:
+		c.source.Problemf("users.from", "%d leaves no room to count up; list such ids in a file", spec.From)
+	case spec.Late < 1 || spec.Late > maxLateBuyers:
+		c.source.Problemf("users.late", "%d is out of range; use 1 to %d", spec.Late, maxLateBuyers)
+	}
+	c.scope.headerDecides = spec.File != "" && spec.Columns == nil
+	if spec.File == "" {
+		c.scope.define("user")
+	}
+	for i, column := range spec.Columns {
+		spec.Columns[i] = strings.ToLower(column)
+		c.scope.define(spec.Columns[i])
+	}
+}
+
+// ReadUsers sets up to crowd buyers for the load, and some aside as late buyers.
+// With exactly, having fewer than crowd is an error.
+func (t *Target) ReadUsers(crowd int, exactly bool) error {
+	users := &Users{Roster: history.Roster{First: t.users.From}, columns: map[int][]string{}}
+	available, where := crowd+t.users.Late, t.source.Where("users")
+	if t.source.Has("users.count") {
+		available = t.users.Count
+	}
+	if t.users.File != "" {
+		table, err := t.readUsersFile(available)
+		if err != nil {
+			return err
+		}
+		for i, name := range table.names {
+			if slices.Contains(t.scope.names, name) {
+				users.set(t.scope.slot(name), table.columns[i])
+			}
+		}
+		available, where = table.rows, t.beside(t.users.File)
+		users.Roster = history.Roster{Names: users.columns[slotUser], Anonymous: users.columns[slotUser] == nil}
+	}
+	const fewest, lateShare = 2, 5
+	if exactly && available < crowd {
+		return input.Errorf(where, "too few users: there are %d and the scenario asks for %d; add more, or run with --users %d", available, crowd, available)
+	}
+	if available < fewest {
+		return input.Errorf(where, "too few users: there are %d, and a rehearsal needs at least %d", available, fewest)
+	}
+	late := min(t.users.Late, max(available-crowd, available/lateShare, 1))
+	users.Crowd = min(crowd, available-late)
+	users.Roster.Count = users.Crowd + late
+	if users.Roster.Names != nil {
+		users.Roster.Names = users.Roster.Names[:users.Roster.Count]
+	}
+	t.Users = users
+	return nil
+}
+
+func (u *Users) set(slot int, values []string) {
+	if u.columns[slot] == nil {
+		u.slots = append(u.slots, slot)
+	}
+	u.columns[slot] = values
+}
+
+func (u *Users) fill(values [][]byte, buyer int) {
+	if u.Roster.Names == nil && !u.Roster.Anonymous {
+		values[slotUser] = strconv.AppendInt(values[slotUser], u.Roster.First+int64(buyer), 10)
+	}
+	for _, slot := range u.slots {
+		values[slot] = append(values[slot][:0], u.columns[slot][buyer]...)
+	}
+}

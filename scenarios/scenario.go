@@ -1,0 +1,128 @@
+// Package scenarios holds the scenario file format and the built-in scenarios.
+package scenarios
+
+import "time"
+
+// Scenario describes one rehearsal: the sale, the crowd, its load, the stack and what counts as a pass.
+type Scenario struct {
+	Name       string     `yaml:"name"`
+	About      string     `yaml:"about,omitempty"`
+	Seed       int64      `yaml:"seed"`
+	Sale       Sale       `yaml:"sale"`
+	Crowd      Crowd      `yaml:"crowd"`
+	Load       []Stage    `yaml:"load"`
+	Client     Client     `yaml:"client"`
+	Stack      Stack      `yaml:"stack"`
+	Faults     []Fault    `yaml:"faults,omitempty"`
+	Settle     Settle     `yaml:"settle"`
+	Thresholds Thresholds `yaml:"thresholds,omitempty"`
+}
+
+// Sale is what is on offer. Its times count from the start of the load; zero means none.
+type Sale struct {
+	Stock     int      `yaml:"stock"`
+	PerUser   int      `yaml:"per_user"`
+	PayWithin Duration `yaml:"pay_within,omitempty"`
+	Opens     Duration `yaml:"opens,omitempty"`
+	Closes    Duration `yaml:"closes,omitempty"`
+}
+
+// Crowd is who buys, and how.
+type Crowd struct {
+	Users    int      `yaml:"users"`
+	Clicks   int      `yaml:"clicks"`
+	Quantity Quantity `yaml:"quantity"`
+	Pays     Percent  `yaml:"pays,omitempty"`
+	Cancels  Percent  `yaml:"cancels,omitempty"`
+}
+
+// Stage is one shape of load: a constant rate, a ramp from QPS to To, or a burst.
+type Stage struct {
+	QPS     Rate     `yaml:"qps,omitempty"`
+	To      *int     `yaml:"to,omitempty"`
+	For     Duration `yaml:"for,omitempty"`
+	Burst   int      `yaml:"burst,omitempty"`
+	Timeout Duration `yaml:"timeout,omitempty"` // replaces the client's, for this stage
+}
+
+// Client sets up the load generator.
+type Client struct {
+	Connections int      `yaml:"connections"`
+	Timeout     Duration `yaml:"timeout"`
+}
+
+// Stack chooses the bundled server's design and parts.
+type Stack struct {
+	Strategy string   `yaml:"strategy"`
+	Redis    string   `yaml:"redis"`
+	Queue    string   `yaml:"queue"`
+	DB       string   `yaml:"db"`
+	Runtime  string   `yaml:"runtime"`
+	Servers  int      `yaml:"servers"`
+	Work     Duration `yaml:"work,omitempty"`
+}
+
+// Fault breaks a part of the stack at a time counted from the start of the load.
+type Fault struct {
+	Kind string    `yaml:"kind"`
+	At   Duration  `yaml:"at"`
+	For  Duration  `yaml:"for,omitempty"`
+	Lag  *Duration `yaml:"lag,omitempty"`
+}
+
+// Settle says how long to wait for the stores to stop moving.
+type Settle struct {
+	Quiet   Duration `yaml:"quiet"`
+	Timeout Duration `yaml:"timeout"`
+}
+
+// Thresholds fail a run that keeps its books but is too slow. Nil is not judged, except that MinRate has a default.
+type Thresholds struct {
+	P99       *Duration `yaml:"p99,omitempty"`
+	ErrorRate *Percent  `yaml:"error_rate,omitempty"`
+	MinRate   *Percent  `yaml:"min_rate,omitempty"`
+	Recovery  *Duration `yaml:"recovery,omitempty"`
+	OrderLag  *Duration `yaml:"order_lag,omitempty"`
+}
+
+// Default is the scenario of an empty file.
+func Default() Scenario {
+	return Scenario{
+		Seed:   1,
+		Sale:   Sale{Stock: 100, PerUser: 1},
+		Crowd:  Crowd{Users: 100_000, Clicks: 1, Quantity: Quantity{Min: 1, Max: 1}},
+		Load:   []Stage{{QPS: 10_000, For: Duration(10 * time.Second)}},
+		Client: Client{Connections: 256, Timeout: Duration(5 * time.Second)},
+		Stack:  Stack{Strategy: "reference", Redis: "standalone", Queue: "nats", DB: "sqlite", Runtime: "auto", Servers: 1},
+		Settle: Settle{Quiet: Duration(5 * time.Second), Timeout: Duration(time.Minute)},
+	}
+}
+
+// Length is how long the load is scheduled to last. Bursts take no time.
+func (s Scenario) Length() time.Duration {
+	var total time.Duration
+	for _, stage := range s.Load {
+		total += stage.For.Std()
+	}
+	return total
+}
+
+// EndQPS is the rate at the end of the stage.
+func (s Stage) EndQPS() int {
+	if s.To != nil {
+		return *s.To
+	}
+	return int(s.QPS)
+}
+
+// Rated reports whether the stage asks for a rate that the run is held to.
+func (s Stage) Rated() bool { return s.Burst == 0 && s.QPS != MaxRate && s.Requests() > 0 }
+
+// Requests is how many requests the stage schedules; 0 for a closed-loop stage, where the target decides.
+func (s Stage) Requests() int64 {
+	if s.QPS == MaxRate {
+		return 0
+	}
+	const halfRequest = 0.5
+	return int64(s.Burst) + int64(float64(int(s.QPS)+s.EndQPS())/2*s.For.Std().Seconds()+halfRequest)
+}

@@ -1,0 +1,114 @@
+package scenarios
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"seckillctl/internal/input"
+)
+
+// Duration is a span of time with its unit, as in 500ms or 2m.
+type Duration time.Duration
+
+// Std converts to the standard type.
+func (d Duration) Std() time.Duration { return time.Duration(d) }
+
+func (d Duration) String() string { return d.Std().String() }
+
+// MarshalText writes the form that UnmarshalText reads.
+func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
+
+// UnmarshalText refuses a missing unit and a negative time.
+func (d *Duration) UnmarshalText(text []byte) error {
+	parsed, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(string(text), " ", "")))
+	if err != nil {
+		return fmt.Errorf("%q is not a time; write a number and one of the units ms, s, m or h, as in 10s", text)
+	}
+	if parsed < 0 {
+		return fmt.Errorf("%s is negative; use 0s or more", text)
+	}
+	*d = Duration(parsed)
+	return nil
+}
+
+// Percent is a share from 0 to 100, written with its sign, as in 0.1%.
+type Percent float64
+
+func (p Percent) String() string { return strconv.FormatFloat(float64(p), 'f', -1, 64) + "%" }
+
+// MarshalText writes the form that UnmarshalText reads.
+func (p Percent) MarshalText() ([]byte, error) { return []byte(p.String()), nil }
+
+// UnmarshalText insists on the sign, because 0.1 could mean 0.1% or 10%.
+func (p *Percent) UnmarshalText(text []byte) error {
+	digits, signed := strings.CutSuffix(string(text), "%")
+	parsed, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
+	if err != nil || (!signed && parsed != 0) {
+		return fmt.Errorf("%q is not a percentage; write a number and its sign, as in 0.1%%", text)
+	}
+	if !(parsed >= 0 && parsed <= 100) {
+		return fmt.Errorf("%s is not between 0%% and 100%%", text)
+	}
+	*p = Percent(parsed)
+	return nil
+}
+
+// Rate is requests per second, or MaxRate.
+type Rate int
+
+// MaxRate, written "max", makes each connection send as fast as it is answered.
+const MaxRate Rate = -1
+
+func (r Rate) String() string {
+	if r == MaxRate {
+		return "max"
+	}
+	return strconv.Itoa(int(r))
+}
+
+// MarshalYAML writes a number without quotes.
+func (r Rate) MarshalYAML() ([]byte, error) { return []byte(r.String()), nil }
+
+// UnmarshalText reads a whole number or "max".
+func (r *Rate) UnmarshalText(text []byte) error {
+	if strings.EqualFold(string(text), "max") {
+		*r = MaxRate
+		return nil
+	}
+	number, err := input.ParseCount(string(text))
+	if err != nil {
+		return fmt.Errorf("%w, or max", err)
+	}
+	*r = Rate(number)
+	return nil
+}
+
+// Quantity is how many units a buyer asks for: one number, or a range such as 1-5 from which each buyer draws once.
+type Quantity struct{ Min, Max int }
+
+func (q Quantity) String() string {
+	if q.Min == q.Max {
+		return strconv.Itoa(q.Min)
+	}
+	return fmt.Sprintf("%d-%d", q.Min, q.Max)
+}
+
+// MarshalYAML writes a number without quotes.
+func (q Quantity) MarshalYAML() ([]byte, error) { return []byte(q.String()), nil }
+
+// UnmarshalText reads "3" or "1-5".
+func (q *Quantity) UnmarshalText(text []byte) error {
+	low, high, ranged := strings.Cut(string(text), "-")
+	if !ranged {
+		high = low
+	}
+	least, lowErr := strconv.Atoi(strings.TrimSpace(low))
+	most, highErr := strconv.Atoi(strings.TrimSpace(high))
+	if lowErr != nil || highErr != nil || least < 1 || most < least {
+		return fmt.Errorf("%q is not a quantity; write a number from 1 up, or a rising range such as 1-5", text)
+	}
+	*q = Quantity{Min: least, Max: most}
+	return nil
+}

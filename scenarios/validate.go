@@ -1,0 +1,109 @@
+package scenarios
+
+import (
+	"time"
+
+	"seckillctl/internal/input"
+)
+
+// Limits, well above what one machine can rehearse.
+const (
+	maxStock       = 1_000_000_000
+	maxUsers       = 10_000_000
+	maxClicks      = 1_000
+	maxQuantity    = 1_000_000
+	maxQPS         = 10_000_000
+	maxBurst       = 100_000_000
+	maxStages      = 64
+	maxConnections = 50_000
+	maxServers     = 32
+	maxLength      = 24 * time.Hour
+	maxTimeout     = time.Hour
+)
+
+// Validate records in source every value that is out of range or contradicts another.
+// Names that belong to other packages (strategies, topologies, faults) are left to them.
+func (s Scenario) Validate(source *input.Source) {
+	s.Sale.Validate(source)
+	within(source, "crowd.users", s.Crowd.Users, 1, maxUsers)
+	within(source, "crowd.clicks", s.Crowd.Clicks, 1, maxClicks)
+	within(source, "crowd.quantity", s.Crowd.Quantity.Max, 1, maxQuantity)
+	within(source, "client.connections", s.Client.Connections, 1, maxConnections)
+	within(source, "client.timeout", s.Client.Timeout.Std(), time.Millisecond, maxTimeout)
+	within(source, "stack.servers", s.Stack.Servers, 1, maxServers)
+	within(source, "stack.work", s.Stack.Work.Std(), 0, time.Minute)
+	within(source, "settle.timeout", s.Settle.Timeout.Std(), time.Second, maxLength)
+	within(source, "settle.quiet", s.Settle.Quiet.Std(), 500*time.Millisecond, maxLength)
+
+	if s.Sale.Stock > 0 && s.Crowd.Quantity.Min > s.Sale.Stock {
+		source.Problemf("crowd.quantity", "every buyer wants more than the stock of %d, so nobody can win; lower it", s.Sale.Stock)
+	}
+	if s.Client.Connections > 0 && s.Crowd.Clicks > s.Client.Connections {
+		source.Problemf("crowd.clicks", "%d clicks at once need as many connections, and there are %d; raise --connections",
+			s.Crowd.Clicks, s.Client.Connections)
+	}
+	if s.Crowd.Pays+s.Crowd.Cancels > 100 {
+		source.Problemf("crowd.cancels", "pays and cancels add up to more than 100%%; lower one")
+	}
+	if s.Sale.Opens > 0 && s.Sale.Opens.Std() >= s.Length() {
+		source.Problemf("sale.opens", "the sale opens at %s, but the load ends at %s; open earlier or lengthen the load", s.Sale.Opens, s.Length())
+	}
+	s.validateLoad(source)
+}
+
+// Validate records in source what is wrong with the sale, which a target file describes too.
+func (s Sale) Validate(source *input.Source) {
+	within(source, "sale.stock", s.Stock, 1, maxStock)
+	within(source, "sale.per_user", s.PerUser, 1, maxStock)
+	if s.Closes > 0 && s.Closes <= s.Opens {
+		source.Problemf("sale.closes", "the sale closes at %s, which is not after it opens at %s", s.Closes, s.Opens)
+	}
+}
+
+func (s Scenario) validateLoad(source *input.Source) {
+	if len(s.Load) > maxStages {
+		source.Problemf("load", "%d stages are more than the limit of %d", len(s.Load), maxStages)
+		return
+	}
+	sends := false
+	for i, stage := range s.Load {
+		key := input.Item("load", i)
+		stage.validate(source, key)
+		sends = sends || stage.QPS != 0 || stage.Requests() > 0
+		if stage.QPS == MaxRate && len(s.Load) > 1 {
+			source.Problemf(key+".qps", "max must be the only stage, since it has no schedule for others to follow")
+		}
+	}
+	if !sends {
+		source.Problemf("load", "no stage sends a request; give one a qps or a burst above 0")
+	}
+	if s.Length() > maxLength {
+		source.Problemf("load", "the stages last %s, more than the limit of %s", s.Length(), maxLength)
+	}
+}
+
+func (s Stage) validate(source *input.Source, key string) {
+	within(source, key+".timeout", s.Timeout.Std(), 0, maxTimeout)
+	within(source, key+".for", s.For.Std(), 0, maxLength)
+	within(source, key+".burst", s.Burst, 0, maxBurst)
+	switch {
+	case s.Burst > 0 && (s.QPS != 0 || s.To != nil || s.For != 0):
+		source.Problemf(key, "a burst is sent all at once and takes no qps, to or for; make them a stage of their own")
+	case s.Burst > 0:
+	case s.For == 0:
+		source.Problemf(key, "the stage has no length; add for, as in {qps: 1000, for: 10s}, or make it a burst")
+	case s.QPS == MaxRate && s.To != nil:
+		source.Problemf(key+".to", "max cannot ramp; remove to, or give qps a number")
+	case s.QPS != MaxRate:
+		within(source, key+".qps", max(int(s.QPS), s.EndQPS()), 0, maxQPS)
+		if s.QPS > 0 && s.Requests() == 0 {
+			source.Problemf(key, "%s per second for %s is less than one request; raise either", s.QPS, s.For)
+		}
+	}
+}
+
+func within[N int | time.Duration](source *input.Source, key string, value, least, most N) {
+	if value < least || value > most {
+		source.Problemf(key, "%v is out of range; use %v to %v", value, least, most)
+	}
+}
