@@ -184,11 +184,15 @@ func (b *books) markRepeats() {
 
 func (b *books) totals() Findings {
 	var totals Findings
+	units := 0
 	for _, p := range b.promises {
 		if p.repeat {
 			continue
 		}
-		totals.Won++
+		totals.Wins = append(totals.Wins, p.told)
+		if units += p.quantity; units >= b.Run.Sale.Stock && totals.SoldOut == nil {
+			totals.SoldOut = &p.told
+		}
 		if p.order == nil && !p.cancelled && b.audit.Orders.Readable() {
 			totals.Missing++
 		}

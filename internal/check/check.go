@@ -3,6 +3,8 @@
 package check
 
 import (
+	"time"
+
 	"seckillctl/internal/history"
 )
 
@@ -28,9 +30,10 @@ var Invariants = []Invariant{
 // Findings is what Check concludes.
 type Findings struct {
 	Results   []Result
-	Won       int // distinct wins told to buyers
-	Missing   int // wins that have no order
-	Recovered int // orders of buyers whose request ended unknown
+	Wins      []time.Duration // when each distinct win was told, in order
+	SoldOut   *time.Duration  // when the wins first added up to the stock
+	Missing   int             // wins that have no order
+	Recovered int             // orders of buyers whose request ended unknown
 }
 
 // Check judges every invariant. It fails only if the history cannot be read.

@@ -1,10 +1,10 @@
 package history
 
 import (
+	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"os"
+	"io"
 	"slices"
 	"time"
 
@@ -90,16 +90,12 @@ func (a Audit) Agrees(b Audit) bool {
 }
 
 // WriteAudit stores an audit as compressed JSON.
-func WriteAudit(path string, audit Audit) error {
-	file, err := os.Create(path)
+func WriteAudit(w io.Writer, audit Audit) error {
+	compressor, err := newCompressor(w)
 	if err != nil {
 		return err
 	}
-	compressor, err := newCompressor(file)
-	if err != nil {
-		return errors.Join(err, file.Close())
-	}
-	return errors.Join(json.NewEncoder(compressor).Encode(audit), compressor.Close(), file.Close())
+	return cmp.Or(json.NewEncoder(compressor).Encode(audit), compressor.Close())
 }
 
 // ReadAudit reads what WriteAudit stored.

@@ -35,7 +35,7 @@ type Event struct {
 type Run struct {
 	ID       string            `json:"id"`
 	Version  string            `json:"version"`
-	Command  string            `json:"command"`
+	Repeat   string            `json:"repeat"`           // the command that repeats the run
 	Target   string            `json:"target,omitempty"` // the user's target file; empty for the bundled stack
 	Parts    map[string]string `json:"parts,omitempty"`  // program and version, by part
 	Emulated bool              `json:"emulated,omitempty"`
@@ -81,6 +81,7 @@ type Fault struct {
 type Generator struct {
 	Scheduled    int64         `json:"scheduled"`
 	Ended        time.Duration `json:"ended"`
+	Interrupted  bool          `json:"interrupted,omitempty"`
 	Connections  int           `json:"connections"`
 	Waited       int64         `json:"waited"`        // requests that fell due while every connection was busy
 	Stalled      time.Duration `json:"stalled"`       // how long the process was kept from running, in all

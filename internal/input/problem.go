@@ -38,15 +38,16 @@ func Errorf(where, format string, args ...any) error {
 
 // Unknown words the refusal of a name that is not among the valid ones, and offers the nearest.
 func Unknown(what, name string, valid []string) string {
-	if len(valid) == 0 {
-		return fmt.Sprintf("unknown %s %q", what, name)
+	if len(valid) == 1 {
+		return fmt.Sprintf("unknown %s %q; use %q", what, name, valid[0])
 	}
+	return fmt.Sprintf("unknown %s %q; the nearest is %q (choose from %s)", what, name, Nearest(name, valid), strings.Join(valid, ", "))
+}
+
+// Nearest is the valid name that takes the fewest edits to reach. There must be at least one.
+func Nearest(name string, valid []string) string {
 	const longestCompared = 64
 	typed := strings.ToLower(name[:min(len(name), longestCompared)])
 	distance := func(candidate string) int { return levenshtein.ComputeDistance(typed, strings.ToLower(candidate)) }
-	nearest := slices.MinFunc(valid, func(a, b string) int { return distance(a) - distance(b) })
-	if len(valid) == 1 {
-		return fmt.Sprintf("unknown %s %q; use %q", what, name, nearest)
-	}
-	return fmt.Sprintf("unknown %s %q; the nearest is %q (choose from %s)", what, name, nearest, strings.Join(valid, ", "))
+	return slices.MinFunc(valid, func(a, b string) int { return distance(a) - distance(b) })
 }

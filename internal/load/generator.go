@@ -103,6 +103,7 @@ func (g *Generator) Run(ctx context.Context, clock history.Clock) {
 	running.Wait()
 
 	report := stopWatching()
+	report.Interrupted = ctx.Err() != nil
 	report.Scheduled, report.Ended, report.Connections = g.nextSeq.Load(), clock.Now(), len(g.senders)
 	for _, s := range g.senders {
 		report.Waited += s.waited

@@ -1,0 +1,81 @@
+package stack
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"runtime/debug"
+	"strconv"
+	"time"
+
+	"github.com/alicebob/miniredis/v2"
+	nats "github.com/nats-io/nats-server/v2/server"
+)
+
+// ChildCommand is the hidden subcommand by which the stack runs this program as one of its parts.
+const ChildCommand = "internal-child"
+
+// RunChild is the body of ChildCommand.
+func RunChild(ctx context.Context, part, argument string) error {
+	switch part {
+	case "janitor":
+		return runJanitor(argument)
+	case "nats":
+		return runNATS(ctx, argument)
+	case "miniredis":
+		return runMiniredis(ctx, argument)
+	}
+	return fmt.Errorf("no part is called %q", part)
+}
+
+// runNATS keeps its data in the working folder.
+func runNATS(ctx context.Context, port string) error {
+	number, err := strconv.Atoi(port)
+	if err != nil {
+		return err
+	}
+	broker, err := nats.NewServer(&nats.Options{Host: loopback, Port: number, JetStream: true, StoreDir: ".", NoSigs: true, Logtime: true})
+	if err != nil {
+		return err
+	}
+	broker.ConfigureLogger()
+	broker.Start()
+	<-ctx.Done()
+	broker.Shutdown()
+	return nil
+}
+
+func runMiniredis(ctx context.Context, port string) error {
+	emulator := miniredis.NewMiniRedis()
+	if err := emulator.StartAddr(net.JoinHostPort(loopback, port)); err != nil {
+		return err
+	}
+	defer emulator.Close()
+	const tick = 100 * time.Millisecond
+	for {
+		select {
+		case <-time.After(tick):
+			emulator.FastForward(tick) // its keys expire only when told that time has passed
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+func compiledParts() map[string]string {
+	return map[string]string{
+		"queue":  "NATS JetStream " + nats.VERSION,
+		"ledger": "SQLite (modernc.org/sqlite " + moduleVersion("modernc.org/sqlite") + ")",
+	}
+}
+
+func moduleVersion(path string) string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, module := range info.Deps {
+			if module.Path == path {
+				return module.Version
+			}
+		}
+	}
+	return "of unknown version"
+}

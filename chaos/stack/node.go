@@ -1,0 +1,178 @@
+package stack
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+)
+
+const terminateGrace = 2 * time.Second
+
+// Node is one process of the stack. It keeps its port, data folder and log over restarts.
+type Node struct {
+	Name    string
+	Address string
+
+	stack   *Stack
+	port    int
+	dir     string
+	program string
+	args    []string
+	env     []string
+	answers func(context.Context) error
+
+	mu      sync.Mutex
+	process *process
+}
+
+type process struct {
+	pid     int
+	doomed  atomic.Bool // its exit was ordered
+	stopped chan struct{}
+}
+
+func (s *Stack) newNode(name, program string) (*Node, error) {
+	port, err := s.ports.reserve()
+	if err != nil {
+		return nil, err
+	}
+	n := &Node{
+		Name: name, Address: net.JoinHostPort(loopback, strconv.Itoa(port)),
+		stack: s, port: port, dir: filepath.Join(s.dir, name), program: program,
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.nodes = append(s.nodes, n)
+	return n, os.Mkdir(n.dir, 0o700)
+}
+
+// Start runs the node, unless it is running, and waits until it answers.
+func (n *Node) Start(ctx context.Context) error {
+	if err := n.spawn(); err != nil {
+		return fmt.Errorf("cannot start %s: %w", n.Name, err)
+	}
+	err := Await(ctx, n.Name+" to answer", n.answers)
+	if err != nil && ctx.Err() == nil {
+		return fmt.Errorf("%w\n%s", err, n.logTail())
+	}
+	return err
+}
+
+func (n *Node) spawn() error {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.process.alive() {
+		return nil
+	}
+	log, err := os.OpenFile(n.logPath(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	command := exec.Command(n.program, n.args...)
+	command.Dir, command.Env, command.Stdout, command.Stderr = n.dir, append(os.Environ(), n.env...), log, log
+	command.SysProcAttr = childAttributes()
+
+	p, started := &process{stopped: make(chan struct{})}, make(chan error)
+	go func() {
+		runtime.LockOSThread() // Linux ties the death signal to the thread that forked
+		if err := command.Start(); err != nil {
+			started <- err
+			return
+		}
+		p.pid = command.Process.Pid
+		n.stack.janitor.watch(p.pid)
+		started <- nil
+		_ = command.Wait() // the state says more than the error
+		n.stack.janitor.forget(p.pid)
+		close(p.stopped)
+		if !p.doomed.Load() {
+			n.stack.options.OnCrash(fmt.Errorf("%s ended by itself (%s)\n%s", n.Name, command.ProcessState, n.logTail()))
+		}
+	}()
+	if err := <-started; err != nil {
+		return err
+	}
+	n.process = p
+	return nil
+}
+
+func (p *process) alive() bool {
+	if p == nil {
+		return false
+	}
+	select {
+	case <-p.stopped:
+		return false
+	default:
+		return true
+	}
+}
+
+// PID is the process's id, or 0 if the node is not running.
+func (n *Node) PID() int {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if !n.process.alive() {
+		return 0
+	}
+	return n.process.pid
+}
+
+// signal goes to the process group, which holds the forks that Redis makes too. It returns nil if nothing is running.
+func (n *Node) signal(signal syscall.Signal) *process {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if !n.process.alive() {
+		return nil
+	}
+	if signal == syscall.SIGKILL || signal == syscall.SIGTERM {
+		n.process.doomed.Store(true)
+	}
+	_ = syscall.Kill(-n.process.pid, signal) // fails only if it has just ended
+	return n.process
+}
+
+// Kill sends SIGKILL and waits until the process is gone. It reports whether there was one.
+func (n *Node) Kill() bool {
+	p := n.signal(syscall.SIGKILL)
+	if p != nil {
+		<-p.stopped
+	}
+	return p != nil
+}
+
+func (n *Node) terminate() {
+	if p := n.signal(syscall.SIGTERM); p != nil {
+		select {
+		case <-p.stopped:
+		case <-time.After(terminateGrace):
+		}
+	}
+}
+
+func (n *Node) logPath() string { return filepath.Join(n.stack.options.LogDir, n.Name+".log") }
+
+func (n *Node) logTail() string {
+	const tailBytes, tailLines = 4 << 10, 15
+	log, err := os.Open(n.logPath())
+	if err != nil {
+		return "its log cannot be read: " + err.Error()
+	}
+	defer log.Close()
+	_, _ = log.Seek(-tailBytes, io.SeekEnd) // a shorter log is read from its start
+	tail, _ := io.ReadAll(log)
+	lines := strings.Split(strings.TrimSpace(string(tail)), "\n")
+	return "the end of " + n.logPath() + ":\n  " + strings.Join(lines[max(len(lines)-tailLines, 0):], "\n  ")
+}

@@ -1,0 +1,92 @@
+package stack
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// windowLead is the time allowed for the server to start, when its sale must be told its opening in advance.
+const windowLead = 2 * time.Second
+
+// startServer runs `seckillctl serve` once for each role, as an operator would.
+func (s *Stack) startServer(ctx context.Context) error {
+	scenario := s.options.Scenario
+	secrets := []string{"SECKILL_TOKEN_SECRET=" + rand.Text(), "SECKILL_ADMIN_TOKEN=" + rand.Text()}
+	shared := []string{
+		"serve", "--strategy", scenario.Stack.Strategy, "--stock", fmt.Sprint(scenario.Sale.Stock), "--work", scenario.Stack.Work.String(),
+		"--redis-url", s.Redis.url, "--db-url", "sqlite:" + s.LedgerPath(), "--queue-url", "nats://" + s.Queue.Address,
+	}
+	for flag, offset := range map[string]time.Duration{"--opens": scenario.Sale.Opens.Std(), "--closes": scenario.Sale.Closes.Std()} {
+		if offset > 0 && s.LoadStart.IsZero() {
+			s.LoadStart = time.Now().Add(windowLead)
+		}
+		if offset > 0 {
+			shared = append(shared, flag, s.LoadStart.Add(offset).Format(time.RFC3339Nano))
+		}
+	}
+	newRole := func(name, role string) (*Node, error) {
+		node, err := s.newNode(name, s.self)
+		if err != nil {
+			return nil, err
+		}
+		node.args, node.env = slices.Concat(shared, []string{"--role", role, "--listen", node.Address}), secrets
+		node.answers = func(ctx context.Context) error { return healthy(ctx, node.Address) }
+		return node, nil
+	}
+
+	var err error
+	if s.Worker, err = newRole("worker", "worker"); err != nil {
+		return err
+	}
+	describe := slices.Concat(shared, []string{
+		"--role", "describe", "--out", s.dir, "--users", fmt.Sprint(scenario.Crowd.Users), "--worker-url", "http://" + s.Worker.Address,
+	})
+	for i := range scenario.Stack.Servers {
+		node, err := newRole(fmt.Sprintf("server-%d", i+1), "api")
+		if err != nil {
+			return err
+		}
+		s.Servers, describe = append(s.Servers, node), append(describe, "--api-url", "http://"+node.Address)
+	}
+	s.TargetFile = filepath.Join(s.dir, "target.yaml")
+
+	group, ctx := errgroup.WithContext(ctx)
+	for _, node := range append(slices.Clone(s.Servers), s.Worker) {
+		group.Go(func() error { return node.Start(ctx) })
+	}
+	group.Go(func() error {
+		command := exec.CommandContext(ctx, s.self, describe...)
+		command.Env = append(os.Environ(), secrets...)
+		if output, err := command.CombinedOutput(); err != nil {
+			return cmp.Or(context.Cause(ctx), fmt.Errorf("cannot write the server's target file: %w: %s", err, output))
+		}
+		return nil
+	})
+	return group.Wait()
+}
+
+func healthy(ctx context.Context, address string) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+address+"/health", nil)
+	if err != nil {
+		return err
+	}
+	response, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return fmt.Errorf("/health gave status %d", response.StatusCode)
+	}
+	return nil
+}

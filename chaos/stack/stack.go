@@ -1,0 +1,140 @@
+// Package stack starts, kills and restarts the nodes of the bundled sale: Redis, the queue, the API instances and
+// the worker. Each is a real process on a loopback port, and none outlives this one.
+package stack
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"seckillctl/scenarios"
+)
+
+const (
+	startTimeout = 30 * time.Second
+	pollEvery    = 20 * time.Millisecond
+)
+
+// Options say which stack to start.
+type Options struct {
+	Scenario scenarios.Scenario
+	LogDir   string      // "" keeps the logs with the data, which goes when the stack stops
+	OnCrash  func(error) // told when a node exits that nobody killed
+}
+
+// Stack is a running set of nodes.
+type Stack struct {
+	TargetFile string
+	Parts      map[string]string // program and version, by part
+	Emulated   bool
+	// LoadStart is the moment that the sale's opening and closing count from. It is zero if the sale has neither.
+	LoadStart time.Time
+
+	Redis   *Redis
+	Queue   *Node
+	Worker  *Node
+	Servers []*Node
+
+	options Options
+	self    string // this program, which also runs the queue and the server
+	dir     string
+	janitor *janitor
+	ports   ports
+
+	mu    sync.Mutex
+	nodes []*Node
+}
+
+// Start returns once the sale can be bought from. If it fails, it leaves nothing running.
+func Start(ctx context.Context, options Options) (*Stack, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp("", "seckillctl-")
+	if err != nil {
+		return nil, fmt.Errorf("cannot make a folder for the stack's data: %w", err)
+	}
+	ctx, abort := context.WithCancelCause(ctx)
+	defer abort(nil)
+	s := &Stack{options: options, self: self, dir: dir, Parts: compiledParts()}
+	s.options.OnCrash = func(err error) {
+		abort(err)
+		options.OnCrash(err)
+	}
+	if options.LogDir == "" {
+		s.options.LogDir = dir
+	}
+	if s.janitor, err = startJanitor(self, dir); err != nil {
+		_ = os.Remove(dir)
+		return nil, err
+	}
+
+	stores, storesCtx := errgroup.WithContext(ctx)
+	stores.Go(func() error { return s.startRedis(storesCtx) })
+	stores.Go(func() error { return s.startQueue(storesCtx) })
+	if err = stores.Wait(); err == nil {
+		err = s.startServer(ctx)
+	}
+	if err != nil {
+		s.Stop()
+		return nil, err
+	}
+	return s, nil
+}
+
+// Stop ends every node and removes their data. The server goes first, and gracefully.
+func (s *Stack) Stop() {
+	var stopping sync.WaitGroup
+	for _, node := range append(slices.Clone(s.Servers), s.Worker) {
+		if node != nil {
+			stopping.Go(node.terminate)
+		}
+	}
+	stopping.Wait()
+	for _, node := range s.Nodes() {
+		node.Kill()
+	}
+	if s.Redis != nil {
+		s.Redis.close()
+	}
+	s.janitor.finish()
+	s.ports.release()
+}
+
+// Nodes lists every node, running or not.
+func (s *Stack) Nodes() []*Node {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.nodes)
+}
+
+// LedgerPath is the SQLite file.
+func (s *Stack) LedgerPath() string { return filepath.Join(s.dir, "ledger.db") }
+
+// Await polls until check passes. It gives up when ctx ends or after startTimeout, with the last reason.
+func Await(ctx context.Context, what string, check func(context.Context) error) error {
+	deadline := time.Now().Add(startTimeout)
+	for {
+		attempt, cancel := context.WithTimeout(ctx, time.Second)
+		err := check(attempt)
+		cancel()
+		if err == nil {
+			return nil
+		}
+		if time.Now().After(deadline) {
+			return fmt.Errorf("waited %s for %s: %w", startTimeout, what, err)
+		}
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(pollEvery):
+		}
+	}
+}

@@ -1,0 +1,36 @@
+package stack
+
+import (
+	"slices"
+
+	"seckillctl/internal/input"
+	"seckillctl/scenarios"
+)
+
+// Choices lists what each key under `stack` can be, apart from the strategy.
+var Choices = map[string][]string{
+	"redis":   {"standalone"},
+	"queue":   {"nats"},
+	"db":      {"sqlite"},
+	"runtime": {"auto", "process"},
+}
+
+// Validate records in source what the bundled stack cannot do of the scenario.
+func Validate(scenario scenarios.Scenario, strategies []string, source *input.Source) {
+	choose := func(key, chosen string, valid []string) {
+		if !slices.Contains(valid, chosen) {
+			source.Problemf("stack."+key, "%s", input.Unknown(key, chosen, valid))
+		}
+	}
+	choose("strategy", scenario.Stack.Strategy, strategies)
+	choose("redis", scenario.Stack.Redis, Choices["redis"])
+	choose("queue", scenario.Stack.Queue, Choices["queue"])
+	choose("db", scenario.Stack.DB, Choices["db"])
+	choose("runtime", scenario.Stack.Runtime, Choices["runtime"])
+	if scenario.Sale.PerUser > 1 {
+		source.Problemf("sale.per_user", "the bundled server sells one order per buyer; use 1, or rehearse your own service with --target")
+	}
+	if scenario.Crowd.Pays+scenario.Crowd.Cancels > 0 {
+		source.Problemf("crowd", "the bundled server takes no payments or cancellations; remove pays and cancels")
+	}
+}

@@ -1,0 +1,74 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"seckillctl/scenarios"
+	"seckillctl/server"
+)
+
+var listings = []struct {
+	name  string
+	write func(io.Writer) error
+}{
+	{"scenarios", listScenarios},
+	{"strategies", listStrategies},
+}
+
+func newListCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Short: "List the built-in scenarios and strategies",
+		Args:  cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+			gap := ""
+			for _, listing := range listings {
+				if len(args) > 0 && args[0] != listing.name {
+					continue
+				}
+				fmt.Fprintf(table, "%s%s\n", gap, strings.ToUpper(listing.name))
+				if err := listing.write(table); err != nil {
+					return err
+				}
+				gap = "\n"
+			}
+			return table.Flush()
+		},
+	}
+	for _, listing := range listings {
+		cmd.ValidArgs = append(cmd.ValidArgs, listing.name)
+	}
+	cmd.Use = "list [" + strings.Join(cmd.ValidArgs, "|") + "]"
+	return cmd
+}
+
+func listScenarios(w io.Writer) error {
+	for _, name := range scenarios.Names() {
+		scenario, _, err := scenarios.Load(name)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(w, "  %s\t%s\n", name, scenario.About)
+	}
+	return nil
+}
+
+func listStrategies(w io.Writer) error {
+	for _, strategy := range server.Strategies() {
+		fmt.Fprintf(w, "  %s\t%s\n", strategy.Name, strategy.Design)
+		var caughtBy []string
+		for _, flaw := range strategy.Flaws {
+			caughtBy = append(caughtBy, flaw.Scenario)
+		}
+		if caughtBy != nil {
+			fmt.Fprintf(w, "\t  caught by %s\n", strings.Join(slices.Compact(caughtBy), ", "))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,85 @@
+package main
+
+import (
+	"fmt"
+
+	"al.essio.dev/pkg/shellescape"
+	"github.com/spf13/cobra"
+
+	"seckillctl/internal/progress"
+	"seckillctl/internal/rehearsal"
+	"seckillctl/internal/runfolder"
+	"seckillctl/scenarios"
+)
+
+// rehearsalFlags are the flags of a rehearsal that are not keys of its scenario.
+type rehearsalFlags struct {
+	target       string
+	allowedHosts []string
+	out          string
+}
+
+func newRunCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "run [SCENARIO|FILE]",
+		Short: "Send the load, then check the books",
+		Long: `Start the bundled stack, send a scenario's crowd at it, audit the stores and give a verdict.
+The default scenario is flash-sale. Flags override the scenario.`,
+		Example: `  seckillctl run
+  seckillctl run last-ten --strategy redis-get-decr
+  seckillctl run my-sale.yaml --qps 2000 --duration 30s --servers 2`,
+	}
+	asRehearsal(cmd, "flash-sale")
+	return cmd
+}
+
+// asRehearsal gives cmd the arguments, flags and body of a rehearsal.
+func asRehearsal(cmd *cobra.Command, defaultScenario string) *rehearsalFlags {
+	var flags rehearsalFlags
+	addOverrides(cmd)
+	cmd.Flags().StringVar(&flags.target, "target", "", "`file` that describes your own service; no stack is started")
+	cmd.Flags().StringSliceVar(&flags.allowedHosts, "allow-host", nil, "`host` that may get load although it is not loopback")
+	cmd.Flags().StringVar(&flags.out, "out", "", "the run `folder` (default runs/TIME-SCENARIO)")
+	cmd.Args = cobra.MaximumNArgs(1)
+	cmd.ValidArgsFunction = cobra.FixedCompletions(scenarios.Names(), cobra.ShellCompDirectiveDefault)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		plan, err := makePlan(cmd, append(args, defaultScenario)[0], flags)
+		if err != nil {
+			return err
+		}
+		if plan.Target != nil {
+			defer plan.Target.Close()
+		}
+		return rehearse(cmd, plan, flags)
+	}
+	return &flags
+}
+
+func rehearse(cmd *cobra.Command, plan rehearsal.Plan, flags rehearsalFlags) (err error) {
+	if plan.Folder, err = runfolder.Create(flags.out, plan.Scenario.Name); err != nil {
+		return cannotRun(err)
+	}
+	plan.Repeat, plan.Version = repeatCommand(cmd, plan.Folder, flags), buildVersion()
+	plan.Display = progress.New(cmd.ErrOrStderr())
+	report, err := rehearsal.Run(cmd.Context(), plan)
+	plan.Display.Close()
+	if err != nil {
+		return cannotRun(err)
+	}
+	fmt.Fprintln(cmd.ErrOrStderr())
+	if err := report.Render(cmd.OutOrStdout(), "text"); err != nil {
+		return cannotRun(err)
+	}
+	return exitWith(report.Verdict)
+}
+
+func repeatCommand(cmd *cobra.Command, folder runfolder.Folder, flags rehearsalFlags) string {
+	words := []string{"seckillctl", cmd.Name(), folder.Path(runfolder.Scenario)}
+	if flags.target != "" {
+		words = append(words, "--target", flags.target)
+	}
+	for _, host := range flags.allowedHosts {
+		words = append(words, "--allow-host", host)
+	}
+	return shellescape.QuoteCommand(words)
+}

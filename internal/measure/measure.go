@@ -1,0 +1,126 @@
+// Package measure turns a history into figures: rates, latencies, errors and times to recover. It judges nothing.
+package measure
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/HdrHistogram/hdrhistogram-go"
+
+	"seckillctl/internal/history"
+	"seckillctl/scenarios"
+)
+
+const maxErrorGroups = 1000
+
+// Figures describe the scheduled buys by their first reply, unless a field says otherwise.
+type Figures struct {
+	Total   Tally
+	Stages  []Tally
+	Buyers  int
+	Service *hdrhistogram.Histogram // from sending to the reply
+	SendLag *hdrhistogram.Histogram // from the scheduled time to sending
+	Causes  map[history.Cause]int64
+	Errors  []ErrorGroup // of every kind of request, most frequent first
+	Faults  []FaultEffect
+
+	LateRequests, LateWon int64
+}
+
+// ErrorGroup is the requests that went wrong in the same way.
+type ErrorGroup struct {
+	ErrorKind
+	Example string
+	Count   int64
+}
+
+// ErrorKind is what makes two errors the same.
+type ErrorKind struct {
+	Action  history.Action
+	Outcome history.Outcome
+	Cause   history.Cause
+	Status  int
+	shape   string
+}
+
+// Measure reads the history once.
+func Measure(h *history.History, stages []scenarios.Stage) (*Figures, error) {
+	f := &Figures{
+		Stages: make([]Tally, len(stages)), Service: newHistogram(), SendLag: newHistogram(),
+		Causes: map[history.Cause]int64{}, Faults: make([]FaultEffect, len(h.Faults)),
+	}
+	groups := map[ErrorKind]*ErrorGroup{}
+	err := h.Requests(func(r *history.Request) {
+		if r.Outcome.IsError() {
+			groupError(groups, r)
+		}
+		switch {
+		case r.Action != history.Buy:
+		case r.Late:
+			f.LateRequests++
+			if r.Final == history.Won {
+				f.LateWon++
+			}
+		case r.Stage < len(f.Stages):
+			f.addBuy(r)
+		}
+		for i := range f.Faults {
+			f.Faults[i].add(&h.Faults[i], r)
+		}
+	})
+	for i := range f.Stages {
+		f.Total.merge(&f.Stages[i])
+	}
+	for group := range maps.Values(groups) {
+		f.Errors = append(f.Errors, *group)
+	}
+	slices.SortFunc(f.Errors, func(a, b ErrorGroup) int {
+		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Cause, b.Cause), a.Status-b.Status, cmp.Compare(a.shape, b.shape), cmp.Compare(a.Action, b.Action))
+	})
+	return f, err
+}
+
+func (f *Figures) addBuy(r *history.Request) {
+	f.Stages[r.Stage].add(r)
+	f.Buyers = max(f.Buyers, r.Buyer+1) // they come in the roster's order
+	if r.Outcome.IsError() {
+		f.Causes[r.Cause]++
+	}
+	if r.Outcome != history.NotSent {
+		record(f.Service, r.Answered-r.Sent)
+		record(f.SendLag, r.Sent-r.Scheduled)
+	}
+}
+
+func groupError(groups map[ErrorKind]*ErrorGroup, r *history.Request) {
+	kind, example := ErrorKind{r.Action, r.Outcome, r.Cause, r.Status, withoutDigits(r.Reply)}, r.Reply
+	if groups[kind] == nil && len(groups) >= maxErrorGroups {
+		kind.shape, example = "", "(many different replies)"
+	}
+	if groups[kind] == nil {
+		groups[kind] = &ErrorGroup{ErrorKind: kind, Example: example}
+	}
+	groups[kind].Count++
+}
+
+// withoutDigits makes replies that differ only in an id or a time look the same.
+func withoutDigits(reply string) string {
+	return strings.Map(func(r rune) rune {
+		if '0' <= r && r <= '9' {
+			return -1
+		}
+		return r
+	}, reply)
+}
+
+// Histograms hold microseconds, to three digits, up to ceiling.
+const ceiling = 2 * time.Hour
+
+func newHistogram() *hdrhistogram.Histogram { return hdrhistogram.New(1, ceiling.Microseconds(), 3) }
+
+func record(histogram *hdrhistogram.Histogram, d time.Duration) {
+	_ = histogram.RecordValue(min(d, ceiling).Microseconds()) // clamped, so in range
+}

@@ -1,0 +1,101 @@
+// Package rehearsal runs the sequence: start, load, settle, late buyers, audit, check, report.
+package rehearsal
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"strings"
+	"time"
+
+	"seckillctl/chaos/stack"
+	"seckillctl/internal/history"
+	"seckillctl/internal/load"
+	"seckillctl/internal/progress"
+	"seckillctl/internal/runfolder"
+	"seckillctl/internal/target"
+	"seckillctl/reports"
+	"seckillctl/scenarios"
+)
+
+// Plan is a rehearsal whose files and flags have been checked.
+type Plan struct {
+	Scenario   scenarios.Scenario
+	Target     *target.Target // the user's own service; nil starts the bundled stack
+	ExactCrowd bool           // the user chose the size of the crowd, so having fewer users is an error
+	Folder     runfolder.Folder
+	Repeat     string // the command that repeats the run
+	Version    string
+	Display    *progress.Display
+}
+
+type rehearsal struct {
+	Plan
+	id        string
+	abort     context.CancelCauseFunc
+	history   *history.Writer
+	stack     *stack.Stack
+	generator *load.Generator
+	clock     history.Clock
+	stores    storeWatch
+}
+
+// Run rehearses, and leaves the evidence and the report in the plan's folder. Cancelling ctx makes the run
+// inconclusive. An error means that something outside the sale went wrong, and then there is no verdict to trust.
+func Run(ctx context.Context, plan Plan) (*reports.Report, error) {
+	interruptible := ctx
+	ctx, abort := context.WithCancelCause(ctx)
+	defer abort(nil)
+	r := &rehearsal{Plan: plan, id: strings.ToLower(rand.Text()[:10]), abort: abort}
+	var err error
+	if r.history, err = plan.Folder.Begin(plan.Scenario, abort); err != nil {
+		return nil, err
+	}
+
+	failure := cmp.Or(r.perform(ctx), context.Cause(ctx))
+	r.Display.Phase("check", 0, func() string { return "stopping and checking the books" })
+	r.tearDown()
+	if interruptible.Err() != nil {
+		failure = nil
+		r.doubt("the run was interrupted")
+	} else if failure != nil {
+		r.doubt("the run broke off: " + strings.SplitN(failure.Error(), "\n", 2)[0])
+	}
+	if err := r.history.Close(); err != nil {
+		return nil, err
+	}
+	report, err := reports.Recheck(plan.Folder.Dir)
+	if err == nil {
+		err = report.Save(plan.Folder.Dir)
+	}
+	return report, errors.Join(failure, err)
+}
+
+func (r *rehearsal) perform(ctx context.Context) error {
+	if err := r.setUp(ctx); err != nil {
+		return err
+	}
+	r.startClock(ctx)
+	stopSampling := r.sampleStores(ctx)
+	defer stopSampling()
+
+	r.Display.Phase("load", r.Scenario.Length(), r.loadStatus())
+	r.generator.Run(ctx, r.clock)
+
+	audit := r.settle(ctx)
+	audit = r.sellWhatIsLeft(ctx, audit)
+	return r.Folder.WriteAudit(audit)
+}
+
+func (r *rehearsal) doubt(reason string) { r.history.Note(history.Event{Doubt: reason}) }
+
+// pause sleeps, and reports whether ctx is still live.
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}

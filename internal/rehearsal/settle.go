@@ -1,0 +1,48 @@
+package rehearsal
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"seckillctl/internal/check"
+	"seckillctl/internal/history"
+	"seckillctl/internal/settle"
+)
+
+const (
+	// latePatience leaves room for the checker's lasting refusal, whenever the first refusal comes.
+	latePatience = check.LastingRefusal + time.Second
+	lateRounds   = 3
+)
+
+func (r *rehearsal) settle(ctx context.Context) history.Audit {
+	if ctx.Err() == nil {
+		r.Display.Phase("settle", 0, r.settleStatus())
+	}
+	audit := settle.Wait(ctx, r.Target, r.Scenario.Settle)
+	audit.At = r.clock.Now()
+	return audit
+}
+
+// sellWhatIsLeft sends the late buyers, and settles again. It repeats that if units that seemed gone are still there,
+// as when a "queued" came to nothing.
+func (r *rehearsal) sellWhatIsLeft(ctx context.Context, audit history.Audit) history.Audit {
+	users := r.Target.Users
+	for round := 0; round < lateRounds && audit.Settled && audit.Orders.Readable(); round++ {
+		_, live := audit.Orders.Live()
+		left := int64(r.Scenario.Sale.Stock) - live
+		if round == 0 {
+			r.history.Note(history.Event{Late: &history.LateSale{At: r.clock.Now(), Units: left, Cap: users.Roster.Count - users.Crowd}})
+		}
+		if left <= 0 || r.clock.Closes != nil && r.clock.Now() >= *r.clock.Closes-check.ClockTolerance {
+			break
+		}
+		r.Display.Phase("late buyers", 0, func() string { return fmt.Sprintf("asking for the %d units that are left", left) })
+		seemGone := r.generator.LateBuyers(ctx, left, latePatience)
+		if audit = r.settle(ctx); !seemGone {
+			break
+		}
+	}
+	return audit
+}

@@ -1,0 +1,124 @@
+package rehearsal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"seckillctl/chaos/stack"
+	"seckillctl/internal/history"
+	"seckillctl/internal/load"
+	"seckillctl/internal/settle"
+	"seckillctl/internal/target"
+)
+
+// setUp ends with a fresh sale, its buyers, and open connections to it.
+func (r *rehearsal) setUp(ctx context.Context) error {
+	sale := r.Scenario.Sale
+	run := history.Run{
+		ID: r.id, Version: r.Version, Repeat: r.Repeat,
+		Sale: history.Sale{Stock: sale.Stock, PerUser: sale.PerUser, PayWithin: sale.PayWithin.Std()},
+	}
+	defer func() { r.history.Note(history.Event{Run: &run}) }()
+	if err := load.CheckDescriptors(r.Scenario.Client.Connections); err != nil {
+		return err
+	}
+	if r.Target != nil {
+		run.Target = r.Target.Path
+		r.Display.Phase("start", 0, func() string { return run.Target })
+	} else {
+		if err := r.startStack(ctx); err != nil {
+			return err
+		}
+		run.Parts, run.Emulated = r.stack.Parts, r.stack.Emulated
+	}
+
+	r.Target.SellsSeveral = r.Scenario.Crowd.Quantity.Max > 1
+	if err := r.Target.ReadUsers(r.Scenario.Crowd.Users, r.ExactCrowd); err != nil {
+		return err
+	}
+	r.history.Note(history.Event{Roster: &r.Target.Users.Roster})
+	if err := r.Target.Ready(ctx); err != nil {
+		return fmt.Errorf("the target is not ready: %w; start it, or mend url and ready in %s", err, r.Target.Path)
+	}
+	if err := r.requireFreshSale(ctx); err != nil {
+		return err
+	}
+	r.generator = load.New(r.Scenario, r.Target, r.history, r.id)
+	return r.generator.Dial(ctx)
+}
+
+func (r *rehearsal) startStack(ctx context.Context) (err error) {
+	parts := r.Scenario.Stack
+	r.Display.Phase("start", 0, func() string {
+		return fmt.Sprintf("%s on %s Redis, %s and %s", parts.Strategy, parts.Redis, parts.Queue, parts.DB)
+	})
+	if r.stack, err = stack.Start(ctx, stack.Options{Scenario: r.Scenario, LogDir: r.Folder.Logs(), OnCrash: r.abort}); err != nil {
+		return err
+	}
+	if r.stack.Emulated {
+		r.Display.Say("No Redis is installed, so it is emulated: the verdict stands, but the timings mean nothing.")
+	}
+	r.Target, err = target.Load(r.stack.TargetFile, nil)
+	return err
+}
+
+// requireFreshSale stops a run whose books would be wrong before its first request.
+func (r *rehearsal) requireFreshSale(ctx context.Context) error {
+	audit := settle.Audit(ctx, r.Target)
+	if failures := audit.Errors(); failures != nil {
+		return errors.New("cannot audit the target:\n  " + strings.Join(failures, "\n  "))
+	}
+	var stale []string
+	if audit.Orders != nil && len(audit.Orders.Rows) > 0 {
+		stale = append(stale, fmt.Sprintf("the orders probe already finds %d orders", len(audit.Orders.Rows)))
+	}
+	for _, reading := range audit.Stock {
+		if reading.Value != int64(r.Scenario.Sale.Stock) {
+			stale = append(stale, fmt.Sprintf("%s holds %d units, and sale.stock is %d", reading.Store, reading.Value, r.Scenario.Sale.Stock))
+		}
+	}
+	if audit.Backlog != nil && audit.Backlog.Value != 0 {
+		stale = append(stale, fmt.Sprintf("the backlog is %d", audit.Backlog.Value))
+	}
+	if stale != nil {
+		return fmt.Errorf("the sale is not fresh, so no load was sent: %s; reset it first", strings.Join(stale, "; "))
+	}
+	return nil
+}
+
+// startClock waits for the start that the target was told of, if any. Should that have passed, the window is recorded
+// where it really lies.
+func (r *rehearsal) startClock(ctx context.Context) {
+	var announced time.Time
+	if r.stack != nil {
+		announced = r.stack.LoadStart
+	}
+	pause(ctx, time.Until(announced))
+	r.clock.Start = time.Now()
+	var slip time.Duration
+	if !announced.IsZero() {
+		slip = r.clock.Start.Sub(announced)
+	}
+	if opens := r.Scenario.Sale.Opens.Std(); opens > 0 {
+		r.clock.Opens = new(opens - slip)
+	}
+	if closes := r.Scenario.Sale.Closes.Std(); closes > 0 {
+		r.clock.Closes = new(closes - slip)
+	}
+	r.history.Note(history.Event{Clock: &r.clock})
+}
+
+func (r *rehearsal) tearDown() {
+	if r.generator != nil {
+		r.generator.Close()
+	}
+	if r.stack != nil {
+		if r.Target != nil {
+			r.Target.Close()
+		}
+		r.stack.Stop()
+	}
+}

@@ -1,0 +1,52 @@
+package rehearsal
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"seckillctl/internal/load"
+)
+
+// loadStatus makes the display's text for the load. Its rate and p99 are those since the last call.
+func (r *rehearsal) loadStatus() func() string {
+	var last load.Progress
+	var rate int64
+	looked := time.Now()
+	return func() string {
+		now, over := r.generator.Meter.Look(), time.Since(looked)
+		if over < 100*time.Millisecond && last.Done > 0 { // too short to measure: the last call comes right after a tick
+			now.P99 = last.P99
+		} else {
+			rate = int64(float64(now.Done-last.Done) / over.Seconds())
+		}
+		last, looked = now, time.Now()
+		status := fmt.Sprintf("%s/s  won %s", humanize.Comma(rate), humanize.Comma(now.Won))
+		if stock := r.stores.look().Stock; len(stock) > 0 {
+			status += "  stock " + humanize.Comma(slices.Min(slices.Collect(maps.Values(stock))))
+		}
+		status += fmt.Sprintf("  p99 %.1fms", now.P99.Seconds()*1000)
+		if now.Errors > 0 {
+			status += "  errors " + humanize.Comma(now.Errors)
+		}
+		return status
+	}
+}
+
+func (r *rehearsal) settleStatus() func() string {
+	return func() string {
+		var parts []string
+		stores := r.stores.look()
+		if stores.Orders != nil {
+			parts = append(parts, "stored "+humanize.Comma(*stores.Orders))
+		}
+		if stores.Backlog != nil {
+			parts = append(parts, "backlog "+humanize.Comma(*stores.Backlog))
+		}
+		return strings.Join(parts, "  ")
+	}
+}

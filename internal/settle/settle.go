@@ -1,0 +1,72 @@
+// Package settle audits a target until its stores have stopped moving.
+package settle
+
+import (
+	"context"
+	"time"
+
+	"seckillctl/internal/history"
+	"seckillctl/internal/target"
+	"seckillctl/scenarios"
+)
+
+const (
+	auditEvery   = 250 * time.Millisecond
+	auditTimeout = 5 * time.Minute
+	lastLook     = 2 * time.Second // for an interrupted run
+)
+
+// Audit reads the stores once, and asks whether the target is alive.
+func Audit(ctx context.Context, t *target.Target) history.Audit {
+	ctx, cancel := context.WithTimeout(ctx, auditTimeout)
+	defer cancel()
+	down := t.Ready(ctx)
+	audit := t.Probes.Audit(ctx)
+	if down != nil {
+		audit.Down = down.Error()
+	}
+	return audit
+}
+
+// Wait returns the last audit, which is Settled unless the stores still moved at the timeout or ctx ended.
+func Wait(ctx context.Context, t *target.Target, limits scenarios.Settle) history.Audit {
+	audit := until(ctx, limits, func() history.Audit { return Audit(ctx, t) })
+	if ctx.Err() != nil && !audit.Settled {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastLook)
+		defer cancel()
+		return Audit(ctx, t)
+	}
+	return audit
+}
+
+// until stops when the backlog reads zero and two audits agree, or else when nothing has moved for the quiet time.
+// A target that is down gets the whole timeout to come back, as it may yet store what it owes.
+func until(ctx context.Context, limits scenarios.Settle, look func() history.Audit) history.Audit {
+	last := look()
+	if last.Orders == nil && last.Stock == nil && last.Backlog == nil {
+		last.Settled = ctx.Err() == nil
+		return last
+	}
+	moved := time.Now()
+	deadline := moved.Add(limits.Timeout.Std())
+	for {
+		select {
+		case <-ctx.Done():
+			return last
+		case <-time.After(auditEvery):
+		}
+		began := time.Now()
+		audit := look()
+		agrees := audit.Agrees(last) && (audit.Down == "") == (last.Down == "")
+		if !agrees {
+			moved = time.Now()
+		}
+		drained := audit.Backlog != nil && audit.Backlog.Value == 0 && audit.Errors() == nil
+		quiet, timedOut := began.Sub(moved) >= limits.Quiet.Std(), began.After(deadline)
+		audit.Settled = ctx.Err() == nil && agrees && (audit.Down == "" && (drained || quiet) || timedOut && quiet)
+		if audit.Settled || timedOut {
+			return audit
+		}
+		last = audit
+	}
+}

@@ -1,0 +1,32 @@
+// Package testenv finds the programs that tests need.
+package testenv
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+// Program returns the path of a program from the Debian package pkg.
+// Without it the test is skipped with the reason or, in CI, fails.
+func Program(t testing.TB, name, pkg string) string {
+	t.Helper()
+	for _, candidate := range []string{name, filepath.Join("/usr/sbin", name)} {
+		if path, err := exec.LookPath(candidate); err == nil {
+			return path
+		}
+	}
+	Missing(t, name, pkg)
+	return ""
+}
+
+// Missing ends a test that lacks a program.
+func Missing(t testing.TB, name, pkg string) {
+	t.Helper()
+	const format = "%s is not installed; run `sudo apt-get install %s`"
+	if os.Getenv("CI") != "" {
+		t.Fatalf(format, name, pkg)
+	}
+	t.Skipf(format, name, pkg)
+}

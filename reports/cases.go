@@ -1,0 +1,107 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"seckillctl/internal/check"
+	"seckillctl/internal/history"
+	"seckillctl/internal/measure"
+)
+
+func (a *analysis) invariants() []invariant {
+	list := make([]invariant, len(a.findings.Results))
+	for i, result := range a.findings.Results {
+		list[i] = invariant{ID: result.ID, Status: string(result.Status), Count: result.Count, Note: result.Note, Examples: []example{}}
+		for _, c := range result.Cases {
+			list[i].Examples = append(list[i].Examples, a.example(c))
+		}
+	}
+	return list
+}
+
+func (a *analysis) example(c check.Case) example {
+	e := example{Buyer: c.Buyer, Order: c.Order, At: ms(c.At), Detail: c.Detail}
+	for _, f := range a.Faults {
+		switch name := fmt.Sprintf("%s at %s", f.Kind, ms(f.Start).clock()); {
+		case f.Start > c.At:
+			e.FaultAfter = cmp.Or(e.FaultAfter, name)
+		case c.At <= f.Ready:
+			e.FaultActive = name
+		default:
+			e.FaultBefore = name
+		}
+	}
+	for i := range c.Requests {
+		e.Requests = append(e.Requests, describeRequest(&c.Requests[i], a.Roster))
+	}
+	return e
+}
+
+func describeRequest(r *history.Request, roster history.Roster) request {
+	described := request{
+		Seq: r.Seq, Buyer: roster.Name(r.Buyer), Action: r.Action.String(), Late: r.Late, Quantity: r.Quantity,
+		Scheduled: ms(r.Scheduled), Sent: ms(r.Sent), Answered: ms(r.Answered),
+		Outcome: r.Outcome.String(), Cause: r.Cause.String(), Status: r.Status, Order: r.Order, Reply: r.Reply,
+	}
+	if r.Final != r.Outcome {
+		described.Final = r.Final.String()
+	}
+	return described
+}
+
+func (a *analysis) faults() []fault {
+	list := make([]fault, len(a.Faults))
+	since := func(from time.Duration, to *time.Duration) *milliseconds {
+		if to == nil {
+			return nil
+		}
+		return new(ms(*to - from))
+	}
+	for i, f := range a.Faults {
+		effect := a.figures.Faults[i]
+		list[i] = fault{
+			Kind: f.Kind, Node: f.Node, Note: f.Problem, At: ms(f.Start), Healed: ms(f.Healed), Errors: effect.Errors,
+			Landed:   f.Confirmed && measure.WasLive(f.Start, a.findings, a.Samples),
+			Recovery: since(f.Struck, effect.Recovered), Promoted: since(0, f.Promoted),
+		}
+		if f.Promoted != nil {
+			list[i].Resumed = since(*f.Promoted, effect.Resumed)
+		}
+		if f.Confirmed && !list[i].Landed {
+			list[i].Note = "nobody was winning and no order was on its way; strike earlier, or add stock"
+		}
+	}
+	return list
+}
+
+func (a *analysis) timeline() []moment {
+	moments := []moment{}
+	add := func(at *time.Duration, what string) {
+		if at != nil {
+			moments = append(moments, moment{ms(*at), what})
+		}
+	}
+	add(a.Clock.Opens, "sale opens")
+	for _, f := range a.Faults {
+		add(&f.Start, "inject "+f.Kind)
+		add(f.Promoted, "replica promoted")
+		add(&f.Healed, "heal "+f.Kind)
+		add(&f.Ready, "ready")
+	}
+	add(a.findings.SoldOut, "sold out")
+	add(a.flow.LastOrder, "last order seen")
+	if a.Generator != nil {
+		add(&a.Generator.Ended, "load ends")
+	}
+	if a.figures.LateRequests > 0 && a.Late != nil {
+		add(&a.Late.At, "late buyers")
+	}
+	if a.Clock.Closes != nil && *a.Clock.Closes < a.audit.At {
+		add(a.Clock.Closes, "sale closes")
+	}
+	slices.SortStableFunc(moments, func(m, n moment) int { return cmp.Compare(m.At, n.At) })
+	return moments
+}

@@ -1,0 +1,94 @@
+package reports
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"seckillctl/internal/history"
+	"seckillctl/internal/input"
+	"seckillctl/internal/runfolder"
+	"seckillctl/scenarios"
+)
+
+// evidence is all that a report is made from.
+type evidence struct {
+	*history.History
+	scenario scenarios.Scenario
+	audit    history.Audit
+	audited  bool
+}
+
+// Open reads the report that a run stored. A run that crashed before writing one is checked from what it left.
+func Open(dir string) (*Report, error) {
+	report, err := readStored(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return Recheck(dir)
+	}
+	return report, err
+}
+
+// Recheck judges a run anew from its history and audit. It changes nothing in the folder.
+func Recheck(dir string) (*Report, error) {
+	e, err := gather(dir)
+	if err != nil {
+		return nil, err
+	}
+	return build(e)
+}
+
+func readStored(dir string) (*Report, error) {
+	path := runfolder.Folder{Dir: dir}.Path(runfolder.Report)
+	stored, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	var report Report
+	err = json.Unmarshal(stored, &report) // fills the version even if a later format's other fields do not fit
+	switch known := report.Verdict == Pass || report.Verdict == Fail || report.Verdict == Inconclusive; {
+	case report.FormatVersion > FormatVersion:
+		return nil, newerFormat{dir, report.FormatVersion}
+	case err != nil:
+		return nil, input.Errorf(path, "the report is damaged (%v); `report --recheck` makes it anew from the history", err)
+	case report.FormatVersion < 1 || !known || len(report.Reasons) == 0:
+		return nil, input.Errorf(path, "the report is damaged: it lacks its version or verdict; `report --recheck` makes it anew from the history")
+	}
+	return &report, nil
+}
+
+type newerFormat struct {
+	dir     string
+	version int
+}
+
+func (n newerFormat) Error() string {
+	return fmt.Sprintf("%s has the newer format version %d, and this seckillctl reads up to %d; upgrade it", n.dir, n.version, FormatVersion)
+}
+
+func gather(dir string) (evidence, error) {
+	folder := runfolder.Folder{Dir: dir}
+	if _, err := os.Stat(dir); err != nil {
+		return evidence{}, input.Errorf(dir, "there is no such run folder; make one with `seckillctl run`, or name another")
+	}
+	if _, err := readStored(dir); errors.As(err, new(newerFormat)) {
+		return evidence{}, err
+	}
+	var e evidence
+	var err error
+	if e.History, err = history.Open(folder.Path(runfolder.History)); errors.Is(err, fs.ErrNotExist) {
+		return e, input.Errorf(dir, "this is not a whole run folder: %s is missing", runfolder.History)
+	} else if err != nil {
+		return e, err
+	}
+	if e.scenario, _, err = scenarios.Load(folder.Path(runfolder.Scenario)); err != nil {
+		return e, err
+	}
+	e.audit, err = history.ReadAudit(folder.Path(runfolder.Audit))
+	if e.audited = err == nil; errors.Is(err, fs.ErrNotExist) {
+		const lacking = "the run folder holds no audit"
+		e.audit, err = history.Audit{Orders: &history.Orders{Error: lacking}, Stock: []history.Reading{{Store: "the stock", Error: lacking}}}, nil
+	}
+	return e, err
+}

@@ -1,0 +1,186 @@
+// Package reports judges a stored run and renders the result. A report follows from the run folder alone.
+package reports
+
+import "time"
+
+// FormatVersion is the version of report.json and of the run folder around it.
+const FormatVersion = 1
+
+// Verdict is how a run ended.
+type Verdict string
+
+// The verdicts.
+const (
+	Pass         Verdict = "pass"
+	Fail         Verdict = "fail"
+	Inconclusive Verdict = "inconclusive"
+)
+
+// Report is the content of report.json. Times in milliseconds count from the start of the load.
+type Report struct {
+	FormatVersion int      `json:"format_version"`
+	Verdict       Verdict  `json:"verdict"`
+	Reasons       []string `json:"reasons"` // the first is the headline
+
+	Run              runInfo            `json:"run"`
+	Load             loadFigures        `json:"load"`
+	Outcomes         map[string]int64   `json:"outcomes"`
+	Latency          latency            `json:"latency_ms"`
+	LatencyByOutcome map[string]latency `json:"latency_by_outcome_ms"`
+	ServiceTime      latency            `json:"service_time_ms"`
+	SendLag          latency            `json:"send_lag_ms"`
+	Stages           []stageFigures     `json:"stages"`
+	Stock            stockFigures       `json:"stock"`
+	Orders           orderFigures       `json:"orders"`
+	LateBuyers       lateFigures        `json:"late_buyers"`
+	Invariants       []invariant        `json:"invariants"`
+	Thresholds       []threshold        `json:"thresholds"`
+	Faults           []fault            `json:"faults"`
+	Timeline         []moment           `json:"timeline"`
+	Errors           []errorGroup       `json:"errors"`
+}
+
+type runInfo struct {
+	ID         string            `json:"id"`
+	Scenario   string            `json:"scenario"`
+	About      string            `json:"about,omitempty"`
+	Strategy   string            `json:"strategy,omitempty"`
+	Work       milliseconds      `json:"work_ms,omitempty"`
+	Target     string            `json:"target,omitempty"`
+	Started    time.Time         `json:"started,omitzero"`
+	Version    string            `json:"seckillctl"`
+	Parts      map[string]string `json:"parts,omitempty"`
+	Emulated   bool              `json:"emulated"`
+	Audited    bool              `json:"audited"`
+	TargetDown string            `json:"target_down,omitempty"`
+	Repeat     string            `json:"repeat"`
+}
+
+type loadFigures struct {
+	Scheduled      int64        `json:"scheduled"`
+	Sent           int64        `json:"sent"`
+	NotSent        int64        `json:"not_sent"`
+	TargetQPS      float64      `json:"target_qps"`
+	AchievedQPS    float64      `json:"achieved_qps"`
+	Buyers         int          `json:"buyers"`
+	Connections    int          `json:"connections"`
+	Duration       milliseconds `json:"duration_ms"`
+	GeneratorCPU   milliseconds `json:"generator_cpu_ms"`
+	Bottleneck     string       `json:"bottleneck"`
+	BottleneckNote string       `json:"bottleneck_note,omitempty"`
+}
+
+type latency struct {
+	Count int64        `json:"count"`
+	Mean  milliseconds `json:"mean"`
+	P50   milliseconds `json:"p50"`
+	P90   milliseconds `json:"p90"`
+	P99   milliseconds `json:"p99"`
+	P999  milliseconds `json:"p999"`
+	Max   milliseconds `json:"max"`
+}
+
+type stageFigures struct {
+	Shape            string             `json:"shape"`
+	Scheduled        int64              `json:"scheduled"`
+	NotSent          int64              `json:"not_sent"`
+	TargetQPS        float64            `json:"target_qps"`
+	AchievedQPS      float64            `json:"achieved_qps"`
+	Outcomes         map[string]int64   `json:"outcomes"`
+	Latency          latency            `json:"latency_ms"`
+	LatencyByOutcome map[string]latency `json:"latency_by_outcome_ms"`
+}
+
+type stockFigures struct {
+	Initial   int64            `json:"initial"`
+	Remaining map[string]int64 `json:"remaining"`
+}
+
+type orderFigures struct {
+	Read      bool          `json:"read"` // without it, only won is known
+	Won       int64         `json:"won"`  // distinct wins, the late buyers' too
+	Stored    int64         `json:"stored"`
+	Missing   int64         `json:"missing"`
+	Live      int64         `json:"live"`
+	LiveUnits int64         `json:"live_units"`
+	Recovered int64         `json:"recovered"`
+	Backlog   *int64        `json:"backlog,omitempty"`
+	Lag       *milliseconds `json:"lag_ms,omitempty"`
+}
+
+type lateFigures struct {
+	Cap      int   `json:"cap"`
+	Requests int64 `json:"requests"`
+	Won      int64 `json:"won"`
+}
+
+type invariant struct {
+	ID       string    `json:"id"`
+	Status   string    `json:"status"`
+	Count    int64     `json:"count"`
+	Note     string    `json:"note,omitempty"`
+	Examples []example `json:"examples"`
+}
+
+type example struct {
+	Buyer       string       `json:"buyer,omitempty"`
+	Order       string       `json:"order,omitempty"`
+	At          milliseconds `json:"at_ms"`
+	Detail      string       `json:"detail"`
+	FaultActive string       `json:"fault_active,omitempty"`
+	FaultBefore string       `json:"fault_before,omitempty"`
+	FaultAfter  string       `json:"fault_after,omitempty"`
+	Requests    []request    `json:"requests,omitempty"`
+}
+
+type request struct {
+	Seq       int64        `json:"seq"`
+	Buyer     string       `json:"buyer"`
+	Action    string       `json:"action"`
+	Late      bool         `json:"late,omitempty"`
+	Quantity  int          `json:"quantity"`
+	Scheduled milliseconds `json:"scheduled_ms"`
+	Sent      milliseconds `json:"sent_ms"`
+	Answered  milliseconds `json:"answered_ms"`
+	Outcome   string       `json:"outcome"`
+	Final     string       `json:"final,omitempty"` // after polling, if it differs
+	Cause     string       `json:"cause,omitempty"`
+	Status    int          `json:"status,omitempty"`
+	Order     string       `json:"order,omitempty"`
+	Reply     string       `json:"reply,omitempty"`
+}
+
+type threshold struct {
+	ID     string `json:"id"`
+	Status string `json:"status"`
+	Limit  string `json:"limit"`
+	Actual string `json:"actual,omitempty"`
+	Note   string `json:"note,omitempty"`
+}
+
+type fault struct {
+	Kind     string        `json:"kind"`
+	Node     string        `json:"node,omitempty"`
+	Landed   bool          `json:"landed"`
+	Note     string        `json:"note,omitempty"`
+	At       milliseconds  `json:"at_ms"`
+	Healed   milliseconds  `json:"healed_ms"`
+	Recovery *milliseconds `json:"recovery_ms"` // null if buyers never got an answer again
+	Promoted *milliseconds `json:"promoted_ms,omitempty"`
+	Resumed  *milliseconds `json:"resumed_after_promotion_ms,omitempty"`
+	Errors   int64         `json:"errors"`
+}
+
+type moment struct {
+	At   milliseconds `json:"at_ms"`
+	What string       `json:"what"`
+}
+
+type errorGroup struct {
+	Count   int64  `json:"count"`
+	Action  string `json:"action"`
+	Outcome string `json:"outcome"`
+	Cause   string `json:"cause"`
+	Status  int    `json:"status,omitempty"`
+	Reply   string `json:"reply,omitempty"`
+}

@@ -1,0 +1,126 @@
+package reports
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"seckillctl/internal/check"
+	"seckillctl/internal/history"
+)
+
+const (
+	textExamples = 3
+	textErrors   = 5
+)
+
+// page is text in sections, each with a label in the margin.
+type page struct{ bytes.Buffer }
+
+func (p *page) section(label string, lines ...string) {
+	for _, line := range lines {
+		fmt.Fprintf(p, "%-10s %s\n", label, printable(line))
+		label = ""
+	}
+}
+
+func writeText(r *Report, w io.Writer) error {
+	var p page
+	fmt.Fprintf(&p, "%s  %s\n", strings.ToUpper(string(r.Verdict)), printable(r.subject()))
+	for _, reason := range r.Reasons {
+		fmt.Fprintf(&p, "  %s\n", printable(reason))
+	}
+	p.WriteByte('\n')
+	if r.Run.Emulated {
+		p.section("Note", emulatedWarning)
+	}
+	if r.Verdict != Pass {
+		p.section("Target", r.targetLine())
+	}
+	p.section("Books", append([]string{r.booksLine()}, r.storeLines()...)...)
+	p.section("Cases", r.caseLines()...)
+	p.section("Faults", each(r.Faults, fault.String)...)
+	if r.Verdict != Pass || len(r.Faults) > 0 {
+		p.section("Timeline", each(r.Timeline, func(m moment) string { return fmt.Sprintf("%8s  %s", m.At.clock(), m.What) })...)
+	}
+	p.section("Errors", each(r.Errors[:min(len(r.Errors), textErrors)], errorGroup.String)...)
+	p.section("Load", r.loadLines()...)
+	p.section("Latency", r.latencyLines()...)
+	p.section("Stages", r.stageLines()...)
+	p.section("Checks", append(r.checkLines(), each(r.Thresholds, threshold.String)...)...)
+	p.section("Repeat", r.Run.Repeat)
+	_, err := p.WriteTo(w)
+	return err
+}
+
+func each[T any](items []T, describe func(T) string) []string {
+	lines := make([]string, len(items))
+	for i, item := range items {
+		lines[i] = describe(item)
+	}
+	return lines
+}
+
+func (r *Report) caseLines() (lines []string) {
+	for _, inv := range r.Invariants {
+		if len(inv.Examples) > 0 {
+			lines = append(lines, inv.ID)
+		}
+		for _, e := range inv.Examples[:min(len(inv.Examples), textExamples)] {
+			line := "  " + e.String()
+			if near := e.faults(); near != "" {
+				line += " (" + near + ")"
+			}
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+func (r *Report) latencyLines() (lines []string) {
+	if r.Latency.Count > 0 {
+		lines = append(lines, "all: "+r.Latency.String())
+	}
+	if won := r.LatencyByOutcome[history.Won.String()]; won.Count > 0 && won.Count < r.Latency.Count {
+		lines = append(lines, "won: "+won.String())
+	}
+	if r.Orders.Lag != nil {
+		lines = append(lines, "win to ledger: at most "+r.Orders.Lag.String())
+	}
+	return lines
+}
+
+func (r *Report) stageLines() []string {
+	if len(r.Stages) < 2 {
+		return nil
+	}
+	var table strings.Builder
+	columns := tabwriter.NewWriter(&table, 0, 0, 2, ' ', 0)
+	fmt.Fprint(columns, "stage\tachieved\tmean\tp99\terrors\twon")
+	for _, s := range r.Stages {
+		fmt.Fprintf(columns, "\n%s\t%s/s\t%s\t%s\t%s\t%s",
+			s.Shape, comma(s.AchievedQPS), s.Latency.Mean, s.Latency.P99, s.errorRate(), comma(s.Outcomes[history.Won.String()]))
+	}
+	_ = columns.Flush() // into memory
+	return strings.Split(table.String(), "\n")
+}
+
+// checkLines lists the invariants by how they ended, a few to a line.
+func (r *Report) checkLines() (lines []string) {
+	const perLine = 4
+	for _, status := range []check.Status{check.Violated, check.Unknown, check.Held, check.Skipped} {
+		var ids []string
+		for _, inv := range r.Invariants {
+			if inv.Status == string(status) {
+				ids = append(ids, inv.ID)
+			}
+		}
+		for chunk := range slices.Chunk(ids, perLine) {
+			lines = append(lines, fmt.Sprintf("%s: %s", status, strings.Join(chunk, ", ")))
+		}
+	}
+	return lines
+}

@@ -1,0 +1,98 @@
+package reports
+
+import (
+	"fmt"
+	"slices"
+
+	"seckillctl/internal/check"
+	"seckillctl/internal/history"
+	"seckillctl/internal/measure"
+)
+
+// verdict passes a run only if nothing speaks against it and nothing is in doubt.
+func (a *analysis) verdict(r *Report) (Verdict, []string) {
+	var failures, unknowns []string
+	for _, inv := range r.Invariants {
+		switch check.Status(inv.Status) {
+		case check.Violated:
+			failures = append(failures, fmt.Sprintf("%s is violated: %s", inv.ID, inv.Note))
+		case check.Unknown:
+			unknowns = append(unknowns, fmt.Sprintf("%s is unknown: %s", inv.ID, inv.Note))
+		}
+	}
+	for _, t := range r.Thresholds {
+		switch t.Status {
+		case missed:
+			failures = append(failures, fmt.Sprintf("%s is %s against a threshold of %s", t.ID, t.Actual, t.Limit))
+		case unjudged:
+			unknowns = append(unknowns, fmt.Sprintf("%s cannot be judged: %s", t.ID, t.Note))
+		}
+	}
+	doubts := slices.Concat(a.Doubts, a.doubtsAboutEvidence(), a.doubtsAboutLoad(r), doubtsAboutFaults(r, len(a.scenario.Faults)))
+	switch {
+	case failures != nil:
+		return Fail, append(failures, doubts...)
+	case len(doubts)+len(unknowns) > 0:
+		return Inconclusive, append(doubts, unknowns...)
+	case !r.Orders.Read:
+		return Pass, []string{"the replies show nothing wrong; no orders were audited"}
+	}
+	return Pass, []string{"every invariant that applies held"}
+}
+
+func (a *analysis) doubtsAboutEvidence() (doubts []string) {
+	switch {
+	case !a.Complete:
+		doubts = append(doubts, "the history is cut short")
+	case a.generator.Scheduled != a.figures.Total.Scheduled():
+		doubts = append(doubts, fmt.Sprintf("%d requests were scheduled and the history holds %d", a.generator.Scheduled, a.figures.Total.Scheduled()))
+	}
+	if !a.audited {
+		return append(doubts, "the stores were never audited")
+	}
+	if a.audit.Down != "" {
+		doubts = append(doubts, "the target is not alive: "+a.audit.Down)
+	}
+	if !a.audit.Settled && !a.generator.Interrupted {
+		doubts = append(doubts, "the stores had not stopped moving; if they drain slowly, raise --settle")
+	}
+	switch backlog := a.audit.Backlog; {
+	case backlog == nil:
+	case backlog.Error != "":
+		doubts = append(doubts, "the backlog could not be read: "+backlog.Error)
+	case backlog.Value != 0 && a.audit.Settled:
+		doubts = append(doubts, fmt.Sprintf("the backlog is stuck at %d", backlog.Value))
+	}
+	return doubts
+}
+
+func (a *analysis) doubtsAboutLoad(r *Report) (doubts []string) {
+	unmatched := a.figures.Causes[history.ReplyUnmatched]
+	if 2*unmatched > r.Load.Sent {
+		doubts = append(doubts, fmt.Sprintf("no rule matches %s of the %s replies; add rules for those shown", comma(unmatched), comma(r.Load.Sent)))
+	}
+	// A service that only ever says "queued" has winners too, if their orders appear.
+	if won := r.Orders.Won - r.LateBuyers.Won; won <= 0 && (r.Outcomes[history.Queued.String()] == 0 || r.Orders.Stored == 0) {
+		doubts = append(doubts, "nobody won, so the sale was never put to the test")
+	}
+	// Where min_rate is judged, it speaks for the rate.
+	if a.scenario.Thresholds.MinRate == nil && a.minRate() == 0 && !a.generator.Interrupted &&
+		r.Load.Bottleneck == string(measure.Generator) && a.rate.Target > 0 && a.rate.Percent() < measure.RateHeld {
+		doubts = append(doubts, "the generator could not hold the rate: "+r.Load.BottleneckNote)
+	}
+	return doubts
+}
+
+func doubtsAboutFaults(r *Report, planned int) (doubts []string) {
+	if len(r.Faults) < planned {
+		doubts = append(doubts, "a planned fault never struck")
+	}
+	for _, f := range r.Faults {
+		if !f.Landed {
+			doubts = append(doubts, fmt.Sprintf("%s at %s did not land: %s", f.Kind, f.At.clock(), f.Note))
+		} else if f.Note != "" {
+			doubts = append(doubts, fmt.Sprintf("%s at %s: %s", f.Kind, f.At.clock(), f.Note))
+		}
+	}
+	return doubts
+}

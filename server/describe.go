@@ -1,0 +1,60 @@
+package server
+
+import (
+	"bufio"
+	_ "embed"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"text/template"
+
+	"seckillctl/server/internal/token"
+)
+
+// lateBuyers is how many buyers are set aside, beyond the crowd, to ask for what is left after the load.
+const lateBuyers = 1000
+
+//go:embed target.yaml.tmpl
+var targetTemplate string
+
+// Describe writes target.yaml and tokens.csv into dir, for a crowd of buyers. A rehearsal drives and audits the server
+// through them, as it would any other. apis and worker are base URLs.
+func Describe(config Config, dir string, apis []string, worker string, buyers int) error {
+	design, err := find(config.Strategy)
+	if err != nil {
+		return err
+	}
+	description := struct {
+		Config
+		APIs                     []string
+		Worker, Orders, StockKey string
+		SaleID, Late             int
+	}{config, apis, worker, "orders", design.StockKey(config.sale()), saleID, lateBuyers}
+	if design.Unkeyed {
+		description.Orders = "unkeyed_orders"
+	}
+	layout := template.Must(template.New("").Funcs(template.FuncMap{"quote": strconv.Quote}).Parse(targetTemplate))
+	signer := token.NewSigner(config.TokenSecret)
+	return errors.Join(
+		writeSecret(filepath.Join(dir, "target.yaml"), func(w *bufio.Writer) error { return layout.Execute(w, description) }),
+		writeSecret(filepath.Join(dir, "tokens.csv"), func(w *bufio.Writer) error {
+			for buyer := 1; buyer <= buyers+lateBuyers; buyer++ {
+				if _, err := fmt.Fprintf(w, "%d,%s\n", buyer, signer.Sign(strconv.Itoa(buyer))); err != nil {
+					return err
+				}
+			}
+			return nil
+		}),
+	)
+}
+
+func writeSecret(path string, write func(*bufio.Writer) error) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	buffered := bufio.NewWriter(file)
+	return errors.Join(write(buffered), buffered.Flush(), file.Close())
+}

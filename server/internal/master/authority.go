@@ -1,0 +1,40 @@
+package master
+
+import (
+	"context"
+
+	"github.com/redis/go-redis/v9"
+
+	"seckillctl/internal/redisurl"
+)
+
+// authority is the nodes that know who the master is. It stays with one until that fails.
+type authority struct {
+	nodes   []*redis.Client
+	current int
+	read    func(context.Context, *redis.Client) (shard, error)
+}
+
+func newAuthority(addresses []string, options redis.Options, read func(context.Context, *redis.Client) (shard, error)) *authority {
+	a := &authority{read: read}
+	for _, options.Addr = range addresses {
+		a.nodes = append(a.nodes, redisurl.Node(options, lookTimeout, nil))
+	}
+	return a
+}
+
+func (a *authority) ask(ctx context.Context) (found shard, err error) {
+	for range a.nodes {
+		if found, err = a.read(ctx, a.nodes[a.current]); err == nil {
+			break
+		}
+		a.current = (a.current + 1) % len(a.nodes)
+	}
+	return found, err
+}
+
+func (a *authority) close() {
+	for _, node := range a.nodes {
+		_ = node.Close()
+	}
+}

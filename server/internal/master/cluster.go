@@ -1,0 +1,23 @@
+package master
+
+import (
+	"context"
+
+	"github.com/redis/go-redis/v9"
+
+	"seckillctl/internal/redisurl"
+)
+
+func clusterNodes(o *redis.ClusterOptions, key string) (*authority, redis.Options) {
+	node := redis.Options{Username: o.Username, Password: o.Password, TLSConfig: o.TLSConfig}
+	return newAuthority(o.Addrs, node, func(ctx context.Context, member *redis.Client) (shard, error) {
+		owner, replicas, err := redisurl.ClusterShard(ctx, member, key)
+		found := shard{master: owner.Address, replicas: len(replicas)}
+		for _, replica := range replicas {
+			if !replica.Failed {
+				found.promotable++
+			}
+		}
+		return found, err
+	}), node
+}

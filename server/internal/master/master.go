@@ -1,0 +1,190 @@
+// Package master sends commands to the Redis master that owns a sale, and confirms that they will outlive it.
+package master
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"seckillctl/internal/redisurl"
+)
+
+const (
+	commandTimeout = time.Second
+	waitTimeout    = 500 * time.Millisecond
+	lookEvery      = 100 * time.Millisecond
+	lookTimeout    = 250 * time.Millisecond
+	// trustFor must be shorter than the quickest failover, so that no replica returns and is promoted unseen.
+	trustFor = 450 * time.Millisecond
+)
+
+var (
+	// ErrNotSent means that no byte of the commands reached Redis. After any other error they may have run.
+	ErrNotSent = errors.New("cannot reach the Redis master")
+	// ErrUnconfirmed means that the commands ran, but that a failover could undo them.
+	ErrUnconfirmed = errors.New("not confirmed by the replicas")
+)
+
+// shard is the master of a key and its replicas, as the topology's authority sees them.
+type shard struct {
+	master     string
+	replicas   int
+	promotable int // the replicas that are not known to be down
+}
+
+// view is a shard as seen at one time, with a client for its master.
+type view struct {
+	shard
+	seen   time.Time
+	client *redis.Client
+}
+
+// needs is how many replicas must hold a write: all that could be promoted, and at least one. Fewer would not do,
+// because a paused master can wake and be confirmed by the replica that lost the election.
+func (v *view) needs() int64 {
+	if time.Since(v.seen) > trustFor {
+		return int64(max(v.replicas, 1))
+	}
+	return int64(max(v.promotable, 1))
+}
+
+// Master follows the master of one hash slot. It is safe for concurrent use.
+type Master struct {
+	fence     string
+	authority *authority // nil for a standalone Redis, which must write its append-only file before it replies
+	node      redis.Options
+	dial      redisurl.Dialer
+	view      atomic.Pointer[view]
+	stop      context.CancelFunc
+	following sync.WaitGroup
+}
+
+// Open follows the master that owns the key fence, which it writes to. A nil dial means the default.
+func Open(address redisurl.Address, dial redisurl.Dialer, fence string) *Master {
+	ctx, stop := context.WithCancel(context.Background())
+	m := &Master{fence: fence, dial: dial, stop: stop}
+	switch {
+	case address.Sentinel != nil:
+		m.authority, m.node = sentinels(address.Sentinel)
+	case address.Cluster != nil:
+		m.authority, m.node = clusterNodes(address.Cluster, fence)
+	default:
+		m.view.Store(&view{client: redisurl.Node(*address.Standalone, commandTimeout, dial)})
+		return m
+	}
+	m.look(ctx)
+	m.following.Go(func() {
+		ticker := time.NewTicker(lookEvery)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-ticker.C:
+				m.look(ctx)
+			case <-ctx.Done():
+				return
+			}
+		}
+	})
+	return m
+}
+
+func (m *Master) look(ctx context.Context) {
+	next := &view{seen: time.Now()}
+	var err error
+	if next.shard, err = m.authority.ask(ctx); err != nil {
+		return // the old view ages, which makes it stricter
+	}
+	last := m.view.Load()
+	if last == nil || last.shard != next.shard {
+		slog.Info("redis shard", "master", next.master, "replicas", next.replicas, "promotable", next.promotable)
+	}
+	if last != nil && last.master == next.master {
+		next.client = last.client
+		m.view.Store(next)
+		return
+	}
+	options := m.node
+	options.Addr = next.master
+	next.client = redisurl.Node(options, commandTimeout, m.dial)
+	if m.view.Store(next); last != nil {
+		_ = last.client.Close() // frees whoever still waits for the old master
+	}
+}
+
+// Do runs commands on the master, once. What they read or write may yet be undone by a failover.
+func (m *Master) Do(ctx context.Context, commands func(redis.Pipeliner)) error {
+	return m.view.Load().run(ctx, commands)
+}
+
+// Confirmed is Do, but returns nil only if all that the commands read or wrote will survive the loss of any one node.
+func (m *Master) Confirmed(ctx context.Context, commands func(redis.Pipeliner)) error {
+	used := m.view.Load()
+	if m.authority == nil {
+		return used.run(ctx, commands)
+	}
+	var wait *redis.Cmd
+	err := used.run(ctx, func(pipe redis.Pipeliner) {
+		commands(pipe)
+		// WAIT covers the last write of its own connection. The fence makes sure of one, after whatever was read.
+		pipe.Incr(ctx, m.fence)
+		wait = pipe.Do(ctx, "WAIT", used.needs(), waitTimeout.Milliseconds())
+	})
+	if err != nil {
+		return err
+	}
+	confirmations, _ := wait.Int64()
+	if now := m.view.Load(); now.master != used.master || confirmations < now.needs() {
+		return ErrUnconfirmed
+	}
+	return nil
+}
+
+func (v *view) run(ctx context.Context, commands func(redis.Pipeliner)) error {
+	if v == nil {
+		return ErrNotSent
+	}
+	pipe := v.client.Pipeline()
+	commands(pipe)
+	results, err := pipe.Exec(ctx)
+	if failure, ok := errors.AsType[*net.OpError](err); ok && failure.Op == "dial" {
+		return fmt.Errorf("%w: %w", ErrNotSent, err)
+	}
+	if !errors.Is(err, redis.Nil) {
+		return err
+	}
+	for _, result := range results { // an empty reply is no error, and must not hide one behind it
+		if err := result.Err(); err != nil && !errors.Is(err, redis.Nil) {
+			return err
+		}
+	}
+	return nil
+}
+
+// Script runs a script as Confirmed does, and loads it if this node has never seen it.
+func (m *Master) Script(ctx context.Context, script *redis.Script, keys []string, args ...any) (*redis.Cmd, error) {
+	var result *redis.Cmd
+	err := m.Confirmed(ctx, func(pipe redis.Pipeliner) { result = script.EvalSha(ctx, pipe, keys, args...) })
+	if errors.Is(err, redis.ErrNoScript) || redis.HasErrorPrefix(err, "NOSCRIPT") {
+		err = m.Confirmed(ctx, func(pipe redis.Pipeliner) { result = script.Eval(ctx, pipe, keys, args...) })
+	}
+	return result, err
+}
+
+// Close stops following the master.
+func (m *Master) Close() {
+	m.stop()
+	m.following.Wait()
+	if m.authority != nil {
+		m.authority.close()
+	}
+	if v := m.view.Load(); v != nil {
+		_ = v.client.Close()
+	}
+}

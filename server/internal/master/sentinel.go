@@ -1,0 +1,47 @@
+package master
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"strings"
+
+	"github.com/redis/go-redis/v9"
+)
+
+func sentinels(o *redis.FailoverOptions) (*authority, redis.Options) {
+	read := func(ctx context.Context, sentinel *redis.Client) (shard, error) {
+		// During a failover only this command names the new master; the others still list it as a replica.
+		address := redis.NewStringSliceCmd(ctx, "SENTINEL", "get-master-addr-by-name", o.MasterName)
+		old := redis.NewMapStringStringCmd(ctx, "SENTINEL", "master", o.MasterName)
+		replicas := redis.NewMapStringStringSliceCmd(ctx, "SENTINEL", "replicas", o.MasterName)
+		pipe := sentinel.Pipeline()
+		_ = pipe.BatchProcess(ctx, address, old, replicas) // only queues them
+		if _, err := pipe.Exec(ctx); err != nil {
+			return shard{}, err
+		}
+		if len(address.Val()) != 2 {
+			return shard{}, fmt.Errorf("sentinel does not know %s", o.MasterName)
+		}
+		return sentinelShard(net.JoinHostPort(address.Val()[0], address.Val()[1]), append(replicas.Val(), old.Val())), nil
+	}
+	return newAuthority(o.SentinelAddrs, redis.Options{Username: o.SentinelUsername, Password: o.SentinelPassword, TLSConfig: o.TLSConfig}, read),
+		redis.Options{Username: o.Username, Password: o.Password, DB: o.DB, TLSConfig: o.TLSConfig}
+}
+
+func sentinelShard(master string, members []map[string]string) shard {
+	found := shard{master: master}
+	for _, member := range members {
+		if net.JoinHostPort(member["ip"], member["port"]) == master {
+			continue
+		}
+		found.replicas++
+		// Sentinel promotes only a node that it has seen act as a replica, which a fallen master has yet to do.
+		// "disconnected" still counts: a promotion itself drops the links to the promoted node.
+		seenAsReplica := member["master-host"] != "" && member["master-host"] != "?"
+		if seenAsReplica && !strings.Contains(member["flags"], "s_down") {
+			found.promotable++
+		}
+	}
+	return found
+}

@@ -1,0 +1,34 @@
+// Package outage waits for a part of the stack to come back.
+package outage
+
+import (
+	"context"
+	"log/slog"
+	"time"
+)
+
+const retryEvery = 100 * time.Millisecond
+
+// WaitOut repeats work until it succeeds or ctx ends, and then returns its last error.
+// It logs when the outage begins and ends, not every try.
+func WaitOut(ctx context.Context, what string, work func() error) error {
+	var since time.Time
+	for {
+		err := work()
+		if err == nil && !since.IsZero() {
+			slog.Info(what+" works again", "after", time.Since(since).Round(time.Millisecond))
+		}
+		if err == nil || ctx.Err() != nil {
+			return err
+		}
+		if since.IsZero() {
+			since = time.Now()
+			slog.Warn(what+" failed; will keep trying", "error", err)
+		}
+		select {
+		case <-ctx.Done():
+			return err
+		case <-time.After(retryEvery):
+		}
+	}
+}

@@ -1,0 +1,140 @@
+package queue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"seckillctl/server/internal/batch"
+)
+
+const (
+	streamName   = "SECKILL"
+	subject      = "seckill.orders"
+	consumerName = "writer"
+
+	redeliverAfter = 2 * time.Second
+	prefetch       = 512
+	maxUnacked     = 20_000
+	confirmTimeout = time.Second
+)
+
+type natsQueue struct {
+	conn   *nats.Conn
+	stream jetstream.JetStream
+}
+
+func openNATS(url string) (Queue, error) {
+	// Without a reconnect buffer a publish fails while the broker is away, instead of arriving at some later time.
+	conn, err := nats.Connect(url, nats.RetryOnFailedConnect(true), nats.MaxReconnects(-1), nats.ReconnectBufSize(-1),
+		nats.ReconnectWait(100*time.Millisecond), nats.ReconnectJitter(0, 0), nats.Timeout(time.Second))
+	if err != nil {
+		return nil, fmt.Errorf("cannot connect to NATS: %w", err)
+	}
+	stream, err := jetstream.New(conn, jetstream.WithPublishAsyncTimeout(confirmTimeout), jetstream.WithDefaultTimeout(confirmTimeout))
+	if err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return &natsQueue{conn, stream}, nil
+}
+
+func (q *natsQueue) Declare(ctx context.Context) error {
+	_, err := q.stream.CreateOrUpdateStream(ctx, jetstream.StreamConfig{
+		Name: streamName, Subjects: []string{subject}, Retention: jetstream.WorkQueuePolicy, Storage: jetstream.FileStorage,
+	})
+	if err != nil {
+		return fmt.Errorf("cannot declare the NATS stream: %w", err)
+	}
+	_, err = q.stream.CreateOrUpdateConsumer(ctx, streamName, jetstream.ConsumerConfig{
+		Durable: consumerName, AckPolicy: jetstream.AckExplicitPolicy, AckWait: redeliverAfter, MaxAckPending: maxUnacked,
+	})
+	return err
+}
+
+func (q *natsQueue) Publish(ctx context.Context, messages ...[]byte) error {
+	confirmations := make([]jetstream.PubAckFuture, len(messages))
+	for i, message := range messages {
+		var err error
+		if confirmations[i], err = q.stream.PublishAsync(subject, message, jetstream.WithRetryAttempts(0)); err != nil {
+			return err
+		}
+	}
+	for _, confirmation := range confirmations {
+		select {
+		case <-confirmation.Ok():
+		case err := <-confirmation.Err():
+			return err
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+func (q *natsQueue) Consume(ctx context.Context, handle func([][]byte) error) error {
+	consumer, err := q.stream.Consumer(ctx, streamName, consumerName)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	arrived := make(chan jetstream.Msg, prefetch)
+	consuming, err := consumer.Consume(func(message jetstream.Msg) {
+		select {
+		case arrived <- message:
+		case <-ctx.Done():
+		}
+	}, jetstream.PullMaxMessages(prefetch), jetstream.PullExpiry(redeliverAfter), jetstream.PullHeartbeat(redeliverAfter/4))
+	if err != nil {
+		return err
+	}
+	defer consuming.Stop()
+
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-consuming.Closed():
+			return errors.New("NATS ended the subscription")
+		case first := <-arrived:
+			deliver(batch.Gather(first, arrived, prefetch), handle)
+		}
+	}
+}
+
+func deliver(messages []jetstream.Msg, handle func([][]byte) error) {
+	bodies, again := make([][]byte, len(messages)), 0
+	for i, message := range messages {
+		bodies[i] = message.Data()
+		if meta, err := message.Metadata(); err == nil && meta.NumDelivered > 1 {
+			again++
+		}
+	}
+	if again > 0 {
+		slog.Info("messages came again", "count", again)
+	}
+	if handle(bodies) == nil {
+		for _, message := range messages {
+			_ = message.Ack() // a lost acknowledgement only makes the message come again
+		}
+	}
+}
+
+func (q *natsQueue) Depth(ctx context.Context) (int64, error) {
+	stream, err := q.stream.Stream(ctx, streamName)
+	if err != nil {
+		return 0, fmt.Errorf("cannot read the queue's depth: %w", err)
+	}
+	return int64(stream.CachedInfo().State.Msgs), nil
+}
+
+func (q *natsQueue) Close() {
+	_ = q.conn.FlushTimeout(confirmTimeout) // as with a lost acknowledgement
+	q.conn.Close()
+}

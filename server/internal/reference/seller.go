@@ -1,0 +1,127 @@
+package reference
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+	"github.com/sony/gobreaker/v2"
+
+	"seckillctl/server/internal/batch"
+	"seckillctl/server/internal/master"
+	"seckillctl/server/internal/sale"
+)
+
+const (
+	maxBatch   = 256 // bounds how long one script call holds Redis
+	maxWaiting = 16 * maxBatch
+	soldOutFor = 200 * time.Millisecond // short, so that returned stock sells again
+
+	breakerWindow   = time.Second
+	breakerFailures = 5
+	breakerRest     = 100 * time.Millisecond
+)
+
+var (
+	//go:embed claim.lua
+	claimSource string
+	claimScript = redis.NewScript(claimSource)
+)
+
+// Seller decides purchases. Requests that wait at the same moment share one script call and one WAIT.
+type Seller struct {
+	Stores
+	work    time.Duration
+	waiting chan *purchase
+	breaker *gobreaker.TwoStepCircuitBreaker[struct{}]
+	soldOut atomic.Bool
+}
+
+type purchase struct {
+	order   sale.Order
+	outcome sale.Outcome
+	err     error
+	done    chan struct{}
+}
+
+// NewSeller sells until ctx ends, which must be after the last Buy. work stands for business logic.
+func NewSeller(ctx context.Context, stores Stores, work time.Duration) *Seller {
+	s := &Seller{Stores: stores, work: work, waiting: make(chan *purchase, maxWaiting)}
+	s.breaker = gobreaker.NewTwoStepCircuitBreaker[struct{}](gobreaker.Settings{
+		Interval: breakerWindow,
+		Timeout:  breakerRest,
+		ReadyToTrip: func(counts gobreaker.Counts) bool {
+			return counts.TotalFailures >= breakerFailures && counts.TotalFailures > counts.TotalSuccesses
+		},
+		OnStateChange: func(_ string, from, to gobreaker.State) {
+			if from == gobreaker.StateClosed || to == gobreaker.StateClosed {
+				slog.Info("redis breaker", "state", to.String())
+			}
+		},
+	})
+	go func() {
+		for {
+			select {
+			case first := <-s.waiting:
+				s.decideBatch(ctx, batch.Gather(first, s.waiting, maxBatch))
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	return s
+}
+
+// SoldOut reports that Redis had no stock a moment ago.
+func (s *Seller) SoldOut() bool { return s.soldOut.Load() }
+
+// Buy refuses only when it is sure that Redis made no order.
+func (s *Seller) Buy(_ context.Context, order sale.Order) (sale.Outcome, error) {
+	time.Sleep(s.work)
+	report, err := s.breaker.Allow()
+	if err != nil {
+		return sale.Unavailable, nil //nolint:nilerr // nothing was sent, so this is a definite refusal
+	}
+	p := &purchase{order: order, done: make(chan struct{})}
+	s.waiting <- p
+	<-p.done
+	report(p.err)
+	if errors.Is(p.err, master.ErrNotSent) {
+		return sale.Unavailable, nil
+	}
+	return p.outcome, p.err
+}
+
+func (s *Seller) decideBatch(ctx context.Context, purchases []*purchase) {
+	orders := make([]sale.Order, len(purchases))
+	for i, p := range purchases {
+		orders[i] = p.order
+	}
+	outcomes, left, err := s.decide(ctx, orders)
+	if err == nil && left == 0 && s.soldOut.CompareAndSwap(false, true) {
+		time.AfterFunc(soldOutFor, func() { s.soldOut.Store(false) })
+	}
+	for i, p := range purchases {
+		if p.err = err; err == nil {
+			p.outcome = outcomes[i]
+		}
+		close(p.done)
+	}
+}
+
+// Status asks the ledger and then Redis, where it believes only a claim that the replicas hold too.
+func (s *Seller) Status(ctx context.Context, buyer string) (sale.Status, error) {
+	if status, err := s.Ledger.Status(ctx, s.Sale.ID, buyer); err == nil && status.Stored {
+		return status, nil
+	}
+	claim, err := s.Redis.Script(ctx, claimScript, []string{s.saleKey()}, s.claimPrefix(), buyer)
+	if err != nil {
+		return sale.Status{}, err
+	}
+	id, err := claim.Text()
+	return sale.Status{OrderID: id}, err
+}

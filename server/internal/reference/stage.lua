@@ -1,0 +1,11 @@
+-- Loads the stock of a new epoch, once. Nothing sells until open.lua has run.
+-- KEYS: sale, stock, the mark that its claims are loaded. ARGV: epoch, stock, opens, closes.
+if tonumber(redis.call('HGET', KEYS[1], 'epoch') or 0) >= tonumber(ARGV[1]) then
+  return 0
+end
+if redis.call('DEL', KEYS[3]) == 0 then
+  return redis.error_reply('Redis lost the claims while they were being loaded')
+end
+redis.call('SET', KEYS[2], ARGV[2])
+redis.call('HSET', KEYS[1], 'epoch', ARGV[1], 'state', 'staged', 'opens', ARGV[3], 'closes', ARGV[4])
+return 1

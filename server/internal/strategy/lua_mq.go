@@ -1,0 +1,111 @@
+package strategy
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"log/slog"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"seckillctl/server/internal/ledger"
+	"seckillctl/server/internal/outage"
+	"seckillctl/server/internal/sale"
+)
+
+var luaMQ = luaDesign{key: sale.Sale.Key, store: storeKeyed, unpublished: sale.Won}.strategy(Strategy{
+	Name:   "lua-mq",
+	Design: "the usual write-up: SETNX, one Lua call, publish, then \"won\"; no WAIT, no outbox",
+})
+
+var (
+	//go:embed take_stock.lua
+	takeStockSource string
+	takeStock       = redis.NewScript(takeStockSource)
+)
+
+// luaDesign is lua-mq, with the points at which its relatives differ.
+type luaDesign struct {
+	key         func(s sale.Sale, name string) string
+	store       func(context.Context, Parts, []ledger.Entry) error
+	unpublished sale.Outcome // what a buyer is told when the message could not be published
+}
+
+func (d luaDesign) strategy(s Strategy) Strategy {
+	s.StockKey = func(item sale.Sale) string { return d.key(item, "stock") }
+	s.NewSeller = func(_ context.Context, p Parts) sale.Seller { return &luaSeller{classicSeller{Parts: p}, d} }
+	s.NewWorker = func(p Parts) sale.Worker { return luaWorker{preloader{p, s.StockKey(p.Sale)}, d} }
+	return s
+}
+
+type luaSeller struct {
+	classicSeller
+	luaDesign
+}
+
+func (s *luaSeller) Buy(ctx context.Context, order sale.Order) (sale.Outcome, error) {
+	if !s.Sale.IsOpen(time.Now()) {
+		return sale.Closed, nil
+	}
+	claim := s.key(s.Sale, "claim:"+order.Buyer)
+	if first, err := s.Redis().SetNX(ctx, claim, order.ID, 0).Result(); err != nil || !first {
+		return sale.Duplicate, err
+	}
+	result, err := takeStock.Run(ctx, s.Redis(), []string{s.key(s.Sale, "stock"), claim}, order.Quantity).Int64Slice()
+	if err != nil {
+		return 0, err
+	}
+	if taken, left := result[0] == 1, result[1]; !taken {
+		s.soldOut.CompareAndSwap(false, left == 0)
+		return sale.SoldOut, nil
+	}
+
+	time.Sleep(s.Work) // the stock is gone, and only this process knows to whom
+	message, err := json.Marshal(sale.Message{Sale: s.Sale.ID, Epoch: 1, Orders: []sale.Order{order}})
+	if err != nil {
+		return 0, err
+	}
+	if !threeTries("publish", func() error { return s.Queue.Publish(ctx, message) }) {
+		return s.unpublished, nil
+	}
+	return sale.Won, nil
+}
+
+type luaWorker struct {
+	preloader
+	luaDesign
+}
+
+func (w luaWorker) Run(ctx context.Context) {
+	_ = outage.WaitOut(ctx, "consuming", func() error {
+		return w.Queue.Consume(ctx, func(messages [][]byte) error {
+			entries, _ := ledger.Unpack(w.Sale.ID, messages)
+			threeTries("store", func() error { return w.store(context.WithoutCancel(ctx), w.Parts, entries) })
+			return nil
+		})
+	})
+}
+
+func (w luaWorker) Backlog(ctx context.Context) (int64, error) { return w.Queue.Depth(ctx) }
+
+func storeKeyed(ctx context.Context, p Parts, entries []ledger.Entry) error {
+	dropped, err := p.Ledger.StoreOrDrop(ctx, p.Sale.ID, entries)
+	if len(dropped) > 0 {
+		slog.Warn("dropped orders", "count", len(dropped), "reason", dropped[0].Reason)
+	}
+	return err
+}
+
+func threeTries(what string, try func() error) bool {
+	const tries, pause = 3, 50 * time.Millisecond
+	err := try()
+	for i := 1; i < tries && err != nil; i++ {
+		time.Sleep(pause)
+		err = try()
+	}
+	if err != nil {
+		slog.Warn("gave up after three tries", "on", what, "error", err)
+	}
+	return err == nil
+}

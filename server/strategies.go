@@ -1,0 +1,40 @@
+package server
+
+import (
+	"fmt"
+
+	"seckillctl/server/internal/strategy"
+)
+
+// Strategy describes one design that the server can sell by.
+type Strategy struct {
+	Name, Design string
+	Flaws        []Flaw
+}
+
+// Flaw is a built-in scenario that catches a design, and the invariant that it breaks there.
+// With no invariant, the run is inconclusive.
+type Flaw struct {
+	Scenario, Invariant string
+}
+
+// Strategies lists them all, the reference first.
+func Strategies() []Strategy {
+	list := make([]Strategy, len(strategy.All))
+	for i, design := range strategy.All {
+		list[i] = Strategy{Name: design.Name, Design: design.Design}
+		for _, flaw := range design.Flaws {
+			list[i].Flaws = append(list[i].Flaws, Flaw(flaw))
+		}
+	}
+	return list
+}
+
+func find(name string) (strategy.Strategy, error) {
+	for _, design := range strategy.All {
+		if design.Name == name {
+			return design, nil
+		}
+	}
+	return strategy.Strategy{}, fmt.Errorf("unknown strategy %q", name)
+}
