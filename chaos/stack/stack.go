@@ -118,6 +118,15 @@ func (s *Stack) Nodes() []*Node {
 // LedgerPath is the SQLite file.
 func (s *Stack) LedgerPath() string { return filepath.Join(s.dir, "ledger.db") }
 
+// CheckDisk fails if the nodes have run out of space, which would otherwise look like the sale's fault.
+func (s *Stack) CheckDisk() error {
+	const probeBytes = 1 << 20
+	if err := os.WriteFile(filepath.Join(s.dir, "space"), make([]byte, probeBytes), 0o600); err != nil {
+		return fmt.Errorf("the stack has no room for its data: %w; free some space or set TMPDIR", err)
+	}
+	return nil
+}
+
 // Await polls until check passes. It gives up when ctx ends or after startTimeout, with the last reason.
 func Await(ctx context.Context, what string, check func(context.Context) error) error {
 	deadline := time.Now().Add(startTimeout)

@@ -85,6 +85,11 @@ func (r *rehearsal) perform(ctx context.Context) error {
 
 	audit := r.settle(ctx)
 	audit = r.sellWhatIsLeft(ctx, audit)
+	if r.stack != nil {
+		if err := r.stack.CheckDisk(); err != nil {
+			return err
+		}
+	}
 	return r.Folder.WriteAudit(audit)
 }
 

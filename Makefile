@@ -1,0 +1,40 @@
+VERSION  ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+LDFLAGS  := -X main.version=$(VERSION)
+TOOLS    := $(CURDIR)/.tools
+LINTER   := $(TOOLS)/golangci-lint
+PACKAGES  = $(filter-out seckillctl/e2e,$(shell go list ./...))
+
+.PHONY: run build install test lint bench
+
+run: build
+	bin/seckillctl run $(ARGS)
+
+build:
+	CGO_ENABLED=0 go build -ldflags '$(LDFLAGS)' -o bin/seckillctl ./cmd/seckillctl
+
+install:
+	CGO_ENABLED=0 go install -ldflags '$(LDFLAGS)' ./cmd/seckillctl
+
+# The end-to-end tests start whole stacks, so they get the machine to themselves.
+test:
+	@scripts/install-packages test
+	go test $$(scripts/race-flag) $(PACKAGES)
+	go test -count=1 -timeout 20m ./e2e
+
+lint: $(LINTER)
+	go build ./...
+	go vet -tags bench,soak ./...
+	$(LINTER) run
+
+bench: build $(TOOLS)/bombardier $(TOOLS)/vegeta
+	@scripts/install-packages bench
+	PATH="$(CURDIR)/bin:$(TOOLS):$$PATH" go test -tags bench -count=1 -timeout 30m -v ./bench $(ARGS)
+
+$(LINTER):
+	GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+
+$(TOOLS)/bombardier:
+	GOBIN=$(TOOLS) go install github.com/codesenberg/bombardier@v1.2.6
+
+$(TOOLS)/vegeta:
+	GOBIN=$(TOOLS) go install github.com/tsenart/vegeta/v12@v12.13.0

@@ -1,0 +1,28 @@
+//go:build bench
+
+package bench
+
+import (
+	"os/exec"
+	"testing"
+
+	"seckillctl/internal/testenv"
+)
+
+// TestWins sells from a stock that never runs out, to buyers who never repeat. Each run must pass its audit.
+func TestWins(t *testing.T) {
+	testenv.Program(t, "redis-server", "redis-server")
+	wins := func(strategy string) contender {
+		return contender{strategy, func() float64 {
+			out := t.TempDir()
+			execute(t, exec.Command("seckillctl", "run", "--strategy", strategy, "--qps", "max", "--duration", length.String(),
+				"--stock", "100000000", "--users", "1000000", "--out", out), 0)
+			report := readReport(t, out)
+			if report.Outcomes["duplicate"] > 0 {
+				t.Fatal("the buyers ran out; shorten -length")
+			}
+			return float64(report.Outcomes["won"]) / (float64(report.Load.Duration) / 1000)
+		}}
+	}
+	race("wins per second", wins("reference"), wins("lua-mq"))
+}

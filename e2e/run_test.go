@@ -1,0 +1,186 @@
+package e2e
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"seckillctl/internal/testenv"
+	"seckillctl/scenarios"
+	"seckillctl/server"
+)
+
+// small is a quick sale. Like every scenario that these tests write, it judges no speed.
+const small = `sale: {stock: 50}
+crowd: {users: 400}
+load: [{qps: 400, for: 1s}]
+client: {connections: 16, timeout: 30s}
+thresholds: {min_rate: 0%}
+`
+
+// unhurried writes a built-in scenario as it is, except that it judges no speed, and returns the file's name.
+func (u *user) unhurried(name string) string {
+	scenario, _, err := scenarios.Load(name)
+	u.must(err)
+	scenario.Thresholds = scenarios.Thresholds{MinRate: new(scenarios.Percent(0))}
+	text, err := scenario.YAML()
+	u.must(err)
+	u.write(name+".yaml", string(text))
+	return name + ".yaml"
+}
+
+func TestTheDefaultSale(t *testing.T) {
+	u := userWithRedis(t)
+	run := u.run(exitPass, "run", u.unhurried("flash-sale"), "--timeout", "1m").
+		prints("PASS", "100 won, 100 stored, 0 missing; backlog 0", "ledger: 0 left + 100 sold = 100", "Repeat").
+		complains("start", "load", "won 100", "stock 0", "p99", "settle")
+	r := u.report()
+	if r.Load.Scheduled != 100_000 || r.Load.Sent != 100_000 || r.Load.Buyers != 100_000 || r.Outcomes["won"] != 100 ||
+		r.Outcomes["sold_out"] != 99_900 || r.Orders.Live != 100 || r.Run.Emulated {
+		t.Errorf("%+v", r)
+	}
+	if again := u.run(exitPass, "report"); again.stdout.String() != run.stdout.String() {
+		t.Errorf("report shows:\n%s\nbut the run showed:\n%s", &again.stdout, &run.stdout)
+	}
+	if asJSON := u.run(exitPass, "report", "--format", "json"); asJSON.stdout.String() != u.read("runs/latest/report.json") {
+		t.Errorf("report --format json differs from the stored report:\n%s", &asJSON.stdout)
+	}
+}
+
+func TestSoundStrategiesPassThePlainScenarios(t *testing.T) {
+	for _, strategy := range []string{"reference", "lua-mq"} {
+		for scenario, units := range map[string]int64{"last-ten": 10, "double-click": 1000, "bulk-buy": 1003} {
+			t.Run(strategy+"/"+scenario, func(t *testing.T) {
+				u := userWithRedis(t)
+				u.run(exitPass, "run", u.unhurried(scenario), "--strategy", strategy)
+				if sold := u.report().Orders.LiveUnits; sold != units {
+					t.Errorf("sold %d units, want %d", sold, units)
+				}
+			})
+		}
+	}
+}
+
+// The table is the server's own, which `list` prints too.
+func TestEveryFlawIsCaught(t *testing.T) {
+	for _, strategy := range server.Strategies() {
+		broken := map[string][]string{}
+		for _, flaw := range strategy.Flaws {
+			broken[flaw.Scenario] = append(broken[flaw.Scenario], flaw.Invariant)
+		}
+		for scenario, invariants := range broken {
+			t.Run(strategy.Name+"/"+scenario, func(t *testing.T) {
+				u := userWithRedis(t)
+				if slices.Equal(invariants, []string{""}) {
+					u.run(exitInconclusive, "run", scenario, "--strategy", strategy.Name).prints("nobody won", "CROSSSLOT")
+					return
+				}
+				u.run(exitFail, "run", scenario, "--strategy", strategy.Name).
+					prints("FAIL", "Target", "Books", "ledger:", "Cases", "Timeline", "Repeat")
+				for _, id := range invariants {
+					u.wantInvariant(id, "violated")
+				}
+				u.run(exitFail, "report")
+			})
+		}
+	}
+}
+
+func TestTheRepeatCommandRepeatsTheRun(t *testing.T) {
+	u := userWithRedis(t)
+	u.write("small.yaml", small)
+	u.run(exitPass, "run", "small.yaml", "--stock", "7", "--servers", "3", "--qps", "max", "--duration", "300ms")
+	first, resolved := u.report(), u.read("runs/latest/scenario.yaml")
+	u.run(exitPass, strings.Fields(first.Run.Repeat)[1:]...)
+	if second := u.report(); u.read("runs/latest/scenario.yaml") != resolved || second.Run.ID == first.Run.ID || second.Orders.Live != 7 {
+		t.Errorf("first %+v\nsecond %+v", first, second)
+	}
+	u.read("runs/latest/logs/server-3.log")
+}
+
+func TestLateBuyersTakeWhatTheLoadLeft(t *testing.T) {
+	u := userWithRedis(t)
+	u.write("small.yaml", small)
+	u.run(exitPass, "run", "small.yaml", "--stock", "430").prints("430 won, 430 stored", "late buyers: 30 requests, 30 won")
+	if r := u.report(); r.Outcomes["won"] != 400 || r.Load.Scheduled != 400 {
+		t.Errorf("the late buyers are counted with the load: %+v", r)
+	}
+}
+
+func TestTheSaleOpensAndCloses(t *testing.T) {
+	u := userWithRedis(t)
+	u.write("window.yaml", "sale: {stock: 5000, opens: 2s, closes: 3500ms}\nload: [{qps: 200, for: 4s}]\nthresholds: {min_rate: 0%}")
+	u.run(exitPass, "run", "window.yaml", "--users", "800").prints("sale-window")
+	u.wantInvariant("sale-window", "held")
+	u.wantInvariant("no-undersell", "skipped")
+	if r := u.report(); r.Outcomes["closed"] == 0 || r.Outcomes["won"] == 0 {
+		t.Errorf("outcomes: %v", r.Outcomes)
+	}
+}
+
+func TestAMissedThresholdFails(t *testing.T) {
+	u := userWithRedis(t)
+	u.write("slow.yaml", "sale: {stock: 8}\nload: [{burst: 8}]\nstack: {work: 3s}\nthresholds: {p99: 100ms}")
+	u.run(exitFail, "run", "slow.yaml").prints("p99 is 3.", "against a threshold of 100ms")
+}
+
+func TestWithoutRedisItIsEmulatedAndSaysSo(t *testing.T) {
+	u := newUser(t)
+	u.env = []string{"PATH=" + t.TempDir()}
+	u.write("small.yaml", small)
+	for _, strategy := range []string{"reference", "lua-mq"} {
+		u.run(exitPass, "run", "small.yaml", "--strategy", strategy).complains("emulated").prints("emulated", "50 won, 50 stored")
+	}
+}
+
+func TestServeIsATargetLikeAnyOther(t *testing.T) {
+	operator := userWithRedis(t)
+	serving := operator.start("serve", "--stock", "20", "--users", "400", "--servers", "2")
+	command := regexp.MustCompile(`--target (\S+)\n`)
+	operator.eventually(serving.stderr.String, func() bool { return command.MatchString(serving.stdout.String()) })
+	target := command.FindStringSubmatch(serving.stdout.String())[1]
+
+	u := newUser(t)
+	u.write("small.yaml", small)
+	u.run(exitPass, "run", "small.yaml", "--target", target).prints("20 won, 20 stored")
+	u.run(exitCannotRun, "run", "small.yaml", "--target", target).complains("not fresh", "20 orders", "ledger holds 0 units")
+
+	u.must(serving.command.Process.Signal(syscall.SIGINT))
+	if serving.wait(exitPass); operator.leftovers() != nil {
+		t.Errorf("left behind: %v", operator.leftovers())
+	}
+}
+
+// racyUser runs every process of the stack under the race detector.
+func racyUser(t *testing.T) *user {
+	if _, err := exec.LookPath("gcc"); err != nil {
+		testenv.Missing(t, "gcc", "gcc libc6-dev")
+	}
+	u := userWithRedis(t)
+	var err error
+	u.program, err = build("seckillctl-race", "CGO_ENABLED=1", "-race")
+	u.must(err)
+	races := t.TempDir()
+	u.env = []string{"GORACE=log_path=" + filepath.Join(races, "race")}
+	t.Cleanup(func() {
+		found, _ := filepath.Glob(filepath.Join(races, "race*"))
+		for _, path := range found {
+			text, _ := os.ReadFile(path)
+			t.Errorf("%s", text)
+		}
+	})
+	return u
+}
+
+func TestNoProcessHasADataRace(t *testing.T) {
+	u := racyUser(t)
+	u.write("small.yaml", small)
+	for _, strategy := range []string{"reference", "lua-mq"} {
+		u.run(exitPass, "run", "small.yaml", "--strategy", strategy, "--servers", "2", "--clicks", "2", "--stock", "210")
+	}
+}

@@ -1,0 +1,116 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+func TestBadInputStartsNothing(t *testing.T) {
+	u := newUser(t)
+	u.write("typo.yaml", "name: x\nstack: {strategy: refrence}\n")
+	u.write("limit.yaml", "sale: {per_user: 2}\n")
+	u.write("taken/report.json", "{}")
+	for command, want := range map[string]string{
+		"run flash-sail":              `the nearest is "flash-sale"`,
+		"run missing.yaml":            "missing.yaml: cannot read the file",
+		"run typo.yaml":               `typo.yaml:2: stack.strategy: unknown strategy "refrence"; the nearest is "reference"`,
+		"run limit.yaml":              "limit.yaml:1: sale.per_user: the bundled server sells one order per buyer",
+		"run --qsp 5":                 "the nearest is --qps",
+		"run --qps=-5":                "--qps: -5 is negative",
+		"run --qps 0":                 "--qps: no stage sends a request",
+		"run --duration 10":           `--duration: "10" is not a time`,
+		"run last-ten --duration 10s": "--duration: this load is a burst",
+		"run --users 99999999999":     "--users: 99999999999 is out of range",
+		"run --db oracle":             `--db: unknown db "oracle"`,
+		"run --out taken":             "a run is never overwritten",
+		"run one two":                 "at most 1 arg",
+		"rum":                         "Did you mean this?\n\trun",
+		"report":                      "there is no such run folder",
+		"list things":                 `invalid argument "things"`,
+		"serve --role apl":            `the nearest is "api"`,
+		"serve --listen 127.0.0.1:0":  "add --role",
+		"serve --role api":            "SECKILL_TOKEN_SECRET",
+	} {
+		u.run(exitBadInput, strings.Fields(command)...).complains(want)
+	}
+	if _, err := os.Stat(u.path("runs")); err == nil || u.read("taken/report.json") != "{}" {
+		t.Error("bad input made or changed a run folder")
+	}
+}
+
+func TestHelpers(t *testing.T) {
+	u := newUser(t)
+	u.run(exitPass, "--version").prints("seckillctl version")
+	u.run(exitPass, "list").prints("SCENARIOS", "flash-sale", "STRATEGIES", "reference", "redis-get-decr", "last-ten")
+	u.run(exitPass, "completion", "bash").prints("bash completion")
+	u.run(exitPass, "__complete", "run", "").prints("last-ten")
+	u.run(exitPass, "__complete", "run", "--strategy", "").prints("lua-mq")
+}
+
+func TestANodeThatWillNotStartShowsItsLog(t *testing.T) {
+	u := newUser(t)
+	u.write("bin/redis-server", "#!/bin/sh\necho 'FATAL: cannot allocate memory'\nexit 1\n")
+	u.env = []string{"PATH=" + u.path("bin")}
+	u.run(exitCannotRun, "run").complains("redis ended by itself (exit status 1)", "redis.log", "FATAL: cannot allocate memory")
+	u.run(exitInconclusive, "report").prints("the run broke off")
+}
+
+func TestANodeThatDiesEndsTheRun(t *testing.T) {
+	u := userWithRedis(t)
+	run := u.start("run", "--qps", "200", "--duration", "1m").awaitProgress("load ")
+	u.must(u.nodes()["nats"].Kill())
+	run.wait(exitCannotRun).complains("nats ended by itself (signal: killed)", "Server is ready")
+	u.run(exitInconclusive, "report")
+}
+
+func TestCtrlC(t *testing.T) {
+	u := userWithRedis(t)
+	run := u.start("run", "--qps", "200", "--duration", "1m").awaitProgress("won 100")
+	u.must(run.command.Process.Signal(syscall.SIGINT))
+	run.wait(exitInconclusive).prints("INCONCLUSIVE", "interrupted")
+	if r := u.report(); r.Outcomes["won"] != 100 || r.Load.Scheduled >= 12_000 || u.leftovers() != nil {
+		t.Errorf("left behind: %v; report: %+v", u.leftovers(), r)
+	}
+	if log := u.read("runs/latest/logs/server-1.log"); !strings.Contains(log, "shutting down") {
+		t.Errorf("the server did not stop gracefully:\n%s", log)
+	}
+}
+
+func TestSIGKILLLeavesNoNodeAndAReadableHistory(t *testing.T) {
+	u := userWithRedis(t)
+	run := u.start("run", "--qps", "200", "--duration", "1m").awaitProgress("won 100").awaitProgress("load          2.")
+	u.must(run.command.Process.Kill())
+	run.wait(-1)
+	u.eventually(func() string { return fmt.Sprint("the end of ", u.leftovers()) }, func() bool { return u.leftovers() == nil })
+	u.run(exitInconclusive, "report").prints("the history is cut short", "100 won")
+}
+
+// A limit on the size of files fails writes as a full disk does, and needs no privilege.
+func TestAFullDiskIsAnError(t *testing.T) {
+	u := newUser(t)
+	u.write("target.yaml", fmt.Sprintf("url: %s\nsale: {stock: 10000000}\nbuy: {request: {path: /}, outcomes: [{is: won, status: 200}]}", alwaysOK(t)))
+	u.write("limited", fmt.Sprintf("#!/bin/sh\nulimit -f 16\nexec %s \"$@\"\n", binary))
+	u.program = u.path("limited")
+	u.run(exitCannotRun, "run", "--target", "target.yaml", "--qps", "max", "--duration", "1m").complains("cannot write the history", "--out")
+	if _, err := os.Stat(u.path("runs/latest/report.json")); err == nil {
+		t.Error("a report was made from a history that is not whole")
+	}
+}
+
+func TestTooFewDescriptorsAreNamedBeforeTheStart(t *testing.T) {
+	u := newUser(t)
+	u.write("limited", fmt.Sprintf("#!/bin/sh\nulimit -n 300\nexec %s \"$@\"\n", binary))
+	u.program = u.path("limited")
+	u.run(exitCannotRun, "run").complains("256 connections need", "ulimit -n")
+}
+
+func alwaysOK(t *testing.T) string {
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	t.Cleanup(server.Close)
+	return server.URL
+}
