@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 
 	"github.com/google/uuid"
@@ -133,6 +134,9 @@ func notKnown(c *fasthttp.RequestCtx, err error) {
 
 // rootCause leaves out the addresses that network errors are wrapped in.
 func rootCause(err error) error {
+	if network, ok := errors.AsType[*net.OpError](err); ok { // Unwrap alone stops at an error that wraps two
+		err = network
+	}
 	for inner := errors.Unwrap(err); inner != nil; inner = errors.Unwrap(err) {
 		err = inner
 	}

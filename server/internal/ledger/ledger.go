@@ -32,7 +32,7 @@ type Ledger struct {
 // Open takes an address of the form sqlite:PATH.
 func Open(address string) (*Ledger, error) {
 	path, ok := strings.CutPrefix(address, "sqlite:")
-	if !ok {
+	if !ok || path == "" {
 		return nil, errors.New("the ledger's address must be sqlite:PATH")
 	}
 	path, err := filepath.Abs(path)

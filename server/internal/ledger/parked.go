@@ -10,7 +10,7 @@ import (
 
 // Why a repair is refused.
 var (
-	ErrNotParked  = errors.New("no such parked order, or it is being repaired the other way")
+	ErrNotParked  = errors.New("no such parked order, or the other repair has taken it")
 	ErrDoesNotFit = errors.New("the order still does not fit")
 )
 
@@ -51,27 +51,31 @@ func (s session) park(ctx context.Context, saleID int64, misfits []Misfit) error
 
 // ListParked returns the first thousand orders that are not yet repaired.
 func (l *Ledger) ListParked(ctx context.Context, saleID int64) ([]Parked, error) {
-	return l.listParked(ctx, saleID, 0)
+	return l.reading().parked(ctx, "list_parked", saleID)
 }
 
-func (l *Ledger) listParked(ctx context.Context, saleID, only int64) ([]Parked, error) {
+func (s session) parked(ctx context.Context, query string, args ...any) ([]Parked, error) {
 	list := []Parked{}
 	var p Parked
-	err := l.reading().each(ctx, "list_parked", []any{saleID, only},
+	err := s.each(ctx, query, args,
 		[]any{&p.ID, &p.Epoch, &p.Order.ID, &p.Order.Buyer, &p.Order.Quantity, &p.Reason, &p.State}, func() { list = append(list, p) })
 	return list, err
 }
 
-// BeginRepair moves a waiting order to Replaying or Releasing, which shuts the other repair out, and returns it.
-func (l *Ledger) BeginRepair(ctx context.Context, saleID, id int64, repair ParkedState) (Parked, error) {
-	found, err := l.listParked(ctx, saleID, id)
+// BeginRepair moves a waiting order to repair, which shuts the other repair out, and returns it.
+// An order that has reached done is returned as it is, so that an admin who missed the reply can ask again.
+func (l *Ledger) BeginRepair(ctx context.Context, saleID, id int64, repair, done ParkedState) (Parked, error) {
+	if _, err := l.writing().exec(ctx, "begin_repair", saleID, id, repair); err != nil {
+		return Parked{}, err
+	}
+	found, err := l.reading().parked(ctx, "read_parked", saleID, id)
 	if err != nil {
 		return Parked{}, err
 	}
-	if len(found) != 1 || found[0].ID != id {
+	if len(found) == 0 || found[0].State != repair && found[0].State != done {
 		return Parked{}, ErrNotParked
 	}
-	return found[0], l.MoveParked(ctx, id, Waiting, repair)
+	return found[0], nil
 }
 
 // MoveParked changes the state of a parked order, if it is in from or already in to.

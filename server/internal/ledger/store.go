@@ -21,6 +21,9 @@ type Misfit struct {
 	Reason string
 }
 
+// IsWhole reports whether an order has all that a stored one needs.
+func IsWhole(order sale.Order) bool { return order.ID != "" && order.Buyer != "" && order.Quantity > 0 }
+
 // StoreOrPark commits entries in one transaction. Those seen before change nothing; misfits are parked and returned.
 func (l *Ledger) StoreOrPark(ctx context.Context, saleID int64, entries []Entry) (misfits []Misfit, err error) {
 	err = l.transact(ctx, func(tx session) error {
@@ -66,7 +69,7 @@ func (s session) store(ctx context.Context, saleID int64, entries []Entry, skipP
 		switch {
 		case seen[sighting{entry.ID, inOrders}] || skipParked && seen[sighting{entry.ID, entry.Epoch}]:
 			continue
-		case entry.ID == "" || entry.Buyer == "" || entry.Quantity < 1:
+		case !IsWhole(entry.Order):
 			reason = "not a whole order"
 		case entry.Epoch != standing.Epoch:
 			reason = "won before a rebuild"
@@ -92,7 +95,7 @@ type sighting struct {
 	epoch int64
 }
 
-const inOrders = 0
+const inOrders = -1 // not 0, under which unreadable messages are parked
 
 func (s session) lookUp(ctx context.Context, saleID int64, entries []Entry) (seen map[sighting]bool, hasOrder map[string]bool, err error) {
 	ids, buyers := make([]string, len(entries)), make([]string, len(entries))

@@ -34,9 +34,17 @@ func (s Stores) stockKey() string    { return s.Sale.Key("stock") }
 func (s Stores) outboxKey() string   { return s.Sale.Key("outbox") }
 func (s Stores) claimPrefix() string { return s.Sale.Key("claim:") }
 
+// timing tells the buy script whether the window applies.
+type timing string
+
+const (
+	withinWindow timing = "window"
+	anyTime      timing = "any"
+)
+
 // decide runs the buy script for a batch of orders, and returns only what a failover cannot undo.
-func (s Stores) decide(ctx context.Context, orders []sale.Order) (outcomes []sale.Outcome, left int64, err error) {
-	args := append(make([]any, 0, 2+3*len(orders)), s.Sale.ID, s.claimPrefix())
+func (s Stores) decide(ctx context.Context, orders []sale.Order, when timing) (outcomes []sale.Outcome, left int64, err error) {
+	args := append(make([]any, 0, 3+3*len(orders)), s.Sale.ID, s.claimPrefix(), string(when))
 	for _, order := range orders {
 		args = append(args, order.ID, order.Buyer, order.Quantity)
 	}

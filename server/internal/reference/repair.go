@@ -19,10 +19,10 @@ var (
 )
 
 // Replay stores a parked order after all. One from before a rebuild holds no stock any more, so it must win again,
-// under its old id.
+// under its old id. It was placed in time, so the window no longer applies.
 func (w *Worker) Replay(ctx context.Context, id int64) error {
-	parked, err := w.Ledger.BeginRepair(ctx, w.Sale.ID, id, ledger.Replaying)
-	if err != nil {
+	parked, err := w.Ledger.BeginRepair(ctx, w.Sale.ID, id, ledger.Replaying, ledger.Replayed)
+	if err != nil || parked.State == ledger.Replayed {
 		return err
 	}
 	switch err := w.replay(ctx, parked); {
@@ -40,10 +40,10 @@ func (w *Worker) replay(ctx context.Context, parked ledger.Parked) error {
 	if err != nil {
 		return err
 	}
-	if parked.Epoch == standing.Epoch || parked.Order.Buyer == "" || parked.Order.Quantity < 1 {
+	if parked.Epoch == standing.Epoch || !ledger.IsWhole(parked.Order) {
 		return w.Ledger.StoreParked(ctx, w.Sale.ID, parked)
 	}
-	outcomes, _, err := w.decide(ctx, []sale.Order{parked.Order})
+	outcomes, _, err := w.decide(ctx, []sale.Order{parked.Order}, anyTime)
 	switch {
 	case err != nil:
 		return err
@@ -57,8 +57,8 @@ func (w *Worker) replay(ctx context.Context, parked ledger.Parked) error {
 
 // Release gives a parked order up, and returns to Redis what it holds there.
 func (w *Worker) Release(ctx context.Context, id int64) error {
-	parked, err := w.Ledger.BeginRepair(ctx, w.Sale.ID, id, ledger.Releasing)
-	if err != nil {
+	parked, err := w.Ledger.BeginRepair(ctx, w.Sale.ID, id, ledger.Releasing, ledger.Released)
+	if err != nil || parked.State == ledger.Released {
 		return err
 	}
 	_, err = w.Redis.Script(ctx, releaseScript, []string{w.saleKey(), w.stockKey()},

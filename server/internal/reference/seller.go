@@ -101,7 +101,7 @@ func (s *Seller) decideBatch(ctx context.Context, purchases []*purchase) {
 	for i, p := range purchases {
 		orders[i] = p.order
 	}
-	outcomes, left, err := s.decide(ctx, orders)
+	outcomes, left, err := s.decide(ctx, orders, withinWindow)
 	if err == nil && left == 0 && s.soldOut.CompareAndSwap(false, true) {
 		time.AfterFunc(soldOutFor, func() { s.soldOut.Store(false) })
 	}

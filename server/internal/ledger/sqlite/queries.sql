@@ -19,7 +19,7 @@ UPDATE sales SET stock = stock - ?2 WHERE id = ?1 AND stock >= ?2;
 UPDATE sales SET stock = stock - ?2 WHERE id = ?1;
 
 -- name: seen_orders
-SELECT id, 0 FROM orders WHERE id IN (SELECT value FROM json_each(?1))
+SELECT id, -1 FROM orders WHERE id IN (SELECT value FROM json_each(?1))
 UNION ALL
 SELECT order_id, epoch FROM parked WHERE order_id IN (SELECT value FROM json_each(?1));
 
@@ -49,7 +49,13 @@ ON CONFLICT (order_id, epoch) DO NOTHING;
 
 -- name: list_parked
 SELECT id, epoch, order_id, buyer, quantity, reason, state FROM parked
-WHERE sale_id = ?1 AND state NOT IN ('replayed', 'released') AND ?2 IN (0, id) ORDER BY id LIMIT 1000;
+WHERE sale_id = ?1 AND state NOT IN ('replayed', 'released') ORDER BY id LIMIT 1000;
+
+-- name: read_parked
+SELECT id, epoch, order_id, buyer, quantity, reason, state FROM parked WHERE sale_id = ? AND id = ?;
+
+-- name: begin_repair
+UPDATE parked SET state = ?3 WHERE sale_id = ?1 AND id = ?2 AND state = 'parked';
 
 -- name: move_parked
 UPDATE parked SET state = ?3 WHERE id = ?1 AND state IN (?2, ?3);
