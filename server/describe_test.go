@@ -1,0 +1,45 @@
+package server
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/goccy/go-yaml"
+
+	"seckillctl/server/internal/testbed"
+	"seckillctl/server/internal/token"
+)
+
+func TestDescribeWritesPrivateFilesThatFitTheServer(t *testing.T) {
+	const buyers = 3
+	dir := t.TempDir()
+	config := Config{Strategy: "reference", Stock: 7, LedgerURL: `sqlite:a "b": #c.db`, TokenSecret: tokenSecret, AdminToken: adminToken}
+	testbed.Must(t, Describe(config, dir, []string{"http://api.invalid"}, "http://worker.invalid", buyers))
+	read := func(name string) []byte {
+		info, err := os.Stat(filepath.Join(dir, name))
+		testbed.Must(t, err)
+		testbed.Equal(t, "mode of "+name, info.Mode().Perm(), 0o600)
+		content, err := os.ReadFile(filepath.Join(dir, name))
+		testbed.Must(t, err)
+		return content
+	}
+
+	var target struct {
+		Sale  struct{ Stock int64 }
+		Audit struct{ Orders struct{ DB string } }
+	}
+	testbed.Must(t, yaml.Unmarshal(read("target.yaml"), &target))
+	testbed.Equal(t, "stock", target.Sale.Stock, config.Stock)
+	testbed.Equal(t, "ledger", target.Audit.Orders.DB, config.LedgerURL)
+
+	signer, seen := token.NewSigner(tokenSecret), map[string]bool{}
+	for line := range strings.FieldsSeq(string(read("tokens.csv"))) {
+		buyer, signed, _ := strings.Cut(line, ",")
+		named, _ := signer.Buyer([]byte(signed))
+		testbed.Equal(t, "buyer", named, buyer)
+		seen[buyer] = true
+	}
+	testbed.Equal(t, "buyers", len(seen), buyers+lateBuyers)
+}

@@ -1,0 +1,98 @@
+package ledger
+
+import (
+	"fmt"
+	"math"
+	"testing"
+
+	"seckillctl/server/internal/sale"
+	"seckillctl/server/internal/testbed"
+)
+
+func TestRedeliveryChangesNothing(t *testing.T) {
+	l := openSale(t, testbed.LedgerURL(t), 5)
+	entries := []Entry{entry("a", "ann", 2), entry("a", "ann", 2), entry("a2", "ann", 1), entry("007", "7", 1), entry("7", "007", 1), entry("7\x00", "7\x00", 1)}
+	testbed.Equal(t, "misfits", len(store(t, l, entries...)), 1)
+	testbed.Equal(t, "misfits on redelivery", len(store(t, l, entries...)), 0)
+
+	testbed.Must(t, l.MarkInstalled(t.Context(), saleID, 1))
+	testbed.Must(t, l.RaiseEpoch(t.Context(), saleID, 1))
+	testbed.Equal(t, "misfits on redelivery after a rebuild", len(store(t, l, entries...)), 0)
+	testbed.Equal(t, "stock", standing(t, l).Stock, 0)
+	testbed.Equal(t, "parked", len(parked(t, l)), 1)
+}
+
+func TestMisfitsAreParkedAndTheRestStored(t *testing.T) {
+	l := openSale(t, testbed.LedgerURL(t), 5)
+	store(t, l, entry("a", "ann", 1))
+	cases := []Misfit{
+		{entry("b", "bob", 2), ""},
+		{entry("", "cat", 1), "not a whole order"},
+		{entry("c1", "", 1), "not a whole order"},
+		{entry("c2", "cat", 0), "not a whole order"},
+		{Entry{sale.Order{ID: "c3", Buyer: "cat", Quantity: 1}, 2}, "won before a rebuild"},
+		{entry("a2", "ann", 1), "the buyer already has an order"},
+		{entry("b2", "bob", 1), "the buyer already has an order"},
+		{entry("c4", "cat", 3), "the ledger has too little stock"},
+		{entry("c5", "cat", math.MaxInt64), "the ledger has too little stock"},
+		{entry("c6", "cat", 2), ""},
+	}
+	var entries []Entry
+	var want, got []Misfit
+	for _, c := range cases {
+		if entries = append(entries, c.Entry); c.Reason != "" {
+			want = append(want, c)
+		}
+	}
+	store(t, l, entries...)
+	for _, p := range parked(t, l) {
+		got = append(got, Misfit{Entry{p.Order, p.Epoch}, p.Reason})
+	}
+	testbed.Equal(t, "parked", fmt.Sprint(got), fmt.Sprint(want))
+	testbed.Equal(t, "stock", standing(t, l).Stock, 0)
+	status, err := l.Status(t.Context(), saleID, "cat")
+	testbed.Must(t, err)
+	testbed.Equal(t, "status", status, sale.Status{OrderID: "c6", Stored: true})
+}
+
+func TestAReleasedOrderIsNotStoredWhenItComesAgain(t *testing.T) {
+	l := openSale(t, testbed.LedgerURL(t), 5)
+	testbed.Must(t, l.Park(t.Context(), saleID, []Misfit{{Entry: entry("a", "ann", 1)}}))
+	testbed.Must(t, l.MoveParked(t.Context(), parked(t, l)[0].ID, Waiting, Released))
+	store(t, l, entry("a", "ann", 1))
+	testbed.Equal(t, "stock", standing(t, l).Stock, 5)
+	testbed.Equal(t, "parked", len(parked(t, l)), 0)
+}
+
+func TestStoreOrDropParksNothing(t *testing.T) {
+	l := openSale(t, testbed.LedgerURL(t), 1)
+	dropped, err := l.StoreOrDrop(t.Context(), saleID, []Entry{entry("a", "ann", 1), entry("b", "bob", 1)})
+	testbed.Must(t, err)
+	testbed.Equal(t, "dropped", len(dropped), 1)
+	testbed.Equal(t, "parked", len(parked(t, l)), 0)
+}
+
+// The flawed designs depend on this to show their flaws.
+func TestStoreUnkeyedChecksNothing(t *testing.T) {
+	l := openSale(t, testbed.LedgerURL(t), 1)
+	order := entry("a", "ann", 1).Order
+	testbed.Must(t, l.StoreUnkeyed(t.Context(), saleID, []sale.Order{order, order}))
+	testbed.Equal(t, "stock", standing(t, l).Stock, -1)
+}
+
+func TestUnpackSetsBadLinesAside(t *testing.T) {
+	messages := [][]byte{
+		[]byte(`{"sale":1,"epoch":1,"orders":[{"id":"a","buyer":"ann","quantity":2}]}
+{"sale":1,"epo
+{"sale":1,"epoch":3,"orders":[{"id":"b","buyer":"bob","quantity":1}]}`),
+		[]byte(`{"sale":2,"epoch":1,"orders":[{"id":"c","buyer":"cat","quantity":1}]}`),
+		[]byte(`{"sale":1,"orders":[{"id":"d","buyer":"dan","quantity":1}]}`),
+	}
+	l := openSale(t, testbed.LedgerURL(t), 5)
+	for range 2 {
+		entries, unreadable := Unpack(saleID, messages)
+		testbed.Equal(t, "entries", fmt.Sprint(entries), "[{{a ann 2} 1} {{b bob 1} 3}]")
+		testbed.Must(t, l.Park(t.Context(), saleID, unreadable))
+		testbed.Equal(t, "parked", len(parked(t, l)), 3)
+	}
+}
