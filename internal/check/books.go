@@ -18,9 +18,13 @@ type books struct {
 
 	promises []*promise // by the time they were told
 	attempts map[attemptKey]*attempt
+	tries    map[int]time.Duration // when each buyer first sent a request inside the window that ended queued or unknown
 	orders   []order
 	late     []history.Request // by the time they were sent
 	end      time.Duration     // the last moment that the evidence covers
+
+	anyCancelAsked bool
+	strayPayments  int // acknowledged, and for no win that the history holds
 }
 
 // promise is one win told to a buyer. One order id told twice is one promise.
@@ -29,7 +33,7 @@ type promise struct {
 	id       string
 	quantity int
 	seq      int64
-	sent     time.Duration // of the first request
+	sent     time.Duration // of the first request that may have made the order
 	answered time.Duration // of the first reply, which may have been "queued"
 	told     time.Duration
 	afterSale
@@ -37,6 +41,13 @@ type promise struct {
 	order *order
 	// repeat: it may be another promise told again. Only an order of its own settles that.
 	repeat bool
+	alike  *alikeWins // nil if it has an id, or is its buyer's only win without one
+}
+
+// alikeWins are one buyer's several wins without ids. Which order is whose is a guess, so what excuses one excuses all.
+type alikeWins struct {
+	first      *promise
+	releasable time.Duration // the earliest of them
 }
 
 // afterSale is what the buyer did about a win.
@@ -67,6 +78,7 @@ type order struct {
 	promise *promise
 	attempt *attempt
 	outside bool // only an attempt outside the window explains it
+	twice   bool // another live row has the same buyer and promised id, so no further request explains this one
 	guessed bool // matched by counting, for want of identities
 }
 
@@ -85,7 +97,7 @@ func keyOf(buyer int, id string, seq int64) winKey {
 }
 
 func openBooks(h *history.History, audit history.Audit) (*books, error) {
-	b := &books{History: h, audit: audit, attempts: map[attemptKey]*attempt{}, end: audit.At}
+	b := &books{History: h, audit: audit, attempts: map[attemptKey]*attempt{}, tries: map[int]time.Duration{}, end: audit.At}
 	promises, afterSales := map[winKey]*promise{}, map[winKey]afterSale{}
 	err := h.Requests(func(r *history.Request) {
 		b.end = max(b.end, r.Resolved)
@@ -111,12 +123,20 @@ func openBooks(h *history.History, audit history.Audit) (*books, error) {
 		p.afterSale = afterSales[key]
 		b.promises = append(b.promises, p)
 	}
+	for key, after := range afterSales {
+		b.anyCancelAsked = b.anyCancelAsked || after.cancelAsked
+		if after.paid && promises[key] == nil {
+			b.strayPayments++
+		}
+	}
 	slices.SortFunc(b.promises, func(p, q *promise) int { return cmp.Or(cmp.Compare(p.told, q.told), cmp.Compare(p.seq, q.seq)) })
 	slices.SortFunc(b.late, func(r, s history.Request) int { return cmp.Or(cmp.Compare(r.Sent, s.Sent), cmp.Compare(r.Seq, s.Seq)) })
 	b.markRepeats()
 	if audit.Orders.Readable() {
 		b.match()
 	}
+	b.backdate()
+	b.markAlike()
 	return b, nil
 }
 
@@ -150,6 +170,9 @@ func (b *books) addAttempt(r *history.Request) {
 	// An unknown request may have been served long after the generator gave up on it, so its end proves nothing.
 	early := r.Outcome != history.Unknown && b.beforeOpening(r.Answered)
 	key := attemptKey{buyer: r.Buyer, quantity: r.Quantity, outside: early || b.afterClose(r.Sent)}
+	if first, tried := b.tries[r.Buyer]; !key.outside && (!tried || r.Sent < first) {
+		b.tries[r.Buyer] = r.Sent
+	}
 	if b.Roster.Anonymous {
 		key.buyer, key.id = nobody, r.Order
 	}
@@ -161,6 +184,18 @@ func (b *books) addAttempt(r *history.Request) {
 	a.unused++
 	a.sent = min(a.sent, r.Sent)
 	a.unknown = a.unknown || r.Final == history.Unknown
+}
+
+// backdate allows for a win that only tells of the order which the buyer's earlier, undecided request made.
+// The window and the time to pay then count from that request.
+func (b *books) backdate() {
+	for _, p := range b.promises {
+		first, tried := b.tries[p.buyer]
+		a := b.attempts[attemptKey{buyer: p.buyer, quantity: p.quantity}]
+		if tried && (b.Roster.Anonymous || a != nil && a.unused > 0) {
+			p.sent = min(p.sent, first)
+		}
+	}
 }
 
 // markRepeats finds the promises that could be an earlier one told again: a further win without an id, or one id told
@@ -178,6 +213,23 @@ func (b *books) markRepeats() {
 	for _, p := range b.promises {
 		if p.id == "" {
 			p.repeat, winners[p.buyer] = winners[p.buyer], true
+		}
+	}
+}
+
+func (b *books) markAlike() {
+	firsts := map[int]*promise{}
+	for _, p := range b.promises {
+		switch first := firsts[p.buyer]; {
+		case p.id != "":
+		case first == nil:
+			firsts[p.buyer] = p
+		default:
+			if first.alike == nil {
+				first.alike = &alikeWins{first, b.releasable(first)}
+			}
+			p.alike = first.alike
+			p.alike.releasable = min(p.alike.releasable, b.releasable(p))
 		}
 	}
 }
@@ -244,4 +296,7 @@ func (b *books) orRepliesAlone(result Result) Result {
 	return missing
 }
 
-const stillMoving = "the stores had not settled"
+const (
+	stillMoving = "the stores had not settled"
+	cutShort    = "the history is cut short, so the request for an order may be missing"
+)

@@ -14,6 +14,7 @@ func noLostOrder(b *books) Result {
 	}
 	var found evidence
 	stateless := !slices.ContainsFunc(b.orders, func(o order) bool { return o.State != "" })
+	keepsCancelled := slices.ContainsFunc(b.orders, func(o order) bool { return o.State == history.Cancelled })
 	for _, p := range b.promises {
 		switch o := p.order; {
 		case o == nil && p.cancelled:
@@ -24,6 +25,8 @@ func noLostOrder(b *books) Result {
 			found.doubtf("buyer %s was told won again and has no further order, which may be a repeat; capture the order id", b.Roster.Name(p.buyer))
 		case o == nil && stateless && b.releasable(p) != never:
 			found.doubtf("the order of buyer %s is missing, but may have expired or been cancelled; add a state column", b.Roster.Name(p.buyer))
+		case o == nil && p.cancelAsked && !keepsCancelled:
+			found.doubtf("the order of buyer %s is missing, but a cancellation that got no answer may have deleted it", b.Roster.Name(p.buyer))
 		case o == nil && b.Roster.Anonymous && p.id == "":
 			found.prove(Case{buyer: nobody, At: p.told, Detail: "more buyers were told won than there are orders"})
 		case o == nil:
@@ -32,7 +35,10 @@ func noLostOrder(b *books) Result {
 			found.doubtf("the wins and orders agree in number, but cannot be tied together; capture the order id or give the users file a user column")
 		case o.Quantity != p.quantity:
 			found.prove(p.asCase(fmt.Sprintf("won %s and the order holds %d", plural(p.quantity, "unit"), o.Quantity)))
-		case o.State == history.Cancelled && b.releasable(p) == never:
+		case o.State != history.Cancelled || b.releasable(p) != never:
+		case b.perhapsReleasable(p) != never:
+			found.doubtf("buyer %s was told won several times, and it is unclear which order could be cancelled; capture the order id", b.Roster.Name(p.buyer))
+		default:
 			found.prove(p.asCase("was told won, and the order was cancelled unasked before its time or after its payment"))
 		}
 	}

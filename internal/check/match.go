@@ -67,43 +67,62 @@ func (b *books) matchByID() {
 			p.order, o.promise = o, p
 		}
 	}
+	for i := range b.orders {
+		o := &b.orders[i]
+		twin := byID[winKey{buyer: o.buyer, id: o.ID}]
+		o.twice = twin != o && twin.promise != nil && twin.Buyer == o.Buyer && o.State != history.Cancelled
+	}
 }
 
+// matchWinsWithoutID gives each win the order that suits it best, since a poor guess would accuse the target.
 func (b *books) matchWinsWithoutID() {
 	type likeness struct {
 		buyer, quantity int
-		cancelled       bool
+		state           history.State
 	}
 	free := map[likeness][]*order{}
 	for i := range b.orders {
 		if o := &b.orders[i]; o.promise == nil {
-			key := likeness{o.buyer, o.Quantity, o.State == history.Cancelled}
+			key := likeness{o.buyer, o.Quantity, o.State}
 			free[key] = append(free[key], o)
 		}
 	}
-	take := func(p *promise, cancelled bool) {
-		key := likeness{b.inLedger(p.buyer), p.quantity, cancelled}
-		if orders := free[key]; p.order == nil && len(orders) > 0 {
+	take := func(p *promise, state history.State) {
+		key := likeness{b.inLedger(p.buyer), p.quantity, state}
+		if orders := free[key]; p.id == "" && p.order == nil && len(orders) > 0 {
 			p.order, free[key] = orders[0], orders[1:]
 			p.order.promise, p.order.guessed = p, b.Roster.Anonymous
 			p.repeat = p.repeat && b.Roster.Anonymous
 		}
 	}
 	for _, repeats := range []bool{false, true} {
-		for _, p := range b.promises {
-			if p.id == "" && p.repeat == repeats {
-				excused := b.releasable(p) != never && !p.paid
-				take(p, excused)
-				take(p, !excused)
+		for choice := range len(stateChoices{}) {
+			for _, p := range b.promises {
+				if p.repeat == repeats {
+					take(p, b.likelyStates(p)[choice])
+				}
 			}
 		}
 	}
 }
 
+type stateChoices [4]history.State
+
+// likelyStates ranks the states that a promise's order could be in, the likeliest first.
+func (b *books) likelyStates(p *promise) stateChoices {
+	switch {
+	case p.paid:
+		return stateChoices{"", history.Paid, history.Unpaid, history.Cancelled}
+	case b.releasable(p) != never:
+		return stateChoices{"", history.Cancelled, history.Unpaid, history.Paid}
+	}
+	return stateChoices{"", history.Unpaid, history.Paid, history.Cancelled}
+}
+
 func (b *books) matchAttempts() {
 	for i := range b.orders {
 		o := &b.orders[i]
-		if o.promise != nil {
+		if o.promise != nil || o.twice {
 			continue
 		}
 		for _, key := range []attemptKey{

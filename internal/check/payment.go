@@ -9,7 +9,10 @@ import (
 // paymentFinal: every acknowledged payment ends as a paid order.
 func paymentFinal(b *books) Result {
 	var found evidence
-	payments := 0
+	payments := b.strayPayments
+	if payments > 0 {
+		found.doubtf("%s cannot be tied to a win", plural(payments, "payment"))
+	}
 	for _, p := range b.promises {
 		if !p.paid {
 			continue
@@ -23,6 +26,8 @@ func paymentFinal(b *books) Result {
 		case o != nil && o.State == "":
 			found.doubtf("the orders show no state; add a state column")
 		case o != nil && o.State == history.Paid:
+		case p.alike != nil:
+			found.doubtf("payments cannot be tied to orders; capture the order id")
 		case !b.audit.Settled:
 			found.doubtf(stillMoving)
 		case o == nil:

@@ -12,7 +12,7 @@ func noPhantomOrder(b *books) Result {
 			found.doubtf("there are enough requests to explain the orders, but they cannot be tied together; give the users file a user column")
 		case o.promise != nil || o.attempt != nil:
 		case !b.Complete:
-			found.doubtf("the history is cut short, so the request for an order may be missing")
+			found.doubtf(cutShort)
 		case o.buyer == nobody && !b.Roster.Anonymous:
 			found.prove(b.orderCase(o, "belongs to a user who is not among the buyers"))
 		default:

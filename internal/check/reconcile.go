@@ -20,7 +20,9 @@ func countsReconcile(b *books) Result {
 		switch sold := stock - reading.Value; {
 		case reading.Error != "":
 			found.doubtf("%s could not be read: %s", reading.Store, reading.Error)
+		case sold == most && least == most:
 		case sold == most:
+			found.doubtf("%s adds up only if no order expired or was cancelled; add a state column", reading.Store)
 		case sold >= least && sold < most:
 			found.doubtf("%s adds up only if %s were cancelled; add a state column", reading.Store, plural(most-sold, "unit"))
 		default:

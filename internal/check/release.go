@@ -23,6 +23,14 @@ func (b *books) releasable(p *promise) time.Duration {
 	return at
 }
 
+// perhapsReleasable is releasable, allowing for a promise that was taken for another.
+func (b *books) perhapsReleasable(p *promise) time.Duration {
+	if p.alike != nil {
+		return p.alike.releasable
+	}
+	return b.releasable(p)
+}
+
 func (b *books) expiry(sent time.Duration) time.Duration {
 	if due := sent + b.Run.Sale.PayWithin; b.Run.Sale.PayWithin > 0 && due <= b.end {
 		return due
@@ -36,9 +44,9 @@ func (b *books) mayBeReleased(o *order) bool {
 	case o.State != "":
 		return false
 	case o.guessed:
-		return b.expiry(0) != never || o.promise != nil && o.promise.cancelAsked
+		return b.expiry(0) != never || b.anyCancelAsked
 	case o.promise != nil:
-		return b.releasable(o.promise) != never
+		return b.perhapsReleasable(o.promise) != never
 	case o.attempt != nil:
 		return b.expiry(o.attempt.sent) != never
 	}
@@ -73,8 +81,10 @@ func (b *books) binding(p *promise) (surely, maybe time.Duration) {
 	default:
 		surely, maybe = release, never
 	}
-	if p.repeat {
+	if p.repeat || p.alike != nil && p != p.alike.first {
 		surely = p.told
+	} else if p.alike != nil {
+		surely = p.alike.releasable
 	}
 	return surely, maybe
 }

@@ -18,16 +18,21 @@ func noUndersell(b *books) Result {
 	if !b.audit.Settled || b.Late == nil {
 		return unknown("the run did not get as far as the late buyers, or %s", stillMoving)
 	}
-	_, live := b.liveUnits()
+	surelyLive, live := b.liveUnits()
 	left := int64(b.Run.Sale.Stock) - live
-	if left <= 0 || b.Late.Units <= 0 {
+	switch {
+	case left <= 0 && surelyLive < int64(b.Run.Sale.Stock) && !b.mayBeClosed(b.Late.At):
+		return unknown("units are left if any order expired or was cancelled; add a state column")
+	case left <= 0 || b.Late.Units <= 0:
 		return held("")
+	case !b.Complete:
+		return unknown("the history is cut short, so late buyers' requests may be missing")
 	}
 
 	refused := b.sinceLastLateSale()
 	var doorShut []history.Request
 	for _, r := range refused {
-		if (r.Final == history.SoldOut || r.Final == history.Closed || r.Final == history.Rejected) && !b.mayBeClosed(r.Answered) {
+		if (r.Final == history.SoldOut || r.Final == history.Closed || r.Final == history.Rejected) && b.surelyOpen(r.Sent, r.Answered) {
 			doorShut = append(doorShut, r)
 		}
 	}

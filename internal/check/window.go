@@ -15,14 +15,22 @@ func saleWindow(b *books) Result {
 	}
 	var found evidence
 	for _, p := range b.promises {
-		if b.beforeOpening(p.answered) {
+		switch {
+		case b.beforeOpening(p.answered):
 			found.prove(p.asCase(fmt.Sprintf("was answered %s before the opening", (*b.Clock.Opens - p.answered).Round(time.Millisecond))))
-		} else if b.afterClose(p.sent) {
+		case !b.afterClose(p.sent):
+		case !b.Complete:
+			found.doubtf(cutShort)
+		case p.repeat:
+			found.doubtf("buyer %s was told won after the close, which may be a repeat; capture the order id", b.Roster.Name(p.buyer))
+		default:
 			found.prove(p.asCase(fmt.Sprintf("asked %s after the close", (p.sent - *b.Clock.Closes).Round(time.Millisecond))))
 		}
 	}
 	for i := range b.orders {
-		if o := &b.orders[i]; o.outside {
+		if o := &b.orders[i]; o.outside && !b.Complete {
+			found.doubtf(cutShort)
+		} else if o.outside {
 			found.prove(b.orderCase(o, "only a request outside the window can have made this order"))
 		}
 	}
@@ -43,4 +51,8 @@ func (b *books) afterClose(at time.Duration) bool {
 
 func (b *books) mayBeClosed(at time.Duration) bool {
 	return b.Clock.Closes != nil && at >= *b.Clock.Closes-ClockTolerance
+}
+
+func (b *books) surelyOpen(from, to time.Duration) bool {
+	return (b.Clock.Opens == nil || from > *b.Clock.Opens+ClockTolerance) && !b.mayBeClosed(to)
 }
