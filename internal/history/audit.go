@@ -102,7 +102,11 @@ func WriteAudit(w io.Writer, audit Audit) error {
 func ReadAudit(path string) (Audit, error) {
 	var audit Audit
 	err := decompress(path, func(plain *zstd.Decoder) error {
-		if err := json.NewDecoder(plain).Decode(&audit); err != nil {
+		err := json.NewDecoder(plain).Decode(&audit)
+		if err == nil {
+			_, err = io.Copy(io.Discard, plain) // the checksum comes last
+		}
+		if err != nil {
 			return fmt.Errorf("%s is %w: %w", path, ErrDamaged, err)
 		}
 		return nil

@@ -19,7 +19,7 @@ import (
 func Open(path string) (*History, error) {
 	h := &History{}
 	var requests int64
-	err := scan(path, func(tag byte, payload []byte) error {
+	cut, err := scan(path, func(tag byte, payload []byte) error {
 		if tag == tagRequest {
 			requests++
 			return nil
@@ -38,13 +38,14 @@ func Open(path string) (*History, error) {
 	if err != nil {
 		return nil, err
 	}
+	h.Complete = h.Complete && !cut // the checksum comes after the End event
 	if h.Roster.Count < 0 || h.Roster.Count > maxRecord/64 || (h.Roster.Names != nil && len(h.Roster.Names) != h.Roster.Count) {
 		return nil, fmt.Errorf("%s is %w: its list of buyers is not whole", path, ErrDamaged)
 	}
 	slices.SortStableFunc(h.Faults, func(a, b Fault) int { return cmp.Compare(a.Start, b.Start) })
 	h.Requests = func(visit func(*Request)) error {
 		var request Request
-		return scan(path, func(tag byte, payload []byte) error {
+		_, err := scan(path, func(tag byte, payload []byte) error {
 			if tag != tagRequest {
 				return nil
 			}
@@ -54,18 +55,20 @@ func Open(path string) (*History, error) {
 			visit(&request)
 			return nil
 		})
+		return err
 	}
 	return h, nil
 }
 
-func scan(path string, visit func(tag byte, payload []byte) error) error {
-	return decompress(path, func(plain *zstd.Decoder) error {
+func scan(path string, visit func(tag byte, payload []byte) error) (cut bool, err error) {
+	err = decompress(path, func(plain *zstd.Decoder) error {
 		err := scanRecords(bufio.NewReaderSize(plain, 64<<10), visit)
-		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-			return nil // the End event tells a whole file from one that was cut
+		if cut = errors.Is(err, io.ErrUnexpectedEOF); cut || errors.Is(err, io.EOF) {
+			return nil
 		}
 		return fmt.Errorf("%s is %w: %w", path, ErrDamaged, err)
 	})
+	return cut, err
 }
 
 // scanRecords ends with an error, which is io.EOF at the end of the file.
