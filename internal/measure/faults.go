@@ -42,6 +42,9 @@ const winningWindow = time.Second
 
 // WasLive reports whether, at a moment, buyers were winning or won orders were not yet stored.
 func WasLive(at time.Duration, findings check.Findings, samples []history.Sample) bool {
+	if len(findings.Wins) == 0 {
+		return ordersFlowed(at, samples)
+	}
 	before, _ := slices.BinarySearch(findings.Wins, at)
 	if before == 0 {
 		return false
@@ -52,4 +55,17 @@ func WasLive(at time.Duration, findings check.Findings, samples []history.Sample
 	}
 	next := slices.IndexFunc(samples, func(s history.Sample) bool { return s.Orders != nil && s.At >= at })
 	return next >= 0 && *samples[next].Orders < int64(before)
+}
+
+// ordersFlowed speaks for a target that only ever says "queued": its ledger grew just before the moment, and again after.
+func ordersFlowed(at time.Duration, samples []history.Sample) bool {
+	var stored int64
+	var justBefore, after bool
+	for _, s := range samples {
+		if s.Orders != nil && *s.Orders > stored {
+			stored = *s.Orders
+			justBefore, after = justBefore || s.At <= at && at-s.At <= winningWindow, s.At > at
+		}
+	}
+	return justBefore && after
 }
