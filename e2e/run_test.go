@@ -69,18 +69,25 @@ func TestSoundStrategiesPassThePlainScenarios(t *testing.T) {
 // The table is the server's own, which `list` prints too.
 func TestEveryFlawIsCaught(t *testing.T) {
 	for _, strategy := range server.Strategies() {
+		if len(strategy.Flaws) == 0 && strategy.Name != "reference" {
+			t.Errorf("nothing is said to catch %s", strategy.Name)
+		}
 		broken := map[string][]string{}
 		for _, flaw := range strategy.Flaws {
-			broken[flaw.Scenario] = append(broken[flaw.Scenario], flaw.Invariant)
+			command := "run " + flaw.Scenario
+			if flaw.Fault != "" {
+				command = "chaos " + flaw.Scenario + " --fault " + flaw.Fault
+			}
+			broken[command] = append(broken[command], flaw.Invariant)
 		}
-		for scenario, invariants := range broken {
-			t.Run(strategy.Name+"/"+scenario, func(t *testing.T) {
-				u := userWithRedis(t)
+		for command, invariants := range broken {
+			t.Run(strategy.Name+"/"+command, func(t *testing.T) {
+				u, args := userWithRedis(t), strings.Fields(command+" --strategy "+strategy.Name)
 				if slices.Equal(invariants, []string{""}) {
-					u.run(exitInconclusive, "run", scenario, "--strategy", strategy.Name).prints("nobody won", "CROSSSLOT")
+					u.run(exitInconclusive, args...).prints("nobody won", "CROSSSLOT")
 					return
 				}
-				u.run(exitFail, "run", scenario, "--strategy", strategy.Name).
+				u.run(exitFail, args...).
 					prints("FAIL", "Target", "Books", "ledger:", "Cases", "Timeline", "Repeat")
 				for _, id := range invariants {
 					u.wantInvariant(id, "violated")

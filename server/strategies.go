@@ -9,20 +9,23 @@ import (
 // Strategy describes one design that the server can sell by.
 type Strategy struct {
 	Name, Design string
+	StockKey     string // in Redis
 	Flaws        []Flaw
 }
 
 // Flaw is a built-in scenario that catches a design, and the invariant that it breaks there.
 // With no invariant, the run is inconclusive.
 type Flaw struct {
-	Scenario, Invariant string
+	Scenario  string
+	Fault     string // in place of the scenario's, as for --fault
+	Invariant string
 }
 
 // Strategies lists them all, the reference first.
 func Strategies() []Strategy {
 	list := make([]Strategy, len(strategy.All))
 	for i, design := range strategy.All {
-		list[i] = Strategy{Name: design.Name, Design: design.Design}
+		list[i] = Strategy{Name: design.Name, Design: design.Design, StockKey: design.StockKey(Config{}.sale())}
 		for _, flaw := range design.Flaws {
 			list[i].Flaws = append(list[i].Flaws, Flaw(flaw))
 		}

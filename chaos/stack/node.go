@@ -9,12 +9,15 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	ps "github.com/shirou/gopsutil/v4/process"
 )
 
 const terminateGrace = 2 * time.Second
@@ -23,6 +26,7 @@ const terminateGrace = 2 * time.Second
 type Node struct {
 	Name    string
 	Address string
+	Link    *Link // nil unless the run has link faults
 
 	stack   *Stack
 	port    int
@@ -39,6 +43,7 @@ type Node struct {
 type process struct {
 	pid     int
 	doomed  atomic.Bool // its exit was ordered
+	paused  atomic.Bool
 	stopped chan struct{}
 }
 
@@ -151,6 +156,36 @@ func (n *Node) Kill() bool {
 		<-p.stopped
 	}
 	return p != nil
+}
+
+// Pause sends SIGSTOP, and returns once the system shows the process as stopped.
+func (n *Node) Pause(ctx context.Context) error {
+	p := n.signal(syscall.SIGSTOP)
+	if p == nil {
+		return fmt.Errorf("%s was not running", n.Name)
+	}
+	p.paused.Store(true)
+	return Await(ctx, n.Name+" to stop", func(ctx context.Context) error {
+		status, err := (&ps.Process{Pid: int32(p.pid)}).StatusWithContext(ctx)
+		if err == nil && !slices.Contains(status, ps.Stop) {
+			err = fmt.Errorf("it is in the state %v", status)
+		}
+		return err
+	})
+}
+
+// Resume sends SIGCONT.
+func (n *Node) Resume() {
+	if p := n.signal(syscall.SIGCONT); p != nil {
+		p.paused.Store(false)
+	}
+}
+
+// Awake reports whether the node is running and not paused.
+func (n *Node) Awake() bool {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.process.alive() && !n.process.paused.Load()
 }
 
 func (n *Node) terminate() {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -16,6 +17,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"seckillctl/internal/redisurl"
+	"seckillctl/scenarios"
 )
 
 const adminTimeout = 500 * time.Millisecond
@@ -26,11 +28,13 @@ var ErrNoRedis = errors.New("this needs a real Redis, and neither redis-server n
 
 // Redis is the stack's Redis nodes.
 type Redis struct {
-	Data []*Node // every node that holds data
+	Shard []*Node // the master that owns the sale, and its replicas, in no order
 
-	stack   *Stack
-	program string
-	url     string
+	stack    *Stack
+	program  string
+	url      string
+	topology topology
+	data     []*Node // all but the sentinels
 
 	mu      sync.Mutex
 	clients map[*Node]*redis.Client
@@ -48,27 +52,29 @@ func RedisProgram() (string, error) {
 
 func (s *Stack) startRedis(ctx context.Context) error {
 	program, err := RedisProgram()
-	s.Redis = &Redis{stack: s, program: program, clients: map[*Node]*redis.Client{}}
-	if err != nil {
-		return s.Redis.startEmulated(ctx)
+	r := &Redis{stack: s, program: program, clients: map[*Node]*redis.Client{}}
+	arrangement := s.options.Scenario.Stack.Redis
+	s.Redis, r.topology = r, topologies[arrangement](r)
+	if err != nil && NeedsRealRedis(s.options.Scenario) {
+		return err
+	} else if err != nil {
+		return r.startEmulated(ctx)
 	}
-	if err := s.Redis.startStandalone(ctx); err != nil {
+	if r.url, err = r.topology.start(ctx); err != nil {
 		return err
 	}
-	info, err := s.Redis.Client(s.Redis.Data[0]).InfoMap(ctx, "server").Result()
+	if err := Await(ctx, "Redis to be whole", r.Healthy); err != nil {
+		return err
+	}
+	info, err := r.Client(r.data[0]).InfoMap(ctx, "server").Result()
 	version := cmp.Or(info["Server"]["valkey_version"], info["Server"]["redis_version"])
-	s.Parts["redis"] = fmt.Sprintf("%s %s, %s", filepath.Base(program), version, s.options.Scenario.Stack.Redis)
+	s.Parts["redis"] = fmt.Sprintf("%s %s, %s", filepath.Base(program), version, arrangement)
 	return err
 }
 
-func (r *Redis) startStandalone(ctx context.Context) error {
-	// With no replica to confirm a win, only an append-only file written before the reply keeps it.
-	node, err := r.newDataNode("redis", "appendfsync always")
-	if err != nil {
-		return err
-	}
-	r.url = "redis://" + node.Address
-	return node.Start(ctx)
+// NeedsRealRedis reports a scenario that cannot be run on an emulation.
+func NeedsRealRedis(scenario scenarios.Scenario) bool {
+	return scenario.Stack.Redis != "standalone" || len(scenario.Faults) > 0
 }
 
 func (r *Redis) startEmulated(ctx context.Context) error {
@@ -77,7 +83,7 @@ func (r *Redis) startEmulated(ctx context.Context) error {
 		return err
 	}
 	node.args = []string{ChildCommand, "miniredis", strconv.Itoa(node.port)}
-	r.Data, r.url = []*Node{node}, "redis://"+node.Address
+	r.data, r.Shard, r.url = []*Node{node}, []*Node{node}, "redis://"+node.Address
 	r.stack.Emulated, r.stack.Parts["redis"] = true, "emulated by miniredis "+moduleVersion("github.com/alicebob/miniredis/v2")
 	return node.Start(ctx)
 }
@@ -95,21 +101,23 @@ func (r *Redis) newNode(name, program string) (*Node, error) {
 	return node, nil
 }
 
-func (r *Redis) newConfiguredNode(name string, settings ...string) (*Node, error) {
+// configure writes the node's settings anew, over whatever Redis has added to them.
+func configure(node *Node, settings ...string) error {
+	const file = "redis.conf"
+	node.args = []string{"./" + file}
+	settings = append([]string{"bind " + loopback, fmt.Sprint("port ", node.port), `logfile ""`}, settings...)
+	return os.WriteFile(filepath.Join(node.dir, file), []byte(strings.Join(settings, "\n")+"\n"), 0o600)
+}
+
+var dataSettings = []string{`save ""`, "appendonly yes", "auto-aof-rewrite-percentage 0"}
+
+func (r *Redis) newDataNode(name string, settings ...string) (*Node, error) {
 	node, err := r.newNode(name, r.program)
 	if err != nil {
 		return nil, err
 	}
-	const file = "redis.conf"
-	node.args = []string{"./" + file}
-	settings = append([]string{"bind " + loopback, fmt.Sprint("port ", node.port), `logfile ""`}, settings...)
-	return node, os.WriteFile(filepath.Join(node.dir, file), []byte(strings.Join(settings, "\n")+"\n"), 0o600)
-}
-
-func (r *Redis) newDataNode(name string, settings ...string) (*Node, error) {
-	node, err := r.newConfiguredNode(name, append([]string{`save ""`, "appendonly yes", "auto-aof-rewrite-percentage 0"}, settings...)...)
-	r.Data = append(r.Data, node)
-	return node, err
+	r.data = append(r.data, node)
+	return node, configure(node, slices.Concat(dataSettings, settings)...)
 }
 
 func newAdminClient(node *Node) *redis.Client {

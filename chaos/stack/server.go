@@ -24,8 +24,13 @@ func (s *Stack) startServer(ctx context.Context) error {
 	secrets := []string{"SECKILL_TOKEN_SECRET=" + rand.Text(), "SECKILL_ADMIN_TOKEN=" + rand.Text()}
 	shared := []string{
 		"serve", "--strategy", scenario.Stack.Strategy, "--stock", fmt.Sprint(scenario.Sale.Stock), "--work", scenario.Stack.Work.String(),
-		"--redis-url", s.Redis.url, "--db-url", "sqlite:" + s.LedgerPath(), "--queue-url", "nats://" + s.Queue.Address,
+		"--redis-url", s.Redis.url, "--db-url", "sqlite:" + s.LedgerPath(),
 	}
+	routes, err := s.routeFlags()
+	if err != nil {
+		return err
+	}
+	shared = append(shared, routes...)
 	for flag, offset := range map[string]time.Duration{"--opens": scenario.Sale.Opens.Std(), "--closes": scenario.Sale.Closes.Std()} {
 		if offset > 0 && s.LoadStart.IsZero() {
 			s.LoadStart = time.Now().Add(windowLead)
@@ -44,7 +49,6 @@ func (s *Stack) startServer(ctx context.Context) error {
 		return node, nil
 	}
 
-	var err error
 	if s.Worker, err = newRole("worker", "worker"); err != nil {
 		return err
 	}
@@ -61,9 +65,7 @@ func (s *Stack) startServer(ctx context.Context) error {
 	s.TargetFile = filepath.Join(s.dir, "target.yaml")
 
 	group, ctx := errgroup.WithContext(ctx)
-	for _, node := range append(slices.Clone(s.Servers), s.Worker) {
-		group.Go(func() error { return node.Start(ctx) })
-	}
+	group.Go(func() error { return startAll(ctx, append(slices.Clone(s.Servers), s.Worker)) })
 	group.Go(func() error {
 		command := exec.CommandContext(ctx, s.self, describe...)
 		command.Env = append(os.Environ(), secrets...)
@@ -73,6 +75,24 @@ func (s *Stack) startServer(ctx context.Context) error {
 		return nil
 	})
 	return group.Wait()
+}
+
+func (s *Stack) routeFlags() ([]string, error) {
+	queue, err := s.route(s.Queue)
+	if err != nil {
+		return nil, err
+	}
+	flags := []string{"--queue-url", "nats://" + queue}
+	for _, node := range s.Redis.Shard {
+		address, err := s.route(node)
+		if err != nil {
+			return nil, err
+		}
+		if address != node.Address {
+			flags = append(flags, "--redis-route", node.Address+"="+address)
+		}
+	}
+	return flags, nil
 }
 
 func healthy(ctx context.Context, address string) error {

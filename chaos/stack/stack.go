@@ -24,6 +24,8 @@ const (
 // Options say which stack to start.
 type Options struct {
 	Scenario scenarios.Scenario
+	StockKey string      // where the strategy keeps its stock in Redis, which decides the sale's shard
+	Links    bool        // put a proxy between the server and each of Redis and the queue
 	LogDir   string      // "" keeps the logs with the data, which goes when the stack stops
 	OnCrash  func(error) // told when a node exits that nobody killed
 }
@@ -100,6 +102,9 @@ func (s *Stack) Stop() {
 	stopping.Wait()
 	for _, node := range s.Nodes() {
 		node.Kill()
+		if node.Link != nil {
+			node.Link.proxy.Stop()
+		}
 	}
 	if s.Redis != nil {
 		s.Redis.close()
@@ -113,6 +118,16 @@ func (s *Stack) Nodes() []*Node {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Clone(s.nodes)
+}
+
+// Healthy fails until every node answers and Redis is whole.
+func (s *Stack) Healthy(ctx context.Context) error {
+	for _, node := range append([]*Node{s.Queue, s.Worker}, s.Servers...) {
+		if err := node.answers(ctx); err != nil {
+			return fmt.Errorf("%s: %w", node.Name, err)
+		}
+	}
+	return s.Redis.Healthy(ctx)
 }
 
 // LedgerPath is the SQLite file.

@@ -9,7 +9,7 @@ import (
 
 // Choices lists what each key under `stack` can be, apart from the strategy.
 var Choices = map[string][]string{
-	"redis":   {"standalone"},
+	"redis":   {"standalone", "sentinel", "cluster"},
 	"queue":   {"nats"},
 	"db":      {"sqlite"},
 	"runtime": {"auto", "process"},

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"seckillctl/chaos"
 	"seckillctl/scenarios"
 	"seckillctl/server"
 )
@@ -19,11 +21,12 @@ var listings = []struct {
 }{
 	{"scenarios", listScenarios},
 	{"strategies", listStrategies},
+	{"faults", listFaults},
 }
 
 func newListCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Short: "List the built-in scenarios and strategies",
+		Short: "List the built-in scenarios, strategies and faults",
 		Args:  cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
@@ -59,12 +62,20 @@ func listScenarios(w io.Writer) error {
 	return nil
 }
 
+func listFaults(w io.Writer) error {
+	for _, kind := range chaos.Kinds {
+		fmt.Fprintf(w, "  %s\t%s\n", kind.Name, kind.About)
+	}
+	_, err := fmt.Fprintf(w, "  %s\t%s\n", chaos.Storm, chaos.StormAbout)
+	return err
+}
+
 func listStrategies(w io.Writer) error {
 	for _, strategy := range server.Strategies() {
 		fmt.Fprintf(w, "  %s\t%s\n", strategy.Name, strategy.Design)
 		var caughtBy []string
 		for _, flaw := range strategy.Flaws {
-			caughtBy = append(caughtBy, flaw.Scenario)
+			caughtBy = append(caughtBy, cmp.Or(flaw.Fault, flaw.Scenario))
 		}
 		if caughtBy != nil {
 			fmt.Fprintf(w, "\t  caught by %s\n", strings.Join(slices.Compact(caughtBy), ", "))

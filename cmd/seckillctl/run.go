@@ -17,6 +17,7 @@ type rehearsalFlags struct {
 	target       string
 	allowedHosts []string
 	out          string
+	faults       []string
 }
 
 func newRunCommand() *cobra.Command {

@@ -111,7 +111,7 @@ func (f *serveFlags) serveRole(ctx context.Context, scenario scenarios.Scenario)
 func serveStack(cmd *cobra.Command, scenario scenarios.Scenario) error {
 	ctx, abort := context.WithCancelCause(cmd.Context())
 	defer abort(nil)
-	running, err := stack.Start(ctx, stack.Options{Scenario: scenario, OnCrash: abort})
+	running, err := stack.Start(ctx, stack.Options{Scenario: scenario, StockKey: stockKey(scenario), OnCrash: abort})
 	if err == nil {
 		defer running.Stop()
 		out := cmd.OutOrStdout()

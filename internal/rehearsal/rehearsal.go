@@ -1,4 +1,4 @@
-// Package rehearsal runs the sequence: start, load, settle, late buyers, audit, check, report.
+// Package rehearsal runs the sequence: start, load and faults, heal, settle, late buyers, audit, check, report.
 package rehearsal
 
 import (
@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"seckillctl/chaos"
 	"seckillctl/chaos/stack"
 	"seckillctl/internal/history"
 	"seckillctl/internal/load"
@@ -23,6 +24,7 @@ import (
 type Plan struct {
 	Scenario   scenarios.Scenario
 	Target     *target.Target // the user's own service; nil starts the bundled stack
+	StockKey   string         // where the bundled strategy keeps its stock in Redis
 	ExactCrowd bool           // the user chose the size of the crowd, so having fewer users is an error
 	Folder     runfolder.Folder
 	Repeat     string // the command that repeats the run
@@ -36,6 +38,7 @@ type rehearsal struct {
 	abort     context.CancelCauseFunc
 	history   *history.Writer
 	stack     *stack.Stack
+	bundled   *chaos.Bundled
 	generator *load.Generator
 	clock     history.Clock
 	stores    storeWatch
@@ -81,14 +84,14 @@ func (r *rehearsal) perform(ctx context.Context) error {
 	defer stopSampling()
 
 	r.Display.Phase("load", r.Scenario.Length(), r.loadStatus())
+	awaitHealing := r.startFaults(ctx)
 	r.generator.Run(ctx, r.clock)
+	awaitHealing()
 
 	audit := r.settle(ctx)
 	audit = r.sellWhatIsLeft(ctx, audit)
-	if r.stack != nil {
-		if err := r.stack.CheckDisk(); err != nil {
-			return err
-		}
+	if err := r.checkStack(ctx); err != nil {
+		return err
 	}
 	return r.Folder.WriteAudit(audit)
 }

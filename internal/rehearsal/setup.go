@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"seckillctl/chaos"
 	"seckillctl/chaos/stack"
 	"seckillctl/internal/history"
 	"seckillctl/internal/load"
@@ -55,7 +56,13 @@ func (r *rehearsal) startStack(ctx context.Context) (err error) {
 	r.Display.Phase("start", 0, func() string {
 		return fmt.Sprintf("%s on %s Redis, %s and %s", parts.Strategy, parts.Redis, parts.Queue, parts.DB)
 	})
-	if r.stack, err = stack.Start(ctx, stack.Options{Scenario: r.Scenario, LogDir: r.Folder.Logs(), OnCrash: r.abort}); err != nil {
+	r.stack, err = stack.Start(ctx, stack.Options{
+		Scenario: r.Scenario, StockKey: r.StockKey, Links: chaos.NeedsLinks(r.Scenario), LogDir: r.Folder.Logs(), OnCrash: r.abort,
+	})
+	if err != nil {
+		return err
+	}
+	if r.bundled, err = chaos.NewBundled(ctx, r.stack); err != nil {
 		return err
 	}
 	if r.stack.Emulated {

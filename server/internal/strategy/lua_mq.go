@@ -17,6 +17,13 @@ import (
 var luaMQ = luaDesign{key: sale.Sale.Key, store: storeKeyed, unpublished: sale.Won}.strategy(Strategy{
 	Name:   "lua-mq",
 	Design: "the usual write-up: SETNX, one Lua call, publish, then \"won\"; no WAIT, no outbox",
+	Flaws: []Flaw{
+		{Scenario: "redis-failover", Invariant: "no-lost-order"},
+		{Scenario: "cluster-failover", Invariant: "no-lost-order"},
+		{Scenario: "queue-outage", Invariant: "no-lost-order"},
+		{Scenario: "db-outage", Invariant: "no-lost-order"},
+		{Scenario: "server-crash", Invariant: "counts-reconcile"},
+	},
 })
 
 var (
@@ -52,7 +59,8 @@ func (s *luaSeller) Buy(ctx context.Context, order sale.Order) (sale.Outcome, er
 	if first, err := s.Redis().SetNX(ctx, claim, order.ID, 0).Result(); err != nil || !first {
 		return sale.Duplicate, err
 	}
-	result, err := takeStock.Run(ctx, s.Redis(), []string{s.key(s.Sale, "stock"), claim}, order.Quantity).Int64Slice()
+	keys := []string{s.key(s.Sale, "stock"), s.key(s.Sale, "sold"), claim}
+	result, err := takeStock.Run(ctx, s.Redis(), keys, order.Quantity).Int64Slice()
 	if err != nil {
 		return 0, err
 	}

@@ -10,7 +10,7 @@ import (
 var redisGetDecr = Strategy{
 	Name:      "redis-get-decr",
 	Design:    "GET, test and DECR as separate commands",
-	Flaws:     []Flaw{{"last-ten", "no-negative-stock"}, {"last-ten", "no-oversell"}},
+	Flaws:     []Flaw{{Scenario: "last-ten", Invariant: "no-negative-stock"}, {Scenario: "last-ten", Invariant: "no-oversell"}},
 	Unkeyed:   true,
 	StockKey:  taggedStock,
 	NewSeller: func(_ context.Context, p Parts) sale.Seller { return &getDecrSeller{classicSeller{Parts: p}} },

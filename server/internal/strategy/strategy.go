@@ -38,8 +38,10 @@ type Strategy struct {
 // Flaw is a built-in scenario that catches a design, and the invariant that it breaks there.
 // With no invariant, the run is inconclusive.
 type Flaw struct {
-	Scenario, Invariant string
+	Scenario  string
+	Fault     string // in place of the scenario's, as for --fault
+	Invariant string
 }
 
 // All lists the strategies.
-var All = []Strategy{referenceStrategy, luaMQ, redisGetDecr}
+var All = []Strategy{referenceStrategy, luaMQ, luaMQAtLeastOnce, luaUntagged, redisGetDecr}

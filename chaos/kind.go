@@ -1,0 +1,54 @@
+// Package chaos breaks parts of a running sale on schedule, confirms that each fault landed, and heals it.
+package chaos
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"seckillctl/chaos/stack"
+	"seckillctl/scenarios"
+)
+
+// Kind is one way to break the bundled stack.
+type Kind struct {
+	Name, About string
+
+	length     time.Duration  // if the scenario gives none
+	lag        *time.Duration // the default, if the kind takes one
+	topologies []string       // nil for all
+	link       bool           // works through the proxies
+	failsOver  bool           // may get a replica promoted
+	strike     func(context.Context, *stack.Stack, scenarios.Fault) (Blow, error)
+}
+
+// Kinds lists them all.
+var Kinds = []Kind{
+	redisMasterKill, redisMasterPause, redisReplicaKill, redisShardLoss, redisWipe, redisReplyDrop, redisLatency, redisScriptFlush,
+	queueKill, queuePause, queueAckDrop, serverKill, serverPause, workerKill, dbKill,
+}
+
+// Blow is a fault in effect. If striking returns an error, the fault is not confirmed, but Heal is still called.
+type Blow struct {
+	Node string
+	// Promotion, if set, returns once a replica has taken over. The fault lasts at least until then.
+	Promotion func(context.Context) error
+	// Confirm, if set, is asked just before the healing whether the fault has had its effect.
+	Confirm func() error
+	// Heal, if set, undoes the fault.
+	Heal func(context.Context) error
+}
+
+func findKind(name string) (Kind, bool) {
+	at := slices.IndexFunc(Kinds, func(kind Kind) bool { return kind.Name == name })
+	if at < 0 {
+		return Kind{}, false
+	}
+	return Kinds[at], true
+}
+
+func (k Kind) worksOn(topology string) bool {
+	return k.topologies == nil || slices.Contains(k.topologies, topology)
+}
+
+var replicatedTopologies = []string{"sentinel", "cluster"}

@@ -1,0 +1,44 @@
+package chaos
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+
+	"seckillctl/chaos/stack"
+)
+
+// tamperWith sets valves until the healing. The fault is confirmed if tamper reports that it changed anything.
+func tamperWith(valves []*stack.Valve, tamper func(stack.Chunk) (data []byte, changed bool)) Blow {
+	var changes atomic.Int64
+	for _, valve := range valves {
+		valve.Set(func(chunk stack.Chunk) []byte {
+			data, changed := tamper(chunk)
+			if changed {
+				changes.Add(1)
+			}
+			return data
+		})
+	}
+	return Blow{
+		Confirm: func() error {
+			if changes.Load() == 0 {
+				return errors.New("nothing that it affects crossed the link")
+			}
+			return nil
+		},
+		Heal: func(context.Context) error {
+			for _, valve := range valves {
+				valve.Set(nil)
+			}
+			return nil
+		},
+	}
+}
+
+func redisReplies(s *stack.Stack) (valves []*stack.Valve) {
+	for _, node := range s.Redis.Shard {
+		valves = append(valves, node.Link.Replies)
+	}
+	return valves
+}

@@ -1,0 +1,118 @@
+package chaos
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"seckillctl/internal/input"
+	"seckillctl/scenarios"
+)
+
+const (
+	maxFaults = 100
+	maxLength = time.Hour
+	maxLag    = 10 * time.Second
+)
+
+// ParseFault reads KIND@AT[+FOR].
+func ParseFault(spec string) (fault scenarios.Fault, err error) {
+	kind, times, hasTime := strings.Cut(spec, "@")
+	if !hasTime || kind == "" {
+		return fault, fmt.Errorf("%q is not KIND@AT or KIND@AT+FOR, as in queue-kill@3s+2s", spec)
+	}
+	at, length, hasLength := strings.Cut(times, "+")
+	fault.Kind, err = kind, fault.At.UnmarshalText([]byte(at))
+	if hasLength {
+		err = errors.Join(err, fault.For.UnmarshalText([]byte(length)))
+	}
+	return fault, err
+}
+
+// Names lists the kinds that the bundled stack takes, on any topology.
+func Names() []string { return append(namesOn(""), Storm) }
+
+func namesOn(topology string) (names []string) {
+	for _, kind := range Kinds {
+		if topology == "" || kind.worksOn(topology) {
+			names = append(names, kind.Name)
+		}
+	}
+	return names
+}
+
+// ValidateTimes records in source the faults that would come too late, or last too long.
+func ValidateTimes(scenario scenarios.Scenario, source *input.Source) {
+	if len(scenario.Faults) > maxFaults {
+		source.Problemf("faults", "%d faults are more than the limit of %d", len(scenario.Faults), maxFaults)
+		return
+	}
+	for i, fault := range scenario.Faults {
+		switch key, end := input.Item("faults", i), scenario.Length(); {
+		case end == 0:
+			source.Problemf(key, "this load is a burst, and is over before %s could strike; give it a rate, as with --qps 2000", fault.Kind)
+		case fault.At.Std() >= end:
+			source.Problemf(key+".at", "%s at %s comes after the load, which ends at %s; strike earlier, or lengthen it with --duration", fault.Kind, fault.At, end)
+		case fault.At == 0:
+			source.Problemf(key+".at", "%s at 0s comes before anyone has won; strike later, as at 2s", fault.Kind)
+		case fault.For.Std() > maxLength || fault.Lag != nil && fault.Lag.Std() > maxLag:
+			source.Problemf(key, "a fault lasts at most %s, with a lag of at most %s", maxLength, maxLag)
+		}
+	}
+}
+
+// Validate records in source the faults that the scenario's stack cannot have.
+func Validate(scenario scenarios.Scenario, source *input.Source) {
+	topology := scenario.Stack.Redis
+	for i, fault := range scenario.Faults {
+		key := input.Item("faults", i)
+		switch kind, known := findKind(fault.Kind); {
+		case fault.Kind == "db-latency":
+			source.Problemf(key+".kind", "SQLite has no link to slow down; db-kill works on it")
+		case !known && fault.Kind != Storm:
+			source.Problemf(key+".kind", "%s", input.Unknown("fault", fault.Kind, Names()))
+		case !kind.worksOn(topology):
+			source.Problemf(key+".kind", "%s Redis cannot have %s; use --redis %s, or one of %s",
+				topology, fault.Kind, strings.Join(kind.topologies, " or --redis "), strings.Join(namesOn(topology), ", "))
+		case fault.Lag != nil && kind.lag == nil:
+			source.Problemf(key+".lag", "%s takes no lag; remove it", fault.Kind)
+		case fault.Kind == Storm && (fault.At+withDefaults(fault).For).Std() > scenario.Length():
+			source.Problemf(key, "the storm lasts until %s, and the load ends at %s; shorten it, as in storm@%s+5s",
+				fault.At+withDefaults(fault).For, scenario.Length(), fault.At)
+		}
+	}
+}
+
+func withDefaults(fault scenarios.Fault) scenarios.Fault {
+	kind, _ := findKind(fault.Kind)
+	if fault.Kind == Storm {
+		kind.length = stormLength
+	}
+	fault.For = cmp.Or(fault.For, scenarios.Duration(kind.length))
+	fault.Lag = cmp.Or(fault.Lag, (*scenarios.Duration)(kind.lag))
+	return fault
+}
+
+// Schedule turns a valid scenario's faults into sequences. Sequences may overlap; within one, a fault waits until
+// the target is ready after the one before.
+func Schedule(scenario scenarios.Scenario) (sequences [][]scenarios.Fault) {
+	for _, fault := range scenario.Faults {
+		if fault = withDefaults(fault); fault.Kind == Storm {
+			sequences = append(sequences, drawStorm(fault, scenario.Seed, scenario.Stack.Redis))
+		} else {
+			sequences = append(sequences, []scenarios.Fault{fault})
+		}
+	}
+	return sequences
+}
+
+// NeedsLinks reports whether any fault of the scenario works through the stack's proxies.
+func NeedsLinks(scenario scenarios.Scenario) bool {
+	return slices.ContainsFunc(slices.Concat(Schedule(scenario)...), func(fault scenarios.Fault) bool {
+		kind, _ := findKind(fault.Kind)
+		return kind.link
+	})
+}

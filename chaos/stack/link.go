@@ -1,0 +1,93 @@
+package stack
+
+import (
+	"fmt"
+	"net"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/Shopify/toxiproxy/v2"
+	"github.com/Shopify/toxiproxy/v2/toxics"
+	"github.com/rs/zerolog"
+)
+
+// Link is the way from the server to a node, through a proxy that can tamper with it. The audit does not use it.
+type Link struct {
+	Requests, Replies *Valve
+
+	address string
+	proxy   *toxiproxy.Proxy
+}
+
+// Chunk is bytes that came in on one connection.
+type Chunk struct {
+	Data    []byte
+	Arrived time.Time
+	First   bool // of its connection
+}
+
+// Tamper returns what to pass on of a chunk, or nil to drop it. It may take its time.
+type Tamper func(Chunk) []byte
+
+// Valve is one direction of a link. It is a toxic that stays in place, because adding and removing toxics under load
+// holds up every connection of the proxy.
+type Valve struct{ tamper atomic.Pointer[Tamper] }
+
+const valveToxic = "valve"
+
+func init() { toxics.Register(valveToxic, new(Valve)) }
+
+// Set makes the valve tamper with what passes. Nil heals it.
+func (v *Valve) Set(tamper Tamper) { v.tamper.Store(&tamper) }
+
+// GetBufferSize lets chunks queue behind one that is held, so that delays do not add up.
+func (*Valve) GetBufferSize() int { return 1024 }
+
+// Pipe carries one connection.
+func (v *Valve) Pipe(stub *toxics.ToxicStub) {
+	for first, gap := true, false; ; first = false {
+		select {
+		case <-stub.Interrupt:
+			return
+		case chunk := <-stub.Input:
+			if chunk == nil {
+				stub.Close()
+				return
+			}
+			if tamper := v.tamper.Load(); tamper != nil && *tamper != nil {
+				chunk.Data = (*tamper)(Chunk{chunk.Data, chunk.Timestamp, first})
+			}
+			// Bytes after a gap would be taken for the reply to another request.
+			if gap = gap || chunk.Data == nil; !gap {
+				stub.Output <- chunk
+			}
+		}
+	}
+}
+
+// route returns the address at which the server is to reach a node: that of a new link, if the run needs links.
+func (s *Stack) route(node *Node) (string, error) {
+	if !s.options.Links {
+		return node.Address, nil
+	}
+	port, err := s.ports.reserve()
+	if err != nil {
+		return "", err
+	}
+	link := &Link{address: net.JoinHostPort(loopback, strconv.Itoa(port))}
+	link.proxy = toxiproxy.NewProxy(toxiproxy.NewServer(toxiproxy.NewMetricsContainer(nil), zerolog.Nop()), node.Name, link.address, node.Address)
+	for direction, valve := range map[string]**Valve{"upstream": &link.Requests, "downstream": &link.Replies} {
+		toxic, err := link.proxy.Toxics.AddToxicJson(strings.NewReader(fmt.Sprintf(`{"type":%q,"stream":%q}`, valveToxic, direction)))
+		if err != nil {
+			return "", err
+		}
+		*valve = toxic.Toxic.(*Valve)
+	}
+	if err := link.proxy.Start(); err != nil {
+		return "", fmt.Errorf("cannot start the proxy to %s: %w", node.Name, err)
+	}
+	node.Link = link
+	return link.address, nil
+}

@@ -1,0 +1,134 @@
+package stack
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net"
+	"slices"
+	"strconv"
+
+	"github.com/redis/go-redis/v9"
+)
+
+const (
+	sentinelCount = 3
+	masterName    = "sale"
+)
+
+// sentinelGroup is a master, two replicas and three sentinels.
+type sentinelGroup struct {
+	*Redis
+	sentinels []*Node
+}
+
+func (g *sentinelGroup) start(ctx context.Context) (string, error) {
+	for i := range 1 + replicasPerMaster {
+		node, err := g.newDataNode(fmt.Sprintf("redis-%d", i+1), replicated...)
+		if err == nil {
+			err = g.follow(node, g.data[0])
+		}
+		if err != nil {
+			return "", err
+		}
+	}
+	g.Shard = g.data
+	// In this order: a replica that finds no master waits a second, and a sentinel would find one missing.
+	for _, nodes := range [][]*Node{g.data[:1], g.data[1:]} {
+		if err := startAll(ctx, nodes); err != nil {
+			return "", err
+		}
+	}
+	if err := g.startSentinels(ctx); err != nil {
+		return "", err
+	}
+	url := fmt.Sprintf("redis+sentinel://%s?master_name=%s", g.sentinels[0].Address, masterName)
+	for _, sentinel := range g.sentinels[1:] {
+		url += "&addr=" + sentinel.Address
+	}
+	return url, nil
+}
+
+func (g *sentinelGroup) startSentinels(ctx context.Context) error {
+	for i := range sentinelCount {
+		node, err := g.newNode(fmt.Sprintf("sentinel-%d", i+1), g.program)
+		if err != nil {
+			return err
+		}
+		g.sentinels = append(g.sentinels, node)
+	}
+	id := func(node *Node) string { return fmt.Sprintf("%040d", node.port) }
+	for _, node := range g.sentinels {
+		settings := []string{
+			"sentinel myid " + id(node),
+			fmt.Sprintf("sentinel monitor %s %s %d %d", masterName, loopback, g.data[0].port, sentinelCount/2+1),
+			fmt.Sprintf("sentinel down-after-milliseconds %s %d", masterName, downAfter.Milliseconds()),
+			fmt.Sprintf("sentinel failover-timeout %s %d", masterName, 2*downAfter.Milliseconds()),
+		}
+		// Told of each other and of the replicas, they need not wait to discover them.
+		for _, replica := range g.data[1:] {
+			settings = append(settings, fmt.Sprintf("sentinel known-replica %s %s %d", masterName, loopback, replica.port))
+		}
+		for _, peer := range g.sentinels {
+			if peer != node {
+				settings = append(settings, fmt.Sprintf("sentinel known-sentinel %s %s %d %s", masterName, loopback, peer.port, id(peer)))
+			}
+		}
+		if err := configure(node, settings...); err != nil {
+			return err
+		}
+		node.args = append(node.args, "--sentinel")
+	}
+	if err := startAll(ctx, g.sentinels); err != nil {
+		return err
+	}
+	for _, node := range g.sentinels {
+		// By default a sentinel takes up to 20 s to demote a master that wakes, and rests for 30 s after a stall.
+		// Redis before 7 lacks the command, and is that slow.
+		_ = g.Client(node).Do(ctx, "SENTINEL", "DEBUG", "INFO-PERIOD", 250, "PUBLISH-PERIOD", 250, "TILT-PERIOD", 1000).Err()
+	}
+	return nil
+}
+
+func (g *sentinelGroup) follow(node, master *Node) error {
+	settings := slices.Concat(dataSettings, replicated)
+	if node != master {
+		settings = append(settings, fmt.Sprintf("replicaof %s %d", loopback, master.port))
+	}
+	return configure(node, settings...)
+}
+
+func (g *sentinelGroup) master(ctx context.Context) (string, int64, error) {
+	return g.askAny(g.sentinels, func(sentinel *redis.Client) (string, int64, error) {
+		state := redis.NewMapStringStringCmd(ctx, "SENTINEL", "master", masterName)
+		address := redis.NewStringSliceCmd(ctx, "SENTINEL", "get-master-addr-by-name", masterName)
+		if err := cmp.Or(sentinel.Process(ctx, state), sentinel.Process(ctx, address)); err != nil {
+			return "", 0, err
+		}
+		epoch, err := strconv.ParseInt(state.Val()["config-epoch"], 10, 64)
+		return net.JoinHostPort(address.Val()[0], address.Val()[1]), epoch, err
+	})
+}
+
+func (g *sentinelGroup) agreed(ctx context.Context, master *Node) error {
+	port := strconv.Itoa(master.port)
+	for _, node := range g.sentinels {
+		state := redis.NewMapStringStringCmd(ctx, "SENTINEL", "master", masterName)
+		replicas := redis.NewMapStringStringSliceCmd(ctx, "SENTINEL", "replicas", masterName)
+		peers := redis.NewMapStringStringSliceCmd(ctx, "SENTINEL", "sentinels", masterName)
+		sentinel := g.Client(node)
+		if err := cmp.Or(sentinel.Process(ctx, state), sentinel.Process(ctx, replicas), sentinel.Process(ctx, peers)); err != nil {
+			return fmt.Errorf("%s: %w", node.Name, err)
+		}
+		sound := 0
+		for _, member := range slices.Concat(replicas.Val(), peers.Val()) {
+			if member["flags"] == "sentinel" || member["flags"] == "slave" && member["master-port"] == port && member["master-link-status"] == "ok" {
+				sound++
+			}
+		}
+		if state.Val()["port"] != port || state.Val()["flags"] != "master" || sound != replicasPerMaster+sentinelCount-1 {
+			return fmt.Errorf("%s does not yet see %s with its replicas and the other sentinels", node.Name, master.Name)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,164 @@
+package stack
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+	"golang.org/x/sync/errgroup"
+)
+
+// downAfter is how long a master may be silent before it is replaced. Shorter, and a busy machine orders failovers.
+const downAfter = time.Second
+
+const replicasPerMaster = 2
+
+// topology is one way to arrange Redis nodes.
+type topology interface {
+	// start returns the URL for clients.
+	start(ctx context.Context) (url string, err error)
+	// master names the node that clients are sent to, and a number that rises with each failover.
+	master(ctx context.Context) (address string, epoch int64, err error)
+	// agreed fails until everyone who has a say knows of the master and its replicas.
+	agreed(ctx context.Context, master *Node) error
+	// follow makes a node that is not running start as a replica of master, or as the master if it is that.
+	follow(node, master *Node) error
+}
+
+var topologies = map[string]func(*Redis) topology{
+	"standalone": func(r *Redis) topology { return standalone{r} },
+	"sentinel":   func(r *Redis) topology { return &sentinelGroup{Redis: r} },
+	"cluster":    func(r *Redis) topology { return cluster{r} },
+}
+
+// replicated are the settings of a node that has or is a replica. Replicas make a win durable here, so the
+// append-only file is written before each reply but never synced: a slow sync would look like a dead master.
+var replicated = []string{"appendfsync no", "repl-diskless-sync-delay 0"}
+
+// Master is the master that owns the sale, and a number that rises with each of its failovers.
+func (r *Redis) Master(ctx context.Context) (*Node, int64, error) {
+	address, epoch, err := r.topology.master(ctx)
+	if err != nil {
+		return nil, 0, err
+	}
+	at := slices.IndexFunc(r.Shard, func(node *Node) bool { return node.Address == address })
+	if at < 0 {
+		return nil, 0, fmt.Errorf("the master %s is none of the sale's nodes", address)
+	}
+	return r.Shard[at], epoch, nil
+}
+
+// Replicas are the sale's other nodes.
+func (r *Redis) Replicas(master *Node) []*Node {
+	return slices.DeleteFunc(slices.Clone(r.Shard), func(node *Node) bool { return node == master })
+}
+
+// Rejoin starts a node again, under the master of the moment.
+func (r *Redis) Rejoin(ctx context.Context, node *Node) error {
+	master, _, err := r.Master(ctx)
+	if err == nil {
+		err = r.topology.follow(node, master)
+	}
+	if err != nil {
+		return err
+	}
+	return node.Start(ctx)
+}
+
+// Wipe deletes the data of a node that is not running.
+func (r *Redis) Wipe(node *Node) error {
+	var failures []error
+	for _, name := range []string{"appendonlydir", "appendonly.aof", "dump.rdb"} {
+		failures = append(failures, os.RemoveAll(filepath.Join(node.dir, name)))
+	}
+	return errors.Join(failures...)
+}
+
+// Healthy fails until Redis could take another fault: one master, every replica in step, and all of that known.
+func (r *Redis) Healthy(ctx context.Context) error {
+	master, _, err := r.Master(ctx)
+	if err != nil {
+		return err
+	}
+	if len(r.Shard) == 1 {
+		return master.answers(ctx)
+	}
+	for _, node := range r.Replicas(master) {
+		info, err := r.Client(node).InfoMap(ctx).Result()
+		if err != nil {
+			return fmt.Errorf("%s: %w", node.Name, err)
+		}
+		link, disk := info["Replication"], info["Persistence"]
+		if link["master_port"] != fmt.Sprint(master.port) || link["master_link_status"] != "up" {
+			return fmt.Errorf("%s does not follow %s yet", node.Name, master.Name)
+		}
+		if disk["aof_rewrite_in_progress"] != "0" || disk["aof_rewrite_scheduled"] != "0" {
+			return fmt.Errorf("%s has not written its data to disk yet", node.Name)
+		}
+	}
+	// A replica can show as online before it receives commands.
+	const patience = 100
+	pipe := r.Client(master).Pipeline()
+	pipe.Set(ctx, sameSlot(r.stack.options.StockKey), 1, time.Minute)
+	confirmed := pipe.Do(ctx, "WAIT", replicasPerMaster, patience)
+	if _, err := pipe.Exec(ctx); err != nil {
+		return fmt.Errorf("%s: %w", master.Name, err)
+	}
+	if count, _ := confirmed.Int(); count < replicasPerMaster {
+		return fmt.Errorf("%d of %d replicas confirm a write", count, replicasPerMaster)
+	}
+	return r.topology.agreed(ctx, master)
+}
+
+func sameSlot(key string) string {
+	if !strings.Contains(key, "{") {
+		key = "{" + key + "}"
+	}
+	return key + ":ready"
+}
+
+// askAny returns the answer with the highest epoch among the nodes that can answer.
+func (r *Redis) askAny(nodes []*Node, ask func(*redis.Client) (string, int64, error)) (address string, epoch int64, err error) {
+	err = errors.New("no node that knows the master is running")
+	for _, node := range nodes {
+		if !node.Awake() {
+			continue
+		}
+		if itsAddress, itsEpoch, itsErr := ask(r.Client(node)); itsErr == nil && (address == "" || itsEpoch > epoch) {
+			address, epoch, err = itsAddress, itsEpoch, nil
+		} else if address == "" {
+			err = itsErr
+		}
+	}
+	return address, epoch, err
+}
+
+func startAll(ctx context.Context, nodes []*Node) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for _, node := range nodes {
+		group.Go(func() error { return node.Start(ctx) })
+	}
+	return group.Wait()
+}
+
+type standalone struct{ *Redis }
+
+func (s standalone) start(ctx context.Context) (string, error) {
+	// With no replica to confirm a win, only an append-only file that is synced before the reply keeps it.
+	node, err := s.newDataNode("redis", "appendfsync always")
+	if err != nil {
+		return "", err
+	}
+	s.Shard = s.data
+	return "redis://" + node.Address, node.Start(ctx)
+}
+
+func (s standalone) master(context.Context) (string, int64, error) { return s.Shard[0].Address, 0, nil }
+func (standalone) agreed(context.Context, *Node) error             { return nil }
+func (standalone) follow(_, _ *Node) error                         { return nil }

@@ -1,0 +1,46 @@
+package chaos
+
+import (
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"seckillctl/scenarios"
+)
+
+// Storm is the kind that stands for faults drawn from the seed, one at a time.
+const (
+	Storm      = "storm"
+	StormAbout = "faults drawn from the seed, one at a time"
+
+	stormLength = 15 * time.Second
+	// failoverTime is the room that a storm leaves for a promotion, and for the fallen master to catch up.
+	failoverTime = 3 * time.Second
+	stormCalm    = time.Second
+)
+
+// drawStorm fills a storm's time with faults. It depends on the seed, the storm and the topology alone.
+// redis-wipe is left out, as it takes wins with it that no design can keep.
+func drawStorm(storm scenarios.Fault, seed int64, topology string) (faults []scenarios.Fault) {
+	kinds := slices.DeleteFunc(slices.Clone(Kinds), func(k Kind) bool { return !k.worksOn(topology) || k.Name == redisWipe.Name })
+	random := rand.New(rand.NewPCG(uint64(seed), uint64(storm.At)))
+	tenths := func(least, most int) time.Duration {
+		return time.Duration(least+random.IntN(most-least+1)) * 100 * time.Millisecond
+	}
+	for at := storm.At.Std(); at < (storm.At + storm.For).Std(); {
+		kind := kinds[random.IntN(len(kinds))]
+		fault := scenarios.Fault{Kind: kind.Name, At: scenarios.Duration(at)}
+		if kind.length > 0 {
+			fault.For = scenarios.Duration(tenths(5, 20))
+		}
+		if kind.lag != nil {
+			fault.Lag = new(scenarios.Duration(tenths(1, 4)))
+		}
+		faults = append(faults, fault)
+		at += fault.For.Std() + stormCalm + tenths(0, 5)
+		if kind.failsOver && topology != "standalone" {
+			at += failoverTime
+		}
+	}
+	return faults
+}

@@ -1,0 +1,42 @@
+package rehearsal
+
+import (
+	"context"
+
+	"seckillctl/chaos"
+	"seckillctl/internal/history"
+)
+
+// startFaults sets the scenario's faults going. The function that it returns waits until all are healed.
+func (r *rehearsal) startFaults(ctx context.Context) (wait func()) {
+	run := chaos.Run{
+		Victim: r.bundled, Clock: r.clock, Patience: r.Scenario.Settle.Timeout.Std(), Say: r.Display.Say,
+		Record: func(fault history.Fault) { r.history.Note(history.Event{Fault: &fault}) },
+	}
+	healed := make(chan struct{})
+	go func() {
+		defer close(healed)
+		run.Perform(ctx, chaos.Schedule(r.Scenario))
+	}()
+	return func() {
+		select {
+		case <-healed:
+		default:
+			if len(r.Scenario.Faults) > 0 {
+				r.Display.Phase("heal", 0, func() string { return "waiting for the faults to end" })
+			}
+			<-healed
+		}
+	}
+}
+
+// checkStack looks for what would make the bundled stack's evidence worthless.
+func (r *rehearsal) checkStack(ctx context.Context) error {
+	if r.stack == nil {
+		return nil
+	}
+	if r.bundled.FailedOverUnasked(ctx) {
+		r.doubt("Redis failed over when no fault had ordered it; the machine is probably too busy")
+	}
+	return r.stack.CheckDisk()
+}

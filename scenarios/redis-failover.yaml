@@ -1,0 +1,8 @@
+about: the Sentinel master dies with writes that its replicas never got
+sale: {stock: 8000}
+crowd: {users: 28000}
+load:
+  - {qps: 2000, for: 14s}
+stack: {redis: sentinel}
+faults:
+  - {kind: redis-master-kill, at: 2s, for: 3s}

@@ -1,0 +1,10 @@
+about: faults drawn from --seed, one at a time
+# The stock outlasts the first stage whatever happens, and the second sells it out.
+sale: {stock: 12000}
+crowd: {users: 26000}
+load:
+  - {qps: 500, for: 22s}
+  - {qps: 3000, for: 5s}
+stack: {redis: sentinel, servers: 2}
+faults:
+  - {kind: storm, at: 1s, for: 16s}
