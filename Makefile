@@ -4,7 +4,7 @@ TOOLS    := $(CURDIR)/.tools
 LINTER   := $(TOOLS)/golangci-lint
 PACKAGES  = $(filter-out seckillctl/e2e,$(shell go list ./...))
 
-.PHONY: run build install test lint bench
+.PHONY: run build install test lint bench soak
 
 run: build
 	bin/seckillctl run $(ARGS)
@@ -29,6 +29,10 @@ lint: $(LINTER)
 bench: build $(TOOLS)/bombardier $(TOOLS)/vegeta
 	@scripts/install-packages bench
 	PATH="$(CURDIR)/bin:$(TOOLS):$$PATH" go test -tags bench -count=1 -timeout 30m -v ./bench $(ARGS)
+
+soak:
+	@scripts/install-packages test
+	go test -tags soak -count=1 -timeout 24h -run TestSoak -v ./e2e $(ARGS)
 
 $(LINTER):
 	GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0

@@ -14,6 +14,7 @@ import (
 const (
 	healTimeout  = time.Minute
 	readyPoll    = 50 * time.Millisecond
+	sellingTime  = 500 * time.Millisecond // between two faults of a sequence, so that the second finds buyers winning
 	readyAttempt = 5 * time.Second
 )
 
@@ -43,10 +44,12 @@ func (r *Run) Perform(ctx context.Context, sequences [][]scenarios.Fault) {
 	var running sync.WaitGroup
 	for _, sequence := range sequences {
 		running.Go(func() {
+			var rest time.Duration
 			for _, fault := range sequence {
-				if sleep(ctx, fault.At.Std()-r.Clock.Now()) {
+				if sleep(ctx, max(fault.At.Std()-r.Clock.Now(), rest)) {
 					r.Record(r.perform(ctx, fault))
 				}
+				rest = sellingTime
 			}
 		})
 	}

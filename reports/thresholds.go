@@ -53,7 +53,7 @@ func (a *analysis) thresholds(r *Report) []threshold {
 		judge("recovery", limits.Recovery, a.readRecovery(r.Faults, *limits.Recovery))
 	}
 	if limits.OrderLag != nil {
-		judge("order_lag", limits.OrderLag, readOrderLag(r.Orders, *limits.OrderLag))
+		judge("order_lag", limits.OrderLag, readOrderLag(a.flow, *limits.OrderLag))
 	}
 	return list
 }
@@ -109,21 +109,31 @@ func (a *analysis) readRecovery(faults []fault, limit scenarios.Duration) readin
 		return reading{lacking: "no fault struck"}
 	}
 	var slowest milliseconds
+	var undecided string
 	for i, f := range faults {
-		if f.Recovery != nil {
+		switch {
+		case f.Recovery != nil:
 			slowest = max(slowest, *f.Recovery)
-		} else if a.figures.Total.LastAnswered-a.Faults[i].Struck > limit.Std() || a.generator.Ended-a.Faults[i].Struck > limit.Std() {
+		case a.generator.Ended-a.Faults[i].Struck > limit.Std():
 			return reading{actual: "never"}
-		} else {
-			return reading{lacking: "the load ended before " + f.Kind + " was recovered from or the limit had passed"}
+		default:
+			undecided = "the load ended before " + f.Kind + " was recovered from or the limit had passed"
 		}
 	}
-	return reading{actual: slowest.String(), within: slowest <= ms(limit.Std())}
+	if slowest > ms(limit.Std()) {
+		return reading{actual: slowest.String()}
+	}
+	return reading{actual: slowest.String(), within: true, lacking: undecided}
 }
 
-func readOrderLag(orders orderFigures, limit scenarios.Duration) reading {
-	if orders.Lag == nil {
+func readOrderLag(flow measure.OrderFlow, limit scenarios.Duration) reading {
+	switch {
+	case flow.LeastLag > limit.Std():
+		return reading{actual: "at least " + ms(flow.LeastLag).String()}
+	case flow.Lag == nil:
 		return reading{lacking: "no win was seen to reach the ledger"}
+	case *flow.Lag > limit.Std():
+		return reading{lacking: fmt.Sprintf("the samples of the ledger only place it between %s and %s", ms(flow.LeastLag), ms(*flow.Lag))}
 	}
-	return reading{actual: orders.Lag.String(), within: *orders.Lag <= ms(limit.Std())}
+	return reading{actual: ms(*flow.Lag).String(), within: true}
 }

@@ -47,6 +47,9 @@ func (a *analysis) doubtsAboutEvidence() (doubts []string) {
 	case a.generator.Scheduled != a.figures.Total.Scheduled():
 		doubts = append(doubts, fmt.Sprintf("%d requests were scheduled and the history holds %d", a.generator.Scheduled, a.figures.Total.Scheduled()))
 	}
+	if a.generator.Interrupted && len(a.Doubts) == 0 && a.Complete {
+		doubts = append(doubts, "the load did not run to its end")
+	}
 	if !a.audited {
 		return append(doubts, "the stores were never audited")
 	}
@@ -72,7 +75,8 @@ func (a *analysis) doubtsAboutLoad(r *Report) (doubts []string) {
 		doubts = append(doubts, fmt.Sprintf("no rule matches %s of the %s replies; add rules for those shown", comma(unmatched), comma(r.Load.Sent)))
 	}
 	// A service that only ever says "queued" has winners too, if their orders appear.
-	if won := r.Orders.Won - r.LateBuyers.Won; won <= 0 && (r.Outcomes[history.Queued.String()] == 0 || r.Orders.Stored == 0) {
+	soldToQueued := r.Outcomes[history.Queued.String()] > 0 && a.Late != nil && a.Late.Units < r.Stock.Initial
+	if r.Orders.Won <= r.LateBuyers.Won && !soldToQueued {
 		doubts = append(doubts, "nobody won, so the sale was never put to the test")
 	}
 	// Where min_rate is judged, it speaks for the rate.

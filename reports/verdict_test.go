@@ -181,6 +181,10 @@ func TestVerdictOnThresholds(t *testing.T) {
 			run.answer(10, runRequests, history.Unknown, history.ConnectionBroken)
 		}},
 		{"order_lag met", Pass, "held", func(run *testRun) { run.scenario.Thresholds.OrderLag = limitOf(time.Second) }},
+		{"order_lag hidden by a gap in the samples", Inconclusive, "order_lag cannot be judged", func(run *testRun) {
+			run.scenario.Thresholds.OrderLag = limitOf(time.Second)
+			run.Samples = nil
+		}},
 		{"order_lag missed", Fail, "order_lag is", func(run *testRun) {
 			run.scenario.Thresholds.OrderLag = limitOf(time.Second)
 			run.Samples = []history.Sample{{At: 2 * time.Second, Orders: new(int64(0))}}

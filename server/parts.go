@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"strings"
 	"sync"
 	"time"
 
@@ -34,6 +35,12 @@ func (c Config) Validate() error {
 	}
 	if c.RedisURL == "" || c.QueueURL == "" || c.LedgerURL == "" {
 		return errors.New("give --redis-url, --queue-url and --db-url, or leave out --role to have them started")
+	}
+	if c.Stock < 1 || !c.Closes.IsZero() && !c.Closes.After(c.Opens) {
+		return errors.New("the sale needs a stock of 1 or more, and must close after it opens")
+	}
+	if len(c.RedisRoutes) > 0 && strings.HasPrefix(c.RedisURL, "rediss") {
+		return errors.New("--redis-route dials without TLS; use a redis:// URL, or drop the routes")
 	}
 	_, err := redisurl.Parse(c.RedisURL)
 	return err

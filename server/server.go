@@ -41,6 +41,7 @@ type Config struct {
 
 // ServeAPI answers buyers on listener until ctx ends, and then finishes the requests that are under way.
 func ServeAPI(ctx context.Context, config Config, listener net.Listener) error {
+	defer listener.Close() // a shutdown that comes before Serve does not know of it
 	design, parts, closeParts, err := open(config)
 	if err != nil {
 		return err

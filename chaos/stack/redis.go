@@ -93,11 +93,7 @@ func (r *Redis) newNode(name, program string) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	node.answers = func(ctx context.Context) error {
-		client := newAdminClient(node) // a pool that has seen many refusals waits a second before it dials again
-		defer client.Close()
-		return client.Ping(ctx).Err()
-	}
+	node.answers = func(ctx context.Context) error { return r.Client(node).Ping(ctx).Err() }
 	return node, nil
 }
 
@@ -120,16 +116,12 @@ func (r *Redis) newDataNode(name string, settings ...string) (*Node, error) {
 	return node, configure(node, slices.Concat(dataSettings, settings)...)
 }
 
-func newAdminClient(node *Node) *redis.Client {
-	return redisurl.Node(redis.Options{Addr: node.Address}, adminTimeout, nil)
-}
-
 // Client talks to one node directly. The stack closes it.
 func (r *Redis) Client(node *Node) *redis.Client {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.clients[node] == nil {
-		r.clients[node] = newAdminClient(node)
+		r.clients[node] = redisurl.Node(redis.Options{Addr: node.Address}, adminTimeout, nil)
 	}
 	return r.clients[node]
 }

@@ -7,6 +7,7 @@ import (
 	"net"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/redis/go-redis/v9"
 )
@@ -122,7 +123,8 @@ func (g *sentinelGroup) agreed(ctx context.Context, master *Node) error {
 		}
 		sound := 0
 		for _, member := range slices.Concat(replicas.Val(), peers.Val()) {
-			if member["flags"] == "sentinel" || member["flags"] == "slave" && member["master-port"] == port && member["master-link-status"] == "ok" {
+			flags := strings.TrimSuffix(member["flags"], ",master_down") // a peer's vote in the last failover
+			if flags == "sentinel" || flags == "slave" && member["master-port"] == port && member["master-link-status"] == "ok" {
 				sound++
 			}
 		}

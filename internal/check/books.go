@@ -252,7 +252,11 @@ func (b *books) totals() Findings {
 	for _, o := range b.orders {
 		if o.attempt != nil && o.attempt.unknown {
 			totals.Recovered++
+			units += o.Quantity
 		}
+	}
+	if totals.SoldOut == nil && units >= b.Run.Sale.Stock && totals.Wins != nil {
+		totals.SoldOut = &totals.Wins[len(totals.Wins)-1]
 	}
 	return totals
 }

@@ -13,7 +13,7 @@ func noLostOrder(b *books) Result {
 		return result
 	}
 	var found evidence
-	stateless := !slices.ContainsFunc(b.orders, func(o order) bool { return o.State != "" })
+	stateless := !b.audit.Orders.HasState && !slices.ContainsFunc(b.orders, func(o order) bool { return o.State != "" })
 	keepsCancelled := slices.ContainsFunc(b.orders, func(o order) bool { return o.State == history.Cancelled })
 	for _, p := range b.promises {
 		switch o := p.order; {

@@ -23,8 +23,10 @@ type Audit struct {
 
 // Orders is the ledger's list of orders, or the reason why it could not be read.
 type Orders struct {
-	Rows  []Order `json:"rows"`
-	Error string  `json:"error,omitempty"`
+	Rows []Order `json:"rows"`
+	// HasState tells an empty ledger with a state column from one without.
+	HasState bool   `json:"has_state,omitempty"`
+	Error    string `json:"error,omitempty"`
 }
 
 // Order is one row of the ledger.

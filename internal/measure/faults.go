@@ -16,10 +16,10 @@ type FaultEffect struct {
 }
 
 func (e *FaultEffect) add(fault *history.Fault, r *history.Request) {
-	if r.Action != history.Buy {
+	if r.Action != history.Buy || r.Late { // late buyers come after the settling, which is no time to recover
 		return
 	}
-	if r.Outcome.IsError() && !r.Late && r.Scheduled >= fault.Start && r.Scheduled <= fault.Ready {
+	if r.Outcome.IsError() && r.Scheduled >= fault.Start && r.Scheduled <= fault.Ready {
 		e.Errors++
 	}
 	if r.Sent > fault.Struck && (r.Final == history.Won || r.Final == history.SoldOut || r.Final == history.Duplicate) {

@@ -9,6 +9,7 @@ import (
 // OrderFlow is how the ledger kept up with the wins.
 type OrderFlow struct {
 	Lag       *time.Duration // the longest wait of any win; nil if none was seen stored
+	LeastLag  time.Duration  // the longest that a win was seen waiting, which gaps in the samples cannot lengthen
 	LastOrder *time.Duration // when the count of orders last rose
 }
 
@@ -18,6 +19,9 @@ func FollowOrders(wins []time.Duration, samples []history.Sample, audit history.
 	var flow OrderFlow
 	var stored int64
 	see := func(count int64, at time.Duration) {
+		if count >= 0 && count < int64(len(wins)) {
+			flow.LeastLag = max(flow.LeastLag, at-wins[count])
+		}
 		if count <= stored {
 			return
 		}

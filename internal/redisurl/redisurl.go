@@ -8,6 +8,7 @@
 package redisurl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,16 +34,27 @@ type Address struct {
 	Cluster    *redis.ClusterOptions
 }
 
+var errEncodePassword = errors.New("percent-encode special characters in the password")
+
+// SplitsPassword reports a URL, given without its scheme, in which a bare / ? or # ends the host before the @.
+// A parser would take part of the password for the port or the path, and quote it in its error.
+func SplitsPassword(rest string) bool {
+	end := strings.IndexAny(rest, "/?#")
+	return end >= 0 && strings.Contains(rest[end:], "@")
+}
+
 // Parse reads a URL. Its errors never hold the password.
 func Parse(raw string) (Address, error) {
-	scheme, rest, _ := strings.Cut(raw, "://")
+	scheme, rest, hasScheme := strings.Cut(raw, "://")
 	base, topology, _ := strings.Cut(scheme, "+")
 	plain := base + "://" + rest
 	var address Address
 	var err error
 	switch {
-	case base != "redis" && base != "rediss":
+	case !hasScheme || base != "redis" && base != "rediss":
 		err = errors.New("it must start with redis://, redis+sentinel:// or redis+cluster://")
+	case SplitsPassword(rest):
+		err = errEncodePassword
 	case topology == "":
 		address.Standalone, err = redis.ParseURL(plain)
 	case topology == "sentinel":
@@ -55,7 +67,7 @@ func Parse(raw string) (Address, error) {
 		err = fmt.Errorf("%q is neither sentinel nor cluster", topology)
 	}
 	if _, quotesURL := errors.AsType[*url.Error](err); quotesURL {
-		err = errors.New("percent-encode special characters in the password")
+		err = errEncodePassword
 	}
 	if err != nil {
 		return Address{}, fmt.Errorf("not a Redis URL: %w", err)
@@ -86,6 +98,9 @@ func (a Address) Client(timeout time.Duration, dial Dialer) redis.UniversalClien
 func Node(o redis.Options, timeout time.Duration, dial Dialer) *redis.Client {
 	o.Dialer, o.MaxRetries, o.DialerRetries, o.ContextTimeoutEnabled, o.DisableIdentity = dial, -1, 1, true, true
 	o.DialTimeout, o.ReadTimeout, o.WriteTimeout = timeout, timeout, timeout
+	// After as many failed dials as a pool has places, it dials only once a second, and would be slow to see a return.
+	const places = 1024
+	o.PoolSize, o.PipelinePoolSize = cmp.Or(o.PoolSize, places), places
 	o.Protocol, o.MaintNotificationsConfig = 2, noNotifications()
 	return redis.NewClient(&o)
 }

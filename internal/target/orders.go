@@ -22,13 +22,12 @@ func (c *compiler) compileOrders(key string, spec probeSpec) {
 	}
 	query := c.compileQuery(key, spec)
 	c.Probes.Orders = c.gauge("orders", query.count, false)
-	c.Probes.listOrders = func(ctx context.Context, visit func(history.Order)) error {
-		return c.readOrders(ctx, query.rows, visit)
-	}
+	c.Probes.listOrders = func(ctx context.Context) (history.Orders, error) { return c.readOrders(ctx, query.rows) }
 }
 
-func (t *Target) readOrders(ctx context.Context, source rowSource, visit func(history.Order)) error {
-	var id, user, quantity, state, count int
+func (t *Target) readOrders(ctx context.Context, source rowSource) (history.Orders, error) {
+	orders := history.Orders{Rows: []history.Order{}}
+	var id, user, quantity, state int
 	header := func(names []string) error {
 		find := func(name string) int {
 			return slices.IndexFunc(names, func(column string) bool { return strings.EqualFold(column, name) })
@@ -42,8 +41,8 @@ func (t *Target) readOrders(ctx context.Context, source rowSource, visit func(hi
 		}
 		return nil
 	}
-	return source(ctx, header, func(values []string) error {
-		if count++; count > maxOrders {
+	err := source(ctx, header, func(values []string) error {
+		if len(orders.Rows) == maxOrders {
 			return fmt.Errorf("more than the limit of %d orders; select this sale's only", maxOrders)
 		}
 		order := history.Order{ID: values[id], Buyer: values[user], Quantity: 1}
@@ -62,7 +61,9 @@ func (t *Target) readOrders(ctx context.Context, source rowSource, visit func(hi
 			}
 			order.State = history.State(states[known])
 		}
-		visit(order)
+		orders.Rows = append(orders.Rows, order)
 		return nil
 	})
+	orders.HasState = state >= 0
+	return orders, err
 }

@@ -20,7 +20,7 @@ type Probes struct {
 	Backlog *Gauge
 	Orders  *Gauge // counts them
 
-	listOrders func(ctx context.Context, visit func(history.Order)) error
+	listOrders func(context.Context) (history.Orders, error)
 	secrets    *Secrets
 	closers    []io.Closer
 }
@@ -106,19 +106,17 @@ func (p *Probes) Audit(ctx context.Context) history.Audit {
 		audit.Stock = append(audit.Stock, read(gauge))
 	}
 	if p.listOrders != nil {
-		rows := []history.Order{}
-		audit.Orders = &history.Orders{}
-		if err := p.listOrders(ctx, func(order history.Order) { rows = append(rows, order) }); err != nil {
-			audit.Orders.Error = p.secrets.Mask(err.Error())
-			return audit
+		orders, err := p.listOrders(ctx)
+		if err != nil {
+			orders = history.Orders{Error: p.secrets.Mask(err.Error())}
 		}
-		slices.SortFunc(rows, func(a, b history.Order) int {
+		slices.SortFunc(orders.Rows, func(a, b history.Order) int {
 			if a.ID != b.ID {
 				return cmp.Compare(a.ID, b.ID)
 			}
 			return cmp.Or(cmp.Compare(a.Buyer, b.Buyer), cmp.Compare(a.State, b.State), a.Quantity-b.Quantity)
 		})
-		audit.Orders.Rows = rows
+		audit.Orders = &orders
 	}
 	return audit
 }

@@ -39,7 +39,9 @@ func sentinelShard(master string, members []map[string]string) shard {
 		// Sentinel promotes only a node that it has seen act as a replica, which a fallen master has yet to do.
 		// "disconnected" still counts: a promotion itself drops the links to the promoted node.
 		seenAsReplica := member["master-host"] != "" && member["master-host"] != "?"
-		if seenAsReplica && !strings.Contains(member["flags"], "s_down") {
+		// One that has had no link since it started holds less than any other, and loses every election.
+		neverLinked := strings.HasPrefix(member["master-link-down-time"], "-")
+		if seenAsReplica && !neverLinked && !strings.Contains(member["flags"], "s_down") {
 			found.promotable++
 		}
 	}

@@ -22,12 +22,13 @@ func TestSentinelShard(t *testing.T) {
 		members              []map[string]string
 		replicas, promotable int
 	}{
-		"alone":                {[]map[string]string{self}, 0, 0},
-		"healthy":              {[]map[string]string{self, healthy, member("3", "slave", "127.0.0.1")}, 2, 2},
-		"replica down":         {[]map[string]string{self, healthy, member("3", "s_down,slave", "127.0.0.1")}, 2, 1},
-		"replica disconnected": {[]map[string]string{self, healthy, member("3", "slave,disconnected", "127.0.0.1")}, 2, 2},
-		"during a failover":    {[]map[string]string{member("1", "slave,promoted", "127.0.0.1"), healthy, member("3", "master", "")}, 2, 1},
-		"not yet demoted":      {[]map[string]string{self, healthy, member("3", "slave", "?")}, 2, 1},
+		"alone":                     {[]map[string]string{self}, 0, 0},
+		"healthy":                   {[]map[string]string{self, healthy, member("3", "slave", "127.0.0.1")}, 2, 2},
+		"replica down":              {[]map[string]string{self, healthy, member("3", "s_down,slave", "127.0.0.1")}, 2, 1},
+		"replica disconnected":      {[]map[string]string{self, healthy, member("3", "slave,disconnected", "127.0.0.1")}, 2, 2},
+		"during a failover":         {[]map[string]string{member("1", "slave,promoted", "127.0.0.1"), healthy, member("3", "master", "")}, 2, 1},
+		"restarted, not yet linked": {[]map[string]string{self, healthy, {"port": "3", "master-host": "127.0.0.1", "master-link-down-time": "-1000"}}, 2, 1},
+		"not yet demoted":           {[]map[string]string{self, healthy, member("3", "slave", "?")}, 2, 1},
 	} {
 		testbed.Equal(t, name, sentinelShard(master, c.members), shard{master, c.replicas, c.promotable})
 	}

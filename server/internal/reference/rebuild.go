@@ -56,17 +56,18 @@ func (w *Worker) guard(ctx context.Context) error {
 	case current && state.Val() == "staged":
 		return w.open(ctx, standing.Epoch)
 	}
-	return w.retire(ctx, standing.Epoch)
+	return w.retire(ctx, standing)
 }
 
 // retire ends an epoch. It is safe even on a false alarm, because the halt is confirmed and nothing is left in flight.
-func (w *Worker) retire(ctx context.Context, epoch int64) error {
+func (w *Worker) retire(ctx context.Context, standing ledger.Standing) error {
+	epoch := standing.Epoch
 	result, err := w.Redis.Script(ctx, haltScript, []string{w.saleKey()}, epoch)
 	if err != nil {
 		return err
 	}
 	if halted, _ := result.Bool(); !halted {
-		return w.refuseNewerRedis(ctx, epoch)
+		return w.refuseForeignRedis(ctx, standing)
 	}
 	if backlog, err := w.Backlog(ctx); err != nil || backlog > 0 {
 		return err
@@ -78,11 +79,12 @@ func (w *Worker) retire(ctx context.Context, epoch int64) error {
 	return w.guard(ctx)
 }
 
-// refuseNewerRedis is quiet if another worker has rebuilt in the meantime.
-func (w *Worker) refuseNewerRedis(ctx context.Context, epoch int64) error {
-	standing, err := w.Ledger.Standing(ctx, w.Sale.ID)
-	if err == nil && standing.Epoch == epoch {
-		err = fmt.Errorf("the sale in Redis is of a later epoch than the ledger's %d; is this the right ledger?", epoch)
+// refuseForeignRedis is for a Redis that is further on than the ledger was seen to be. It is quiet if another worker
+// has moved the ledger on in the meantime.
+func (w *Worker) refuseForeignRedis(ctx context.Context, seen ledger.Standing) error {
+	now, err := w.Ledger.Standing(ctx, w.Sale.ID)
+	if err == nil && now.Epoch == seen.Epoch && now.Installed == seen.Installed {
+		err = fmt.Errorf("the sale in Redis is further on than epoch %d in the ledger; is this the right ledger?", seen.Epoch)
 	}
 	return err
 }
@@ -111,10 +113,13 @@ func (w *Worker) install(ctx context.Context, standing ledger.Standing) error {
 			return err
 		}
 	}
-	_, err = w.Redis.Script(ctx, stageScript, []string{w.saleKey(), w.stockKey(), loading},
+	result, err := w.Redis.Script(ctx, stageScript, []string{w.saleKey(), w.stockKey(), loading},
 		standing.Epoch, standing.Stock, unixMilli(w.Sale.Opens), unixMilli(w.Sale.Closes))
 	if err != nil {
 		return err
+	}
+	if staged, _ := result.Bool(); !staged {
+		return w.refuseForeignRedis(ctx, standing)
 	}
 	if err := w.Ledger.MarkInstalled(ctx, w.Sale.ID, standing.Epoch); err != nil {
 		return err

@@ -93,7 +93,7 @@ func TestASlowWorkerCannotUndoAFinishedRebuild(t *testing.T) {
 	testbed.Must(t, quick.guard(t.Context()))
 	s.expect(order("a", "ann", 1), sale.Won)
 
-	testbed.Must(t, slow.retire(t.Context(), 1))
+	testbed.Must(t, slow.retire(t.Context(), ledger.Standing{Epoch: 1, Installed: true}))
 	testbed.Must(t, slow.install(t.Context(), ledger.Standing{Stock: 5, Epoch: 2}))
 	s.expect(order("b", "bob", 1), sale.Won)
 	testbed.Equal(t, "stock", s.stock(), 3)

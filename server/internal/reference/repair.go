@@ -21,6 +21,8 @@ var (
 // Replay stores a parked order after all. One from before a rebuild holds no stock any more, so it must win again,
 // under its old id. It was placed in time, so the window no longer applies.
 func (w *Worker) Replay(ctx context.Context, id int64) error {
+	w.repairing.Lock()
+	defer w.repairing.Unlock()
 	parked, err := w.Ledger.BeginRepair(ctx, w.Sale.ID, id, ledger.Replaying, ledger.Replayed)
 	if err != nil || parked.State == ledger.Replayed {
 		return err
@@ -57,6 +59,8 @@ func (w *Worker) replay(ctx context.Context, parked ledger.Parked) error {
 
 // Release gives a parked order up, and returns to Redis what it holds there.
 func (w *Worker) Release(ctx context.Context, id int64) error {
+	w.repairing.Lock()
+	defer w.repairing.Unlock()
 	parked, err := w.Ledger.BeginRepair(ctx, w.Sale.ID, id, ledger.Releasing, ledger.Released)
 	if err != nil || parked.State == ledger.Released {
 		return err

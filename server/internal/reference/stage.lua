@@ -1,7 +1,9 @@
 -- Loads the stock of a new epoch, once. Nothing sells until open.lua has run.
 -- KEYS: sale, stock, the mark that its claims are loaded. ARGV: epoch, stock, opens, closes.
-if tonumber(redis.call('HGET', KEYS[1], 'epoch') or 0) >= tonumber(ARGV[1]) then
-  return 0
+-- Returns 1 if the epoch is staged, and 0 if Redis is past that point.
+local sale = redis.call('HMGET', KEYS[1], 'state', 'epoch')
+if tonumber(sale[2] or 0) >= tonumber(ARGV[1]) then
+  return sale[1] == 'staged' and sale[2] == ARGV[1] and 1 or 0
 end
 if redis.call('DEL', KEYS[3]) == 0 then
   return redis.error_reply('Redis lost the claims while they were being loaded')

@@ -17,6 +17,8 @@ const guardEvery = 200 * time.Millisecond
 type Worker struct {
 	Stores
 	Queue queue.Queue
+
+	repairing sync.Mutex // two replays of one order could disagree
 }
 
 // Prepare loads a new sale. One that needs a rebuild is left to Run, since the queue must drain first.
