@@ -93,7 +93,7 @@ func TestAWipeReportsTheWinsThatOnlyRedisHeld(t *testing.T) {
 	u := userWithRedis(t)
 	u.write("light.yaml", light)
 	u.run(exitFail, "chaos", "light.yaml", "--duration", "5s", "--fault", "worker-kill@1s+2s", "--fault", "redis-wipe@2s").
-		prints("was told won and has no order", "before redis-wipe")
+		prints("was told won and has no order", "worker-kill at 1.")
 	u.wantInvariant("counts-reconcile", "held")
 }
 

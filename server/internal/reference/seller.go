@@ -21,8 +21,7 @@ const (
 	maxWaiting = 16 * maxBatch
 	soldOutFor = 200 * time.Millisecond // short, so that returned stock sells again
 
-	breakerWindow   = time.Second
-	breakerFailures = 5
+	breakerFailures = 5 // in a row. A window of time would forget the calls that hang for longer than it.
 	breakerRest     = 100 * time.Millisecond
 )
 
@@ -52,11 +51,8 @@ type purchase struct {
 func NewSeller(ctx context.Context, stores Stores, work time.Duration) *Seller {
 	s := &Seller{Stores: stores, work: work, waiting: make(chan *purchase, maxWaiting)}
 	s.breaker = gobreaker.NewTwoStepCircuitBreaker[struct{}](gobreaker.Settings{
-		Interval: breakerWindow,
-		Timeout:  breakerRest,
-		ReadyToTrip: func(counts gobreaker.Counts) bool {
-			return counts.TotalFailures >= breakerFailures && counts.TotalFailures > counts.TotalSuccesses
-		},
+		Timeout:     breakerRest,
+		ReadyToTrip: func(counts gobreaker.Counts) bool { return counts.ConsecutiveFailures >= breakerFailures },
 		OnStateChange: func(_ string, from, to gobreaker.State) {
 			if from == gobreaker.StateClosed || to == gobreaker.StateClosed {
 				slog.Info("redis breaker", "state", to.String())
@@ -109,6 +105,18 @@ func (s *Seller) decideBatch(ctx context.Context, purchases []*purchase) {
 		if p.err = err; err == nil {
 			p.outcome = outcomes[i]
 		}
+		close(p.done)
+	}
+	if err != nil {
+		s.turnAwayWaiting()
+	}
+}
+
+// turnAwayWaiting spares those who queued behind a failed call a failure of their own, which could take as long.
+func (s *Seller) turnAwayWaiting() {
+	for range len(s.waiting) {
+		p := <-s.waiting
+		p.err = master.ErrNotSent
 		close(p.done)
 	}
 }
