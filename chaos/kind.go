@@ -35,7 +35,7 @@ type Blow struct {
 	Promotion func(context.Context) error
 	// Confirm, if set, is asked just before the healing whether the fault has had its effect.
 	Confirm func() error
-	// Heal, if set, undoes the fault.
+	// Heal, if set, undoes the fault. It gives up by itself, since not even an interrupt ends it.
 	Heal func(context.Context) error
 }
 

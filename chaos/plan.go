@@ -109,6 +109,18 @@ func Schedule(scenario scenarios.Scenario) (sequences [][]scenarios.Fault) {
 	return sequences
 }
 
+// ownLength is how long a fault of the user's own lasts, if the scenario does not say.
+const ownLength = 2 * time.Second
+
+// ScheduleOwn is Schedule for faults that are the user's commands, whose names mean nothing here.
+func ScheduleOwn(scenario scenarios.Scenario) (sequences [][]scenarios.Fault) {
+	for _, fault := range scenario.Faults {
+		fault.For = cmp.Or(fault.For, scenarios.Duration(ownLength))
+		sequences = append(sequences, []scenarios.Fault{fault})
+	}
+	return sequences
+}
+
 // NeedsLinks reports whether any fault of the scenario works through the stack's proxies.
 func NeedsLinks(scenario scenarios.Scenario) bool {
 	return slices.ContainsFunc(slices.Concat(Schedule(scenario)...), func(fault scenarios.Fault) bool {

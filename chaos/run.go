@@ -12,7 +12,6 @@ import (
 )
 
 const (
-	healTimeout  = time.Minute
 	readyPoll    = 50 * time.Millisecond
 	sellingTime  = 500 * time.Millisecond // between two faults of a sequence, so that the second finds buyers winning
 	readyAttempt = 5 * time.Second
@@ -81,9 +80,7 @@ func (r *Run) perform(ctx context.Context, fault scenarios.Fault) history.Fault 
 	record.Healed = r.Clock.Now()
 	r.say(record.Healed, "heal", record)
 	if blow.Heal != nil {
-		healing, cancel := context.WithTimeout(context.WithoutCancel(ctx), healTimeout)
-		defer cancel()
-		if err := blow.Heal(healing); err != nil { // said at once, and on an interrupt too: something may be left broken
+		if err := blow.Heal(context.WithoutCancel(ctx)); err != nil { // said at once, and on an interrupt too: something may be left broken
 			r.Say("%s could not be healed: %v", fault.Kind, err)
 			problems = append(problems, "it could not be healed: "+err.Error())
 		}

@@ -39,6 +39,21 @@ func Recheck(dir string) (*Report, error) {
 	return build(e)
 }
 
+// Reaudit is Recheck against a new audit, which read makes from the run's scenario and id.
+func Reaudit(dir string, read func(scenarios.Scenario, string) (history.Audit, error)) (*Report, error) {
+	e, err := gather(dir)
+	if err != nil {
+		return nil, err
+	}
+	if e.audit, err = read(e.scenario, e.Run.ID); err != nil {
+		return nil, err
+	}
+	if e.audited = true; !e.Clock.Start.IsZero() {
+		e.audit.At = e.Clock.Now()
+	}
+	return build(e)
+}
+
 func readStored(dir string) (*Report, error) {
 	path := runfolder.Folder{Dir: dir}.Path(runfolder.Report)
 	stored, err := os.ReadFile(path)

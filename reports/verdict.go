@@ -74,6 +74,9 @@ func (a *analysis) doubtsAboutLoad(r *Report) (doubts []string) {
 	if 2*unmatched > r.Load.Sent {
 		doubts = append(doubts, fmt.Sprintf("no rule matches %s of the %s replies; add rules for those shown", comma(unmatched), comma(r.Load.Sent)))
 	}
+	if a.Run.Polls && a.figures.StillQueued > 0 {
+		doubts = append(doubts, fmt.Sprintf("%s queued buys were polled and never resolved; mend the rules of poll, or raise --settle", comma(a.figures.StillQueued)))
+	}
 	// A service that only ever says "queued" has winners too, if their orders appear.
 	soldToQueued := r.Outcomes[history.Queued.String()] > 0 && a.Late != nil && a.Late.Units < r.Stock.Initial
 	if r.Orders.Won <= r.LateBuyers.Won && !soldToQueued {

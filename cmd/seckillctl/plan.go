@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -26,6 +28,10 @@ func makePlan(cmd *cobra.Command, name string, flags rehearsalFlags) (plan rehea
 			return plan, err
 		}
 		plan.Scenario.Sale = plan.Target.Sale
+		chosen := flags.faults != nil || cmd.Flags().NArg() > 0 && len(plan.Scenario.Faults) > 0
+		if cmd.Name() == "chaos" && !chosen {
+			return plan, input.Errorf(flags.target, "no fault is chosen; %s", offerFaults(plan.Target))
+		}
 	}
 	applyOverrides(cmd.Flags(), &plan.Scenario, source)
 	if applyFaults(flags.faults, &plan.Scenario, source); source.Err() != nil {
@@ -47,6 +53,9 @@ func makePlan(cmd *cobra.Command, name string, flags rehearsalFlags) (plan rehea
 	}
 	if err := source.Err(); err != nil {
 		return plan, err
+	}
+	if plan.Target != nil && !plan.Target.HasSetup() {
+		return plan, plan.Target.ReadUsers(plan.Scenario.Crowd.Users, plan.ExactCrowd)
 	}
 	if _, err := stack.RedisProgram(); plan.Target == nil && stack.NeedsRealRedis(plan.Scenario) {
 		return plan, cannotRun(err)
@@ -84,10 +93,29 @@ func validateForTarget(cmd *cobra.Command, plan rehearsal.Plan, source *input.So
 			source.Problemf(o.key, "this sets up the bundled stack, which --target does not start; drop one of the two")
 		}
 	}
-	if len(plan.Scenario.Faults) > 0 {
-		source.Problemf("faults", "faults strike the bundled stack only")
+	defined := slices.Sorted(maps.Keys(plan.Target.Faults))
+	for i, fault := range plan.Scenario.Faults {
+		if key := input.Item("faults", i); !slices.Contains(defined, fault.Kind) {
+			source.Problemf(key, "%s has no fault %q; %s", plan.Target.Path, fault.Kind, offerFaults(plan.Target))
+		} else if fault.Lag != nil {
+			source.Problemf(key+".lag", "your own fault commands take no lag; remove it")
+		}
+	}
+	if plan.Scenario.Crowd.Pays > 0 && plan.Target.Pay == nil {
+		source.Problemf("crowd.pays", "%s has no pay step; add one, or remove pays", plan.Target.Path)
+	}
+	if plan.Scenario.Crowd.Cancels > 0 && plan.Target.Cancel == nil {
+		source.Problemf("crowd.cancels", "%s has no cancel step; add one, or remove cancels", plan.Target.Path)
 	}
 	if plan.Scenario.Crowd.Quantity.Max > 1 && !plan.Target.UsesQuantity() {
 		source.Problemf("crowd.quantity", "no request in %s uses {{quantity}}, so the service would never hear of it", plan.Target.Path)
 	}
+}
+
+func offerFaults(t *target.Target) string {
+	defined := slices.Sorted(maps.Keys(t.Faults))
+	if len(defined) == 0 {
+		return "it defines none, so add one, as in faults: {queue-kill: {inject: COMMAND, heal: COMMAND}}"
+	}
+	return fmt.Sprintf("it defines %s, so choose one, as with --fault %s@3s+2s", strings.Join(defined, ", "), defined[0])
 }

@@ -12,12 +12,22 @@ import (
 	"seckillctl/scenarios"
 )
 
-// rehearsalFlags are the flags of a rehearsal that are not keys of its scenario.
-type rehearsalFlags struct {
+// targetFlags name the user's own service.
+type targetFlags struct {
 	target       string
 	allowedHosts []string
-	out          string
-	faults       []string
+}
+
+func (f *targetFlags) add(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.target, "target", "", "`file` that describes your own service")
+	cmd.Flags().StringSliceVar(&f.allowedHosts, "allow-host", nil, "`host` that may get requests although it is not loopback")
+}
+
+// rehearsalFlags are the flags of a rehearsal that are not keys of its scenario.
+type rehearsalFlags struct {
+	targetFlags
+	out    string
+	faults []string
 }
 
 func newRunCommand() *cobra.Command {
@@ -25,10 +35,12 @@ func newRunCommand() *cobra.Command {
 		Use:   "run [SCENARIO|FILE]",
 		Short: "Send the load, then check the books",
 		Long: `Start the bundled stack, send a scenario's crowd at it, audit the stores and give a verdict.
-The default scenario is flash-sale. Flags override the scenario.`,
+With --target, rehearse your own service instead. The default scenario is flash-sale.
+Flags override the scenario.`,
 		Example: `  seckillctl run
   seckillctl run last-ten --strategy redis-get-decr
-  seckillctl run my-sale.yaml --qps 2000 --duration 30s --servers 2`,
+  seckillctl run my-sale.yaml --qps 2000 --duration 30s --servers 2
+  seckillctl run --target shop.yaml --qps 500 --users 5000`,
 	}
 	asRehearsal(cmd, "flash-sale")
 	return cmd
@@ -38,8 +50,7 @@ The default scenario is flash-sale. Flags override the scenario.`,
 func asRehearsal(cmd *cobra.Command, defaultScenario string) *rehearsalFlags {
 	var flags rehearsalFlags
 	addOverrides(cmd)
-	cmd.Flags().StringVar(&flags.target, "target", "", "`file` that describes your own service; no stack is started")
-	cmd.Flags().StringSliceVar(&flags.allowedHosts, "allow-host", nil, "`host` that may get load although it is not loopback")
+	flags.add(cmd)
 	cmd.Flags().StringVar(&flags.out, "out", "", "the run `folder` (default runs/TIME-SCENARIO)")
 	cmd.Args = cobra.MaximumNArgs(1)
 	cmd.ValidArgsFunction = cobra.FixedCompletions(scenarios.Names(), cobra.ShellCompDirectiveDefault)

@@ -4,6 +4,7 @@ package load
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -25,7 +26,7 @@ const (
 )
 
 // Generator is an open-model load generator: a slow target delays no request's scheduled time.
-// Call Dial, Run, LateBuyers if need be, and Close.
+// Call Dial, Run, FollowUp, LateBuyers if need be, and Close.
 type Generator struct {
 	Meter *Meter
 
@@ -37,6 +38,9 @@ type Generator struct {
 	senders  []*sender
 	nextSeq  atomic.Int64
 	nextLate int
+
+	polls, afterSales *errands
+	giveUpAsking      context.CancelFunc
 }
 
 // New prepares a generator for a target whose users have been read.
@@ -48,12 +52,13 @@ func New(scenario scenarios.Scenario, t *target.Target, writer *history.Writer, 
 	for i := range scenario.Client.Connections {
 		g.senders = append(g.senders, g.newSender(i))
 	}
+	g.polls, g.afterSales = g.newErrands(), g.newErrands()
 	return g
 }
 
 // CheckDescriptors refuses more connections than this process may open.
 func CheckDescriptors(connections int) error {
-	const others = 256 // probes, logs, child processes and follow-up connections
+	const others = 2*followUpConnections + 128 // probes, logs, child processes and follow-up connections
 	var limit syscall.Rlimit
 	if err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit); err != nil {
 		return err
@@ -78,9 +83,10 @@ func (g *Generator) Dial(ctx context.Context) error {
 	return nil
 }
 
-// Run sends the load, and returns once every request that fell due is in the history. Cancelling ctx stops it early.
+// Run sends the load, and returns once every request that fell due is answered or given up. Cancelling ctx stops it early.
 func (g *Generator) Run(ctx context.Context, clock history.Clock) {
 	g.clock = clock
+	g.giveUpAsking = g.startFollowUps(ctx)
 	stopWatching := watchSelf()
 	defer context.AfterFunc(ctx, g.abortSoon)()
 
@@ -115,25 +121,14 @@ func (g *Generator) Run(ctx context.Context, clock history.Clock) {
 // nothing: a job's time comes from its number.
 func (g *Generator) pace(ctx context.Context, due chan<- job) {
 	defer close(due)
-	timer := time.NewTimer(0)
-	defer timer.Stop()
-	waitUntil := func(at time.Duration) {
-		if wait := at - g.clock.Now(); wait > 0 {
-			timer.Reset(wait)
-			select {
-			case <-timer.C:
-			case <-ctx.Done():
-			}
-		}
-	}
 	for j := range g.schedule.jobs() {
-		if waitUntil(j.due); ctx.Err() != nil {
+		if g.sleepUntil(ctx, j.due); ctx.Err() != nil {
 			return
 		}
 		due <- j
 		g.nextSeq.Add(1)
 	}
-	waitUntil(g.schedule.Length())
+	g.sleepUntil(ctx, g.schedule.Length())
 }
 
 func (g *Generator) closedLoop(ctx context.Context, s *sender) {
@@ -148,10 +143,19 @@ func (g *Generator) closedLoop(ctx context.Context, s *sender) {
 
 func (g *Generator) abortSoon() {
 	time.AfterFunc(interruptWait, func() {
-		for _, s := range g.senders {
+		for _, s := range slices.Concat(g.senders, g.polls.senders, g.afterSales.senders) {
 			s.conn.Abort()
 		}
 	})
+}
+
+func (g *Generator) sleepUntil(ctx context.Context, at time.Duration) {
+	if wait := at - g.clock.Now(); wait > 0 {
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+		}
+	}
 }
 
 // Close drops the connections.

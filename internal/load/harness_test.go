@@ -77,6 +77,7 @@ type result struct {
 
 func (r *rig) run(ctx context.Context) result {
 	r.Run(ctx, history.Clock{Start: time.Now()})
+	r.FollowUp(ctx, r.schedule.Settle.Timeout.Std())
 	return r.finish()
 }
 

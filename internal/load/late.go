@@ -18,9 +18,15 @@ func (g *Generator) LateBuyers(ctx context.Context, units int64, patience time.D
 	for units > 0 && g.nextLate < g.target.Users.Roster.Count && ctx.Err() == nil {
 		r := history.Request{Seq: g.nextSeq.Add(1) - 1, Late: true, Buyer: g.nextLate, Quantity: 1, Scheduled: g.clock.Now()}
 		s.purchase(ctx, &r, g.schedule.Client.Timeout.Std())
+		if r.Outcome == history.Queued && g.target.Poll != nil {
+			r = s.awaitAnswer(ctx, newErrand(&r, s.vars, r.Answered+g.target.Poll.Every))
+		}
 		s.lane.Add(&r)
-		if r.Final.MayHaveEffect() || r.Final == history.Duplicate {
+		if r.Outcome.MayHaveEffect() || r.Final == history.Duplicate {
 			g.nextLate++ // no longer fresh
+		}
+		if r.Final == history.Queued && g.target.Poll != nil {
+			break // it never resolved, and the next would only wait as long
 		}
 		if r.Final == history.Won || r.Final == history.Queued {
 			units, firstRefusal = units-1, nil
@@ -35,4 +41,13 @@ func (g *Generator) LateBuyers(ctx context.Context, units int64, patience time.D
 		time.Sleep(lateRetry)
 	}
 	return units <= 0
+}
+
+func (s *sender) awaitAnswer(ctx context.Context, job *errand) history.Request {
+	for deadline := job.due + s.schedule.Settle.Timeout.Std(); job.due <= deadline; {
+		if s.sleepUntil(ctx, job.due); ctx.Err() != nil || s.poll(ctx, job) {
+			break
+		}
+	}
+	return job.buy
 }

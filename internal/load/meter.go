@@ -15,20 +15,28 @@ const meterCeiling = int64(time.Minute / time.Microsecond)
 // Meter gives running figures for the progress display. Reports take theirs from the history.
 type Meter struct {
 	shards []meterShard
+
+	mu   sync.Mutex
+	wins []winCount // as each look found them
+}
+
+type winCount struct {
+	at  time.Time
+	won int64
 }
 
 type meterShard struct {
-	mu           sync.Mutex
-	done, won    int64
-	errors       int64
-	microseconds *hdrhistogram.Histogram
-	_            [64]byte // keeps shards off each other's cache line
+	mu             sync.Mutex
+	done, won      int64
+	errors, queued int64
+	microseconds   *hdrhistogram.Histogram
+	_              [64]byte // keeps shards off each other's cache line
 }
 
 // Progress is the requests finished so far, and the p99 of those since the last look.
 type Progress struct {
-	Done, Won, Errors int64
-	P99               time.Duration
+	Done, Won, Errors, Queued int64
+	P99                       time.Duration
 }
 
 func newMeter() *Meter {
@@ -47,13 +55,28 @@ func (s *meterShard) add(r *history.Request) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.done++
-	if r.Outcome == history.Won {
+	switch r.Outcome {
+	case history.Won:
 		s.won++
-	} else if r.Outcome.IsError() {
+	case history.Queued:
+		s.queued++
+	case history.Unknown, history.NotSent:
 		s.errors++
 	}
 	if r.Outcome != history.NotSent {
 		_ = s.microseconds.RecordValue(min((r.Answered - r.Scheduled).Microseconds(), meterCeiling)) // clamped, so in range
+	}
+}
+
+// conclude counts what polling has made of a queued buy.
+func (s *meterShard) conclude(r *history.Request) {
+	if r.Final == r.Outcome {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.queued--; r.Final == history.Won {
+		s.won++
 	}
 }
 
@@ -65,10 +88,28 @@ func (m *Meter) Look() Progress {
 		s := &m.shards[i]
 		s.mu.Lock()
 		progress.Done, progress.Won, progress.Errors = progress.Done+s.done, progress.Won+s.won, progress.Errors+s.errors
+		progress.Queued += s.queued
 		window.Merge(s.microseconds)
 		s.microseconds.Reset()
 		s.mu.Unlock()
 	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if len(m.wins) == 0 || m.wins[len(m.wins)-1].won < progress.Won {
+		m.wins = append(m.wins, winCount{time.Now(), progress.Won})
+	}
 	progress.P99 = time.Duration(window.ValueAtQuantile(99)) * time.Microsecond
 	return progress
+}
+
+// NthWin is when a look first found n wins, if one has.
+func (m *Meter) NthWin(n int64) (time.Time, bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, look := range m.wins {
+		if look.won >= n {
+			return look.at, true
+		}
+	}
+	return time.Time{}, false
 }

@@ -74,6 +74,7 @@ func (s schedule) quantity(buyer int) int {
 // What a buyer draws lots for.
 const (
 	drawQuantity = iota + 1
+	drawIntention
 )
 
 // draw is a number in [0, 1) that the seed, the buyer and the purpose decide.

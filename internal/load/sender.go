@@ -42,44 +42,69 @@ func (s *sender) buy(ctx context.Context, j job) history.Outcome {
 	s.purchase(ctx, &r, j.timeout)
 	s.freeAt = r.Answered
 	s.meter.add(&r)
-	s.lane.Add(&r)
+	if r.Outcome == history.Queued && s.target.Poll != nil {
+		s.polls.add(newErrand(&r, s.vars, r.Answered+s.target.Poll.Every))
+	} else {
+		s.conclude(&r, s.vars)
+	}
 	return r.Outcome
 }
 
 func (s *sender) purchase(ctx context.Context, r *history.Request, timeout time.Duration) {
 	s.vars.Set(r.Buyer, r.Quantity, r.Seq)
-	s.send(ctx, s.target.Buy, r, timeout)
+	if s.target.Prepare == nil {
+		s.send(ctx, s.target.Buy, s.vars, r, timeout)
+		return
+	}
+	reading := s.send(ctx, s.target.Prepare, s.vars, r, timeout)
+	switch r.Outcome {
+	case history.Won:
+		// The time that prepare took must not count as a wait for a free connection.
+		scheduled := r.Scheduled
+		r.Scheduled, r.Status = r.Answered, 0
+		s.send(ctx, s.target.Buy, s.vars, r, timeout)
+		r.Scheduled = scheduled
+	case history.Unknown, history.Queued:
+		why := r.Cause.String()
+		if r.Status != 0 {
+			why = reading.Failure(r.Status) + ": " + r.Reply
+		}
+		s.giveUp(r, history.PrepareFailed, nil)
+		r.Reply, r.Status = why, 0
+	}
+	// Any other outcome is the service's refusal, given early, or a request that never left.
 }
 
 // send makes the request of one step, once, and fills in what became of it. r.Order is valid until the next purchase.
-func (s *sender) send(ctx context.Context, step *target.Step, r *history.Request, timeout time.Duration) {
+func (s *sender) send(ctx context.Context, step *target.Step, vars *target.Vars, r *history.Request, timeout time.Duration) (reading target.Reading) {
 	now := time.Now()
 	r.Sent = now.Sub(s.clock.Start)
 	switch {
 	case ctx.Err() != nil:
 		s.giveUp(r, history.Interrupted, nil)
-		return
+		return reading
 	case r.Sent-r.Scheduled > timeout:
 		s.giveUp(r, history.NoFreeConnection, nil)
-		return
+		return reading
 	}
 	if err := s.conn.Open(ctx, now, timeout); err != nil {
 		s.giveUp(r, dialCause(ctx, err), err)
-		return
+		return reading
 	}
 
-	ended, err := s.conn.Exchange(step.Render(s.vars, s.conn.Host()), now.Add(timeout))
+	ended, err := s.conn.Exchange(step.Render(vars, s.conn.Host()), now.Add(timeout))
 	r.Answered = ended.Sub(s.clock.Start)
 	if err != nil {
 		r.Outcome, r.Cause = history.Unknown, exchangeCause(ctx, err)
 	} else {
-		reading := step.Read(&s.conn.Reply, s.vars)
-		r.Outcome, r.Cause, r.Status, r.Order = reading.Outcome, reading.Cause, s.conn.Reply.StatusCode(), s.vars.Order()
+		reading = step.Read(&s.conn.Reply, vars)
+		r.Outcome, r.Cause, r.Status, r.Order = reading.Outcome, reading.Cause, s.conn.Reply.StatusCode(), vars.Order()
 		if r.Outcome == history.Unknown {
-			r.Reply = s.target.Secrets.Excerpt(s.conn.Reply.Body(), s.vars)
+			r.Reply = s.target.Secrets.Excerpt(s.conn.Reply.Body(), vars)
 		}
 	}
 	r.Final, r.Resolved = r.Outcome, r.Answered
+	return reading
 }
 
 func (s *sender) giveUp(r *history.Request, cause history.Cause, err error) {

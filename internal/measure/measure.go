@@ -28,6 +28,7 @@ type Figures struct {
 	Faults  []FaultEffect
 
 	LateRequests, LateWon int64
+	StillQueued           int64 // buys, late ones too, whose final outcome is queued
 }
 
 // ErrorGroup is the requests that went wrong in the same way.
@@ -56,6 +57,9 @@ func Measure(h *history.History, stages []scenarios.Stage) (*Figures, error) {
 	err := h.Requests(func(r *history.Request) {
 		if r.Outcome.IsError() {
 			groupError(groups, r)
+		}
+		if r.Action == history.Buy && r.Final == history.Queued {
+			f.StillQueued++
 		}
 		switch {
 		case r.Action != history.Buy:

@@ -10,13 +10,17 @@ import (
 // startFaults sets the scenario's faults going. The function that it returns waits until all are healed.
 func (r *rehearsal) startFaults(ctx context.Context) (wait func()) {
 	run := chaos.Run{
-		Victim: r.bundled, Clock: r.clock, Patience: r.Scenario.Settle.Timeout.Std(), Say: r.Display.Say,
+		Victim: r.victim, Clock: r.clock, Patience: r.Scenario.Settle.Timeout.Std(), Say: r.Display.Say,
 		Record: func(fault history.Fault) { r.history.Note(history.Event{Fault: &fault}) },
+	}
+	schedule := chaos.Schedule
+	if r.stack == nil {
+		schedule = chaos.ScheduleOwn
 	}
 	healed := make(chan struct{})
 	go func() {
 		defer close(healed)
-		run.Perform(ctx, chaos.Schedule(r.Scenario))
+		run.Perform(ctx, schedule(r.Scenario))
 	}()
 	return func() {
 		select {

@@ -39,6 +39,8 @@ type rehearsal struct {
 	history   *history.Writer
 	stack     *stack.Stack
 	bundled   *chaos.Bundled
+	victim    chaos.Victim
+	loadStart time.Time // as told to the target; zero if it was told nothing
 	generator *load.Generator
 	clock     history.Clock
 	stores    storeWatch
@@ -58,7 +60,7 @@ func Run(ctx context.Context, plan Plan) (*reports.Report, error) {
 
 	failure := cmp.Or(r.perform(ctx), context.Cause(ctx))
 	r.Display.Phase("check", 0, func() string { return "stopping and checking the books" })
-	r.tearDown()
+	failure = cmp.Or(failure, r.tearDown(ctx))
 	if interruptible.Err() != nil {
 		failure = nil
 		r.doubt("the run was interrupted")
@@ -87,6 +89,7 @@ func (r *rehearsal) perform(ctx context.Context) error {
 	awaitHealing := r.startFaults(ctx)
 	r.generator.Run(ctx, r.clock)
 	awaitHealing()
+	r.followUp(ctx)
 
 	audit := r.settle(ctx)
 	audit = r.sellWhatIsLeft(ctx, audit)
@@ -94,6 +97,13 @@ func (r *rehearsal) perform(ctx context.Context) error {
 		return err
 	}
 	return r.Folder.WriteAudit(audit)
+}
+
+func (r *rehearsal) followUp(ctx context.Context) {
+	if r.Target.Poll != nil || r.Scenario.Crowd.Pays+r.Scenario.Crowd.Cancels > 0 {
+		r.Display.Phase("follow up", 0, r.followUpStatus())
+	}
+	r.generator.FollowUp(ctx, r.Scenario.Settle.Timeout.Std())
 }
 
 func (r *rehearsal) doubt(reason string) { r.history.Note(history.Event{Doubt: reason}) }

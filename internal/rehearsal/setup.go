@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"seckillctl/chaos"
@@ -27,8 +28,10 @@ func (r *rehearsal) setUp(ctx context.Context) error {
 		return err
 	}
 	if r.Target != nil {
-		run.Target = r.Target.Path
-		r.Display.Phase("start", 0, func() string { return run.Target })
+		run.Target, run.Polls = r.Target.Path, r.Target.Poll != nil
+		if err := r.setUpOwnTarget(ctx); err != nil {
+			return err
+		}
 	} else {
 		if err := r.startStack(ctx); err != nil {
 			return err
@@ -37,16 +40,18 @@ func (r *rehearsal) setUp(ctx context.Context) error {
 	}
 
 	r.Target.SellsSeveral = r.Scenario.Crowd.Quantity.Max > 1
-	if err := r.Target.ReadUsers(r.Scenario.Crowd.Users, r.ExactCrowd); err != nil {
-		return err
-	}
-	r.history.Note(history.Event{Roster: &r.Target.Users.Roster})
-	if err := r.Target.Ready(ctx); err != nil {
-		return fmt.Errorf("the target is not ready: %w; start it, or mend url and ready in %s", err, r.Target.Path)
+	if r.Target.Users == nil {
+		if err := r.Target.ReadUsers(r.Scenario.Crowd.Users, r.ExactCrowd); err != nil {
+			return err
+		}
 	}
 	if err := r.requireFreshSale(ctx); err != nil {
 		return err
 	}
+	if err := r.logIn(ctx); err != nil {
+		return err
+	}
+	r.history.Note(history.Event{Roster: &r.Target.Users.Roster})
 	r.generator = load.New(r.Scenario, r.Target, r.history, r.id)
 	return r.generator.Dial(ctx)
 }
@@ -65,6 +70,7 @@ func (r *rehearsal) startStack(ctx context.Context) (err error) {
 	if r.bundled, err = chaos.NewBundled(ctx, r.stack); err != nil {
 		return err
 	}
+	r.victim, r.loadStart = r.bundled, r.stack.LoadStart
 	if r.stack.Emulated {
 		r.Display.Say("No Redis is installed, so it is emulated: the verdict stands, but the timings mean nothing.")
 	}
@@ -91,7 +97,7 @@ func (r *rehearsal) requireFreshSale(ctx context.Context) error {
 		stale = append(stale, fmt.Sprintf("the backlog is %d", audit.Backlog.Value))
 	}
 	if stale != nil {
-		return fmt.Errorf("the sale is not fresh, so no load was sent: %s; reset it first", strings.Join(stale, "; "))
+		return fmt.Errorf("the sale is not fresh, so no load was sent: %s; reset it first, or have `setup` in the target file do so", strings.Join(stale, "; "))
 	}
 	return nil
 }
@@ -99,15 +105,11 @@ func (r *rehearsal) requireFreshSale(ctx context.Context) error {
 // startClock waits for the start that the target was told of, if any. Should that have passed, the window is recorded
 // where it really lies.
 func (r *rehearsal) startClock(ctx context.Context) {
-	var announced time.Time
-	if r.stack != nil {
-		announced = r.stack.LoadStart
-	}
-	pause(ctx, time.Until(announced))
+	pause(ctx, time.Until(r.loadStart))
 	r.clock.Start = time.Now()
 	var slip time.Duration
-	if !announced.IsZero() {
-		slip = r.clock.Start.Sub(announced)
+	if !r.loadStart.IsZero() {
+		slip = r.clock.Start.Sub(r.loadStart)
 	}
 	if opens := r.Scenario.Sale.Opens.Std(); opens > 0 {
 		r.clock.Opens = new(opens - slip)
@@ -118,7 +120,16 @@ func (r *rehearsal) startClock(ctx context.Context) {
 	r.history.Note(history.Event{Clock: &r.clock})
 }
 
-func (r *rehearsal) tearDown() {
+func (r *rehearsal) logIn(ctx context.Context) error {
+	const atOnce = 32 // a login is often slow on purpose, and is not what is being rehearsed
+	var done atomic.Int64
+	if count := r.Target.Users.Roster.Count; len(r.Target.Login) > 0 {
+		r.Display.Phase("log in", 0, func() string { return fmt.Sprintf("%d of %d buyers", done.Load(), count) })
+	}
+	return r.Target.LogIn(ctx, r.id, min(atOnce, r.Scenario.Client.Connections), r.Scenario.Client.Timeout.Std(), &done)
+}
+
+func (r *rehearsal) tearDown(ctx context.Context) error {
 	if r.generator != nil {
 		r.generator.Close()
 	}
@@ -127,5 +138,8 @@ func (r *rehearsal) tearDown() {
 			r.Target.Close()
 		}
 		r.stack.Stop()
+	} else if r.victim != nil {
+		return r.tearDownOwnTarget(ctx)
 	}
+	return nil
 }

@@ -37,12 +37,29 @@ func (r *rehearsal) loadStatus() func() string {
 	}
 }
 
+func (r *rehearsal) followUpStatus() func() string {
+	return func() string {
+		now := r.generator.Meter.Look()
+		return fmt.Sprintf("won %s  still queued %s", humanize.Comma(now.Won), humanize.Comma(now.Queued))
+	}
+}
+
+// settleStatus shows how the ledger catches up: how fast it has stored since the phase began, and how long the oldest
+// win that it lacks has waited.
 func (r *rehearsal) settleStatus() func() string {
+	first := r.stores.look()
 	return func() string {
 		var parts []string
 		stores := r.stores.look()
 		if stores.Orders != nil {
 			parts = append(parts, "stored "+humanize.Comma(*stores.Orders))
+			if first.Orders != nil && *stores.Orders > *first.Orders {
+				rate := float64(*stores.Orders-*first.Orders) / (stores.At - first.At).Seconds()
+				parts = append(parts, fmt.Sprintf("draining %s/s", humanize.Comma(int64(rate))))
+			}
+			if won, waiting := r.generator.Meter.NthWin(*stores.Orders + 1); waiting {
+				parts = append(parts, fmt.Sprintf("order lag %.1fs", time.Since(won).Seconds()))
+			}
 		}
 		if stores.Backlog != nil {
 			parts = append(parts, "backlog "+humanize.Comma(*stores.Backlog))

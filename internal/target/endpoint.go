@@ -3,6 +3,7 @@ package target
 import (
 	"cmp"
 	"crypto/tls"
+	"crypto/x509"
 	"net"
 	"net/netip"
 	"net/url"
@@ -19,6 +20,7 @@ func (c *compiler) compileEndpoints(spec file, allowedHosts []string) {
 	if len(spec.URL) == 0 {
 		c.source.Problemf("url", "say where the service listens, as in url: http://127.0.0.1:8080")
 	}
+	c.tls = c.compileTLS(spec.TLS)
 	for i, raw := range spec.URL {
 		key := input.Item("url", i)
 		expanded, ok := c.expand(key, raw)
@@ -40,10 +42,27 @@ func (c *compiler) compileEndpoints(spec file, allowedHosts []string) {
 		c.pathPrefix = prefix
 		endpoint := wire.Endpoint{Host: parsed.Host, Address: net.JoinHostPort(host, cmp.Or(parsed.Port(), defaultPorts[parsed.Scheme]))}
 		if parsed.Scheme == "https" {
-			endpoint.TLS = &tls.Config{ServerName: host}
+			endpoint.TLS = c.tls.Clone()
+			endpoint.TLS.ServerName = cmp.Or(spec.TLS.ServerName, host)
 		}
 		c.Endpoints = append(c.Endpoints, endpoint)
 	}
+}
+
+func (c *compiler) compileTLS(spec tlsSpec) *tls.Config {
+	config := &tls.Config{}
+	path, ok := c.expand("tls.ca", spec.CA)
+	if path == "" || !ok {
+		return config
+	}
+	const maxBundle = 4 << 20
+	bundle, err := input.ReadText(c.beside(path), maxBundle)
+	if config.RootCAs = x509.NewCertPool(); err != nil {
+		c.source.Problemf("tls.ca", "%v", err)
+	} else if !config.RootCAs.AppendCertsFromPEM(bundle) {
+		c.source.Problemf("tls.ca", "%s holds no certificate in PEM form; it must have a line -----BEGIN CERTIFICATE-----", path)
+	}
+	return config
 }
 
 // isLoopback looks no name up: one that resolves to loopback now may not when it is dialled.

@@ -8,11 +8,40 @@ import (
 // file is a target file as written.
 type file struct {
 	URL   []string       `yaml:"url"`
+	TLS   tlsSpec        `yaml:"tls"`
 	Sale  scenarios.Sale `yaml:"sale"`
 	Users usersSpec      `yaml:"users"`
-	Ready *requestSpec   `yaml:"ready"`
-	Buy   *stepSpec      `yaml:"buy"`
-	Audit auditSpec      `yaml:"audit"`
+
+	Setup          string             `yaml:"setup"`
+	Teardown       string             `yaml:"teardown"`
+	CommandTimeout scenarios.Duration `yaml:"command_timeout"`
+	Ready          *requestSpec       `yaml:"ready"`
+
+	Login   []stepSpec    `yaml:"login"`
+	Prepare *stepSpec     `yaml:"prepare"`
+	Buy     *stepSpec     `yaml:"buy"`
+	Poll    *followUpSpec `yaml:"poll"`
+	Pay     *followUpSpec `yaml:"pay"`
+	Cancel  *followUpSpec `yaml:"cancel"`
+
+	Audit  auditSpec            `yaml:"audit"`
+	Faults map[string]faultSpec `yaml:"faults"`
+}
+
+type tlsSpec struct {
+	CA         string `yaml:"ca"`
+	ServerName string `yaml:"server_name"`
+}
+
+type followUpSpec struct {
+	stepSpec
+	Every scenarios.Duration `yaml:"every"`
+}
+
+type faultSpec struct {
+	Inject  string `yaml:"inject"`
+	Heal    string `yaml:"heal"`
+	Confirm string `yaml:"confirm"`
 }
 
 type usersSpec struct {
@@ -66,6 +95,7 @@ type probeSpec struct {
 	Command []string          `yaml:"command"`
 	HTTP    string            `yaml:"http"`
 	Headers map[string]string `yaml:"headers"`
+	Run     string            `yaml:"run"`
 	JSON    string            `yaml:"json"`
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"seckillctl/internal/history"
@@ -16,18 +17,29 @@ const maxOrders = 50_000_000
 type rowSource func(ctx context.Context, header func(names []string) error, row func(values []string) error) error
 
 func (c *compiler) compileOrders(key string, spec probeSpec) {
-	if spec.Redis+spec.HTTP != "" || spec.Command != nil {
-		c.source.Problemf(key, "orders are read with {db, sql}")
-		return
+	var source rowSource
+	count := func(ctx context.Context) (string, error) {
+		orders, err := c.readOrders(ctx, source)
+		return strconv.Itoa(len(orders.Rows)), err
 	}
-	query := c.compileQuery(key, spec)
-	c.Probes.Orders = c.gauge("orders", query.count, false)
-	c.Probes.listOrders = func(ctx context.Context) (history.Orders, error) { return c.readOrders(ctx, query.rows) }
+	switch {
+	case spec.Redis != "" || spec.Command != nil:
+		c.source.Problemf(key, "orders are read with {db, sql}, {http, json} or {run}")
+	case spec.HTTP+spec.Run == "":
+		query := c.compileQuery(key, spec)
+		c.Probes.OrdersQuery, source, count = &query, query.Rows, query.count
+	case spec.HTTP+spec.JSON != "":
+		source = jsonRows(c.compileProbe(key, spec))
+	default:
+		source = tableRows(c.compileProbe(key, spec))
+	}
+	c.Probes.Orders = c.gauge("orders", count, false)
+	c.Probes.listOrders = func(ctx context.Context) (history.Orders, error) { return c.readOrders(ctx, source) }
 }
 
 func (t *Target) readOrders(ctx context.Context, source rowSource) (history.Orders, error) {
 	orders := history.Orders{Rows: []history.Order{}}
-	var id, user, quantity, state int
+	id, user, quantity, state := -1, -1, -1, -1
 	header := func(names []string) error {
 		find := func(name string) int {
 			return slices.IndexFunc(names, func(column string) bool { return strings.EqualFold(column, name) })
@@ -46,6 +58,12 @@ func (t *Target) readOrders(ctx context.Context, source rowSource) (history.Orde
 			return fmt.Errorf("more than the limit of %d orders; select this sale's only", maxOrders)
 		}
 		order := history.Order{ID: values[id], Buyer: values[user], Quantity: 1}
+		if order.ID == "0" { // as in replies, no id
+			order.ID = ""
+		}
+		if order.Buyer == "" {
+			return fmt.Errorf("order %s has no user_id", order.ID)
+		}
 		if quantity >= 0 {
 			units, err := parseWhole(values[quantity])
 			if err != nil || units < 1 {

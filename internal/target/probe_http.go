@@ -15,7 +15,7 @@ const maxProbeOutput = 1 << 30
 // compileHTTPProbe reads a path on the target's first address, or a whole URL.
 func (c *compiler) compileHTTPProbe(key string, spec probeSpec) textProbe {
 	address, _ := c.expand(key+".http", spec.HTTP)
-	transport := &http.Transport{}
+	transport := &http.Transport{TLSClientConfig: c.tls}
 	if strings.HasPrefix(address, "/") && len(c.Endpoints) > 0 {
 		first, scheme := c.Endpoints[0], "http://"
 		if first.TLS != nil {

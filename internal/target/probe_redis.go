@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -16,6 +15,14 @@ import (
 )
 
 const redisTimeout = 2 * time.Second
+
+// RedisProbe is a probe's way into Redis, for those who would look at more than its number.
+type RedisProbe struct {
+	Key     string // in the target file
+	Client  redis.UniversalClient
+	Address redisurl.Address
+	Command []any
+}
 
 // readCommands each give one number and write nothing.
 var readCommands = []string{
@@ -50,19 +57,12 @@ func (c *compiler) compileRedisProbe(key string, spec probeSpec) textProbe {
 	}
 	client := address.Client(redisTimeout, nil)
 	c.Probes.closers = append(c.Probes.closers, client)
+	c.Probes.Redis = append(c.Probes.Redis, RedisProbe{Key: key, Client: client, Address: address, Command: args})
 	return func(ctx context.Context) (string, error) {
 		value, err := client.Do(ctx, args...).Result()
 		if errors.Is(err, redis.Nil) {
 			return "", fmt.Errorf("%s found nothing; is the stock loaded under that key?", strings.Join(words, " "))
 		}
 		return fmt.Sprint(value), err
-	}
-}
-
-func (c *compiler) notePasswords(address string) {
-	if parsed, err := url.Parse(address); err == nil {
-		password, _ := parsed.User.Password()
-		c.Secrets.Add(password)
-		c.Secrets.Add(parsed.Query().Get("password"))
 	}
 }

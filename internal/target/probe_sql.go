@@ -5,41 +5,49 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 )
 
-// query is a user's SQL on one database.
-type query struct {
-	db  *sql.DB
-	sql string
+// Query is a user's SQL on one database.
+type Query struct {
+	Dialect Dialect
+	DB      *sql.DB
+	SQL     string
 }
 
-func (c *compiler) compileQuery(key string, spec probeSpec) query {
+// A read-only transaction does not stop every statement: MySQL ends it before one that changes the schema.
+var selects = regexp.MustCompile(`(?is)^(\s|\(|--[^\n]*\n|/\*[^!].*?\*/)*(select|with|values|table)\b`)
+
+func (c *compiler) compileQuery(key string, spec probeSpec) Query {
 	if spec.DB == "" || spec.SQL == "" {
 		c.source.Problemf(key, "give both db and sql, as in {db: \"${SHOP_DB}\", sql: SELECT ...}")
-		return query{}
+		return Query{}
 	}
 	statement, _ := c.expand(key+".sql", spec.SQL)
-	q := query{sql: strings.TrimRight(statement, "; \t\n")}
+	q := Query{SQL: strings.TrimRight(statement, "; \t\n")}
+	if !selects.MatchString(q.SQL) {
+		c.source.Problemf(key+".sql", "a probe may only read; start it with SELECT or WITH")
+	}
 	if address, ok := c.expand(key+".db", spec.DB); ok {
 		var err error
-		if q.db, err = c.openDatabase(address); err != nil {
+		if q.Dialect, q.DB, err = c.openDatabase(address); err != nil {
 			c.source.Problemf(key+".db", "%s", c.Secrets.Mask(err.Error()))
 			return q
 		}
-		c.Probes.closers = append(c.Probes.closers, q.db)
+		c.Probes.closers = append(c.Probes.closers, q.DB)
 	}
 	return q
 }
 
-// rows is a rowSource. The read-only transaction is what keeps a mistaken query from writing.
-func (q query) rows(ctx context.Context, header func([]string) error, row func([]string) error) error {
-	tx, err := q.db.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
+// Rows is a rowSource. The read-only transaction is what keeps a mistaken query from writing.
+func (q Query) Rows(ctx context.Context, header func([]string) error, row func([]string) error) error {
+	tx, err := q.DB.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
 	if err != nil {
 		return err
 	}
 	defer tx.Rollback()
-	rows, err := tx.QueryContext(ctx, q.sql)
+	rows, err := tx.QueryContext(ctx, q.SQL)
 	if err != nil {
 		return err
 	}
@@ -70,9 +78,9 @@ func (q query) rows(ctx context.Context, header func([]string) error, row func([
 }
 
 // value is a textProbe.
-func (q query) value(ctx context.Context) (string, error) {
+func (q Query) value(ctx context.Context) (string, error) {
 	var found []string
-	err := q.rows(ctx, func(names []string) error {
+	err := q.Rows(ctx, func(names []string) error {
 		if len(names) != 1 {
 			return fmt.Errorf("the query gives %d columns; select one number", len(names))
 		}
@@ -93,6 +101,6 @@ func (q query) value(ctx context.Context) (string, error) {
 }
 
 // count is a textProbe for the number of rows. The line break ends a trailing comment.
-func (q query) count(ctx context.Context) (string, error) {
-	return query{q.db, "SELECT COUNT(*) FROM (" + q.sql + "\n) AS counted"}.value(ctx)
+func (q Query) count(ctx context.Context) (string, error) {
+	return Query{q.Dialect, q.DB, "SELECT COUNT(*) FROM (" + q.SQL + "\n) AS counted"}.value(ctx)
 }

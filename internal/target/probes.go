@@ -20,6 +20,10 @@ type Probes struct {
 	Backlog *Gauge
 	Orders  *Gauge // counts them
 
+	// What lies behind the probes.
+	OrdersQuery *Query // nil unless the orders are read by SQL
+	Redis       []RedisProbe
+
 	listOrders func(context.Context) (history.Orders, error)
 	secrets    *Secrets
 	closers    []io.Closer
@@ -52,15 +56,17 @@ func (c *compiler) compileProbes(spec auditSpec) *Probes {
 func (c *compiler) compileProbe(key string, spec probeSpec) textProbe {
 	isSQL, isRedis, isHTTP := spec.DB+spec.SQL != "", spec.Redis != "" || spec.Command != nil, spec.HTTP != ""
 	switch {
-	case countTrue(isSQL, isRedis, isHTTP) != 1:
-		c.source.Problemf(key, "a probe is exactly one of {db, sql}, {redis, command} and {http, json}")
+	case countTrue(isSQL, isRedis, isHTTP, spec.Run != "") != 1:
+		c.source.Problemf(key, "a probe is exactly one of {db, sql}, {redis, command}, {http, json} and {run}")
 		return nil
 	case isSQL:
-		return c.compileQuery(key, spec).value
+		return pickField(c.compileQuery(key, spec).value, spec.JSON)
 	case isRedis:
-		return c.compileRedisProbe(key, spec)
+		return pickField(c.compileRedisProbe(key, spec), spec.JSON)
+	case isHTTP:
+		return pickField(c.compileHTTPProbe(key, spec), spec.JSON)
 	}
-	return pickField(c.compileHTTPProbe(key, spec), spec.JSON)
+	return pickField(c.compileCommand(key, spec.Run).output, spec.JSON)
 }
 
 func (c *compiler) gauge(store string, probe textProbe, floor bool) *Gauge {

@@ -168,6 +168,9 @@ func (r requestCompiler) compileText(into *segments, key, text string, escapeLit
 			continue
 		}
 		value, _ := r.lookupEnv(key, text[at[4]:at[5]])
+		if len(value) >= longEnoughForAToken {
+			r.Secrets.Add(value)
+		}
 		into.literal(value, escapeValue)
 	}
 	if strings.Contains(text[done:], "{{") {

@@ -16,6 +16,9 @@ const (
 
 var secretName = regexp.MustCompile(`(?i)auth|cookie|token|secret|passw|pwd|pass$|key|session|signature|credential`)
 
+// secretField finds a credential that only its name in a reply gives away, such as a renewed token.
+var secretField = regexp.MustCompile(`(?i)("[^"]*(?:token|secret|passw|session|authorization|cookie)[^"]*"\s*:\s*")[^"]+`)
+
 func looksSecret(name string) bool { return secretName.MatchString(name) }
 
 // Secrets is the set of tokens and passwords that must reach no log or report. It is safe for concurrent use.
@@ -58,7 +61,8 @@ func (s *Secrets) Excerpt(body []byte, vars *Vars) string {
 	if vars != nil {
 		text = vars.maskFleeting(text)
 	}
-	return strings.Join(strings.Fields(strings.ToValidUTF8(s.maskUpTo(text, excerptLength), "")), " ")
+	text = secretField.ReplaceAllString(s.maskUpTo(text, excerptLength), "${1}"+mask)
+	return strings.Join(strings.Fields(strings.ToValidUTF8(text, "")), " ")
 }
 
 // maskUpTo looks past the limit for the end of a secret, so that the cut leaves no part of one.

@@ -1,8 +1,11 @@
 package target
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/valyala/fasthttp"
 
@@ -12,20 +15,89 @@ import (
 
 // Step is one kind of request, with what to take from its reply and how to read it.
 type Step struct {
+	Key   string        // in the target file
+	Every time.Duration // how often to ask again while the answer is "not yet"; 0 for never
+
 	request  *template
 	captures []capture
 	rules    []rule
+	// A preliminary step needs no rules: it has succeeded, which reads as Won, if it yields all its captures.
+	preliminary bool
 }
 
 // Reading is what a step makes of a reply.
 type Reading struct {
 	Outcome history.Outcome
 	Cause   history.Cause
-	Rule    int // the position of the rule that matched, or -1
+	Rule    int    // the position of the rule that matched, or -1
+	Lacking string // a capture that the reply should have had
+}
+
+// Failure says why a preliminary step did not succeed.
+func (r Reading) Failure(status int) string {
+	switch {
+	case r.Lacking != "":
+		return fmt.Sprintf("got status %d and nothing to capture as %s", status, r.Lacking)
+	case r.Rule >= 0:
+		return fmt.Sprintf("got status %d, which reads as %s", status, r.Outcome)
+	}
+	return fmt.Sprintf("got status %d", status)
+}
+
+const (
+	defaultPollEvery = 500 * time.Millisecond
+	shortestEvery    = 10 * time.Millisecond
+)
+
+// compileSteps goes in the order of a purchase, so that a step can use only what earlier ones capture.
+func (c *compiler) compileSteps(spec file) {
+	for i, login := range spec.Login {
+		step := c.compileStep(input.Item("login", i), login)
+		step.preliminary, c.Login = true, append(c.Login, step)
+	}
+	if spec.Prepare != nil {
+		c.Prepare = c.compileStep("prepare", *spec.Prepare)
+		c.Prepare.preliminary = true
+		for _, capture := range c.Prepare.captures {
+			c.scope.fleeting = append(c.scope.fleeting, capture.slot)
+		}
+	}
+	if spec.Buy == nil {
+		c.source.Problemf("", "the file has no buy; add its request and outcomes")
+		return
+	}
+	c.Buy = c.compileStep("buy", *spec.Buy)
+	if !c.Buy.gives(history.Queued) {
+		c.requireSuccess(c.Buy)
+	}
+	if c.Poll = c.compileFollowUp("poll", spec.Poll); c.Poll != nil {
+		c.Poll.Every = cmp.Or(c.Poll.Every, defaultPollEvery)
+		if !c.Buy.gives(history.Queued) {
+			c.source.Problemf("poll", "only a buy that is queued is polled, and no rule of buy gives that; add one, or remove poll")
+		}
+	}
+	c.Pay, c.Cancel = c.compileFollowUp("pay", spec.Pay), c.compileFollowUp("cancel", spec.Cancel)
+}
+
+func (c *compiler) compileFollowUp(key string, spec *followUpSpec) *Step {
+	if spec == nil {
+		return nil
+	}
+	for i, rule := range spec.Outcomes {
+		if rule.Is == map[string]string{"poll": "won", "pay": "paid", "cancel": "cancelled"}[key] {
+			spec.Outcomes[i].Is = history.Won.String()
+		}
+	}
+	step := c.compileStep(key, spec.stepSpec)
+	c.requireSuccess(step)
+	if step.Every = spec.Every.Std(); c.source.Has(key+".every") && step.Every < shortestEvery {
+		c.source.Problemf(key+".every", "%s is too often; use %s or more", step.Every, shortestEvery)
+	}
+	return step
 }
 
 func (c *compiler) compileStep(key string, spec stepSpec) *Step {
-	step := &Step{request: c.compileRequest(key+".request", spec.Request, withVariables)}
+	step := &Step{Key: key, request: c.compileRequest(key+".request", spec.Request, withVariables)}
 	for _, name := range slices.Sorted(maps.Keys(spec.Capture)) {
 		step.captures = append(step.captures, c.compileCapture(key+".capture."+name, name, spec.Capture[name]))
 	}
@@ -35,9 +107,9 @@ func (c *compiler) compileStep(key string, spec stepSpec) *Step {
 	return step
 }
 
-func (c *compiler) requireWinningRule(key string, step *Step) {
-	if !step.gives(history.Won) && !step.gives(history.Queued) {
-		c.source.Problemf(key+".outcomes", "no rule says what success looks like; add one such as {is: won, json: {success: true}}")
+func (c *compiler) requireSuccess(step *Step) {
+	if !step.gives(history.Won) {
+		c.source.Problemf(step.Key+".outcomes", "no rule says what success looks like; add one such as {is: won, json: {success: true}}")
 	}
 }
 
@@ -51,20 +123,25 @@ func (s *Step) Render(vars *Vars, host string) []byte { return s.request.render(
 // Read finds the first rule that the response matches and, unless that is a refusal, stores its captures in vars.
 func (s *Step) Read(response *fasthttp.Response, vars *Vars) Reading {
 	r := reply{Response: response, body: view(response.Body())}
+	reading := Reading{Outcome: history.Unknown, Cause: history.ReplyUnmatched, Rule: -1}
 	for i := range s.rules {
-		if !s.rules[i].matches(&r) {
-			continue
+		if s.rules[i].matches(&r) {
+			reading = Reading{Outcome: s.rules[i].outcome, Rule: i}
+			break
 		}
-		reading := Reading{Outcome: s.rules[i].outcome, Rule: i}
-		if reading.Outcome == history.Unknown {
-			reading.Cause = history.ReplyUndecided
-		}
-		if reading.Outcome == history.Won || reading.Outcome == history.Queued {
-			s.capture(&r, vars)
-		}
-		return reading
 	}
-	return Reading{Outcome: history.Unknown, Cause: history.ReplyUnmatched, Rule: -1}
+	switch {
+	case reading.Rule >= 0 && reading.Outcome == history.Unknown:
+		reading.Cause = history.ReplyUndecided
+	case reading.Rule < 0 && s.preliminary && !s.gives(history.Won) && response.StatusCode() < fasthttp.StatusBadRequest:
+		reading = Reading{Outcome: history.Won, Rule: -1}
+	}
+	if reading.Outcome == history.Won || reading.Outcome == history.Queued {
+		if reading.Lacking = s.capture(&r, vars); reading.Lacking != "" && s.preliminary {
+			reading.Outcome = history.Unknown
+		}
+	}
+	return reading
 }
 
 // capture returns the name of a capture that the reply lacks, if there is one.

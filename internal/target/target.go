@@ -2,8 +2,7 @@
 package target
 
 import (
-	"context"
-	"fmt"
+	"crypto/tls"
 	"path/filepath"
 	"time"
 
@@ -12,29 +11,39 @@ import (
 	"seckillctl/scenarios"
 )
 
-// Target is a service that can be rehearsed. Call ReadUsers before sending anything, and Close at the end.
+// Target is a service that can be rehearsed. Call SetUp, ReadUsers and LogIn before sending anything else,
+// and Close at the end. A step or command is nil if the file has none.
 type Target struct {
 	Path      string
 	Sale      scenarios.Sale
 	Endpoints []wire.Endpoint
-	Buy       *Step
 	Probes    *Probes
 	Users     *Users
 	Secrets   *Secrets
 
-	// SellsSeveral makes the quantity column of the orders a must.
-	SellsSeveral bool
+	Login                           []*Step
+	Prepare, Buy, Poll, Pay, Cancel *Step
+	Teardown                        *Command
+	Faults                          map[string]Fault
 
-	source *input.Source
-	scope  *scope
-	users  usersSpec
-	ready  *template
+	// What the run tells the target.
+	CommandEnv   []string
+	SellsSeveral bool // makes the quantity column of the orders a must
+
+	source         *input.Source
+	scope          *scope
+	users          usersSpec
+	ready          *template
+	setup          *Command
+	commands       []*Command
+	commandTimeout time.Duration
 }
 
 // compiler carries what every part of a target file needs while it is checked.
 type compiler struct {
 	*Target
 	pathPrefix string
+	tls        *tls.Config
 }
 
 // Load reads and checks a target file. It opens no connection. Load may go to loopback and to allowedHosts.
@@ -43,14 +52,16 @@ func Load(path string, allowedHosts []string) (*Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	spec := file{Sale: scenarios.Sale{PerUser: 1}, Users: usersSpec{From: 1, Late: defaultLateBuyers}}
+	spec := file{Sale: scenarios.Sale{PerUser: 1}, Users: usersSpec{From: 1, Late: defaultLateBuyers}, CommandTimeout: scenarios.Duration(defaultCommandTimeout)}
 	source, err := input.DecodeYAML(path, text, &spec)
 	if err != nil {
 		return nil, err
 	}
 	t := &Target{Path: path, Sale: spec.Sale, Secrets: &Secrets{}, source: source, scope: newScope(), users: spec.Users}
 	c := &compiler{Target: t}
+	c.noteEnvironmentSecrets()
 	c.compileEndpoints(spec, allowedHosts)
+	c.compileCommands(spec)
 	if source.Has("sale.stock") {
 		spec.Sale.Validate(source)
 	} else {
@@ -69,15 +80,6 @@ func Load(path string, allowedHosts []string) (*Target, error) {
 	return t, nil
 }
 
-func (c *compiler) compileSteps(spec file) {
-	if spec.Buy == nil {
-		c.source.Problemf("", "the file has no buy; add its request and outcomes")
-		return
-	}
-	c.Buy = c.compileStep("buy", *spec.Buy)
-	c.requireWinningRule("buy", c.Buy)
-}
-
 // Close releases the probes' connections.
 func (t *Target) Close() { t.Probes.close() }
 
@@ -87,31 +89,4 @@ func (t *Target) beside(path string) string {
 		return path
 	}
 	return filepath.Join(filepath.Dir(t.Path), path)
-}
-
-const readyTimeout = 2 * time.Second
-
-// Ready checks once that every address takes a connection, and answers the ready request, if there is one, with 2xx.
-func (t *Target) Ready(ctx context.Context) error {
-	for _, endpoint := range t.Endpoints {
-		if err := t.readyAt(ctx, endpoint); err != nil {
-			return fmt.Errorf("%s: %w", endpoint.Host, err)
-		}
-	}
-	return nil
-}
-
-func (t *Target) readyAt(ctx context.Context, endpoint wire.Endpoint) error {
-	conn := wire.NewConn([]wire.Endpoint{endpoint}, 0)
-	defer conn.Close()
-	if err := conn.Open(ctx, time.Now(), readyTimeout); err != nil || t.ready == nil {
-		return err
-	}
-	if _, err := conn.Exchange(t.ready.render(&Vars{}, conn.Host()), time.Now().Add(readyTimeout)); err != nil {
-		return fmt.Errorf("the ready request got no reply: %s", t.Secrets.Mask(err.Error()))
-	}
-	if status := conn.Reply.StatusCode(); status/100 != 2 {
-		return fmt.Errorf("the ready request got status %d: %s", status, t.Secrets.Excerpt(conn.Reply.Body(), nil))
-	}
-	return nil
 }

@@ -43,7 +43,13 @@ func (c *compiler) declareUsers() {
 	}
 	for i, column := range spec.Columns {
 		spec.Columns[i] = strings.ToLower(column)
+		if name := spec.Columns[i]; slices.Contains(c.scope.names[slotQuantity:slotOrder+1], name) || slices.Contains(spec.Columns[:i], name) {
+			c.source.Problemf("users.columns", "{{%s}} is already a variable; give the column another name", name)
+		}
 		c.scope.define(spec.Columns[i])
+	}
+	if userColumn(spec.Columns) >= 0 {
+		c.scope.define("user")
 	}
 }
 
@@ -61,12 +67,15 @@ func (t *Target) ReadUsers(crowd int, exactly bool) error {
 			return err
 		}
 		for i, name := range table.names {
-			if slices.Contains(t.scope.names, name) {
+			if t.needs(name) {
 				users.set(t.scope.slot(name), table.columns[i])
+			}
+			if i == userColumn(table.names) {
+				users.set(slotUser, table.columns[i])
 			}
 		}
 		available, where = table.rows, t.beside(t.users.File)
-		users.Roster = history.Roster{Names: users.columns[slotUser], Anonymous: users.columns[slotUser] == nil}
+		users.Roster = history.Roster{Names: users.columns[slotUser], Anonymous: userColumn(table.names) < 0}
 	}
 	const fewest, lateShare = 2, 5
 	if exactly && available < crowd {
@@ -85,8 +94,15 @@ func (t *Target) ReadUsers(crowd int, exactly bool) error {
 	return nil
 }
 
+// LearnSecrets reads the users file only to mask its tokens. ReadUsers is what reports its mistakes.
+func (t *Target) LearnSecrets() {
+	if t.users.File != "" {
+		_, _ = t.readUsersFile(0)
+	}
+}
+
 func (u *Users) set(slot int, values []string) {
-	if u.columns[slot] == nil {
+	if !slices.Contains(u.slots, slot) {
 		u.slots = append(u.slots, slot)
 	}
 	u.columns[slot] = values

@@ -49,7 +49,7 @@ func (s *scope) define(name string) int {
 // use returns the slot of a variable that the value of key names, if it can have a value there.
 func (s *scope) use(key, name string) (int, bool) {
 	if !slices.Contains(s.defined, name) {
-		if !s.headerDecides {
+		if !s.headerDecides || name == s.names[slotOrder] {
 			return 0, false
 		}
 		s.columns = append(s.columns, name)
@@ -91,6 +91,18 @@ func (v *Vars) Order() string {
 	}
 	return ""
 }
+
+// Clone copies the values, for a request that follows later.
+func (v *Vars) Clone() *Vars {
+	clone := &Vars{target: v.target, runID: v.runID, values: make([][]byte, len(v.values))}
+	for slot, value := range v.values {
+		clone.values[slot] = slices.Clone(value)
+	}
+	return clone
+}
+
+// Mask hides every secret in text, this purchase's own too.
+func (v *Vars) Mask(text string) string { return v.target.Secrets.Mask(v.maskFleeting(text)) }
 
 func (v *Vars) maskFleeting(text string) string {
 	for _, slot := range v.target.scope.fleeting {

@@ -1,0 +1,61 @@
+package main
+
+import (
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"seckillctl/internal/history"
+	"seckillctl/internal/input"
+	"seckillctl/internal/rehearsal"
+	"seckillctl/internal/runfolder"
+	"seckillctl/internal/settle"
+	"seckillctl/internal/target"
+	"seckillctl/reports"
+	"seckillctl/scenarios"
+)
+
+func newAuditCommand() *cobra.Command {
+	var flags targetFlags
+	var view reportFlags
+	cmd := &cobra.Command{
+		Use:   "audit [RUN_DIR] --target FILE",
+		Short: "Read the live stores again and recheck a run, after a repair",
+		Long: `Check a stored run, by default runs/latest, against what the target's stores hold now.
+It sends no load, runs no setup, and leaves the stored run as it is.`,
+		Example: "  seckillctl audit --target shop.yaml",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := view.validate(); err != nil {
+				return err
+			}
+			t, err := target.Load(flags.target, flags.allowedHosts)
+			if err != nil {
+				return err
+			}
+			defer t.Close()
+			report, err := reports.Reaudit(append(args, runfolder.Latest)[0], func(scenario scenarios.Scenario, runID string) (history.Audit, error) {
+				t.SellsSeveral, t.CommandEnv = scenario.Crowd.Quantity.Max > 1, rehearsal.CommandEnv(scenario, runID, time.Time{})
+				t.LearnSecrets()
+				audit := settle.Wait(cmd.Context(), t, scenario.Settle)
+				if audit.Orders == nil && audit.Stock == nil {
+					return audit, input.Errorf(t.Path, "the file has no audit of orders or stock, so there is nothing to read again")
+				}
+				if failures := audit.Errors(); failures != nil {
+					return audit, cannotRun(errors.New("cannot audit the target:\n  " + strings.Join(failures, "\n  ")))
+				}
+				return audit, nil
+			})
+			if err != nil {
+				return err
+			}
+			return view.show(cmd, report)
+		},
+	}
+	flags.add(cmd)
+	view.add(cmd)
+	_ = cmd.MarkFlagRequired("target") // it was just declared
+	return cmd
+}
