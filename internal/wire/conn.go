@@ -7,6 +7,7 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"io"
 	"net"
 	"os"
 	"sync"
@@ -39,7 +40,8 @@ type Conn struct {
 	endpoints     []Endpoint
 	home, current int
 	reader        *bufio.Reader
-	tcp           *net.TCPConn
+	socket        *socket
+	writer        io.Writer
 	dialled, used time.Time
 	deadline      time.Time
 
@@ -82,16 +84,20 @@ func (c *Conn) dial(ctx context.Context, timeout time.Duration) error {
 	if err != nil {
 		return err
 	}
-	c.tcp, _ = conn.(*net.TCPConn)
+	if c.socket, err = newSocket(conn.(*net.TCPConn)); err != nil {
+		return errors.Join(err, conn.Close())
+	}
+	var stream io.ReadWriter = c.socket
 	if endpoint.TLS != nil {
 		secure := tls.Client(conn, endpoint.TLS)
 		if err := secure.HandshakeContext(ctx); err != nil {
 			_ = conn.Close()
 			return err
 		}
-		conn = secure
+		conn, stream = secure, secure
 	}
-	c.reader.Reset(conn)
+	c.reader.Reset(stream)
+	c.writer = stream
 	c.dialled, c.deadline = time.Now(), time.Time{}
 	c.used = c.dialled
 	c.mu.Lock()
@@ -103,14 +109,14 @@ func (c *Conn) dial(ctx context.Context, timeout time.Duration) error {
 // stillOpen looks for a close that came while the connection was idle. Writing first would make an innocent
 // idle timeout look like a target that read the request and hung up.
 func (c *Conn) stillOpen() bool {
-	if isQuiet(c.tcp) {
+	if c.socket.isQuiet() {
 		return true
 	}
 	// What waits may be a TLS session ticket, which a read consumes and then times out.
 	c.deadline = time.Time{}
 	_ = c.conn.SetDeadline(time.Now().Add(time.Millisecond))
 	_, err := c.reader.Peek(1)
-	return errors.Is(err, os.ErrDeadlineExceeded) && isQuiet(c.tcp)
+	return errors.Is(err, os.ErrDeadlineExceeded) && c.socket.isQuiet()
 }
 
 // Exchange writes the request on the open connection, once, and reads its reply into Reply. It returns when it ended.
@@ -119,7 +125,7 @@ func (c *Conn) Exchange(request []byte, deadline time.Time) (time.Time, error) {
 		c.deadline = deadline.Add(deadlineSlack)
 		_ = c.conn.SetDeadline(c.deadline) // fails only on a closed connection, which the write reports
 	}
-	_, err := c.conn.Write(request)
+	_, err := c.writer.Write(request)
 	if err == nil {
 		err = c.Reply.ReadLimitBody(c.reader, MaxBody)
 	}
