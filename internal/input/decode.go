@@ -40,7 +40,7 @@ func (s *Source) decode(key string, value Value, field reflect.Value) {
 		field.Set(reflect.New(field.Type().Elem()))
 		field = field.Elem()
 	}
-	_, parsesItself := field.Addr().Interface().(encoding.TextUnmarshaler)
+	_, parsesItself := reflect.TypeAssert[encoding.TextUnmarshaler](field.Addr())
 	switch kind := field.Kind(); {
 	case !parsesItself && kind == reflect.Slice:
 		s.decodeList(key, value, field)
@@ -87,9 +87,6 @@ func (s *Source) decodeMapping(key string, value Value, field reflect.Value) {
 			continue
 		}
 		message := Unknown("key", item.Key, names)
-		if item.Kind == Null && strings.Trim(item.Key, "0123456789") == "" {
-			message = "a comma inside a number ends the value; write 100000 or 100_000"
-		}
 		if key != "" {
 			message = key + ": " + message
 		}
@@ -108,7 +105,7 @@ func keysOf(structType reflect.Type) (names []string, fields map[string][]int) {
 }
 
 func setScalar(text string, field reflect.Value) error {
-	if parser, ok := field.Addr().Interface().(encoding.TextUnmarshaler); ok {
+	if parser, ok := reflect.TypeAssert[encoding.TextUnmarshaler](field.Addr()); ok {
 		return parser.UnmarshalText([]byte(text))
 	}
 	switch field.Kind() {

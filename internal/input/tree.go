@@ -3,6 +3,7 @@ package input
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
@@ -53,8 +54,7 @@ func parseTree(name string, text []byte) (Value, error) {
 	}
 	file, err := parser.Parse(tokens, 0)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
-		return Value{}, builder.errorf(syntax.GetToken(),
-			"not valid YAML: %s; indent with spaces, and quote values that hold {{ }}, [ ] or a colon", syntax.GetMessage())
+		return Value{}, builder.errorf(syntax.GetToken(), "not valid YAML: %s; %s", syntax.GetMessage(), syntaxAdvice(text, syntax.GetToken().Position.Line))
 	} else if err != nil {
 		return Value{}, Errorf(name, "not valid YAML: %v", err)
 	}
@@ -72,6 +72,21 @@ func parseTree(name string, text []byte) (Value, error) {
 		return Value{}, nil
 	}
 	return builder.build(root, 0)
+}
+
+// lookalikes come from web pages and Chinese input methods, and cannot be told from YAML's own signs by eye.
+var lookalikes = map[rune]string{'\u00a0': "a no-break space", '\u3000': "a full-width space", '：': "a full-width colon", '，': "a full-width comma"}
+
+func syntaxAdvice(text []byte, line int) string {
+	const usual = "indent with spaces, and quote values that hold {{ }}, [ ] or a colon"
+	if lines := strings.Split(string(text), "\n"); line >= 1 && line <= len(lines) {
+		for _, sign := range lines[line-1] {
+			if name, found := lookalikes[sign]; found {
+				return fmt.Sprintf("the line holds %s (%U), so retype it if a plain one is meant; %s", name, sign, usual)
+			}
+		}
+	}
+	return usual
 }
 
 // checkNesting runs before the parser, whose memory grows with the square of the depth.
@@ -109,6 +124,9 @@ func (b *treeBuilder) build(node ast.Node, depth int) (Value, error) {
 	case *ast.NullNode:
 	case *ast.StringNode:
 		value.Kind, value.Text = Text, node.Value
+		if at.Type == token.StringType && isDigits(node.Value) { // the library takes a number above 2^64 for text
+			value.Kind = Literal
+		}
 	case *ast.LiteralNode:
 		value.Kind, value.Text = Text, node.Value.Value
 	case *ast.IntegerNode, *ast.FloatNode, *ast.BoolNode, *ast.InfinityNode, *ast.NanNode:
@@ -146,6 +164,9 @@ func (b *treeBuilder) buildMapping(pairs []*ast.MappingValueNode, mapping Value,
 	var merged []Value
 	taken := map[string]bool{}
 	for _, pair := range pairs {
+		if err := b.checkKey(pair); err != nil {
+			return mapping, err
+		}
 		item, err := b.build(pair.Value, depth+1)
 		if err != nil {
 			return mapping, err
@@ -168,3 +189,22 @@ func (b *treeBuilder) buildMapping(pairs []*ast.MappingValueNode, mapping Value,
 	}
 	return mapping, nil
 }
+
+// checkKey refuses what YAML allows but nobody means: in {a: 1,000}, a is 1 and 000 is a key.
+func (b *treeBuilder) checkKey(pair *ast.MappingValueNode) error {
+	key := pair.Key.GetToken()
+	switch pair.Key.(type) {
+	case *ast.MappingKeyNode, *ast.AliasNode, *ast.AnchorNode, *ast.TagNode:
+		return b.errorf(key, "%q is not supported before a key; write a plain or quoted one", key.Value)
+	}
+	switch {
+	case pair.Start.Type == token.MappingValueType:
+		return nil
+	case isDigits(key.Value):
+		return b.errorf(key, "a comma inside a number ends the value; write 100000 or 100_000")
+	}
+	// The text is not quoted, as it may be the rest of a password.
+	return b.errorf(key, "column %d starts a key with no value; inside { }, write key: value with a plain colon and a space, and quote a value that holds a comma", key.Position.Column)
+}
+
+func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }

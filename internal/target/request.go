@@ -17,6 +17,7 @@ import (
 var (
 	methods     = []string{"GET", "POST", "PUT", "PATCH", "DELETE"}
 	placeholder = regexp.MustCompile(`\{\{\s*([^{}]*?)\s*\}\}|` + envReference.String())
+	quotedJSON  = regexp.MustCompile(`^\s*(\[|\{[^{])`)
 	wholeNumber = regexp.MustCompile(`^\{\{\s*(?:(quantity)|([^{}|]*?)\s*\|\s*number)\s*\}\}$`)
 )
 
@@ -35,8 +36,11 @@ type requestCompiler struct {
 func (c *compiler) compileRequest(key string, spec requestSpec, variables bool) *template {
 	r, t := requestCompiler{c, key, variables}, &template{}
 	headers := map[string]string{}
-	for name, value := range spec.Headers {
-		headers[strings.ToLower(name)] = value
+	for _, name := range slices.Sorted(maps.Keys(spec.Headers)) {
+		if _, twice := headers[strings.ToLower(name)]; twice {
+			c.source.Problemf(key+".headers."+name, "this header is given twice, in different cases; keep one")
+		}
+		headers[strings.ToLower(name)] = spec.Headers[name]
 	}
 	contentType := r.compileBody(&t.body, spec, headers["content-type"])
 	method := strings.ToUpper(spec.Method)
@@ -100,10 +104,13 @@ func (r requestCompiler) compileBody(body *segments, spec requestSpec, declaredT
 	switch hasJSON := spec.JSON.Kind != input.Null; {
 	case countTrue(hasJSON, spec.Form != nil, spec.Body != "") > 1:
 		r.source.Problemf(r.key, "a request has one body; keep only one of json, form and body")
+	case spec.JSON.Kind == input.Text && quotedJSON.MatchString(spec.JSON.Text):
+		r.source.Problemf(r.key+".json", "this would be sent as one JSON string; remove the outer quotes, or use body with a content-type header")
 	case hasJSON:
 		r.compileJSON(body, spec.JSON)
 		return "application/json"
 	case spec.Form != nil:
+		body.literal("", verbatim) // an empty form is still a body
 		for i, name := range slices.Sorted(maps.Keys(spec.Form)) {
 			body.literal(strings.Repeat("&", min(i, 1)), verbatim)
 			body.literal(name, inQuery)
@@ -159,6 +166,9 @@ func (r requestCompiler) compileField(into *segments, key, name, value string, e
 
 // compileText splits text at its {{variables}} and ${ENVIRONMENT} references.
 func (r requestCompiler) compileText(into *segments, key, text string, escapeLiteral, escapeValue escaper) {
+	if strings.Contains(placeholder.ReplaceAllString(text, " "), "{{") {
+		r.source.Problemf(key, "a {{ is never closed; write variables as {{name}}")
+	}
 	done := 0
 	for _, at := range placeholder.FindAllStringSubmatchIndex(text, -1) {
 		into.literal(text[done:at[0]], escapeLiteral)
@@ -173,15 +183,16 @@ func (r requestCompiler) compileText(into *segments, key, text string, escapeLit
 		}
 		into.literal(value, escapeValue)
 	}
-	if strings.Contains(text[done:], "{{") {
-		r.source.Problemf(key, "a {{ is never closed; write variables as {{name}}")
-	}
 	into.literal(text[done:], escapeLiteral)
 }
 
 func (r requestCompiler) compileVariable(into *segments, key, name string, escape escaper) {
 	if !r.variables {
 		r.source.Problemf(key, "this request belongs to no buyer, so {{%s}} has no value here", name)
+		return
+	}
+	if strings.Contains(name, "|") {
+		r.source.Problemf(key, "{{%s}}: the only filter is number, and only as a whole value in json, as in {id: \"{{user|number}}\"}", name)
 		return
 	}
 	slot, ok := r.scope.use(key, strings.ToLower(name))

@@ -31,6 +31,9 @@ func (c *compiler) compileRule(key string, spec ruleSpec) rule {
 	if !known {
 		c.source.Problemf(key+".is", "%s", input.Unknown("outcome", spec.Is, history.OutcomeNames()))
 	}
+	if spec.Status != nil && len(spec.Status) == 0 {
+		c.source.Problemf(key+".status", "no reply can match an empty list; name a status, or remove the key")
+	}
 	for _, status := range spec.Status {
 		if status < 200 || status > 999 {
 			c.source.Problemf(key+".status", "%d is not the status of a reply; use one such as 200 or 429", status)
@@ -64,6 +67,9 @@ func (c *compiler) compileFields(key, prefix string, mapping input.Value) []fiel
 	for _, item := range mapping.Items {
 		switch path := prefix + item.Key; item.Kind {
 		case input.Mapping:
+			if item.Items == nil {
+				c.source.Problemf(key, "%s: {} tests nothing; name a path inside it, or remove it", path)
+			}
 			fields = append(fields, c.compileFields(key, path+".", item)...)
 		case input.List:
 			c.source.Problemf(key, "%s is compared with one value; write a rule for each", path)

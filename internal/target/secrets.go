@@ -1,11 +1,11 @@
 package target
 
 import (
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 const (
@@ -32,11 +32,34 @@ type Secrets struct {
 func (s *Secrets) Add(secret string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.add(secret)
-	s.add(url.QueryEscape(secret))
-	s.add(url.PathEscape(secret))
-	s.add(strings.ReplaceAll(secret, "/", `\/`))
-	s.add(secret[strings.LastIndexByte(secret, ' ')+1:]) // without a scheme such as "Bearer"
+	for _, form := range spellings(secret) {
+		s.add(form)
+	}
+	if at := strings.LastIndexByte(secret, ' '); at >= 0 { // without a scheme such as "Bearer"
+		for _, form := range spellings(secret[at+1:]) {
+			s.add(form)
+		}
+	}
+}
+
+// spellings are the forms of a secret in a request, and in a reply that echoes it.
+func spellings(secret string) []string {
+	if !strings.ContainsFunc(secret, mayBeEscaped) {
+		return []string{secret}
+	}
+	raw := []byte(secret)
+	inJSON := string(inJSONString(nil, raw))
+	return []string{
+		secret, string(inQuery(nil, raw)), string(inPath(nil, raw)), string(inHeader(nil, raw)), string(inXML(nil, raw)),
+		inJSON, strings.ReplaceAll(inJSON, "/", `\/`), htmlSafeJSON.Replace(inJSON),
+	}
+}
+
+// htmlSafeJSON is how Java's Gson writes a string, and so the padding of a Base64 token.
+var htmlSafeJSON = strings.NewReplacer("=", `\u003d`, "&", `\u0026`, "<", `\u003c`, ">", `\u003e`, "'", `\u0027`)
+
+func mayBeEscaped(r rune) bool {
+	return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.", r)
 }
 
 func (s *Secrets) add(secret string) {

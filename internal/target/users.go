@@ -32,6 +32,8 @@ func (c *compiler) declareUsers() {
 		c.source.Problemf("users", "buyers come from a file or from a range; keep file, or from and count")
 	case spec.File == "" && spec.Columns != nil:
 		c.source.Problemf("users.columns", "columns describe a file; add file, as in {file: tokens.csv, columns: [user, token]}")
+	case spec.Columns != nil && len(spec.Columns) == 0:
+		c.source.Problemf("users.columns", "the list is empty; name the columns, or remove the key if the file has a header")
 	case spec.From > math.MaxInt64/2:
 		c.source.Problemf("users.from", "%d leaves no room to count up; list such ids in a file", spec.From)
 	case spec.Late < 1 || spec.Late > maxLateBuyers:

@@ -2,11 +2,11 @@ package target
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -17,8 +17,6 @@ const (
 	maxUsersFile = 2 << 30
 	maxTitleRows = 10
 )
-
-var spreadsheetFloat = regexp.MustCompile(`^[0-9][.,][0-9]+[Ee]\+[0-9]+$`)
 
 // usersTable is the columns of a users file that the target needs.
 type usersTable struct {
@@ -32,6 +30,7 @@ type layout struct {
 	separator rune
 	skip      int // rows before the first buyer
 	names     []string
+	hasHeader bool
 }
 
 // readUsersFile keeps up to limit buyers, and learns the secrets of all.
@@ -50,9 +49,20 @@ func (t *Target) readUsersFile(limit int) (*usersTable, error) {
 	for i, name := range shape.names {
 		needed[i], secret[i] = i == user || t.needs(name), i != user && (t.needs(name) || looksSecret(name))
 	}
-	firstLine, skip := map[string]int{}, shape.skip
+	if !slices.Contains(needed, true) {
+		return nil, input.Errorf(t.source.Where("users"), "no request uses a column of %s, so the service cannot tell the buyers apart; use one, as in {{%s}}", path, shape.names[0])
+	}
+	check := newRowCheck(text, shape, needed)
+	firstLine, position := map[string]int{}, -shape.skip-1
+	var strayLast error
 	err = eachRow(path, text, shape.separator, func(line int, row []string) (bool, error) {
-		if skip--; skip >= 0 {
+		refuse := func(problem string) error {
+			if problem == "" {
+				return nil
+			}
+			return input.Errorf(fmt.Sprintf("%s:%d", path, line), "%s", problem)
+		}
+		if position++; position < 0 && check.isTitle(row) {
 			return true, nil
 		}
 		for i, value := range row[:min(len(row), len(secret))] {
@@ -60,19 +70,19 @@ func (t *Target) readUsersFile(limit int) (*usersTable, error) {
 				t.Secrets.Add(value)
 			}
 		}
-		if table.rows == limit {
+		if strayLast = nil; table.rows == limit {
 			return true, nil
 		}
-		problem := checkRow(shape.names, needed, row)
+		problem := check.problem(row, position == 0)
 		if problem == "" {
 			problem = table.add(row, needed, firstLine, line)
 		}
-		if problem != "" {
-			return false, input.Errorf(fmt.Sprintf("%s:%d", path, line), "%s", problem)
+		if problem == "" && check.isOdd(row) {
+			strayLast = refuse("this last row is unlike the buyers above it; remove it if it is a total or a note, or move it up if it is a buyer")
 		}
-		return true, nil
+		return problem == "", refuse(problem)
 	})
-	return table, err
+	return table, cmp.Or(err, strayLast)
 }
 
 // add tells buyers apart by their user id or, without one, by all that requests use of them.
@@ -111,25 +121,6 @@ func userColumn(names []string) int {
 	return -1
 }
 
-// checkRow never quotes a value that may be a token.
-func checkRow(names []string, needed []bool, row []string) (problem string) {
-	if len(row) > len(names) {
-		return fmt.Sprintf("%d values, but the columns are %s; quote a value that holds the separator", len(row), strings.Join(names, ", "))
-	}
-	for i, name := range names {
-		switch {
-		case !needed[i]:
-		case i >= len(row) || row[i] == "":
-			return fmt.Sprintf("the column %q is empty; fill it in or remove the row", name)
-		case strings.ContainsAny(row[i], "\n\x00"):
-			return fmt.Sprintf("the column %q holds a line break or a NUL, which no request can carry; look for a stray quote", name)
-		case i == userColumn(names) && spreadsheetFloat.MatchString(row[i]):
-			return fmt.Sprintf("the user id %s was rounded by a spreadsheet; export that column as text", row[i])
-		}
-	}
-	return ""
-}
-
 // findLayout looks for the header, under each separator that spreadsheets and JMeter write.
 // A file with declared columns needs none, and starts at its first row of that many values.
 func (t *Target) findLayout(path string, text []byte) (layout, error) {
@@ -150,23 +141,29 @@ func (t *Target) findLayout(path string, text []byte) (layout, error) {
 			absent := lacking(names, wanted)
 			switch resembles := len(absent) < len(wanted) || userColumn(names) >= 0; {
 			case resembles && len(absent) == 0 && len(names) > len(header.names):
-				header = layout{separator, rows, names}
+				header = layout{separator, rows, names, true}
 			case resembles && len(absent) > 0:
 				nearMiss = names
 			}
-			if len(row) == len(t.users.Columns) && headless.names == nil && (rows == 1 || len(row) > 1) {
-				headless = layout{separator, rows - 1, t.users.Columns}
+			// Any row is one value under some separator, so a single column says nothing about which is in use.
+			if len(row) == len(t.users.Columns) && len(row) > 1 && headless.names == nil {
+				headless = layout{separator, rows - 1, t.users.Columns, false}
 			}
 			return rows <= maxTitleRows, nil
 		})
 	}
 	switch {
 	case header.names != nil:
+		for i, name := range header.names {
+			if slices.Contains(header.names[:i], name) && (t.needs(name) || userColumn([]string{name}) == 0) {
+				return layout{}, input.Errorf(path, "the header has two columns called %q; rename one", name)
+			}
+		}
 		return header, nil
 	case headless.names != nil:
 		return headless, nil
 	case t.users.Columns != nil:
-		return layout{',', 0, t.users.Columns}, nil
+		return layout{',', 0, t.users.Columns, false}, nil
 	case nearMiss != nil:
 		name := lacking(nearMiss, wanted)[0]
 		known := append(slices.DeleteFunc(slices.Clone(t.scope.defined), func(defined string) bool { return slices.Contains(wanted, defined) }), nearMiss...)

@@ -107,7 +107,9 @@ func (v *Vars) Mask(text string) string { return v.target.Secrets.Mask(v.maskFle
 func (v *Vars) maskFleeting(text string) string {
 	for _, slot := range v.target.scope.fleeting {
 		if value := v.values[slot]; len(value) >= shortestSecret {
-			text = strings.ReplaceAll(text, string(value), mask)
+			for _, form := range spellings(string(value)) {
+				text = strings.ReplaceAll(text, form, mask)
+			}
 		}
 	}
 	return text
