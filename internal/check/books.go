@@ -25,6 +25,7 @@ type books struct {
 
 	anyCancelAsked bool
 	strayPayments  int // acknowledged, and for no win that the history holds
+	payReplies     payReplies
 }
 
 // promise is one win told to a buyer. One order id told twice is one promise.
@@ -103,6 +104,9 @@ func openBooks(h *history.History, audit history.Audit) (*books, error) {
 		b.end = max(b.end, r.Resolved)
 		if r.Late && r.Action == history.Buy {
 			b.late = append(b.late, *r)
+		}
+		if r.Action == history.Pay {
+			b.payReplies.add(r)
 		}
 		key := keyOf(r.Buyer, r.Order, r.Seq)
 		switch {

@@ -6,6 +6,18 @@ import (
 	"seckillctl/internal/history"
 )
 
+// payReplies counts the replies to payments. One that no rule matches may have been an acknowledgement.
+type payReplies struct{ all, unmatched int }
+
+func (p *payReplies) add(r *history.Request) {
+	if r.Status != 0 {
+		p.all++
+	}
+	if r.Cause == history.ReplyUnmatched {
+		p.unmatched++
+	}
+}
+
 // paymentFinal: every acknowledged payment ends as a paid order.
 func paymentFinal(b *books) Result {
 	var found evidence
@@ -37,7 +49,9 @@ func paymentFinal(b *books) Result {
 			found.prove(unpaid)
 		}
 	}
-	if payments == 0 {
+	if replies := b.payReplies; 2*replies.unmatched > replies.all {
+		found.doubtf("no rule matches %d of the %d replies to payments; add rules to pay for those shown", replies.unmatched, replies.all)
+	} else if payments == 0 {
 		return skipped("no payment was acknowledged")
 	}
 	if result, missing := b.needsOrders(); missing {

@@ -39,6 +39,10 @@ func TestPaymentFinal(t *testing.T) {
 			s.follow(s.sell(ann, "a", history.Unpaid), history.Pay, history.Unknown)
 			s.follow(s.sell(bob, "b", history.Unpaid), history.Pay, history.Rejected)
 		}},
+		{"no rule matches the replies to payments", Unknown, func(s *sale) {
+			win := s.sell(ann, "a", history.Unpaid)
+			s.add(history.Request{Seq: win.Seq, Action: history.Pay, Buyer: ann, Order: "a", Status: 200, Cause: history.ReplyUnmatched}, history.Unknown)
+		}},
 		{"nobody pays", Skipped, func(s *sale) { s.sell(ann, "a", history.Unpaid) }},
 		{"a payment whose win is not in the history", Unknown, func(s *sale) {
 			s.pay(&history.Request{Buyer: ann, Order: "a"})
