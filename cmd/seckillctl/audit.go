@@ -2,6 +2,8 @@ package main
 
 import (
 	"errors"
+	"io/fs"
+	"slices"
 	"strings"
 	"time"
 
@@ -36,7 +38,8 @@ It sends no load, runs no setup, and leaves the stored run as it is.`,
 				return err
 			}
 			defer t.Close()
-			report, err := reports.Reaudit(append(args, runfolder.Latest)[0], func(scenario scenarios.Scenario, runID string) (history.Audit, error) {
+			folder := runfolder.Folder{Dir: append(args, runfolder.Latest)[0]}
+			report, err := reports.Reaudit(folder.Dir, func(scenario scenarios.Scenario, runID string) (history.Audit, error) {
 				t.SellsSeveral, t.CommandEnv = scenario.Crowd.Quantity.Max > 1, rehearsal.CommandEnv(scenario, runID, time.Time{})
 				t.LearnSecrets()
 				audit := settle.Wait(cmd.Context(), t, scenario.Settle)
@@ -46,7 +49,7 @@ It sends no load, runs no setup, and leaves the stored run as it is.`,
 				if failures := audit.Errors(); failures != nil {
 					return audit, cannotRun(errors.New("cannot audit the target:\n  " + strings.Join(failures, "\n  ")))
 				}
-				return audit, nil
+				return withUnreadStores(audit, folder)
 			})
 			if err != nil {
 				return err
@@ -58,4 +61,25 @@ It sends no load, runs no setup, and leaves the stored run as it is.`,
 	view.add(cmd)
 	_ = cmd.MarkFlagRequired("target") // it was just declared
 	return cmd
+}
+
+// withUnreadStores marks as unreadable what the run audited and this audit did not, so that dropping a probe passes for no repair.
+func withUnreadStores(audit history.Audit, folder runfolder.Folder) (history.Audit, error) {
+	const dropped = "the run had this probe, and the target file no longer does"
+	stored, err := history.ReadAudit(folder.Path(runfolder.Audit))
+	if errors.Is(err, fs.ErrNotExist) {
+		return audit, nil
+	}
+	if stored.Orders != nil && audit.Orders == nil {
+		audit.Orders = &history.Orders{Error: dropped}
+	}
+	if stored.Backlog != nil && audit.Backlog == nil {
+		audit.Backlog = &history.Reading{Store: stored.Backlog.Store, Error: dropped}
+	}
+	for _, was := range stored.Stock {
+		if !slices.ContainsFunc(audit.Stock, func(now history.Reading) bool { return now.Store == was.Store }) {
+			audit.Stock = append(audit.Stock, history.Reading{Store: was.Store, Error: dropped})
+		}
+	}
+	return audit, err
 }
