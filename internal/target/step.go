@@ -58,9 +58,6 @@ func (c *compiler) compileSteps(spec file) {
 	if spec.Prepare != nil {
 		c.Prepare = c.compileStep("prepare", *spec.Prepare)
 		c.Prepare.preliminary = true
-		for _, capture := range c.Prepare.captures {
-			c.scope.fleeting = append(c.scope.fleeting, capture.slot)
-		}
 	}
 	if spec.Buy == nil {
 		c.source.Problemf("", "the file has no buy; add its request and outcomes")
@@ -77,6 +74,18 @@ func (c *compiler) compileSteps(spec file) {
 		}
 	}
 	c.Pay, c.Cancel = c.compileFollowUp("pay", spec.Pay), c.compileFollowUp("cancel", spec.Cancel)
+	c.noteFleeting(c.Prepare, c.Buy, c.Poll, c.Pay, c.Cancel)
+}
+
+// noteFleeting treats what a purchase captures, such as a link or a payment token, as secret. Ids are evidence, and stay.
+func (c *compiler) noteFleeting(steps ...*Step) {
+	for _, step := range slices.DeleteFunc(steps, func(step *Step) bool { return step == nil }) {
+		for _, capture := range step.captures {
+			if capture.slot != slotUser && capture.slot != slotOrder {
+				c.scope.fleeting = append(c.scope.fleeting, capture.slot)
+			}
+		}
+	}
 }
 
 func (c *compiler) compileFollowUp(key string, spec *followUpSpec) *Step {
