@@ -1,0 +1,170 @@
+package shop
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+)
+
+type object = map[string]any
+
+func (s *Shop) routes() http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /health", func(http.ResponseWriter, *http.Request) {})
+
+	mux.HandleFunc("POST /api/login", s.logIn)
+	mux.HandleFunc("POST /api/sales/7/orders", s.byToken(s.buyJSON))
+	mux.HandleFunc("POST /api/orders/{id}/pay", s.byToken(s.finishAs(paid)))
+	mux.HandleFunc("POST /api/orders/{id}/cancel", s.byToken(s.finishAs(cancelled)))
+
+	mux.HandleFunc("POST /seckill/7", s.byToken(s.buyAlways200))
+
+	mux.HandleFunc("GET /sale/7/link", byGateway(s.link))
+	mux.HandleFunc("POST /sale/7/{link}/buy", byGateway(s.buyByLink))
+	mux.HandleFunc("GET /sale/7/result", byGateway(s.result))
+
+	s.adminRoutes(mux)
+	return mux
+}
+
+func (s *Shop) adminRoutes(mux *http.ServeMux) {
+	admin := func(pattern string, handle http.HandlerFunc) {
+		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+			if bearer(r) != AdminToken {
+				w.WriteHeader(http.StatusForbidden)
+				return
+			}
+			handle(w, r)
+		})
+	}
+	admin("POST /admin/sales/7/reset", func(_ http.ResponseWriter, r *http.Request) {
+		stock, err := strconv.Atoi(r.FormValue("stock"))
+		s.check(err)
+		s.reset(stock)
+	})
+	admin("GET /admin/queue", func(w http.ResponseWriter, _ *http.Request) {
+		s.locked(func() { reply(w, http.StatusOK, object{"depth": len(s.queue), "paused": s.paused}) })
+	})
+	admin("GET /admin/cache", func(w http.ResponseWriter, _ *http.Request) {
+		s.locked(func() { reply(w, http.StatusOK, object{"stock": s.cache}) })
+	})
+	admin("POST /admin/writer/pause", func(http.ResponseWriter, *http.Request) { s.PauseWriter(true) })
+	admin("POST /admin/writer/unpause", func(http.ResponseWriter, *http.Request) { s.PauseWriter(false) })
+	admin("POST /admin/crash", func(http.ResponseWriter, *http.Request) { go s.Close() }) // which waits for this reply
+}
+
+type buyerHandler func(w http.ResponseWriter, r *http.Request, user string)
+
+func (s *Shop) byToken(handle buyerHandler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		var user string
+		if s.locked(func() { user = s.sessions[bearer(r)] }); user == "" {
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		handle(w, r, user)
+	}
+}
+
+func byGateway(handle buyerHandler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) { handle(w, r, r.Header.Get("X-User-Id")) }
+}
+
+func bearer(r *http.Request) string {
+	return strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
+}
+
+func reply(w http.ResponseWriter, status int, body object) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(body) // a client may have gone
+}
+
+// buy sells, and leaves the wording of the answer to say.
+func (s *Shop) buy(w http.ResponseWriter, r *http.Request, user string, say func(answer, int64)) {
+	if s.nth("buys", s.EchoesEvery) {
+		http.Error(w, fmt.Sprintf("panic at %s for [%s] with %s", r.URL.Path, r.Header.Get("Authorization"), Password), http.StatusInternalServerError)
+		return
+	}
+	told, id := s.sell(user)
+	if told == noAnswer {
+		panic(http.ErrAbortHandler)
+	}
+	say(told, id)
+}
+
+func (s *Shop) logIn(w http.ResponseWriter, r *http.Request) {
+	var form struct{ Account, Password string }
+	if err := json.NewDecoder(r.Body).Decode(&form); err != nil || form.Password != Password {
+		reply(w, http.StatusUnauthorized, object{"error": "wrong: " + form.Password})
+		return
+	}
+	reply(w, http.StatusOK, object{"data": object{"token": s.issue(s.sessions, form.Account)}})
+}
+
+func (s *Shop) buyJSON(w http.ResponseWriter, r *http.Request, user string) {
+	s.buy(w, r, user, func(told answer, id int64) {
+		if told == accepted {
+			reply(w, http.StatusCreated, object{"data": object{"id": id, "pay_code": s.issue(s.links, user)}})
+		} else {
+			reply(w, http.StatusConflict, object{"error": map[answer]string{noStock: "sold_out", repeated: "already_bought"}[told]})
+		}
+	})
+}
+
+func (s *Shop) finishAs(status int) buyerHandler {
+	return func(w http.ResponseWriter, r *http.Request, user string) {
+		if s.nth("finishes", s.EchoesEvery) {
+			http.Error(w, "panic at "+r.URL.RequestURI(), http.StatusInternalServerError)
+		} else if id, err := strconv.ParseInt(r.PathValue("id"), 10, 64); err != nil || !s.finish(user, id, status) {
+			w.WriteHeader(http.StatusConflict)
+		}
+	}
+}
+
+func (s *Shop) buyAlways200(w http.ResponseWriter, r *http.Request, user string) {
+	s.buy(w, r, user, func(told answer, id int64) {
+		if told == accepted {
+			reply(w, http.StatusOK, object{"success": true, "data": id})
+		} else {
+			reply(w, http.StatusOK, object{"success": false, "errorMsg": map[answer]string{noStock: "库存不足", repeated: "不能重复下单"}[told]})
+		}
+	})
+}
+
+func (s *Shop) link(w http.ResponseWriter, _ *http.Request, user string) {
+	if s.nth("links", s.LinkFailsEvery) {
+		reply(w, http.StatusServiceUnavailable, object{"code": 5000, "msg": "no link today"})
+		return
+	}
+	reply(w, http.StatusOK, object{"code": 0, "data": s.issue(s.links, user)})
+}
+
+func (s *Shop) buyByLink(w http.ResponseWriter, r *http.Request, user string) {
+	var owner string
+	s.locked(func() {
+		owner = s.links[r.PathValue("link")]
+		delete(s.links, r.PathValue("link"))
+	})
+	if owner != user {
+		reply(w, http.StatusOK, object{"code": 5003})
+		return
+	}
+	s.buy(w, r, user, func(told answer, _ int64) {
+		reply(w, http.StatusOK, object{"code": map[answer]int{accepted: 0, noStock: 5001, repeated: 5002}[told]})
+	})
+}
+
+func (s *Shop) result(w http.ResponseWriter, _ *http.Request, user string) {
+	var data int64
+	s.locked(func() {
+		if id := s.holders[user]; id == 0 {
+			data = -1
+		} else if s.stored[id] && s.Flaw != ResultNeverTold {
+			data = id
+		}
+	})
+	reply(w, http.StatusOK, object{"code": 0, "data": data})
+}
