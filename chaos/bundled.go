@@ -28,13 +28,26 @@ func NewBundled(ctx context.Context, s *stack.Stack) (*Bundled, error) {
 // Strike implements Victim.
 func (b *Bundled) Strike(ctx context.Context, fault scenarios.Fault) (Blow, error) {
 	kind, _ := findKind(fault.Kind)
-	if kind.failsOver {
-		b.FailedOverUnasked(ctx)
-		b.mu.Lock()
-		b.ordered, b.strikes = true, b.strikes+1
-		b.mu.Unlock()
+	if !kind.failsOver {
+		return kind.strike(ctx, b.stack, fault)
 	}
-	return kind.strike(ctx, b.stack, fault)
+	b.FailedOverUnasked(ctx)
+	b.mu.Lock()
+	alone := !b.ordered
+	b.ordered, b.strikes = true, b.strikes+1
+	strikes := b.strikes
+	b.mu.Unlock()
+
+	blow, err := kind.strike(ctx, b.stack, fault)
+	if promotion := blow.Promotion; promotion != nil && alone { // it has ordered this one failover, and no second
+		blow.Promotion = func(ctx context.Context) error {
+			if err := promotion(ctx); err != nil {
+				return err
+			}
+			return b.acceptMaster(ctx, strikes)
+		}
+	}
+	return blow, err
 }
 
 // Ready implements Victim.
@@ -45,6 +58,11 @@ func (b *Bundled) Ready(ctx context.Context) error {
 	if err := b.stack.Healthy(ctx); err != nil {
 		return err
 	}
+	return b.acceptMaster(ctx, strikes)
+}
+
+// acceptMaster takes the present master as the one that the faults have ordered, unless another has struck since.
+func (b *Bundled) acceptMaster(ctx context.Context, strikes int) error {
 	_, epoch, err := b.stack.Redis.Master(ctx)
 	b.mu.Lock()
 	defer b.mu.Unlock()

@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	readyPoll    = 50 * time.Millisecond
-	sellingTime  = 500 * time.Millisecond // between two faults of a sequence, so that the second finds buyers winning
-	readyAttempt = 5 * time.Second
+	readyPoll       = 50 * time.Millisecond
+	sellingPatience = 5 * time.Second
+	readyAttempt    = 5 * time.Second
 )
 
 // Victim is what faults strike. Its methods may be called concurrently.
@@ -30,6 +30,7 @@ type Run struct {
 	Victim   Victim
 	Clock    history.Clock
 	Patience time.Duration // for the victim to be ready after a healing
+	Wins     func() int64  // so far
 	Record   func(history.Fault)
 	Say      func(format string, args ...any)
 
@@ -43,12 +44,13 @@ func (r *Run) Perform(ctx context.Context, sequences [][]scenarios.Fault) {
 	var running sync.WaitGroup
 	for _, sequence := range sequences {
 		running.Go(func() {
-			var rest time.Duration
-			for _, fault := range sequence {
-				if sleep(ctx, max(fault.At.Std()-r.Clock.Now(), rest)) {
+			for i, fault := range sequence {
+				if i > 0 {
+					r.awaitWin(ctx)
+				}
+				if sleep(ctx, fault.At.Std()-r.Clock.Now()) {
 					r.Record(r.perform(ctx, fault))
 				}
-				rest = sellingTime
 			}
 		})
 	}
@@ -106,6 +108,13 @@ func (r *Run) awaitReady(ctx context.Context) error {
 		if !sleep(ctx, readyPoll) {
 			return ctx.Err()
 		}
+	}
+}
+
+// awaitWin lets the selling resume, so that the next fault of a sequence has a live sale to strike.
+func (r *Run) awaitWin(ctx context.Context) {
+	before, deadline := r.Wins(), time.Now().Add(sellingPatience)
+	for r.Wins() == before && time.Now().Before(deadline) && sleep(ctx, readyPoll) {
 	}
 }
 

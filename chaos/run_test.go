@@ -46,6 +46,9 @@ func (p *puppet) Ready(context.Context) error {
 	return nil
 }
 
+// wins rises once a second, once the victim is ready.
+func (p *puppet) wins() int64 { return int64(max(time.Since(p.readyAt), 0) / time.Second) }
+
 // perform runs the faults in virtual time, and returns their records by kind.
 func perform(t *testing.T, interruptAt, readyAt time.Duration, sequences ...[]scenarios.Fault) map[string]history.Fault {
 	records := map[string]history.Fault{}
@@ -54,7 +57,7 @@ func perform(t *testing.T, interruptAt, readyAt time.Duration, sequences ...[]sc
 		defer cancel()
 		var mu sync.Mutex
 		victim := &puppet{readyAt: time.Now().Add(readyAt)}
-		run := Run{Victim: victim, Clock: history.Clock{Start: time.Now()}, Patience: 10 * time.Second, Say: t.Logf, Record: func(f history.Fault) {
+		run := Run{Victim: victim, Clock: history.Clock{Start: time.Now()}, Patience: 10 * time.Second, Say: t.Logf, Wins: victim.wins, Record: func(f history.Fault) {
 			mu.Lock()
 			defer mu.Unlock()
 			records[f.Kind] = f
@@ -81,9 +84,9 @@ func TestOverlappingFaultsKeepTheirTimes(t *testing.T) {
 	}
 }
 
-func TestASequenceWaitsForThePromotionAndForReadiness(t *testing.T) {
+func TestASequenceWaitsForThePromotionAndForTheNextWin(t *testing.T) {
 	got := perform(t, time.Hour, 9*time.Second, append(alone("failover", 1, 1), alone("next", 3, 1)...))
-	if first := got["failover"]; *first.Promoted != 6*time.Second || first.Healed != 6*time.Second || got["next"].Start != 9*time.Second+sellingTime {
+	if first := got["failover"]; *first.Promoted != 6*time.Second || first.Healed != 6*time.Second || got["next"].Start != 10*time.Second {
 		t.Errorf("%+v", got)
 	}
 }

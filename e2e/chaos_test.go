@@ -110,8 +110,7 @@ func TestAFailoverThatNobodyOrderedIsInconclusive(t *testing.T) {
 	master := u.nodes()["redis-1"]
 	u.must(master.Suspend())
 	u.eventually(func() string { return "a failover" }, func() bool {
-		return strings.Contains(u.read("runs/latest/logs/server-1.log"), "replicas=2 promotable=1") &&
-			strings.Contains(u.read("runs/latest/logs/sentinel-1.log"), "+switch-master")
+		return strings.Contains(u.read("runs/latest/logs/sentinel-1.log"), "+switch-master")
 	})
 	u.must(master.Resume())
 	run.wait(exitInconclusive).prints("no fault had ordered it")

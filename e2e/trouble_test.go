@@ -12,13 +12,13 @@ import (
 
 func TestBadInputStartsNothing(t *testing.T) {
 	u := newUser(t)
-	u.write("typo.yaml", "name: x\nstack: {strategy: refrence}\n")
+	u.write("typo.yaml", "name: x\nstack: {strategy: referenz}\n")
 	u.write("limit.yaml", "sale: {per_user: 2}\n")
 	u.write("taken/report.json", "{}")
 	for command, want := range map[string]string{
 		"run flash-sail":              `the nearest is "flash-sale"`,
 		"run missing.yaml":            "missing.yaml: cannot read the file",
-		"run typo.yaml":               `typo.yaml:2: stack.strategy: unknown strategy "refrence"; the nearest is "reference"`,
+		"run typo.yaml":               `typo.yaml:2: stack.strategy: unknown strategy "referenz"; the nearest is "reference"`,
 		"run limit.yaml":              "limit.yaml:1: sale.per_user: the bundled server sells one order per buyer",
 		"run --qsp 5":                 "the nearest is --qps",
 		"run --qps=-5":                "--qps: -5 is negative",

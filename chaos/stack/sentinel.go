@@ -85,8 +85,10 @@ func (g *sentinelGroup) startSentinels(ctx context.Context) error {
 	}
 	for _, node := range g.sentinels {
 		// By default a sentinel takes up to 20 s to demote a master that wakes, and rests for 30 s after a stall.
-		// Redis before 7 lacks the command, and is that slow.
-		_ = g.Client(node).Do(ctx, "SENTINEL", "DEBUG", "INFO-PERIOD", 250, "PUBLISH-PERIOD", 250, "TILT-PERIOD", 1000).Err()
+		// It may also take a whole ping period to reach a new master, and would then take that for dead too.
+		// Redis before 7 lacks the command, and has these habits.
+		_ = g.Client(node).Do(ctx, "SENTINEL", "DEBUG",
+			"INFO-PERIOD", 250, "PUBLISH-PERIOD", 250, "TILT-PERIOD", 1000, "PING-PERIOD", 100, "ASK-PERIOD", 100).Err()
 	}
 	return nil
 }

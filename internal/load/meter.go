@@ -113,3 +113,13 @@ func (m *Meter) NthWin(n int64) (time.Time, bool) {
 	}
 	return time.Time{}, false
 }
+
+// Won counts the wins so far.
+func (m *Meter) Won() (won int64) {
+	for i := range m.shards {
+		m.shards[i].mu.Lock()
+		won += m.shards[i].won
+		m.shards[i].mu.Unlock()
+	}
+	return won
+}

@@ -12,10 +12,10 @@ func clusterNodes(o *redis.ClusterOptions, key string) (*authority, redis.Option
 	node := redis.Options{Username: o.Username, Password: o.Password, TLSConfig: o.TLSConfig}
 	return newAuthority(o.Addrs, node, func(ctx context.Context, member *redis.Client) (shard, error) {
 		owner, replicas, err := redisurl.ClusterShard(ctx, member, key)
-		found := shard{master: owner.Address, replicas: len(replicas)}
+		found := shard{owner.Address, map[string]standing{}}
 		for _, replica := range replicas {
-			if !replica.Failed {
-				found.promotable++
+			if found.replicas[replica.Address] = promotable; replica.Failed {
+				found.replicas[replica.Address] = down
 			}
 		}
 		return found, err

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"net"
 	"sync"
 	"sync/atomic"
@@ -21,8 +22,6 @@ const (
 	waitTimeout    = 500 * time.Millisecond
 	lookEvery      = 100 * time.Millisecond
 	lookTimeout    = 250 * time.Millisecond
-	// trustFor must be shorter than the quickest failover, so that no replica returns and is promoted unseen.
-	trustFor = 450 * time.Millisecond
 )
 
 var (
@@ -32,38 +31,16 @@ var (
 	ErrUnconfirmed = errors.New("not confirmed by the replicas")
 )
 
-// shard is the master of a key and its replicas, as the topology's authority sees them.
-type shard struct {
-	master     string
-	replicas   int
-	promotable int // the replicas that are not known to be down
-}
-
-// view is a shard as seen at one time, with a client for its master.
-type view struct {
-	shard
-	seen   time.Time
-	client *redis.Client
-}
-
-// needs is how many replicas must hold a write: all that could be promoted, and at least one. Fewer would not do,
-// because a paused master can wake and be confirmed by the replica that lost the election.
-func (v *view) needs() int64 {
-	if time.Since(v.seen) > trustFor {
-		return int64(max(v.replicas, 1))
-	}
-	return int64(max(v.promotable, 1))
-}
-
 // Master follows the master of one hash slot. It is safe for concurrent use.
 type Master struct {
-	fence     string
-	authority *authority // nil for a standalone Redis, which must write its append-only file before it replies
-	node      redis.Options
-	dial      redisurl.Dialer
-	view      atomic.Pointer[view]
-	stop      context.CancelFunc
-	following sync.WaitGroup
+	fence      string
+	authority  *authority // nil for a standalone Redis, which must write its append-only file before it replies
+	node       redis.Options
+	dial       redisurl.Dialer
+	candidates candidates
+	view       atomic.Pointer[view]
+	stop       context.CancelFunc
+	following  sync.WaitGroup
 }
 
 // Open follows the master that owns the key fence, which it writes to. A nil dial means the default.
@@ -102,9 +79,10 @@ func (m *Master) look(ctx context.Context) {
 		return // the old view ages, which makes it stricter
 	}
 	last := m.view.Load()
-	if last == nil || last.shard != next.shard {
-		slog.Info("redis shard", "master", next.master, "replicas", next.replicas, "promotable", next.promotable)
+	if last == nil || last.master != next.master || !maps.Equal(last.replicas, next.replicas) {
+		slog.Info("redis shard", "master", next.master, "replicas", next.replicas)
 	}
+	m.candidates.update(next.shard)
 	if last != nil && last.master == next.master {
 		next.client = last.client
 		m.view.Store(next)
@@ -129,18 +107,21 @@ func (m *Master) Confirmed(ctx context.Context, commands func(redis.Pipeliner)) 
 	if m.authority == nil {
 		return used.run(ctx, commands)
 	}
-	var wait *redis.Cmd
+	var before, after *redis.Cmd
 	err := used.run(ctx, func(pipe redis.Pipeliner) {
 		commands(pipe)
+		before = pipe.Do(ctx, "ROLE")
 		// WAIT covers the last write of its own connection. The fence makes sure of one, after whatever was read.
 		pipe.Incr(ctx, m.fence)
-		wait = pipe.Do(ctx, "WAIT", used.needs(), waitTimeout.Milliseconds())
+		pipe.Do(ctx, "WAIT", max(len(m.candidates.required(used)), 1), waitTimeout.Milliseconds())
+		after = pipe.Do(ctx, "ROLE") // WAIT says how many replicas have the write, but not which
 	})
 	if err != nil {
 		return err
 	}
-	confirmations, _ := wait.Int64()
-	if now := m.view.Load(); now.master != used.master || confirmations < now.needs() {
+	offset, _ := parseRole(before)
+	_, acknowledged := parseRole(after)
+	if now := m.view.Load(); now.master != used.master || !m.candidates.confirm(now, offset, acknowledged) {
 		return ErrUnconfirmed
 	}
 	return nil

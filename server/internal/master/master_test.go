@@ -28,9 +28,10 @@ func TestConfirmedFailsOnceAReplicaIsCutOff(t *testing.T) {
 		host, port, _ := net.SplitHostPort(link.Address)
 		return testbed.StartRedis(t, "--replicaof", host, port), link
 	}
-	startReplica()
+	other, _ := startReplica()
 	replica, link := startReplica()
-	m := following(t, &shard{master: primary.Address, replicas: 2, promotable: 2})
+	both := &shard{primary.Address, map[string]standing{other.Address: promotable, replica.Address: promotable}}
+	m := following(t, both)
 	set := func(value string) error {
 		return m.Confirmed(ctx, func(pipe redis.Pipeliner) { pipe.Set(ctx, "key", value, 0) })
 	}
@@ -43,11 +44,17 @@ func TestConfirmedFailsOnceAReplicaIsCutOff(t *testing.T) {
 	}
 	testbed.Equal(t, "on the master", primary.Get(ctx, "key").Val(), "at risk")
 	// On a connection that has written nothing, only the fence gives WAIT something to wait for.
-	reader := following(t, &shard{master: primary.Address, replicas: 2, promotable: 2})
+	reader := following(t, both)
 	if err := reader.Confirmed(ctx, func(pipe redis.Pipeliner) { pipe.Get(ctx, "key") }); !errors.Is(err, ErrUnconfirmed) {
 		t.Errorf("a read gave %v", err)
 	}
 	testbed.Must(t, m.Do(ctx, func(pipe redis.Pipeliner) { pipe.Get(ctx, "key") }))
+
+	// WAIT 1 is now satisfied, but by the replica that is said to be down.
+	m = following(t, &shard{primary.Address, map[string]standing{other.Address: down, replica.Address: promotable}})
+	if err := set("confirmed by the wrong one"); !errors.Is(err, ErrUnconfirmed) {
+		t.Errorf("a write gave %v", err)
+	}
 }
 
 func TestCommandsFollowTheMaster(t *testing.T) {

@@ -30,19 +30,20 @@ func sentinels(o *redis.FailoverOptions) (*authority, redis.Options) {
 }
 
 func sentinelShard(master string, members []map[string]string) shard {
-	found := shard{master: master}
+	found := shard{master, map[string]standing{}}
 	for _, member := range members {
-		if net.JoinHostPort(member["ip"], member["port"]) == master {
-			continue
-		}
-		found.replicas++
 		// Sentinel promotes only a node that it has seen act as a replica, which a fallen master has yet to do.
-		// "disconnected" still counts: a promotion itself drops the links to the promoted node.
-		seenAsReplica := member["master-host"] != "" && member["master-host"] != "?"
 		// One that has had no link since it started holds less than any other, and loses every election.
+		seenAsReplica := member["master-host"] != "" && member["master-host"] != "?"
 		neverLinked := strings.HasPrefix(member["master-link-down-time"], "-")
-		if seenAsReplica && !neverLinked && !strings.Contains(member["flags"], "s_down") {
-			found.promotable++
+		switch address := net.JoinHostPort(member["ip"], member["port"]); {
+		case address == master:
+		case strings.Contains(member["flags"], "s_down"): // not "disconnected": a promotion itself drops the links
+			found.replicas[address] = down
+		case seenAsReplica && !neverLinked:
+			found.replicas[address] = promotable
+		default:
+			found.replicas[address] = unproven
 		}
 	}
 	return found

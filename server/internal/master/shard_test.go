@@ -3,6 +3,7 @@ package master
 import (
 	"context"
 	"errors"
+	"maps"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -19,38 +20,57 @@ func TestSentinelShard(t *testing.T) {
 	}
 	self, healthy := member("1", "master", ""), member("2", "slave", "127.0.0.1")
 	for name, c := range map[string]struct {
-		members              []map[string]string
-		replicas, promotable int
+		third map[string]string
+		want  standing
 	}{
-		"alone":                     {[]map[string]string{self}, 0, 0},
-		"healthy":                   {[]map[string]string{self, healthy, member("3", "slave", "127.0.0.1")}, 2, 2},
-		"replica down":              {[]map[string]string{self, healthy, member("3", "s_down,slave", "127.0.0.1")}, 2, 1},
-		"replica disconnected":      {[]map[string]string{self, healthy, member("3", "slave,disconnected", "127.0.0.1")}, 2, 2},
-		"during a failover":         {[]map[string]string{member("1", "slave,promoted", "127.0.0.1"), healthy, member("3", "master", "")}, 2, 1},
-		"restarted, not yet linked": {[]map[string]string{self, healthy, {"port": "3", "master-host": "127.0.0.1", "master-link-down-time": "-1000"}}, 2, 1},
-		"not yet demoted":           {[]map[string]string{self, healthy, member("3", "slave", "?")}, 2, 1},
+		"healthy":                   {member("3", "slave", "127.0.0.1"), promotable},
+		"down":                      {member("3", "s_down,slave", "127.0.0.1"), down},
+		"disconnected":              {member("3", "slave,disconnected", "127.0.0.1"), promotable},
+		"the master being replaced": {member("3", "master", ""), unproven},
+		"not yet demoted":           {member("3", "slave", "?"), unproven},
+		"restarted, not yet linked": {map[string]string{"ip": "127.0.0.1", "port": "3", "master-host": "127.0.0.1", "master-link-down-time": "-1000"}, unproven},
 	} {
-		testbed.Equal(t, name, sentinelShard(master, c.members), shard{master, c.replicas, c.promotable})
+		got := sentinelShard(master, []map[string]string{self, healthy, c.third})
+		if want := (map[string]standing{"127.0.0.1:2": promotable, "127.0.0.1:3": c.want}); !maps.Equal(got.replicas, want) {
+			t.Errorf("%s: got %v, want %v", name, got.replicas, want)
+		}
 	}
 }
 
-func TestNeeds(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		for name, c := range map[string]struct {
-			replicas, promotable int
-			age                  time.Duration
-			want                 int64
-		}{
-			"all that could be promoted": {2, 2, 0, 2},
-			"not one that is down":       {2, 1, trustFor, 1},
-			"at least one":               {2, 0, 0, 1},
-			"all, on an old view":        {2, 1, trustFor + 1, 2},
-			"one, on an old empty view":  {0, 0, trustFor + 1, 1},
-		} {
-			v := view{shard: shard{replicas: c.replicas, promotable: c.promotable}, seen: time.Now().Add(-c.age)}
-			testbed.Equal(t, name, v.needs(), c.want)
-		}
-	})
+func TestWhichReplicasMustConfirm(t *testing.T) {
+	type acks = map[string]int64
+	type step struct {
+		a, b  standing
+		age   time.Duration
+		acked acks
+		want  bool
+	}
+	const offset, behind = 100, 99
+	for name, steps := range map[string][]step{
+		"all that could be promoted": {{promotable, promotable, 0, acks{"a": offset, "b": offset}, true}},
+		"one is behind":              {{promotable, promotable, 0, acks{"a": offset, "b": behind}, false}},
+		"not one that is down":       {{promotable, down, trustFor, acks{"a": offset}, true}},
+		"at least one":               {{down, down, 0, acks{"a": behind}, false}},
+		"all, on an old view":        {{promotable, down, trustFor + 1, acks{"a": offset}, false}},
+		// Sentinel had promoted a. The old master was confirmed by b, which had just come back, and five wins were lost.
+		"a returning replica stands in for no other": {{promotable, down, 0, acks{"b": offset}, false}},
+		"a failover makes Sentinel forget, but not the server": {
+			{promotable, down, 0, acks{"a": offset}, true}, {unproven, unproven, 0, acks{"b": offset}, false},
+		},
+		"a replica counts from when the master shows it": {
+			{promotable, unproven, 0, acks{"a": offset, "b": behind}, true}, {promotable, unproven, 0, acks{"a": offset}, false},
+			{promotable, down, 0, acks{"a": offset}, true},
+		},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			var c candidates
+			for _, s := range steps {
+				v := &view{shard: shard{"master", map[string]standing{"a": s.a, "b": s.b}}, seen: time.Now().Add(-s.age)}
+				c.update(v.shard)
+				testbed.Equal(t, name, c.confirm(v, offset, s.acked), s.want)
+			}
+		})
+	}
 }
 
 func TestTheAuthorityStaysWithTheNodeThatAnswers(t *testing.T) {
