@@ -16,26 +16,17 @@ import (
 	_ "modernc.org/sqlite" // registers the driver
 
 	"seckillctl/internal/redisurl"
-)
-
-// Dialect is a kind of SQL database.
-type Dialect string
-
-// The dialects. MySQL stands for MariaDB too.
-const (
-	MySQL    Dialect = "mysql"
-	Postgres Dialect = "postgres"
-	SQLite   Dialect = "sqlite"
+	"seckillctl/internal/sqltext"
 )
 
 // openDatabase connects to nothing yet. Its errors never quote the address.
-func (c *compiler) openDatabase(address string) (Dialect, *sql.DB, error) {
+func (c *compiler) openDatabase(address string) (sqltext.Dialect, *sql.DB, error) {
 	scheme, rest, _ := strings.Cut(address, ":")
 	if scheme == "sqlite" {
 		db, err := openSQLite(c.beside(strings.TrimPrefix(rest, "//")))
-		return SQLite, db, err
+		return sqltext.SQLite, db, err
 	}
-	dialect := map[string]Dialect{"mysql": MySQL, "mariadb": MySQL, "postgres": Postgres, "postgresql": Postgres}[scheme]
+	dialect := map[string]sqltext.Dialect{"mysql": sqltext.MySQL, "mariadb": sqltext.MySQL, "postgres": sqltext.Postgres, "postgresql": sqltext.Postgres}[scheme]
 	rest, hasHost := strings.CutPrefix(rest, "//")
 	if dialect == "" || !hasHost {
 		return "", nil, errors.New("write the address as mysql://USER:PASSWORD@HOST:PORT/DB, postgres://USER:PASSWORD@HOST:PORT/DB or sqlite:PATH")
@@ -45,7 +36,7 @@ func (c *compiler) openDatabase(address string) (Dialect, *sql.DB, error) {
 		return "", nil, errors.New("the address is not a URL; write the host as HOST:PORT, and percent-encode special characters in the password")
 	}
 	c.notePasswords(address)
-	open := map[Dialect]func(*url.URL) (*sql.DB, error){MySQL: openMySQL, Postgres: openPostgres}[dialect]
+	open := map[sqltext.Dialect]func(*url.URL) (*sql.DB, error){sqltext.MySQL: openMySQL, sqltext.Postgres: openPostgres}[dialect]
 	db, err := open(parsed)
 	return dialect, db, err
 }
@@ -56,13 +47,21 @@ func openSQLite(path string) (*sql.DB, error) {
 		return nil, err
 	}
 	file := url.URL{Scheme: "file", Path: path, RawQuery: "mode=ro&_pragma=busy_timeout(2000)&_pragma=query_only(1)"}
-	return sql.Open("sqlite", file.String())
+	db, err := sql.Open("sqlite", file.String())
+	if err == nil {
+		db.SetMaxIdleConns(0) // a kept connection would go on reading a file that setup has replaced
+	}
+	return db, err
 }
 
 func openMySQL(address *url.URL) (*sql.DB, error) {
 	options := address.Query()
-	socket := options.Get("socket")
-	options.Del("socket")
+	take := func(name string) string { // the driver would send it to the server, as SET name = value
+		defer options.Del(name)
+		return options.Get(name)
+	}
+	password, _ := address.User.Password()
+	socket, user, password := take("socket"), cmp.Or(address.User.Username(), take("user")), cmp.Or(password, take("password"))
 	config, err := mysql.ParseDSN("/?" + options.Encode())
 	if err != nil {
 		return nil, fmt.Errorf("an option of the address is wrong: %w", err)
@@ -72,8 +71,8 @@ func openMySQL(address *url.URL) (*sql.DB, error) {
 		config.Net, config.Addr = "unix", socket
 	}
 	config.TLS = nil // worked out again, now for the right host
-	config.User, config.DBName, config.Logger = address.User.Username(), strings.TrimPrefix(address.Path, "/"), &mysql.NopLogger{}
-	config.Passwd, _ = address.User.Password()
+	config.User, config.Passwd = user, password
+	config.DBName, config.Logger = strings.TrimPrefix(address.Path, "/"), &mysql.NopLogger{}
 	config.MultiStatements = false // a second statement could end the read-only transaction
 	connector, err := mysql.NewConnector(config)
 	if err != nil {

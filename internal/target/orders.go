@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"seckillctl/internal/history"
 	"seckillctl/internal/input"
@@ -63,6 +64,9 @@ func (t *Target) readOrders(ctx context.Context, source rowSource) (history.Orde
 		}
 		if order.Buyer == "" {
 			return fmt.Errorf("order %s has no user_id", order.ID)
+		}
+		if !utf8.ValidString(order.ID) || !utf8.ValidString(order.Buyer) { // the stored audit could not tell such ids apart
+			return fmt.Errorf("order %q of %q has a binary id; select it as text, as the service's replies write it", order.ID, order.Buyer)
 		}
 		if quantity >= 0 {
 			units, err := parseWhole(values[quantity])

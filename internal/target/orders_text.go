@@ -3,14 +3,14 @@ package target
 import (
 	"context"
 	"errors"
-	"maps"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 )
 
-// jsonRows reads a list of objects. The first one decides which columns there are.
+// jsonRows reads a list of objects. A field that any of them has is a column, so none is overlooked.
 func jsonRows(probe textProbe) rowSource {
 	return func(ctx context.Context, header func([]string) error, row func([]string) error) error {
 		output, err := probe(ctx)
@@ -22,21 +22,31 @@ func jsonRows(probe textProbe) rowSource {
 			return errors.New("the output is not a JSON list; say where the list is with json")
 		}
 		var names, values []string
-		list.ForEach(func(_, object gjson.Result) bool {
-			if names == nil {
-				names = slices.Sorted(maps.Keys(object.Map()))
-				err = header(names)
+		empty := true
+		for _, object := range list.ForEach {
+			empty = false
+			for name := range object.ForEach {
+				if object.IsObject() && !slices.Contains(names, name.Str) {
+					names = append(names, name.Str)
+				}
 			}
+		}
+		if empty {
+			return nil
+		}
+		if err := header(names); err != nil {
+			return err
+		}
+		for _, object := range list.ForEach {
 			values = values[:0]
 			for _, name := range names {
 				values = append(values, scalarText(object.Get(gjson.Escape(name))))
 			}
-			if err == nil {
-				err = row(values)
+			if err := row(values); err != nil {
+				return err
 			}
-			return err == nil
-		})
-		return err
+		}
+		return nil
 	}
 }
 
@@ -53,11 +63,14 @@ func tableRows(probe textProbe) rowSource {
 			separator = '\t'
 		}
 		width := 0
-		return eachRow("the output", []byte(output), separator, func(_ int, values []string) (bool, error) {
-			if width == 0 {
+		return eachRow("the output", []byte(output), separator, func(line int, values []string) (bool, error) {
+			switch {
+			case width == 0:
 				width, err = len(values), header(values)
-			} else {
-				err = row(append(values, make([]string, max(width-len(values), 0))...))
+			case len(values) > width:
+				err = fmt.Errorf("line %d of the output has %d values under %d columns; print one order a line", line, len(values), width)
+			default:
+				err = row(append(values, make([]string, width-len(values))...))
 			}
 			return err == nil, err
 		})

@@ -1,6 +1,7 @@
 package target
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -33,11 +34,17 @@ func (c *compiler) compileHTTPProbe(key string, spec probeSpec) textProbe {
 	c.notePasswords(address)
 	secrets := requestCompiler{compiler: c}
 	secrets.noteSecretPairs(request.URL.RawQuery, "&")
+	if user := request.URL.User; user != nil { // a transport, unlike a client, ignores it
+		password, _ := user.Password()
+		request.SetBasicAuth(user.Username(), password)
+		c.Secrets.Add(request.Header.Get("Authorization"))
+	}
 	for name, value := range spec.Headers {
 		secrets.noteSecret(name, value)
 		expanded, _ := c.expand(key+".headers."+name, value)
 		request.Header.Set(name, expanded)
 	}
+	request.Host = cmp.Or(request.Header.Get("Host"), request.Host)
 	c.Probes.closers = append(c.Probes.closers, idleCloser{transport})
 	return func(ctx context.Context) (string, error) {
 		response, err := transport.RoundTrip(request.Clone(ctx))

@@ -3,7 +3,6 @@ package target
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -61,8 +60,8 @@ func (c *compiler) compileRedisProbe(key string, spec probeSpec) textProbe {
 	return func(ctx context.Context) (string, error) {
 		value, err := client.Do(ctx, args...).Result()
 		if errors.Is(err, redis.Nil) {
-			return "", fmt.Errorf("%s found nothing; is the stock loaded under that key?", strings.Join(words, " "))
+			return "", probeError{strings.Join(words, " ") + " found nothing; is the stock loaded under that key?", true}
 		}
-		return fmt.Sprint(value), err
+		return plainText(value), err
 	}
 }

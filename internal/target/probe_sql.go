@@ -1,23 +1,24 @@
 package target
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
-	"regexp"
+	"slices"
+	"strconv"
 	"strings"
+
+	"seckillctl/internal/sqltext"
 )
 
 // Query is a user's SQL on one database.
 type Query struct {
-	Dialect Dialect
+	Dialect sqltext.Dialect
 	DB      *sql.DB
 	SQL     string
 }
-
-// A read-only transaction does not stop every statement: MySQL ends it before one that changes the schema.
-var selects = regexp.MustCompile(`(?is)^(\s|\(|--[^\n]*\n|/\*[^!].*?\*/)*(select|with|values|table)\b`)
 
 func (c *compiler) compileQuery(key string, spec probeSpec) Query {
 	if spec.DB == "" || spec.SQL == "" {
@@ -26,9 +27,6 @@ func (c *compiler) compileQuery(key string, spec probeSpec) Query {
 	}
 	statement, _ := c.expand(key+".sql", spec.SQL)
 	q := Query{SQL: strings.TrimRight(statement, "; \t\n")}
-	if !selects.MatchString(q.SQL) {
-		c.source.Problemf(key+".sql", "a probe may only read; start it with SELECT or WITH")
-	}
 	if address, ok := c.expand(key+".db", spec.DB); ok {
 		var err error
 		if q.Dialect, q.DB, err = c.openDatabase(address); err != nil {
@@ -37,7 +35,29 @@ func (c *compiler) compileQuery(key string, spec probeSpec) Query {
 		}
 		c.Probes.closers = append(c.Probes.closers, q.DB)
 	}
+	if err := q.onlyReads(); err != nil {
+		c.source.Problemf(key+".sql", "a probe may only read; %v", err)
+	}
 	return q
+}
+
+// onlyReads refuses what a read-only transaction lets through: MySQL ends it before a statement that changes the schema
+// and writes files with INTO, and SQLite runs every statement that it is given.
+func (q Query) onlyReads() error {
+	tokens := cmp.Or(q.Dialect, sqltext.MySQL).Tokens(q.SQL) // there is no dialect where the address is wrong
+	tokens = slices.DeleteFunc(tokens, func(token sqltext.Token) bool { return token.Is("(") })
+	if len(tokens) == 0 || !tokens[0].Is("select", "with", "values", "table") {
+		return errors.New("start it with SELECT or WITH")
+	}
+	for i, token := range tokens {
+		switch {
+		case token.Is(";") && i < len(tokens)-1:
+			return errors.New("give it one statement")
+		case token.Is("into"):
+			return errors.New("remove INTO")
+		}
+	}
+	return nil
 }
 
 // Rows is a rowSource. The read-only transaction is what keeps a mistaken query from writing.
@@ -59,7 +79,7 @@ func (q Query) Rows(ctx context.Context, header func([]string) error, row func([
 	if err := header(names); err != nil {
 		return err
 	}
-	cells, targets, values := make([]sql.NullString, len(names)), make([]any, len(names)), make([]string, len(names))
+	cells, targets, values := make([]any, len(names)), make([]any, len(names)), make([]string, len(names))
 	for i := range cells {
 		targets[i] = &cells[i]
 	}
@@ -68,13 +88,28 @@ func (q Query) Rows(ctx context.Context, header func([]string) error, row func([
 			return err
 		}
 		for i, cell := range cells {
-			values[i] = cell.String
+			values[i] = plainText(cell)
 		}
 		if err := row(values); err != nil {
 			return err
 		}
 	}
 	return rows.Err()
+}
+
+// plainText writes a driver's value without an exponent, and NULL as nothing.
+func plainText(value any) string {
+	switch value := value.(type) {
+	case nil:
+		return ""
+	case []byte:
+		return string(value)
+	case float64:
+		return strconv.FormatFloat(value, 'f', -1, 64)
+	case float32:
+		return strconv.FormatFloat(float64(value), 'f', -1, 32)
+	}
+	return fmt.Sprint(value)
 }
 
 // value is a textProbe.
@@ -95,7 +130,7 @@ func (q Query) value(ctx context.Context) (string, error) {
 		return "", err
 	}
 	if found == nil {
-		return "", errors.New("the query gives no row; is the sale there?")
+		return "", probeError{"the query gives no row; is the sale there?", true}
 	}
 	return found[0], nil
 }

@@ -35,6 +35,20 @@ type Gauge struct {
 	Read  func(context.Context) (int64, error)
 }
 
+// probeError wraps nothing, so that a masked message is all there is to it.
+type probeError struct {
+	message      string
+	foundNothing bool
+}
+
+func (e probeError) Error() string { return e.message }
+
+// FoundNothing reports whether a probe failed only because its store has no such key or row.
+func FoundNothing(err error) bool {
+	failure, _ := errors.AsType[probeError](err)
+	return failure.foundNothing
+}
+
 // textProbe fetches a number that is still to be parsed.
 type textProbe func(context.Context) (string, error)
 
@@ -73,7 +87,7 @@ func (c *compiler) gauge(store string, probe textProbe, floor bool) *Gauge {
 	return &Gauge{Store: store, Read: func(ctx context.Context) (int64, error) {
 		text, err := probe(ctx)
 		if err != nil {
-			return 0, errors.New(c.Secrets.Mask(err.Error()))
+			return 0, probeError{c.Secrets.Mask(err.Error()), FoundNothing(err)}
 		}
 		number, err := parseWhole(text)
 		if err != nil {
@@ -111,20 +125,26 @@ func (p *Probes) Audit(ctx context.Context) history.Audit {
 	for _, gauge := range p.Stock {
 		audit.Stock = append(audit.Stock, read(gauge))
 	}
-	if p.listOrders != nil {
-		orders, err := p.listOrders(ctx)
-		if err != nil {
-			orders = history.Orders{Error: p.secrets.Mask(err.Error())}
-		}
-		slices.SortFunc(orders.Rows, func(a, b history.Order) int {
-			if a.ID != b.ID {
-				return cmp.Compare(a.ID, b.ID)
-			}
-			return cmp.Or(cmp.Compare(a.Buyer, b.Buyer), cmp.Compare(a.State, b.State), a.Quantity-b.Quantity)
-		})
-		audit.Orders = &orders
-	}
+	audit.Orders = p.ListOrders(ctx)
 	return audit
+}
+
+// ListOrders reads every order, sorted. It returns nil if the target file has no probe for them.
+func (p *Probes) ListOrders(ctx context.Context) *history.Orders {
+	if p.listOrders == nil {
+		return nil
+	}
+	orders, err := p.listOrders(ctx)
+	if err != nil {
+		return &history.Orders{Error: p.secrets.Mask(err.Error())}
+	}
+	slices.SortFunc(orders.Rows, func(a, b history.Order) int {
+		if a.ID != b.ID {
+			return cmp.Compare(a.ID, b.ID)
+		}
+		return cmp.Or(cmp.Compare(a.Buyer, b.Buyer), cmp.Compare(a.State, b.State), a.Quantity-b.Quantity)
+	})
+	return &orders
 }
 
 func (p *Probes) close() {

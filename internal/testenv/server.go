@@ -37,27 +37,29 @@ func newServer(t testing.TB) *server {
 		s.user = &syscall.Credential{Uid: nobody, Gid: nobody}
 		s.must(os.Chown(s.dir, nobody, nobody))
 	}
-	s.reservePort()
+	s.port = s.reservePort()
 	return s
 }
 
 // reservePort looks below the ports of outgoing connections, one of which could take it before the server does.
 // A UDP socket on the same number keeps other tests away from it.
-func (s *server) reservePort() {
+func (s *server) reservePort() string {
 	s.Helper()
 	const first, count, tries = 10_000, 2_000, 200
 	for range tries {
-		s.port = strconv.Itoa(first + rand.IntN(count))
-		marker, err := net.ListenPacket("udp", s.address())
+		port := strconv.Itoa(first + rand.IntN(count))
+		address := net.JoinHostPort(loopback, port)
+		marker, err := net.ListenPacket("udp", address)
 		if err != nil {
 			continue
 		}
 		s.Cleanup(func() { _ = marker.Close() })
-		if listener, err := net.Listen("tcp", s.address()); err == nil && listener.Close() == nil {
-			return
+		if listener, err := net.Listen("tcp", address); err == nil && listener.Close() == nil {
+			return port
 		}
 	}
 	s.Fatal("found no free loopback port")
+	return ""
 }
 
 func (s *server) address() string { return net.JoinHostPort(loopback, s.port) }

@@ -1,0 +1,58 @@
+package target_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+)
+
+func TestProbeOrdersFromACommand(t *testing.T) {
+	for output, want := range map[string]string{
+		"":                   "[]",
+		"order_id,user_id\n": "[]",
+		"ORDER_ID\tuser_id\n9007199254740993\ta,b\n0\t007\n":             "[{ 007 1 } {9007199254740993 a,b 1 }]",
+		"state,quantity,user_id,order_id\r\nPAID,2,u,1\r\nunpaid,1,v,\n": "[{ v 1 unpaid} {1 u 2 paid}]",
+		"order_id,user_id\n1,u\n1,u\n":                                   "[{1 u 1 } {1 u 1 }]",
+		"id,user_id\n1,u\n":                                              "fails: ... name them with AS",
+		"access denied\n":                                                "fails: ... needs the columns",
+		"order_id,user_id\n1,u\n(1 row)\n":                               "fails: ... has no user_id",
+		"order_id,user_id\n1,u,2,v\n":                                    "fails: ... line 2 of the output has 4 values",
+		"order_id,user_id\n1,u\n2,\"v\n":                                 "fails: ... the output:3",
+		"order_id,user_id,quantity\n1,u,0\n":                             "fails: ... from 1 up",
+		"order_id,user_id,state\n1,u,2\n":                                "fails: ... map yours with CASE",
+	} {
+		t.Setenv("PRINTED", output)
+		probes := probeOpen(t, `{orders: {run: 'printf %s "$PRINTED"'}}`)
+		probeWant(t, output, probeOrders(probes.ListOrders(t.Context())), want)
+	}
+}
+
+func TestProbeOrdersFromJSON(t *testing.T) {
+	for list, want := range map[string]string{
+		`[]`: "[]",
+		`[{"order_id": 9007199254740993, "user_id": 18446744073709551615}, {"user_id": "u", "order_id": "a-1", "items": [1]}]`: "[{9007199254740993 18446744073709551615 1 } {a-1 u 1 }]",
+		`[{"order_id": null, "user_id": 1, "quantity": "2", "state": "cancelled"}]`:                                            "[{ 1 2 cancelled}]",
+
+		// Reading the second order as one unit would hide an oversell.
+		`[{"order_id": 1, "user_id": 1}, {"order_id": 2, "user_id": 2, "quantity": 5}]`: `fails: ... order 1 has the quantity ""`,
+
+		`[{"order_id": 1, "user_id": 1}, 2]`: "fails: ... has no user_id",
+		`[{}]`:                               "fails: ... needs the columns",
+		`[1, 2]`:                             "fails: ... needs the columns",
+		`null`:                               "fails: ... not a JSON list",
+		`[{"order_id": 1, "user_id": 1}`:     "fails: ... not JSON",
+	} {
+		service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintf(w, `{"data": %s}`, list) }))
+		probes := probeOpen(t, fmt.Sprintf("{orders: {http: %q, json: data}}", service.URL))
+		probeWant(t, list, probeOrders(probes.ListOrders(t.Context())), want)
+		service.Close()
+	}
+}
+
+func TestProbeOrdersNeedAQuantityWhenBuyersAskForSeveral(t *testing.T) {
+	loaded, err := probeLoad(t, probeNoService, `{orders: {run: "echo order_id,user_id"}}`)
+	probeMust(t, err)
+	loaded.SellsSeveral = true
+	probeWant(t, "orders", probeOrders(loaded.Probes.ListOrders(t.Context())), "fails: ... needs a quantity column")
+}
