@@ -1,0 +1,56 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"strings"
+)
+
+func (e *exam) checkService(ctx context.Context) {
+	check, advice := e.Target.Ready, "start it, or mend url and ready in the target file"
+	if e.setupPending() {
+		advice += "; if setup starts it, add --setup"
+	} else if e.Target.HasSetup() {
+		check, advice = e.Target.SetUp, "run the setup command by hand, and see that it ends with 0 and leaves the service ready"
+	}
+	if err := check(ctx); err != nil {
+		e.Unreachable = true
+		e.add("service", fail(err.Error(), advice))
+	} else {
+		var hosts []string
+		for _, endpoint := range e.Target.Endpoints {
+			hosts = append(hosts, endpoint.Host)
+		}
+		e.add("service", ok("ready at %s", strings.Join(hosts, ", ")))
+	}
+	e.checkUsers()
+}
+
+func (e *exam) checkUsers() {
+	const (
+		subject  = "users"
+		everyone = 1 << 30 // more than a file can hold, so that every row is checked
+	)
+	if err := e.Target.ReadUsers(everyone, false); err != nil {
+		e.BadUsers = !e.setupPending()
+		e.stale(subject, err.Error(), "mend the users file, or users in the target file")
+		return
+	}
+	users, sale := e.Target.Users, e.Target.Sale
+	buyers := users.Roster.Count
+	switch {
+	case users.Crowd == everyone:
+		e.add(subject, ok("as many buyers as a scenario asks for, numbered from %d", users.Roster.First))
+	case sale.PerUser > 0 && buyers <= sale.Stock/sale.PerUser:
+		e.add(subject, warn(fmt.Sprintf("%d buyers, who may buy no more than the %d units on sale", buyers, sale.Stock),
+			"add buyers or lower the stock; a sale can oversell only when buyers want more than there is"))
+	default:
+		e.add(subject, ok("%d buyers", buyers))
+	}
+}
+
+func (e *exam) tearDown(ctx context.Context) {
+	if err := e.Target.Teardown.Run(ctx); err != nil {
+		e.add("teardown", warn(err.Error(), "mend the command, and clear up by hand what setup made"))
+	}
+}
