@@ -65,8 +65,9 @@ func (a *analysis) report() *Report {
 		Latency: summarise(total.AllLatency()), LatencyByOutcome: latencyByOutcome(total),
 		ServiceTime: summarise(a.figures.Service), SendLag: summarise(a.figures.SendLag),
 		Stages: a.stageFigures(), Stock: a.stockFigures(), Orders: a.orderFigures(),
-		LateBuyers: lateFigures{Requests: a.figures.LateRequests, Won: a.figures.LateWon},
+		LateBuyers: lateFigures{Requests: a.figures.LateRequests, Won: a.figures.LateWon, Unknown: a.figures.LateUnknown, NotSent: a.figures.LateNotSent},
 		Invariants: a.invariants(), Faults: a.faults(), Timeline: a.timeline(), Errors: a.errorGroups(),
+		Series: a.series(), intervals: a.figures.Intervals, evidence: func() (evidence, error) { return a.evidence, nil },
 	}
 	if a.Late != nil {
 		r.LateBuyers.Cap = a.Late.Cap
@@ -80,6 +81,7 @@ func (a *analysis) runInfo() runInfo {
 	info := runInfo{
 		ID: a.Run.ID, Scenario: a.scenario.Name, About: a.scenario.About, Target: a.Run.Target, Started: a.Clock.Start, Version: a.Run.Version,
 		Parts: a.Run.Parts, Emulated: a.Run.Emulated, Audited: a.audited, TargetDown: a.audit.Down, Repeat: a.Run.Repeat,
+		Machine: a.Run.Machine, Settings: a.settings(), HistoryBytes: a.historyBytes,
 	}
 	if info.Target == "" {
 		info.Strategy, info.Work = a.scenario.Stack.Strategy, ms(a.scenario.Stack.Work.Std())

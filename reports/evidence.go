@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"syscall"
 
 	"seckillctl/internal/history"
 	"seckillctl/internal/input"
@@ -19,15 +20,32 @@ type evidence struct {
 	scenario scenarios.Scenario
 	audit    history.Audit
 	audited  bool
+
+	historyBytes int64
 }
 
-// Open reads the report that a run stored. A run that crashed before writing one is checked from what it left.
+// Open reads the report that a run stored. If the run crashed before writing one, or its history is no longer the one
+// that was judged, it is checked from what there is.
 func Open(dir string) (*Report, error) {
 	report, err := readStored(dir)
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return Recheck(dir)
+	} else if err != nil {
+		return nil, err
+	}
+	if size, present := historySize(dir); present && size != report.Run.HistoryBytes {
 		return Recheck(dir)
 	}
-	return report, err
+	report.evidence = func() (evidence, error) { return gather(dir) }
+	return report, nil
+}
+
+func historySize(dir string) (size int64, present bool) {
+	info, err := os.Stat(runfolder.Folder{Dir: dir}.Path(runfolder.History))
+	if err != nil {
+		return 0, false
+	}
+	return info.Size(), true
 }
 
 // Recheck judges a run anew from its history and audit. It changes nothing in the folder.
@@ -84,13 +102,16 @@ func (n newerFormat) Error() string {
 
 func gather(dir string) (evidence, error) {
 	folder := runfolder.Folder{Dir: dir}
-	if _, err := os.Stat(dir); err != nil {
+	if info, err := os.Stat(dir); err != nil {
 		return evidence{}, input.Errorf(dir, "there is no such run folder; make one with `seckillctl run`, or name another")
+	} else if !info.IsDir() {
+		return evidence{}, input.Errorf(dir, "this is a file; name the run's folder")
 	}
 	if _, err := readStored(dir); errors.As(err, new(newerFormat)) {
 		return evidence{}, err
 	}
 	var e evidence
+	e.historyBytes, _ = historySize(dir)
 	var err error
 	if e.History, err = history.Open(folder.Path(runfolder.History)); errors.Is(err, fs.ErrNotExist) {
 		return e, input.Errorf(dir, "this is not a whole run folder: %s is missing", runfolder.History)

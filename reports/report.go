@@ -1,7 +1,11 @@
 // Package reports judges a stored run and renders the result. A report follows from the run folder alone.
 package reports
 
-import "time"
+import (
+	"time"
+
+	"seckillctl/internal/measure"
+)
 
 // FormatVersion is the version of report.json and of the run folder around it.
 const FormatVersion = 1
@@ -20,7 +24,7 @@ const (
 type Report struct {
 	FormatVersion int      `json:"format_version"`
 	Verdict       Verdict  `json:"verdict"`
-	Reasons       []string `json:"reasons"` // the first is the headline
+	Reasons       []string `json:"reasons"` // failures first
 
 	Run              runInfo            `json:"run"`
 	Load             loadFigures        `json:"load"`
@@ -38,22 +42,30 @@ type Report struct {
 	Faults           []fault            `json:"faults"`
 	Timeline         []moment           `json:"timeline"`
 	Errors           []errorGroup       `json:"errors"`
+	Baseline         *comparison        `json:"baseline,omitempty"`
+	Series           series             `json:"series"`
+
+	evidence  func() (evidence, error) // for the formats that show more than a report holds
+	intervals *measure.Intervals       // nil in a report that was read from its file
 }
 
 type runInfo struct {
-	ID         string            `json:"id"`
-	Scenario   string            `json:"scenario"`
-	About      string            `json:"about,omitempty"`
-	Strategy   string            `json:"strategy,omitempty"`
-	Work       milliseconds      `json:"work_ms,omitempty"`
-	Target     string            `json:"target,omitempty"`
-	Started    time.Time         `json:"started,omitzero"`
-	Version    string            `json:"seckillctl"`
-	Parts      map[string]string `json:"parts,omitempty"`
-	Emulated   bool              `json:"emulated"`
-	Audited    bool              `json:"audited"`
-	TargetDown string            `json:"target_down,omitempty"`
-	Repeat     string            `json:"repeat"`
+	ID           string            `json:"id"`
+	Scenario     string            `json:"scenario"`
+	About        string            `json:"about,omitempty"`
+	Strategy     string            `json:"strategy,omitempty"`
+	Work         milliseconds      `json:"work_ms,omitempty"`
+	Target       string            `json:"target,omitempty"`
+	Started      time.Time         `json:"started,omitzero"`
+	Version      string            `json:"seckillctl"`
+	Parts        map[string]string `json:"parts,omitempty"`
+	Emulated     bool              `json:"emulated"`
+	Audited      bool              `json:"audited"`
+	TargetDown   string            `json:"target_down,omitempty"`
+	Machine      string            `json:"machine,omitempty"`
+	Settings     map[string]string `json:"settings"`
+	HistoryBytes int64             `json:"history_bytes"`
+	Repeat       string            `json:"repeat"`
 }
 
 type loadFigures struct {
@@ -112,6 +124,8 @@ type lateFigures struct {
 	Cap      int   `json:"cap"`
 	Requests int64 `json:"requests"`
 	Won      int64 `json:"won"`
+	Unknown  int64 `json:"unknown"`
+	NotSent  int64 `json:"not_sent"`
 }
 
 type invariant struct {

@@ -51,6 +51,7 @@ func writeText(r *Report, w io.Writer) error {
 	p.section("Latency", r.latencyLines()...)
 	p.section("Stages", r.stageLines()...)
 	p.section("Checks", append(r.checkLines(), each(r.Thresholds, threshold.String)...)...)
+	p.section("Baseline", r.baselineLines()...)
 	p.section("Repeat", r.Run.Repeat)
 	_, err := p.WriteTo(w)
 	return err
@@ -70,11 +71,7 @@ func (r *Report) caseLines() (lines []string) {
 			lines = append(lines, inv.ID)
 		}
 		for _, e := range inv.Examples[:min(len(inv.Examples), textExamples)] {
-			line := "  " + e.String()
-			if near := e.faults(); near != "" {
-				line += " (" + near + ")"
-			}
-			lines = append(lines, line)
+			lines = append(lines, "  "+e.withFaults())
 		}
 	}
 	return lines
@@ -97,15 +94,24 @@ func (r *Report) stageLines() []string {
 	if len(r.Stages) < 2 {
 		return nil
 	}
+	rows := [][]string{{"stage", "achieved", "mean", "p99", "errors", "won"}}
+	for _, s := range r.Stages {
+		rows = append(rows, []string{
+			s.Shape, comma(s.AchievedQPS) + "/s", s.Latency.Mean.String(), s.Latency.P99.String(), s.errorRate(), comma(s.Outcomes[history.Won.String()]),
+		})
+	}
+	return aligned(rows)
+}
+
+// aligned lays cells out in columns.
+func aligned(rows [][]string) []string {
 	var table strings.Builder
 	columns := tabwriter.NewWriter(&table, 0, 0, 2, ' ', 0)
-	fmt.Fprint(columns, "stage\tachieved\tmean\tp99\terrors\twon")
-	for _, s := range r.Stages {
-		fmt.Fprintf(columns, "\n%s\t%s/s\t%s\t%s\t%s\t%s",
-			s.Shape, comma(s.AchievedQPS), s.Latency.Mean, s.Latency.P99, s.errorRate(), comma(s.Outcomes[history.Won.String()]))
+	for _, row := range rows {
+		fmt.Fprintln(columns, strings.Join(each(row, printable), "\t"))
 	}
 	_ = columns.Flush() // into memory
-	return strings.Split(table.String(), "\n")
+	return each(slices.Collect(strings.Lines(table.String())), func(line string) string { return strings.TrimRight(line, " \n") })
 }
 
 // checkLines lists the invariants by how they ended, a few to a line.

@@ -2,7 +2,10 @@ package reports
 
 import (
 	"fmt"
+	"math"
+	"time"
 
+	"seckillctl/internal/check"
 	"seckillctl/internal/history"
 	"seckillctl/internal/measure"
 	"seckillctl/scenarios"
@@ -12,7 +15,8 @@ import (
 const (
 	met      = "met"
 	missed   = "missed"
-	unjudged = "unknown"
+	unjudged = string(check.Unknown)
+	idle     = string(check.Skipped) // the scenario has no such thing, as with recovery and no faults
 )
 
 // reading is a figure held against its limit.
@@ -20,50 +24,84 @@ type reading struct {
 	actual  string
 	within  bool
 	lacking string // why there is no figure; nothing passes on zero samples
+	idle    string // why there could be none
 	excused bool   // the generator could have caused the miss
 }
 
+// scope is the part of a run that some thresholds are for: all of it, or one stage.
+type scope struct {
+	*analysis
+	report   *Report
+	prefix   string
+	tally    *measure.Tally
+	rate     measure.Rate
+	from, to time.Duration
+}
+
 func (a *analysis) thresholds(r *Report) []threshold {
-	list := []threshold{}
-	judge := func(id string, limit fmt.Stringer, found reading) {
-		t := threshold{ID: id, Status: missed, Limit: limit.String(), Actual: found.actual}
-		switch {
-		case a.generator.Interrupted || !a.Complete:
-			t.Status, t.Note = unjudged, "the load did not run to its end"
-		case found.lacking != "":
-			t.Status, t.Actual, t.Note = unjudged, "", found.lacking
-		case found.within:
-			t.Status = met
-		case found.excused:
-			t.Status, t.Note = unjudged, "the generator may be the cause: "+a.generatorTrouble(r)
+	limits := a.scenario.Thresholds
+	if limits.MinRate == nil && a.rate.Target > 0 {
+		limits.MinRate = new(a.minRate())
+	}
+	list := scope{a, r, "", &a.figures.Total, a.rate, 0, math.MaxInt64}.judge(limits, []threshold{})
+	var start time.Duration
+	for i, stage := range a.scenario.Load {
+		tally, end := &a.figures.Stages[i], start+stage.For.Std()
+		if stage.Thresholds != nil {
+			list = scope{a, r, fmt.Sprintf("stage-%d.", i+1), tally, a.stageRates[i], start, max(end, tally.LastAnswered+1)}.judge(*stage.Thresholds, list)
 		}
-		list = append(list, t)
-	}
-	limits, starved := a.scenario.Thresholds, r.Load.Bottleneck == string(measure.Generator)
-	if limits.P99 != nil {
-		judge("p99", limits.P99, a.readLatency(r.Latency.P99, r.Latency.Count, *limits.P99, starved))
-	}
-	if limits.ErrorRate != nil {
-		judge("error_rate", limits.ErrorRate, a.readErrorRate(&a.figures.Total, *limits.ErrorRate, starved))
-	}
-	if floor := a.minRate(); floor > 0 && a.rate.Target > 0 {
-		judge("min_rate", floor, readRate(a.rate, floor, starved))
-	}
-	if limits.Recovery != nil && len(a.scenario.Faults) > 0 {
-		judge("recovery", limits.Recovery, a.readRecovery(r.Faults, *limits.Recovery))
-	}
-	if limits.OrderLag != nil {
-		judge("order_lag", limits.OrderLag, readOrderLag(a.flow, *limits.OrderLag))
+		start = end
 	}
 	return list
 }
 
-func (a *analysis) generatorTrouble(r *Report) string {
-	if r.Load.Bottleneck == string(measure.Generator) {
-		return r.Load.BottleneckNote
+func (s scope) judge(limits scenarios.Thresholds, list []threshold) []threshold {
+	add := func(id string, limit fmt.Stringer, found reading) {
+		list = append(list, s.conclude(s.prefix+id, limit, found))
 	}
-	return fmt.Sprintf("it was kept from running for %s", ms(a.generator.LongestStall))
+	if limits.P99 != nil {
+		add("p99", limits.P99, s.readLatency(summarise(s.tally.AllLatency()), *limits.P99))
+	}
+	for _, outcome := range history.OutcomeNames() {
+		if limit := limits.Outcomes[outcome].P99; limit != nil {
+			add(outcome+".p99", limit, s.readLatency(latencyByOutcome(s.tally)[outcome], *limit))
+		}
+	}
+	if limits.ErrorRate != nil {
+		add("error_rate", limits.ErrorRate, s.readErrorRate(*limits.ErrorRate))
+	}
+	if limits.MinRate != nil && *limits.MinRate > 0 {
+		add("min_rate", limits.MinRate, s.readRate(*limits.MinRate))
+	}
+	if limits.Recovery != nil {
+		add("recovery", limits.Recovery, s.readRecovery(*limits.Recovery))
+	}
+	if limits.OrderLag != nil {
+		add("order_lag", limits.OrderLag, s.readOrderLag(*limits.OrderLag))
+	}
+	return list
 }
+
+func (s scope) conclude(id string, limit fmt.Stringer, found reading) threshold {
+	t := threshold{ID: id, Status: missed, Limit: limit.String(), Actual: found.actual}
+	switch {
+	case found.idle != "":
+		t.Status, t.Note = idle, found.idle
+	case s.generator.Interrupted || !s.Complete:
+		t.Status, t.Note = unjudged, "the load did not run to its end"
+	case found.lacking != "":
+		t.Status, t.Actual, t.Note = unjudged, "", found.lacking
+	case found.within:
+		t.Status = met
+	case found.excused && s.starved():
+		t.Status, t.Note = unjudged, "the generator may be the cause: "+s.report.Load.BottleneckNote
+	case found.excused:
+		t.Status, t.Note = unjudged, fmt.Sprintf("the generator may be the cause: it was kept from running for %s", ms(s.generator.LongestStall))
+	}
+	return t
+}
+
+func (s scope) starved() bool { return s.report.Load.Bottleneck == string(measure.Generator) }
 
 // minRate defaults to 95%, except under faults, which are meant to get in the way.
 func (a *analysis) minRate() scenarios.Percent {
@@ -76,64 +114,72 @@ func (a *analysis) minRate() scenarios.Percent {
 	return measure.RateHeld
 }
 
-func (a *analysis) readLatency(actual milliseconds, samples int64, limit scenarios.Duration, starved bool) reading {
-	if samples == 0 {
+func (s scope) readLatency(found latency, limit scenarios.Duration) reading {
+	if found.Count == 0 {
 		return reading{lacking: "there is no such request to measure"}
 	}
 	most := ms(limit.Std())
-	return reading{actual: actual.String(), within: actual <= most, excused: starved || actual-ms(a.generator.LongestStall) <= most}
+	return reading{actual: found.P99.String(), within: found.P99 <= most, excused: s.starved() || found.P99-ms(s.generator.LongestStall) <= most}
 }
 
-func (a *analysis) readErrorRate(tally *measure.Tally, limit scenarios.Percent, starved bool) reading {
-	if tally.Scheduled() == 0 {
+func (s scope) readErrorRate(limit scenarios.Percent) reading {
+	scheduled, failed := float64(s.tally.Scheduled()), float64(s.tally.Errors())
+	if scheduled == 0 {
 		return reading{lacking: "no request was scheduled"}
 	}
-	allowed := float64(limit) * float64(tally.Scheduled()) / 100
-	ours := a.figures.Causes[history.OutOfDescriptors]
-	if starved {
-		ours += a.figures.Causes[history.NoFreeConnection] + a.figures.Causes[history.TimedOut]
+	ours := s.figures.Causes[history.OutOfDescriptors]
+	if s.starved() {
+		ours += s.figures.Causes[history.NoFreeConnection] + s.figures.Causes[history.TimedOut]
 	}
-	return reading{
-		actual: fmt.Sprintf("%.3g%%", 100*float64(tally.Errors())/float64(tally.Scheduled())),
-		within: float64(tally.Errors()) <= allowed, excused: float64(tally.Errors()-ours) <= allowed,
-	}
+	allowed := float64(limit) * scheduled / 100
+	return reading{actual: fmt.Sprintf("%.3g%%", 100*failed/scheduled), within: failed <= allowed, excused: failed-float64(ours) <= allowed}
 }
 
-func readRate(rate measure.Rate, floor scenarios.Percent, starved bool) reading {
-	percent := oneDecimal(rate.Percent())
-	return reading{actual: fmt.Sprintf("%g%%", percent), within: percent >= float64(floor), excused: starved}
+func (s scope) readRate(floor scenarios.Percent) reading {
+	if s.rate.Target == 0 {
+		return reading{idle: "no rate was asked for"}
+	}
+	percent, stalled := oneDecimal(s.rate.Percent()), s.rate.Overrun > 0 && s.generator.LongestStall >= s.rate.Overrun/2
+	return reading{actual: fmt.Sprintf("%g%%", percent), within: percent >= float64(floor), excused: s.starved() || stalled && s.tally.Errors() == 0}
 }
 
-func (a *analysis) readRecovery(faults []fault, limit scenarios.Duration) reading {
-	if len(faults) == 0 {
-		return reading{lacking: "no fault struck"}
+func (s scope) readRecovery(limit scenarios.Duration) reading {
+	if len(s.scenario.Faults) == 0 {
+		return reading{idle: "the scenario has no faults"}
 	}
 	var slowest milliseconds
-	var undecided string
-	for i, f := range faults {
-		switch {
+	struck, undecided := false, ""
+	for i, f := range s.report.Faults {
+		if s.Faults[i].Start < s.from || s.Faults[i].Start >= s.to {
+			continue
+		}
+		switch struck = true; {
 		case f.Recovery != nil:
 			slowest = max(slowest, *f.Recovery)
-		case a.generator.Ended-a.Faults[i].Struck > limit.Std():
+		case s.generator.Ended-s.Faults[i].Struck > limit.Std():
 			return reading{actual: "never"}
 		default:
 			undecided = "the load ended before " + f.Kind + " was recovered from or the limit had passed"
 		}
 	}
-	if slowest > ms(limit.Std()) {
+	switch {
+	case !struck:
+		return reading{lacking: "no fault struck"}
+	case slowest > ms(limit.Std()):
 		return reading{actual: slowest.String()}
 	}
 	return reading{actual: slowest.String(), within: true, lacking: undecided}
 }
 
-func readOrderLag(flow measure.OrderFlow, limit scenarios.Duration) reading {
-	switch {
+func (s scope) readOrderLag(limit scenarios.Duration) reading {
+	switch flow := measure.FollowOrdersWithin(s.findings.Wins, s.from, s.to, s.Samples, s.audit); {
 	case flow.LeastLag > limit.Std():
 		return reading{actual: "at least " + ms(flow.LeastLag).String()}
 	case flow.Lag == nil:
 		return reading{lacking: "no win was seen to reach the ledger"}
 	case *flow.Lag > limit.Std():
 		return reading{lacking: fmt.Sprintf("the samples of the ledger only place it between %s and %s", ms(flow.LeastLag), ms(*flow.Lag))}
+	default:
+		return reading{actual: ms(*flow.Lag).String(), within: true}
 	}
-	return reading{actual: ms(*flow.Lag).String(), within: true}
 }

@@ -30,6 +30,10 @@ func (m milliseconds) String() string {
 // clock is a time since the start of the load.
 func (m milliseconds) clock() string { return fmt.Sprintf("%.2f s", float64(m)/1000) }
 
+func (m milliseconds) precise() string { return fmt.Sprintf("%.3f s", m.seconds()) }
+
+func (m milliseconds) seconds() float64 { return float64(m) / 1000 }
+
 func comma[N int | int64 | float64](n N) string { return humanize.Comma(int64(math.Round(float64(n)))) }
 
 func oneDecimal(n float64) float64 { return math.Round(n*10) / 10 }

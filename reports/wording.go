@@ -126,6 +126,37 @@ func (e example) faults() string {
 	return strings.Join(near, ", ")
 }
 
+func (e example) withFaults() string {
+	if near := e.faults(); near != "" {
+		return e.String() + " (" + near + ")"
+	}
+	return e.String()
+}
+
+// Asked is exported for the page's template, as Told is.
+func (r request) Asked() string {
+	asked := r.Action
+	if r.Action == history.Buy.String() {
+		asked += fmt.Sprint(" ", r.Quantity)
+	}
+	if r.Late {
+		asked += " (late)"
+	}
+	return asked
+}
+
+func (r request) Told() string {
+	switch afterSale := r.Action == history.Pay.String() || r.Action == history.Cancel.String(); {
+	case afterSale && r.Outcome == history.Won.String():
+		return "acknowledged"
+	case r.Final != "":
+		return r.Outcome + ", then " + r.Final
+	case r.Cause != "":
+		return r.Outcome + " (" + r.Cause + ")"
+	}
+	return r.Outcome
+}
+
 func (f fault) String() string {
 	line := f.Kind
 	if f.Node != "" {
@@ -140,7 +171,7 @@ func (f fault) String() string {
 	if f.Resumed != nil {
 		line += fmt.Sprintf(", selling %s after the promotion", f.Resumed)
 	}
-	return line + fmt.Sprintf(", %s errors", comma(f.Errors))
+	return line + ", " + comma(f.Errors) + map[bool]string{true: " error", false: " errors"}[f.Errors == 1]
 }
 
 func (t threshold) String() string {

@@ -43,6 +43,8 @@ type Stage struct {
 	For     Duration `yaml:"for,omitempty"`
 	Burst   int      `yaml:"burst,omitempty"`
 	Timeout Duration `yaml:"timeout,omitempty"` // replaces the client's, for this stage
+
+	Thresholds *Thresholds `yaml:"thresholds,omitempty"` // for this stage alone
 }
 
 // Client sets up the load generator.
@@ -83,6 +85,13 @@ type Thresholds struct {
 	MinRate   *Percent  `yaml:"min_rate,omitempty"`
 	Recovery  *Duration `yaml:"recovery,omitempty"`
 	OrderLag  *Duration `yaml:"order_lag,omitempty"`
+
+	Outcomes map[string]OutcomeThresholds `yaml:"outcomes,omitempty"` // by the outcome's name
+}
+
+// OutcomeThresholds are for the buys with one outcome, so that fast refusals cannot hide slow wins.
+type OutcomeThresholds struct {
+	P99 *Duration `yaml:"p99,omitempty"`
 }
 
 // Default is the scenario of an empty file.

@@ -1,6 +1,8 @@
 package scenarios
 
 import (
+	"maps"
+	"slices"
 	"time"
 
 	"seckillctl/internal/input"
@@ -48,6 +50,7 @@ func (s Scenario) Validate(source *input.Source) {
 	if s.Sale.Opens > 0 && s.Sale.Opens.Std() >= s.Length() {
 		source.Problemf("sale.opens", "the sale opens at %s, but the load ends at %s; open earlier or lengthen the load", s.Sale.Opens, s.Length())
 	}
+	s.Thresholds.validate(source, "thresholds")
 	s.validateLoad(source)
 }
 
@@ -69,6 +72,12 @@ func (s Scenario) validateLoad(source *input.Source) {
 	for i, stage := range s.Load {
 		key := input.Item("load", i)
 		stage.validate(source, key)
+		if limits := stage.Thresholds; limits != nil {
+			limits.validate(source, key+".thresholds")
+			if limits.MinRate != nil && !stage.Rated() {
+				source.Problemf(key+".thresholds.min_rate", "this stage asks for no rate; remove it")
+			}
+		}
 		sends = sends || stage.QPS != 0 || stage.Requests() > 0
 		if stage.QPS == MaxRate && len(s.Load) > 1 {
 			source.Problemf(key+".qps", "max must be the only stage, since it has no schedule for others to follow")
@@ -98,6 +107,17 @@ func (s Stage) validate(source *input.Source, key string) {
 		within(source, key+".qps", max(int(s.QPS), s.EndQPS()), 0, maxQPS)
 		if s.QPS > 0 && s.Requests() == 0 {
 			source.Problemf(key, "%s per second for %s is less than one request; raise either", s.QPS, s.For)
+		}
+	}
+}
+
+// outcomes are the names of history's outcomes, which this package does not import. A test keeps them alike.
+var outcomes = []string{"won", "queued", "sold_out", "duplicate", "throttled", "closed", "rejected", "unknown"}
+
+func (t Thresholds) validate(source *input.Source, key string) {
+	for _, name := range slices.Sorted(maps.Keys(t.Outcomes)) {
+		if !slices.Contains(outcomes, name) {
+			source.Problemf(key+".outcomes."+name, "%s", input.Unknown("outcome", name, outcomes))
 		}
 	}
 }

@@ -30,7 +30,7 @@ It sends no load, runs no setup, and leaves the stored run as it is.`,
 		Example: "  seckillctl audit --target shop.yaml",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := view.validate(); err != nil {
+			if err := view.validate(cmd, append(args, runfolder.Latest)[0]); err != nil {
 				return err
 			}
 			t, err := target.Load(flags.target, flags.allowedHosts)

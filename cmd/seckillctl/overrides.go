@@ -72,6 +72,9 @@ func setRate(s *scenarios.Scenario, text string) error {
 	if err := rate.UnmarshalText([]byte(text)); err != nil {
 		return err
 	}
+	if len(s.Load) > 1 && slices.ContainsFunc(s.Load, func(stage scenarios.Stage) bool { return stage.Thresholds != nil }) {
+		return errors.New("this would replace stages that have thresholds of their own; change their rates in the file")
+	}
 	length := s.Length()
 	if length == 0 && rate > 0 {
 		for _, stage := range s.Load {
@@ -81,7 +84,11 @@ func setRate(s *scenarios.Scenario, text string) error {
 	if length == 0 {
 		length = scenarios.Default().Length()
 	}
-	s.Load = []scenarios.Stage{{QPS: rate, For: scenarios.Duration(length)}}
+	stage := scenarios.Stage{QPS: rate, For: scenarios.Duration(length)}
+	if len(s.Load) == 1 {
+		stage.Thresholds = s.Load[0].Thresholds
+	}
+	s.Load = []scenarios.Stage{stage}
 	return nil
 }
 

@@ -1,60 +1,71 @@
 package main
 
 import (
+	"io"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"seckillctl/internal/input"
 	"seckillctl/internal/runfolder"
 	"seckillctl/reports"
+	"seckillctl/scenarios"
 )
 
-// reportFlags say how a report is shown.
-type reportFlags struct {
-	format string
-}
-
-func (f *reportFlags) add(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.format, "format", "text", "`name` of the format: "+strings.Join(reports.Formats(), ", "))
-	completeWith(cmd, "format", reports.Formats())
-}
-
-func (f *reportFlags) validate() error {
-	if !slices.Contains(reports.Formats(), f.format) {
-		return input.Errorf("--format", "%s", input.Unknown("format", f.format, reports.Formats()))
-	}
-	return nil
-}
-
-// show exits as the run did.
-func (f *reportFlags) show(cmd *cobra.Command, report *reports.Report) error {
-	if err := report.Render(cmd.OutOrStdout(), f.format); err != nil {
-		return cannotRun(err)
-	}
-	return exitWith(report.Verdict)
-}
+const defaultTolerance scenarios.Percent = 20
 
 func newReportCommand() *cobra.Command {
 	var view reportFlags
+	var user, baseline string
+	var recheck bool
+	tolerance := defaultTolerance
 	cmd := &cobra.Command{
-		Use:     "report [RUN_DIR]",
-		Short:   "Show a stored run",
-		Long:    "Show a stored run, by default runs/latest. The exit code is that of the run.",
-		Example: "  seckillctl report --format json",
-		Args:    cobra.MaximumNArgs(1),
+		Use:   "report [RUN_DIR]",
+		Short: "Show a stored run",
+		Long: `Show a stored run, by default runs/latest, from its folder alone. The folder is never changed.
+The exit code is that of the run, or 1 if it is worse than --baseline by more than --tolerance.`,
+		Example: `  seckillctl report -o report.html
+  seckillctl report --format markdown >> "$GITHUB_STEP_SUMMARY"
+  seckillctl report --user 4711
+  seckillctl report --baseline runs/last-release --tolerance 10%`,
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := view.validate(); err != nil {
+			dir, open := append(args, runfolder.Latest)[0], reports.Open
+			if err := view.validate(cmd, dir); err != nil {
 				return err
 			}
-			report, err := reports.Open(append(args, runfolder.Latest)[0])
+			if user != "" && !slices.Contains(reports.BuyerFormats, view.format) {
+				return input.Errorf("--user", "one buyer can be shown as text, json or history, and not as %s", view.format)
+			}
+			if cmd.Flags().Changed("tolerance") && baseline == "" {
+				return input.Errorf("--tolerance", "there is nothing to compare with; add --baseline RUN_DIR")
+			}
+			if recheck {
+				open = reports.Recheck
+			}
+			report, err := open(dir)
 			if err != nil {
 				return err
+			}
+			if baseline != "" {
+				earlier, err := open(baseline)
+				if err != nil {
+					return err
+				}
+				report.Compare(earlier, tolerance)
+			}
+			if user != "" {
+				return view.write(cmd, report, func(w io.Writer) error { return report.RenderBuyer(w, user, view.format) })
 			}
 			return view.show(cmd, report)
 		},
 	}
 	view.add(cmd)
+	cmd.Flags().SortFlags = false
+	cmd.Flags().StringVar(&user, "user", "", "show the requests and orders of the buyer with this `id`")
+	cmd.Flags().BoolVar(&recheck, "recheck", false, "judge the run anew from its history and audit")
+	cmd.Flags().StringVar(&baseline, "baseline", "", "compare with the run in this `folder`")
+	cmd.Flags().TextVar(&tolerance, "tolerance", defaultTolerance, "`share` by which a figure may be worse than in the baseline")
+	cmd.MarkFlagsMutuallyExclusive("user", "baseline")
 	return cmd
 }

@@ -82,6 +82,7 @@ func rehearse(cmd *cobra.Command, plan rehearsal.Plan, flags rehearsalFlags) (er
 	if err := report.Render(cmd.OutOrStdout(), "text"); err != nil {
 		return cannotRun(err)
 	}
+	fmt.Fprintf(cmd.ErrOrStderr(), "\nCharts and cases: %s\n", plan.Folder.Path(runfolder.HTML))
 	return exitWith(report.Verdict)
 }
 

@@ -8,6 +8,7 @@ type History struct {
 	Roster    Roster
 	Clock     Clock
 	Samples   []Sample
+	Usage     []Usage
 	Faults    []Fault
 	Generator *Generator // nil if the load never ended
 	Late      *LateSale  // nil if the run never came to the late buyers
@@ -24,6 +25,7 @@ type Event struct {
 	Roster    *Roster    `json:"roster,omitempty"`
 	Clock     *Clock     `json:"clock,omitempty"`
 	Sample    *Sample    `json:"sample,omitempty"`
+	Usage     *Usage     `json:"usage,omitempty"`
 	Fault     *Fault     `json:"fault,omitempty"`
 	Generator *Generator `json:"generator,omitempty"`
 	Late      *LateSale  `json:"late,omitempty"`
@@ -35,6 +37,7 @@ type Event struct {
 type Run struct {
 	ID       string            `json:"id"`
 	Version  string            `json:"version"`
+	Machine  string            `json:"machine,omitempty"`
 	Repeat   string            `json:"repeat"`           // the command that repeats the run
 	Target   string            `json:"target,omitempty"` // the user's target file; empty for the bundled stack
 	Parts    map[string]string `json:"parts,omitempty"`  // program and version, by part
@@ -63,6 +66,18 @@ type Sample struct {
 	Stock   map[string]int64 `json:"stock,omitempty"`
 	Orders  *int64           `json:"orders,omitempty"`
 	Backlog *int64           `json:"backlog,omitempty"`
+}
+
+// Usage is one look at the processes that are running, by name.
+type Usage struct {
+	At    time.Duration        `json:"at"`
+	Nodes map[string]NodeUsage `json:"nodes"`
+}
+
+// NodeUsage is what one process takes of the machine.
+type NodeUsage struct {
+	Cores  float64 `json:"cores"`  // since the last look
+	Memory uint64  `json:"memory"` // resident bytes
 }
 
 // Fault is one fault, from its first step until the target was ready again.
@@ -113,6 +128,8 @@ func (h *History) apply(event Event) {
 		h.Clock = *event.Clock
 	case event.Sample != nil:
 		h.Samples = append(h.Samples, *event.Sample)
+	case event.Usage != nil:
+		h.Usage = append(h.Usage, *event.Usage)
 	case event.Fault != nil:
 		h.Faults = append(h.Faults, *event.Fault)
 	case event.Generator != nil:

@@ -13,7 +13,8 @@ import (
 // A history file is one zstd stream: the magic line, then records of a tag byte, a uvarint length and a payload.
 // Events are JSON. Requests, of which there are millions, are varints with times in microseconds.
 const (
-	magic      = "seckillctl history 1\n"
+	magicWords = "seckillctl history "
+	magic      = magicWords + "1\n"
 	tagRequest = 'r'
 	tagEvent   = 'e'
 
@@ -23,6 +24,8 @@ const (
 
 // ErrDamaged marks a stored file that cannot be read as what it should be.
 var ErrDamaged = errors.New("damaged")
+
+var errNewerFormat = errors.New("has a newer format than this seckillctl reads; upgrade it")
 
 func newCompressor(w io.Writer) (*zstd.Encoder, error) {
 	return zstd.NewWriter(w, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(window))

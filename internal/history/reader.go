@@ -66,6 +66,9 @@ func scan(path string, visit func(tag byte, payload []byte) error) (cut bool, er
 		if cut = errors.Is(err, io.ErrUnexpectedEOF); cut || errors.Is(err, io.EOF) {
 			return nil
 		}
+		if errors.Is(err, errNewerFormat) {
+			return fmt.Errorf("%s %w", path, err)
+		}
 		return fmt.Errorf("%s is %w: %w", path, ErrDamaged, err)
 	})
 	return cut, err
@@ -74,6 +77,11 @@ func scan(path string, visit func(tag byte, payload []byte) error) (cut bool, er
 // scanRecords ends with an error, which is io.EOF at the end of the file.
 func scanRecords(r *bufio.Reader, visit func(tag byte, payload []byte) error) error {
 	if head, err := r.Peek(len(magic)); string(head) != magic {
+		if err == nil && bytes.HasPrefix(head, []byte(magicWords)) {
+			if _, err := io.Copy(io.Discard, r); err == nil { // the checksum tells a later version from a flipped bit
+				return errNewerFormat
+			}
+		}
 		return fmt.Errorf("it does not start as a history does (%v)", cmp.Or(err, errors.New("wrong first line"))) //nolint:errorlint // an empty file is damaged, not cut short
 	}
 	_, _ = r.Discard(len(magic))

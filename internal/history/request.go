@@ -5,6 +5,8 @@ package history
 import (
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 )
 
@@ -124,4 +126,18 @@ func (r Roster) Name(buyer int) string {
 		return r.Names[buyer]
 	}
 	return fmt.Sprint(r.First + int64(buyer))
+}
+
+// Find is the inverse of Name. An anonymous buyer is also found by the bare number of their row.
+func (r Roster) Find(name string) (buyer int, found bool) {
+	if r.Names != nil && !r.Anonymous {
+		buyer = slices.Index(r.Names, name)
+		return buyer, buyer >= 0
+	}
+	first := r.First
+	if r.Anonymous {
+		name, first = strings.TrimPrefix(name, "row "), 1
+	}
+	id, err := strconv.ParseInt(name, 10, 64)
+	return int(id - first), err == nil && id >= first && id-first < int64(r.Count)
 }

@@ -53,6 +53,7 @@ func NewWriter(file io.WriteCloser, onError func(error)) (*Writer, error) {
 		w.lanes[i].writer = w
 	}
 	w.write([]byte(magic))
+	w.flush() // from now on, a crash leaves a file that reads as cut short
 	w.flusher.Go(func() {
 		ticker := time.NewTicker(flushEvery)
 		defer ticker.Stop()

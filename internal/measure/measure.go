@@ -27,8 +27,12 @@ type Figures struct {
 	Errors  []ErrorGroup // of every kind of request, most frequent first
 	Faults  []FaultEffect
 
-	LateRequests, LateWon int64
-	StillQueued           int64 // buys, late ones too, whose final outcome is queued
+	Series    *Series
+	Intervals *Intervals
+
+	LateRequests, LateWon    int64
+	LateUnknown, LateNotSent int64
+	StillQueued              int64 // buys, late ones too, whose final outcome is queued
 }
 
 // ErrorGroup is the requests that went wrong in the same way.
@@ -53,6 +57,8 @@ func Measure(h *history.History, stages []scenarios.Stage) (*Figures, error) {
 		Stages: make([]Tally, len(stages)), Service: newHistogram(), SendLag: newHistogram(),
 		Causes: map[history.Cause]int64{}, Faults: make([]FaultEffect, len(h.Faults)),
 	}
+	end := span(h, stages)
+	f.Series, f.Intervals = newSeries(end), newIntervals(end)
 	groups := map[ErrorKind]*ErrorGroup{}
 	err := h.Requests(func(r *history.Request) {
 		if r.Outcome.IsError() {
@@ -64,10 +70,7 @@ func Measure(h *history.History, stages []scenarios.Stage) (*Figures, error) {
 		switch {
 		case r.Action != history.Buy:
 		case r.Late:
-			f.LateRequests++
-			if r.Final == history.Won {
-				f.LateWon++
-			}
+			f.addLate(r)
 		case r.Stage < len(f.Stages):
 			f.addBuy(r)
 		}
@@ -75,6 +78,7 @@ func Measure(h *history.History, stages []scenarios.Stage) (*Figures, error) {
 			f.Faults[i].add(&h.Faults[i], r)
 		}
 	})
+	f.Series.finish(h, stages)
 	for i := range f.Stages {
 		f.Total.merge(&f.Stages[i])
 	}
@@ -87,13 +91,26 @@ func Measure(h *history.History, stages []scenarios.Stage) (*Figures, error) {
 	return f, err
 }
 
+func (f *Figures) addLate(r *history.Request) {
+	switch f.LateRequests++; r.Final {
+	case history.Won:
+		f.LateWon++
+	case history.Unknown:
+		f.LateUnknown++
+	case history.NotSent:
+		f.LateNotSent++
+	}
+}
+
 func (f *Figures) addBuy(r *history.Request) {
 	f.Stages[r.Stage].add(r)
+	f.Series.add(r)
 	f.Buyers = max(f.Buyers, r.Buyer+1) // they come in the roster's order
 	if r.Outcome.IsError() {
 		f.Causes[r.Cause]++
 	}
 	if r.Outcome != history.NotSent {
+		f.Intervals.add(r)
 		record(f.Service, r.Answered-r.Sent)
 		record(f.SendLag, r.Sent-r.Scheduled)
 	}

@@ -1,6 +1,8 @@
 package measure
 
 import (
+	"math"
+	"slices"
 	"time"
 
 	"seckillctl/internal/history"
@@ -16,17 +18,28 @@ type OrderFlow struct {
 // FollowOrders takes the n-th win for stored when the ledger is first seen to hold n orders.
 // A lag is therefore long by up to the time between two samples.
 func FollowOrders(wins []time.Duration, samples []history.Sample, audit history.Audit) OrderFlow {
+	return FollowOrdersWithin(wins, 0, math.MaxInt64, samples, audit)
+}
+
+// FollowOrdersWithin times only the wins from one moment until before another.
+func FollowOrdersWithin(wins []time.Duration, from, to time.Duration, samples []history.Sample, audit history.Audit) OrderFlow {
+	first, _ := slices.BinarySearch(wins, from)
+	end, _ := slices.BinarySearch(wins, to)
+	// waiting is the oldest of those wins that a ledger of so many orders lacks.
+	waiting := func(orders int64) (int64, bool) {
+		return max(orders, int64(first)), max(orders, int64(first)) < int64(end)
+	}
 	var flow OrderFlow
 	var stored int64
 	see := func(count int64, at time.Duration) {
-		if count >= 0 && count < int64(len(wins)) {
-			flow.LeastLag = max(flow.LeastLag, at-wins[count])
+		if win, ok := waiting(count); ok {
+			flow.LeastLag = max(flow.LeastLag, at-wins[win])
 		}
 		if count <= stored {
 			return
 		}
-		if stored < int64(len(wins)) {
-			if lag := max(at-wins[stored], 0); flow.Lag == nil || lag > *flow.Lag {
+		if win, ok := waiting(stored); ok && win < count {
+			if lag := max(at-wins[win], 0); flow.Lag == nil || lag > *flow.Lag {
 				flow.Lag = &lag
 			}
 		}

@@ -47,6 +47,7 @@ func (r *rehearsal) sampleStores(ctx context.Context) (stop func()) {
 			sampling.Go(func() { r.follow(ctx, gauge, asSample) })
 		}
 	}
+	sampling.Go(func() { r.watchUsage(ctx) })
 	probes := r.Target.Probes
 	for _, gauge := range probes.Stock {
 		follow(&gauge, func(n int64) history.Sample { return history.Sample{Stock: map[string]int64{gauge.Store: n}} })

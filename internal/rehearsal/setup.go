@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -20,7 +21,7 @@ import (
 func (r *rehearsal) setUp(ctx context.Context) error {
 	sale := r.Scenario.Sale
 	run := history.Run{
-		ID: r.id, Version: r.Version, Repeat: r.Repeat,
+		ID: r.id, Version: r.Version, Repeat: r.Repeat, Machine: fmt.Sprintf("%s/%s, %d cores", runtime.GOOS, runtime.GOARCH, runtime.NumCPU()),
 		Sale: history.Sale{Stock: sale.Stock, PerUser: sale.PerUser, PayWithin: sale.PayWithin.Std()},
 	}
 	defer func() { r.history.Note(history.Event{Run: &run}) }()

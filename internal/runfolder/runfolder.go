@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"time"
 
 	"seckillctl/internal/history"
@@ -21,13 +22,16 @@ import (
 // The entries of a run folder.
 const (
 	Report   = "report.json"
+	HTML     = "report.html"
+	JUnit    = "junit.xml"
+	Latency  = "latency.hlog"
 	Scenario = "scenario.yaml"
 	History  = "history.bin.zst"
 	Audit    = "audit.json.zst"
 	logs     = "logs"
 )
 
-var entries = []string{Report, Scenario, History, Audit}
+var entries = []string{Report, HTML, JUnit, Latency, Scenario, History, Audit}
 
 const defaultParent = "runs"
 
@@ -82,6 +86,15 @@ func createDefault(scenarioName string) (Folder, error) {
 
 // Path is the path of an entry.
 func (f Folder) Path(name string) string { return filepath.Join(f.Dir, name) }
+
+// Holds reports whether path is an entry of the folder, by whatever name.
+func (f Folder) Holds(path string) bool {
+	file, err := os.Stat(path)
+	return err == nil && slices.ContainsFunc(entries, func(name string) bool {
+		entry, err := os.Stat(f.Path(name))
+		return err == nil && os.SameFile(file, entry)
+	})
+}
 
 // Logs is the folder with one log per node.
 func (f Folder) Logs() string { return f.Path(logs) }

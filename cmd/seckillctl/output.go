@@ -1,0 +1,83 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"seckillctl/internal/history"
+	"seckillctl/internal/input"
+	"seckillctl/internal/runfolder"
+	"seckillctl/reports"
+)
+
+// reportFlags say how and where a report is shown.
+type reportFlags struct {
+	format, output string
+}
+
+func (f *reportFlags) add(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.format, "format", "text", "`name` of the format: "+strings.Join(reports.Formats(), ", "))
+	cmd.Flags().StringVarP(&f.output, "output", "o", "", "write to this `file`; its ending chooses the format, unless --format does")
+	completeWith(cmd, "format", reports.Formats())
+}
+
+func (f *reportFlags) validate(cmd *cobra.Command, runDir string) error {
+	if !cmd.Flags().Changed("format") {
+		f.format = cmp.Or(reports.FormatOf(f.output), f.format)
+	}
+	if !slices.Contains(reports.Formats(), f.format) {
+		return input.Errorf("--format", "%s", input.Unknown("format", f.format, reports.Formats()))
+	}
+	if (runfolder.Folder{Dir: runDir}).Holds(f.output) {
+		return input.Errorf("--output", "%s is part of the stored run, which is never changed; name another file", f.output)
+	}
+	return nil
+}
+
+func (f *reportFlags) show(cmd *cobra.Command, report *reports.Report) error {
+	return f.write(cmd, report, func(w io.Writer) error { return report.Render(w, f.format) })
+}
+
+// write exits as the run did.
+func (f *reportFlags) write(cmd *cobra.Command, report *reports.Report, render func(io.Writer) error) error {
+	out, finish := cmd.OutOrStdout(), func() error { return nil }
+	if f.output != "" {
+		file := &lateFile{path: f.output}
+		out, finish = file, file.Close
+	}
+	buffered := bufio.NewWriter(out)
+	err := cmp.Or(render(buffered), buffered.Flush(), finish())
+	if errors.Is(err, history.ErrDamaged) {
+		return err
+	}
+	return cmp.Or(cannotRun(err), exitWith(report.Verdict))
+}
+
+// lateFile is created at its first write, so that a report which cannot be made leaves an earlier file alone.
+type lateFile struct {
+	path string
+	file *os.File
+}
+
+func (f *lateFile) Write(p []byte) (n int, err error) {
+	if f.file == nil {
+		if f.file, err = os.Create(f.path); err != nil {
+			return 0, input.Errorf("--output", "%v", err)
+		}
+	}
+	return f.file.Write(p)
+}
+
+func (f *lateFile) Close() error {
+	if f.file == nil {
+		return nil
+	}
+	return f.file.Close()
+}

@@ -1,0 +1,171 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"seckillctl/internal/history"
+	"seckillctl/internal/measure"
+	"seckillctl/scenarios"
+)
+
+type comparison struct {
+	ID          string       `json:"id"`
+	Verdict     Verdict      `json:"verdict"`
+	Tolerance   string       `json:"tolerance"`
+	Warnings    []string     `json:"warnings"` // why the two runs are not comparable
+	Differences []difference `json:"differences"`
+}
+
+type difference struct {
+	Figure    string `json:"figure"`
+	Was       string `json:"baseline"`
+	Is        string `json:"current"`
+	Change    string `json:"change,omitempty"`
+	Regressed bool   `json:"regressed"`
+}
+
+// gauge is a figure that two runs are compared by.
+type gauge struct {
+	name           string
+	read           func(*Report) (value float64, measured bool)
+	show           func(float64) string
+	higherIsBetter bool
+	noise          float64 // a smaller change fails nothing, however large its share: 0.2 ms can double by chance
+}
+
+func showTime(value float64) string { return milliseconds(value).String() }
+
+var gauges = []gauge{
+	{"achieved rate", func(r *Report) (float64, bool) { return r.Load.AchievedQPS, r.Load.Sent > 0 }, func(n float64) string { return comma(n) + "/s" }, true, 0},
+	{"p50", func(r *Report) (float64, bool) { return float64(r.Latency.P50), r.Latency.Count > 0 }, showTime, false, 2},
+	{"p99", func(r *Report) (float64, bool) { return float64(r.Latency.P99), r.Latency.Count > 0 }, showTime, false, 20},
+	{"p99 of wins", func(r *Report) (float64, bool) {
+		won := r.LatencyByOutcome[history.Won.String()]
+		return float64(won.P99), won.Count > 0
+	}, showTime, false, 50},
+	{"error rate", func(r *Report) (float64, bool) {
+		return 100 * float64(r.Load.NotSent+r.Outcomes[history.Unknown.String()]) / float64(max(r.Load.Scheduled, 1)), r.Load.Scheduled > 0
+	}, func(n float64) string { return fmt.Sprintf("%.2f%%", n) }, false, 0.1},
+	{"order lag", func(r *Report) (float64, bool) {
+		return float64(*cmp.Or(r.Orders.Lag, new(milliseconds))), r.Orders.Lag != nil
+	}, showTime, false, 500},
+	{"recovery", (*Report).slowestRecovery, showTime, false, 1000},
+}
+
+func (r *Report) slowestRecovery() (slowest float64, measured bool) {
+	for _, f := range r.Faults {
+		if f.Recovery == nil {
+			return 0, false
+		}
+		slowest = max(slowest, float64(*f.Recovery))
+	}
+	return slowest, len(r.Faults) > 0
+}
+
+// Compare adds the differences from a baseline, and fails a pass if a figure is worse by more than the tolerance.
+func (r *Report) Compare(baseline *Report, tolerance scenarios.Percent) {
+	c := &comparison{ID: baseline.Run.ID, Verdict: baseline.Verdict, Tolerance: tolerance.String(), Warnings: r.unlike(baseline), Differences: []difference{}}
+	var regressions []string
+	for _, g := range gauges {
+		d, shown := g.compare(baseline, r, float64(tolerance)/100)
+		if shown {
+			c.Differences = append(c.Differences, d)
+		}
+		if d.Regressed {
+			regressions = append(regressions, fmt.Sprintf("%s went from %s in the baseline to %s, past the tolerance of %s", d.Figure, d.Was, d.Is, tolerance))
+		}
+	}
+	for _, is := range r.Invariants {
+		for _, was := range baseline.Invariants {
+			if was.ID == is.ID && was.Status != is.Status {
+				c.Differences = append(c.Differences, difference{Figure: is.ID, Was: was.Status, Is: is.Status})
+			}
+		}
+	}
+	// An inconclusive run stays so: figures that prove too little convict nobody.
+	if r.Baseline = c; regressions != nil && r.Verdict == Pass {
+		r.Verdict, r.Reasons = Fail, nil
+	}
+	r.Reasons = append(r.Reasons, regressions...)
+}
+
+func (g gauge) compare(baseline, current *Report, tolerance float64) (d difference, shown bool) {
+	was, measuredBefore := g.read(baseline)
+	is, measuredNow := g.read(current)
+	d = difference{Figure: g.name, Was: "none", Is: "none"}
+	if measuredBefore {
+		d.Was = g.show(was)
+	}
+	if measuredNow {
+		d.Is = g.show(is)
+	}
+	if measuredBefore && measuredNow {
+		worse := is - was
+		if g.higherIsBetter {
+			worse = -worse
+		}
+		if d.Regressed = worse > g.noise && worse > tolerance*was; was > 0 {
+			d.Change = fmt.Sprintf("%+.0f%%", 100*(is-was)/was)
+		}
+	}
+	return d, measuredBefore || measuredNow
+}
+
+func (r *Report) unlike(baseline *Report) []string {
+	warnings := []string{}
+	differ := func(what, was, is string) {
+		if was != is {
+			warnings = append(warnings, fmt.Sprintf("%s was %s and is %s", what, cmp.Or(was, "none"), cmp.Or(is, "none")))
+		}
+	}
+	for _, setting := range slices.Sorted(maps.Keys(r.Run.Settings)) {
+		differ("the "+setting, baseline.Run.Settings[setting], r.Run.Settings[setting])
+	}
+	differ("the machine", baseline.Run.Machine, r.Run.Machine)
+	for i, run := range []*Report{baseline, r} {
+		which := [...]string{"the baseline", "this run"}[i]
+		if run.Run.Emulated {
+			warnings = append(warnings, "Redis was emulated in "+which)
+		}
+		if run.Load.Bottleneck == string(measure.Generator) {
+			warnings = append(warnings, "the generator was the bottleneck in "+which)
+		}
+		if run.Verdict == Inconclusive {
+			warnings = append(warnings, which+" is inconclusive")
+		}
+	}
+	return warnings
+}
+
+// settings describes what must be the same in two runs for their figures to be compared.
+func (a *analysis) settings() map[string]string {
+	s := a.scenario
+	stack := fmt.Sprintf("%s on %s Redis, %s and %s, %d servers, %s of work", s.Stack.Strategy, s.Stack.Redis, s.Stack.Queue, s.Stack.DB, s.Stack.Servers, s.Stack.Work)
+	return map[string]string{
+		"load":   strings.Join(each(s.Load, shape), ", then "),
+		"sale":   fmt.Sprintf("%d units, %d per buyer", s.Sale.Stock, s.Sale.PerUser),
+		"crowd":  fmt.Sprintf("%d buyers, %d clicks, quantity %s, %s pay, %s cancel", s.Crowd.Users, s.Crowd.Clicks, s.Crowd.Quantity, s.Crowd.Pays, s.Crowd.Cancels),
+		"client": fmt.Sprintf("%d connections, timeout %s", s.Client.Connections, s.Client.Timeout),
+		"target": cmp.Or(a.Run.Target, stack),
+		"set of faults": strings.Join(each(s.Faults, func(f scenarios.Fault) string {
+			return fmt.Sprintf("%s@%s+%s", f.Kind, f.At, f.For)
+		}), " "),
+		"seed": fmt.Sprint(s.Seed),
+	}
+}
+
+func (r *Report) baselineLines() []string {
+	if r.Baseline == nil {
+		return nil
+	}
+	rows := [][]string{{"figure", "baseline", "this run", "change", ""}}
+	for _, d := range r.Baseline.Differences {
+		rows = append(rows, []string{d.Figure, d.Was, d.Is, d.Change, map[bool]string{true: "worse"}[d.Regressed]})
+	}
+	lines := []string{fmt.Sprintf("run %s (%s), tolerance %s", r.Baseline.ID, r.Baseline.Verdict, r.Baseline.Tolerance)}
+	return slices.Concat(lines, each(r.Baseline.Warnings, func(warning string) string { return "warning, not comparable: " + warning }), aligned(rows))
+}

@@ -1,0 +1,109 @@
+package reports
+
+import (
+	_ "embed"
+	"fmt"
+	"html/template"
+	"io"
+	"strings"
+	"sync"
+
+	"seckillctl/internal/check"
+	"seckillctl/internal/history"
+)
+
+var (
+	//go:embed page.html
+	pageSource string
+	//go:embed page.css
+	pageStyle string
+
+	pageTemplate = sync.OnceValue(func() *template.Template {
+		return template.Must(template.New("page").Funcs(template.FuncMap{
+			"comma": comma[int64], "rate": comma[float64], "clock": milliseconds.clock, "text": printable, "upper": strings.ToUpper,
+			"sign": sign, "next": func(i int) int { return i + 1 }, "near": example.faults, "errorRate": stageFigures.errorRate,
+		}).Parse(pageSource))
+	})
+)
+
+// htmlPage is a report with all that its template would otherwise have to work out.
+type htmlPage struct {
+	*Report
+	Style                        template.CSS
+	Subject, Meaning, TargetLine string
+	Headline                     string
+	Books                        string
+	Stores, LoadLines            []string
+	Emulated                     string
+	Figures                      []figure
+	Distribution                 figure
+	Violations                   []invariant
+	Funnel                       []funnelStep
+	Nodes                        []nodeRow
+}
+
+type funnelStep struct {
+	Name    string
+	Count   int64
+	Percent string
+}
+
+type nodeRow struct{ Name, MeanCPU, PeakCPU, PeakMemory string }
+
+var meanings = map[Verdict]string{
+	Pass:         "The books are right, and the run proves it.",
+	Fail:         "The sale broke a rule or missed a limit.",
+	Inconclusive: "Nothing was shown to be wrong, but the run proves too little. Do not count it as a pass.",
+}
+
+func writeHTML(r *Report, w io.Writer) error {
+	page := htmlPage{
+		Report: r, Style: template.CSS(pageStyle), Subject: r.subject(), Meaning: meanings[r.Verdict], TargetLine: r.targetLine(),
+		Headline: r.headline(), Books: r.booksLine(), Stores: r.storeLines(), LoadLines: r.loadLines(), Emulated: emulatedWarning,
+		Figures: r.timeFigures(), Distribution: r.distributionFigure(), Funnel: r.funnel(),
+	}
+	for _, inv := range r.Invariants {
+		if inv.Status == string(check.Violated) {
+			page.Violations = append(page.Violations, inv)
+		}
+	}
+	for _, node := range r.nodesByCPU() {
+		cpu, memory := r.Series.CPU[node], r.Series.Memory[node]
+		page.Nodes = append(page.Nodes, nodeRow{node, comma(cpu.mean()) + "%", comma(cpu.peak()) + "%", comma(memory.peak()) + " MB"})
+	}
+	return pageTemplate().Execute(w, page)
+}
+
+// sign goes with every status, so that none is told by its colour alone.
+func sign(status string) string {
+	switch status {
+	case string(Pass), string(check.Held), met:
+		return "✓"
+	case string(Fail), string(check.Violated), missed:
+		return "✗"
+	case string(check.Skipped):
+		return "–"
+	}
+	return "?"
+}
+
+// funnel counts the late buyers in, since their orders are in the ledger.
+func (r *Report) funnel() []funnelStep {
+	late := r.LateBuyers.Requests
+	steps := []funnelStep{
+		{Name: "Requests scheduled", Count: r.Load.Scheduled + late},
+		{Name: "Sent", Count: r.Load.Sent + late - r.LateBuyers.NotSent},
+		{Name: "Given a clear answer", Count: r.Load.Sent - r.Outcomes[history.Unknown.String()] + late - r.LateBuyers.NotSent - r.LateBuyers.Unknown},
+		{Name: "Wins told to buyers", Count: r.Orders.Won},
+	}
+	if r.Orders.Read {
+		steps = append(steps, funnelStep{Name: "Orders stored", Count: r.Orders.Stored})
+	}
+	if r.Orders.Live < r.Orders.Stored {
+		steps = append(steps, funnelStep{Name: "Orders still live", Count: r.Orders.Live})
+	}
+	for i, step := range steps {
+		steps[i].Percent = fmt.Sprintf("%.1f", min(100*float64(step.Count)/float64(max(steps[0].Count, 1)), 100))
+	}
+	return steps
+}

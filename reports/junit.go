@@ -1,0 +1,75 @@
+package reports
+
+import (
+	"encoding/xml"
+	"io"
+	"slices"
+	"strings"
+
+	"seckillctl/internal/check"
+)
+
+type junitCounts struct {
+	Tests    int `xml:"tests,attr"`
+	Failures int `xml:"failures,attr"`
+	Errors   int `xml:"errors,attr"`
+	Skipped  int `xml:"skipped,attr"`
+}
+
+type junitSuites struct {
+	XMLName xml.Name `xml:"testsuites"`
+	junitCounts
+	Suite junitSuite `xml:"testsuite"`
+}
+
+type junitSuite struct {
+	Name string `xml:"name,attr"`
+	junitCounts
+	Time  float64     `xml:"time,attr"`
+	Cases []junitCase `xml:"testcase"`
+}
+
+type junitCase struct {
+	Class   string        `xml:"classname,attr"`
+	Name    string        `xml:"name,attr"`
+	Failure *junitProblem `xml:"failure"`
+	Error   *junitProblem `xml:"error"`
+	Skipped *junitProblem `xml:"skipped"`
+}
+
+type junitProblem struct {
+	Message string `xml:"message,attr"`
+	Detail  string `xml:",chardata"`
+}
+
+// writeJUnit makes what is unknown an error, not a skip: a CI page must be green only for a pass.
+func writeJUnit(r *Report, w io.Writer) error {
+	suite := junitSuite{Name: printable("seckillctl " + r.subject()), Time: r.Load.Duration.seconds()}
+	add := func(group, name, status, message string, detail []string) {
+		c := junitCase{Class: printable(r.Run.Scenario + "." + group), Name: name}
+		problem := &junitProblem{printable(message), strings.Join(each(detail, printable), "\n")}
+		switch status {
+		case string(check.Violated), missed, string(Fail):
+			c.Failure, suite.Failures = problem, suite.Failures+1
+		case string(check.Unknown), string(Inconclusive):
+			c.Error, suite.Errors = problem, suite.Errors+1
+		case string(check.Skipped):
+			c.Skipped, suite.Skipped = problem, suite.Skipped+1
+		}
+		suite.Cases, suite.Tests = append(suite.Cases, c), suite.Tests+1
+	}
+	for _, inv := range r.Invariants {
+		add("invariants", inv.ID, inv.Status, inv.Note, each(inv.Examples, example.withFaults))
+	}
+	for _, t := range r.Thresholds {
+		add("thresholds", t.ID, t.Status, t.String(), slices.DeleteFunc([]string{t.Note}, func(note string) bool { return note == "" }))
+	}
+	if r.Verdict == Fail && suite.Failures == 0 || r.Verdict == Inconclusive && suite.Errors == 0 {
+		add("run", "verdict", string(r.Verdict), r.Reasons[0], r.Reasons)
+	}
+	document, err := xml.MarshalIndent(junitSuites{junitCounts: suite.junitCounts, Suite: suite}, "", "  ")
+	if err == nil {
+		_, err = io.WriteString(w, xml.Header+string(document)+"\n")
+	}
+	return err
+}

@@ -1,0 +1,85 @@
+package reports
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+)
+
+var markdownSigns = regexp.MustCompile("[][\\\\`*_<>|#!~&$]|://|(?i:www)\\.")
+
+// literal keeps text from becoming markup, a link, or a mention that would notify someone.
+func literal(text string) string {
+	text = markdownSigns.ReplaceAllStringFunc(printable(text), func(sign string) string {
+		if strings.HasSuffix(sign, ".") {
+			return sign[:len(sign)-1] + `\.`
+		}
+		return `\` + sign
+	})
+	const wordJoiner = "\u2060"
+	return strings.NewReplacer("@", "@"+wordJoiner, "#", "#"+wordJoiner).Replace(text)
+}
+
+type markdown struct{ bytes.Buffer }
+
+func (m *markdown) list(items ...string) {
+	for _, item := range items {
+		fmt.Fprintf(m, "- %s\n", literal(item))
+	}
+	m.WriteByte('\n')
+}
+
+func (m *markdown) table(header []string, rows [][]string) {
+	fmt.Fprintf(m, "| %s |\n%s|\n", strings.Join(header, " | "), strings.Repeat("|---", len(header)))
+	for _, row := range rows {
+		fmt.Fprintf(m, "| %s |\n", strings.Join(each(row, literal), " | "))
+	}
+	m.WriteByte('\n')
+}
+
+// block is indented, so that no line can close it.
+func (m *markdown) block(title string, lines []string) {
+	if len(lines) > 0 {
+		fmt.Fprintf(m, "**%s**\n\n    %s\n\n", title, strings.Join(each(lines, printable), "\n    "))
+	}
+}
+
+func writeMarkdown(r *Report, w io.Writer) error {
+	var m markdown
+	fmt.Fprintf(&m, "## %s %s: %s\n\n**%s**\n\n", sign(string(r.Verdict)), strings.ToUpper(string(r.Verdict)), literal(r.subject()), literal(r.headline()))
+	if r.Verdict != Pass {
+		m.list(r.Reasons...)
+	}
+	if r.Run.Emulated {
+		fmt.Fprintf(&m, "> %s.\n\n", emulatedWarning)
+	}
+	var figures [][]string
+	add := func(label string, lines ...string) {
+		for _, line := range lines {
+			figures, label = append(figures, []string{label, line}), ""
+		}
+	}
+	add("Books", append([]string{r.booksLine()}, r.storeLines()...)...)
+	add("Faults", each(r.Faults, fault.String)...)
+	add("Load", r.loadLines()...)
+	add("Latency", r.latencyLines()...)
+	m.table([]string{"Target", literal(r.targetLine())}, figures)
+
+	var checks [][]string
+	for _, inv := range r.Invariants {
+		checks = append(checks, []string{inv.ID, sign(inv.Status) + " " + inv.Status, inv.Note})
+	}
+	for _, t := range r.Thresholds {
+		checks = append(checks, []string{t.ID, sign(t.Status) + " " + t.Status, strings.TrimSpace(t.Actual + " (limit " + t.Limit + ") " + t.Note)})
+	}
+	m.table([]string{"Check", "Result", "Detail"}, checks)
+	m.block("Against the baseline", r.baselineLines())
+	m.block("Stages", r.stageLines())
+	m.block("First cases", r.caseLines())
+	m.block("Errors", each(r.Errors[:min(len(r.Errors), textErrors)], errorGroup.String))
+	m.block("To repeat it", []string{r.Run.Repeat})
+	_, err := m.WriteTo(w)
+	return err
+}
