@@ -38,7 +38,8 @@ buy:
     - {is: sold_out, json: {code: sold_out}}
 `
 
-// TestGenerator counts the CPU time of each whole process, so seckillctl also pays for its check and its report.
+// TestGenerator counts the CPU time of each process while it sends and records. Like vegeta, seckillctl makes its
+// report afterwards; a row of its own shows the whole command.
 func TestGenerator(t *testing.T) {
 	dir, address := t.TempDir(), startNginx(t)
 	url, duration, target := "http://"+address+"/buy?user=1", length.String(), filepath.Join(dir, "target.yaml")
@@ -60,6 +61,7 @@ func TestGenerator(t *testing.T) {
 		}
 	}
 	results := filepath.Join(dir, "vegeta.bin")
+	var withReport float64
 
 	race("requests per CPU second",
 		contender{"seckillctl", func() float64 {
@@ -67,8 +69,12 @@ func TestGenerator(t *testing.T) {
 			out := t.TempDir()
 			_, cpu := execute(t, onCore("1", "seckillctl", "run", "--target", target, "--qps", "max", "--duration", duration,
 				"--connections", "64", "--users", "10000000", "--out", out), nobodyWon)
-			return float64(readReport(t, out).Outcomes["sold_out"]) / cpu
+			report := readReport(t, out)
+			requests := float64(report.Outcomes["sold_out"])
+			withReport = requests / cpu
+			return requests / (float64(report.Load.GeneratorCPU) / 1000)
 		}},
+		contender{"the same with start, check and reports", func() float64 { return withReport }},
 		contender{"wrk", perCPUSecond(func() *exec.Cmd {
 			return onCore("1", testenv.Program(t, "wrk", "wrk"), "-t1", "-c64", "-d"+duration, url)
 		}, matching(`(\d+) requests in`))},

@@ -63,9 +63,11 @@ func Reaudit(dir string, read func(scenarios.Scenario, string) (history.Audit, e
 	if err != nil {
 		return nil, err
 	}
+	earlier := e.audit
 	if e.audit, err = read(e.scenario, e.Run.ID); err != nil {
 		return nil, err
 	}
+	e.audit.RememberCancellations(earlier)
 	if e.audited = true; !e.Clock.Start.IsZero() {
 		e.audit.At = e.Clock.Now()
 	}

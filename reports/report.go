@@ -23,27 +23,27 @@ const (
 // Report is the content of report.json. Times in milliseconds count from the start of the load.
 type Report struct {
 	FormatVersion int      `json:"format_version"`
-	Verdict       Verdict  `json:"verdict"`
-	Reasons       []string `json:"reasons"` // failures first
+	Verdict       Verdict  `json:"verdict" jsonschema:"pass, fail or inconclusive"`
+	Reasons       []string `json:"reasons" jsonschema:"why, failures first"`
 
 	Run              runInfo            `json:"run"`
-	Load             loadFigures        `json:"load"`
-	Outcomes         map[string]int64   `json:"outcomes"`
-	Latency          latency            `json:"latency_ms"`
+	Load             loadFigures        `json:"load" jsonschema:"the scheduled buys"`
+	Outcomes         map[string]int64   `json:"outcomes" jsonschema:"the scheduled buys that were sent, by their first reply"`
+	Latency          latency            `json:"latency_ms" jsonschema:"from the scheduled time to the first reply"`
 	LatencyByOutcome map[string]latency `json:"latency_by_outcome_ms"`
-	ServiceTime      latency            `json:"service_time_ms"`
-	SendLag          latency            `json:"send_lag_ms"`
+	ServiceTime      latency            `json:"service_time_ms" jsonschema:"from sending to the first reply"`
+	SendLag          latency            `json:"send_lag_ms" jsonschema:"from the scheduled time to sending"`
 	Stages           []stageFigures     `json:"stages"`
-	Stock            stockFigures       `json:"stock"`
-	Orders           orderFigures       `json:"orders"`
-	LateBuyers       lateFigures        `json:"late_buyers"`
+	Stock            stockFigures       `json:"stock" jsonschema:"the units on sale, and what each store held at the audit"`
+	Orders           orderFigures       `json:"orders" jsonschema:"the wins and the ledger, late buyers included"`
+	LateBuyers       lateFigures        `json:"late_buyers" jsonschema:"the buys that came after the load for what was left"`
 	Invariants       []invariant        `json:"invariants"`
 	Thresholds       []threshold        `json:"thresholds"`
 	Faults           []fault            `json:"faults"`
-	Timeline         []moment           `json:"timeline"`
-	Errors           []errorGroup       `json:"errors"`
-	Baseline         *comparison        `json:"baseline,omitempty"`
-	Series           series             `json:"series"`
+	Timeline         []moment           `json:"timeline" jsonschema:"what happened when"`
+	Errors           []errorGroup       `json:"errors" jsonschema:"unknown and not_sent requests, grouped, most frequent first"`
+	Baseline         *comparison        `json:"baseline,omitempty" jsonschema:"only with --baseline"`
+	Series           series             `json:"series" jsonschema:"curves over time: value i is for the step that starts at i times step_ms, and null where nothing was measured"`
 
 	evidence  func() (evidence, error) // for the formats that show more than a report holds
 	intervals *measure.Intervals       // nil in a report that was read from its file

@@ -74,6 +74,9 @@ func (a *analysis) doubtsAboutLoad(r *Report) (doubts []string) {
 	if 2*unmatched > r.Load.Sent {
 		doubts = append(doubts, fmt.Sprintf("no rule matches %s of the %s replies; add rules for those shown", comma(unmatched), comma(r.Load.Sent)))
 	}
+	if 2*a.figures.UnmatchedCancels > a.figures.Cancels {
+		doubts = append(doubts, "no rule matches most of the replies to cancel; add rules for those shown")
+	}
 	if a.Run.Polls && a.figures.StillQueued > 0 {
 		doubts = append(doubts, fmt.Sprintf("%s queued buys were polled and never resolved; mend the rules of poll, or raise --settle", comma(a.figures.StillQueued)))
 	}

@@ -6,6 +6,7 @@ import "embed"
 // The names of the schemas in Files.
 const (
 	Scenario = "scenario.schema.json"
+	Report   = "report.schema.json"
 	Target   = "target.schema.json"
 )
 

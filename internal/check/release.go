@@ -17,6 +17,9 @@ func (b *books) releasable(p *promise) time.Duration {
 	if !p.paid {
 		at = b.expiry(p.sent)
 	}
+	if p.order != nil && p.order.CancelledBy > 0 && at > p.order.CancelledBy {
+		at = never // it was cancelled too early, and waiting has not mended that
+	}
 	if p.cancelAsked {
 		at = min(at, p.cancelSent)
 	}

@@ -35,6 +35,9 @@ type Order struct {
 	Buyer    string `json:"user_id"`
 	Quantity int    `json:"quantity"`
 	State    State  `json:"state,omitempty"`
+
+	// CancelledBy is when an earlier audit of the same run already found it cancelled.
+	CancelledBy time.Duration `json:"-"`
 }
 
 // State is where an order stands. It is empty when the probe has no state column.
@@ -89,6 +92,24 @@ func (a Audit) Agrees(b Audit) bool {
 	return slices.Equal(a.Stock, b.Stock) &&
 		(a.Backlog == nil || *a.Backlog == *b.Backlog) &&
 		(a.Orders == nil || a.Orders.Error == b.Orders.Error && slices.Equal(a.Orders.Rows, b.Orders.Rows))
+}
+
+// RememberCancellations marks the orders that an earlier audit had found cancelled too.
+func (a Audit) RememberCancellations(earlier Audit) {
+	if !a.Orders.Readable() || !earlier.Orders.Readable() {
+		return
+	}
+	cancelled := map[Order]bool{}
+	for _, order := range earlier.Orders.Rows {
+		if order.State == Cancelled {
+			cancelled[order] = true
+		}
+	}
+	for i, order := range a.Orders.Rows {
+		if cancelled[order] {
+			a.Orders.Rows[i].CancelledBy = earlier.At
+		}
+	}
 }
 
 // WriteAudit stores an audit as compressed JSON.

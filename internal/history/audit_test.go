@@ -11,7 +11,9 @@ import (
 func someAudit() Audit {
 	return Audit{
 		At: 1, Settled: true, Stock: []Reading{{Store: "cache", Value: -1}}, Backlog: &Reading{Store: "backlog"},
-		Orders: &Orders{Rows: []Order{{"9007199254740993", "ann", 2, Paid}, {"b", "bob", 3, Cancelled}, {"c", "cat", 1, ""}}},
+		Orders: &Orders{Rows: []Order{
+			{ID: "9007199254740993", Buyer: "ann", Quantity: 2, State: Paid}, {ID: "b", Buyer: "bob", Quantity: 3, State: Cancelled}, {ID: "c", Buyer: "cat", Quantity: 1},
+		}},
 	}
 }
 

@@ -77,7 +77,7 @@ func TestDamage(t *testing.T) {
 	for name, file := range map[string][]byte{
 		"empty":                    nil,
 		"not compressed":           []byte(magic),
-		"another first line":       compressed("seckillctl history 2\n"),
+		"another first line":       compressed("another program's file\n"),
 		"an unknown tag":           compressed(magic, "x\x00"),
 		"an endless record":        compressed(magic, "e\xff\xff\xff\xff\x7f"),
 		"an event is not JSON":     compressed(magic, event("{")),

@@ -59,11 +59,11 @@ func (s *sender) purchase(ctx context.Context, r *history.Request, timeout time.
 	reading := s.send(ctx, s.target.Prepare, s.vars, r, timeout)
 	switch r.Outcome {
 	case history.Won:
-		// The time that prepare took must not count as a wait for a free connection.
-		scheduled := r.Scheduled
+		// The time that prepare took is the target's: neither a wait for a free connection, nor a late send.
+		scheduled, sent := r.Scheduled, r.Sent
 		r.Scheduled, r.Status = r.Answered, 0
 		s.send(ctx, s.target.Buy, s.vars, r, timeout)
-		r.Scheduled = scheduled
+		r.Scheduled, r.Sent = scheduled, sent
 	case history.Unknown, history.Queued:
 		why := r.Cause.String()
 		if r.Status != 0 {

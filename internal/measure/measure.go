@@ -30,9 +30,10 @@ type Figures struct {
 	Series    *Series
 	Intervals *Intervals
 
-	LateRequests, LateWon    int64
-	LateUnknown, LateNotSent int64
-	StillQueued              int64 // buys, late ones too, whose final outcome is queued
+	LateRequests, LateWon     int64
+	LateUnknown, LateNotSent  int64
+	Cancels, UnmatchedCancels int64
+	StillQueued               int64 // buys, late ones too, whose final outcome is queued
 }
 
 // ErrorGroup is the requests that went wrong in the same way.
@@ -68,6 +69,10 @@ func Measure(h *history.History, stages []scenarios.Stage) (*Figures, error) {
 			f.StillQueued++
 		}
 		switch {
+		case r.Action == history.Cancel:
+			if f.Cancels++; r.Cause == history.ReplyUnmatched {
+				f.UnmatchedCancels++
+			}
 		case r.Action != history.Buy:
 		case r.Late:
 			f.addLate(r)

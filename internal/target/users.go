@@ -62,6 +62,8 @@ func (t *Target) ReadUsers(crowd int, exactly bool) error {
 	available, where := crowd+t.users.Late, t.source.Where("users")
 	if t.source.Has("users.count") {
 		available = t.users.Count
+	} else if t.users.File == "" && t.setup != nil {
+		available = crowd // setup may have made just the accounts that SECKILL_USERS told it of
 	}
 	if t.users.File != "" {
 		table, err := t.readUsersFile(available)

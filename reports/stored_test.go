@@ -1,0 +1,160 @@
+package reports
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/HdrHistogram/hdrhistogram-go"
+	"github.com/klauspost/compress/zstd"
+
+	"seckillctl/internal/history"
+)
+
+// formatOne is a real run of lua-mq through a failover. It is never made anew: users have folders like it.
+const formatOne = "testdata/format-1"
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestARunOfFormatOneOpensWhole(t *testing.T) {
+	stored, err := Open(formatOne)
+	must(t, err)
+	rechecked, err := Recheck(formatOne)
+	must(t, err)
+	if stored.Verdict != Fail || stored.Orders.Missing == 0 || stored.Load.Scheduled != 2400 || len(stored.Faults) != 1 {
+		t.Errorf("misread: %+v", stored)
+	}
+	for name, pair := range map[string][2]any{
+		"verdict": {stored.Verdict, rechecked.Verdict}, "outcomes": {stored.Outcomes, rechecked.Outcomes}, "latency": {stored.Latency, rechecked.Latency},
+		"stock": {stored.Stock, rechecked.Stock}, "orders": {stored.Orders, rechecked.Orders}, "faults": {stored.Faults, rechecked.Faults},
+	} {
+		if !reflect.DeepEqual(pair[0], pair[1]) {
+			t.Errorf("%s: stored %+v, rechecked %+v", name, pair[0], pair[1])
+		}
+	}
+	for i, was := range stored.Invariants {
+		if is := rechecked.Invariants[i]; is.ID != was.ID || is.Status != was.Status || is.Count != was.Count {
+			t.Errorf("stored %+v, rechecked %+v", was, is)
+		}
+	}
+	for _, format := range Formats() {
+		if text := render(t, stored, format); !strings.Contains(text, "redis-master-kill") {
+			t.Errorf("%s lacks the fault:\n%.500s", format, text)
+		}
+	}
+	if requests := strings.Count(render(t, stored, "history"), `{"type":"request"`); int64(requests) != stored.Load.Scheduled+stored.LateBuyers.Requests {
+		t.Errorf("the history has %d requests", requests)
+	}
+}
+
+func render(t *testing.T, r *Report, format string) string {
+	t.Helper()
+	var text strings.Builder
+	must(t, r.Render(&text, format))
+	return text.String()
+}
+
+func copyOfFormatOne(t *testing.T) string {
+	dir := t.TempDir()
+	must(t, os.CopyFS(dir, os.DirFS(formatOne)))
+	return dir
+}
+
+func edit(t *testing.T, path string, change func([]byte) []byte) {
+	text, err := os.ReadFile(path)
+	must(t, err)
+	must(t, os.WriteFile(path, change(text), 0o600))
+}
+
+func TestABadFolderIsNamedForWhatItIs(t *testing.T) {
+	half := func(text []byte) []byte { return text[:len(text)/2] }
+	for want, c := range map[string]struct {
+		open   func(string) (*Report, error)
+		file   string
+		change func([]byte) []byte // nil removes the file
+	}{
+		"no such run folder":          {Open, "", nil},
+		"history.bin.zst is missing":  {Recheck, "history.bin.zst", nil},
+		"scenario.yaml: cannot read":  {Recheck, "scenario.yaml", nil},
+		"the report is damaged (":     {Open, "report.json", half},
+		"lacks its version":           {Open, "report.json", func([]byte) []byte { return []byte(`{"verdict":"pass"}`) }},
+		"audit.json.zst is damaged":   {Recheck, "audit.json.zst", half},
+		"history.bin.zst is damaged":  {Open, "history.bin.zst", func([]byte) []byte { return []byte("not a history") }},
+		"the newer format version 2":  {Open, "report.json", func([]byte) []byte { return []byte(`{"load":[],"format_version":2}`) }},
+		"the newer format version 3":  {Recheck, "report.json", func([]byte) []byte { return []byte(`{"format_version":3}`) }},
+		"history.bin.zst has a newer": {Recheck, "history.bin.zst", func([]byte) []byte { return zstd.EncodeTo(nil, []byte("seckillctl history 2\n")) }},
+	} {
+		dir := copyOfFormatOne(t)
+		if c.change == nil {
+			must(t, os.RemoveAll(filepath.Join(dir, c.file)))
+		} else {
+			edit(t, filepath.Join(dir, c.file), c.change)
+		}
+		if _, err := c.open(dir); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestAStoredVerdictDoesNotOutliveItsHistory(t *testing.T) {
+	dir := copyOfFormatOne(t)
+	edit(t, filepath.Join(dir, "report.json"), func(text []byte) []byte { return bytes.Replace(text, []byte(`"fail"`), []byte(`"pass"`), 1) })
+	edit(t, filepath.Join(dir, "history.bin.zst"), func(text []byte) []byte { return text[:len(text)/6] })
+	r, err := Open(dir)
+	must(t, err)
+	if r.Verdict != Inconclusive || r.Reasons[0] != "the history is cut short" || r.Load.Scheduled == 0 || r.Load.Scheduled >= 2400 {
+		t.Errorf("%s with %d requests: %v", r.Verdict, r.Load.Scheduled, r.Reasons)
+	}
+	render(t, r, "html")
+}
+
+func TestTheLatencyLogHoldsEveryRequestInNanoseconds(t *testing.T) {
+	r, err := Recheck(formatOne)
+	must(t, err)
+	dir := t.TempDir()
+	must(t, r.Save(dir))
+	file, err := os.Open(filepath.Join(dir, "latency.hlog"))
+	must(t, err)
+	defer file.Close()
+	counts, slowest := map[string]int64{}, int64(0)
+	for log := hdrhistogram.NewHistogramLogReader(file); ; {
+		interval, err := log.NextIntervalHistogram()
+		if interval == nil {
+			if err != nil && !errors.Is(err, io.EOF) {
+				t.Fatal(err)
+			}
+			break
+		}
+		counts[interval.Tag()], slowest = counts[interval.Tag()]+interval.TotalCount(), max(slowest, interval.Max())
+	}
+	if ratio := float64(slowest) / 1e6 / float64(r.Latency.Max); counts[""] != r.Load.Sent || counts["won"] != r.Outcomes["won"] || ratio < 0.99 || ratio > 1.01 {
+		t.Errorf("counts %v and a maximum of %d ns, against %v and %s", counts, slowest, r.Outcomes, r.Latency.Max)
+	}
+}
+
+func TestALaterAuditDoesNotExcuseAnEarlyCancellation(t *testing.T) {
+	run := soundRun()
+	run.Run.Sale.PayWithin = time.Hour
+	run.audit.Orders.Rows[0].State = history.Cancelled
+	earlier := run.audit
+	run.audit.At, run.audit.Orders = 2*time.Hour, &history.Orders{Rows: slices.Clone(earlier.Orders.Rows)}
+	run.audit.Orders.Rows[1].State = history.Cancelled // this one may have expired
+	run.audit.RememberCancellations(earlier)
+	for _, inv := range run.report(t).Invariants {
+		if inv.ID == "no-lost-order" && (inv.Count != 1 || inv.Examples[0].Buyer != "0") {
+			t.Errorf("%+v", inv)
+		}
+	}
+}
