@@ -49,7 +49,7 @@ func TestOneRunInEveryForm(t *testing.T) {
 	u.run(exitFail, "report", "lost", "--user", buyer, "--format", "history").prints(`"type":"request"`, `"outcome":"won"`)
 
 	for command, want := range map[string]string{
-		"--user nobody -o summary.md": "none of this run's", "--format htm": `the nearest is "html"`, "--user 1 --format html": "text, json or history",
+		"--user nobody --format text -o summary.md": "none of this run's", "--format htm": `the nearest is "html"`, "--user 1 --format html": "text, json or history",
 		"--recheck -o lost/report.json": "never changed", "--tolerance 5%": "add --baseline", "--baseline gone": "no such run folder",
 		"--baseline lost --tolerance 5": "not a percentage", "-o nowhere/page.html": "--output",
 	} {

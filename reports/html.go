@@ -62,6 +62,9 @@ func writeHTML(r *Report, w io.Writer) error {
 		Headline: r.headline(), Books: r.booksLine(), Stores: r.storeLines(), LoadLines: r.loadLines(), Emulated: emulatedWarning,
 		Figures: r.timeFigures(), Distribution: r.distributionFigure(), Funnel: r.funnel(),
 	}
+	if r.Verdict == Pass && !r.Orders.Read {
+		page.Meaning = "Only the replies were checked. A lost order would not show: add an audit to the target file."
+	}
 	for _, inv := range r.Invariants {
 		if inv.Status == string(check.Violated) {
 			page.Violations = append(page.Violations, inv)

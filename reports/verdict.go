@@ -99,7 +99,7 @@ func doubtsAboutFaults(r *Report, planned int) (doubts []string) {
 	}
 	for _, f := range r.Faults {
 		if !f.Landed {
-			doubts = append(doubts, fmt.Sprintf("%s at %s did not land: %s", f.Kind, f.At.clock(), f.Note))
+			doubts = append(doubts, fmt.Sprintf("the fault %s at %s did not land: %s", f.Kind, f.At.clock(), f.Note))
 		} else if f.Note != "" {
 			doubts = append(doubts, fmt.Sprintf("%s at %s: %s", f.Kind, f.At.clock(), f.Note))
 		}

@@ -48,6 +48,9 @@ var overrides = []override{
 	}},
 }
 
+// described are the flags that can make a scenario's about untrue.
+var described = []string{"users", "clicks", "stock", "qps", "redis", "servers"}
+
 func count(flag, key, usage string, field func(*scenarios.Scenario) *int) override {
 	return override{flag, key, usage, func(s *scenarios.Scenario, text string) error {
 		number, err := input.ParseCount(text)
@@ -140,6 +143,9 @@ func applyOverrides(flags *pflag.FlagSet, scenario *scenarios.Scenario, source *
 	for _, o := range overrides {
 		if flags.Changed(o.flag) {
 			source.SetByFlag(o.key, "--"+o.flag)
+			if slices.Contains(described, o.flag) {
+				scenario.About = ""
+			}
 			if err := o.set(scenario, flags.Lookup(o.flag).Value.String()); err != nil {
 				source.Problemf(o.key, "%v", err)
 			}

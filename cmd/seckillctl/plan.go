@@ -27,7 +27,9 @@ func makePlan(cmd *cobra.Command, name string, flags rehearsalFlags) (plan rehea
 		if plan.Target, err = target.Load(flags.target, flags.allowedHosts); err != nil {
 			return plan, err
 		}
-		plan.Scenario.Sale = plan.Target.Sale
+		if plan.Scenario.Sale = plan.Target.Sale; slices.Contains(scenarios.Names(), name) {
+			plan.Scenario.About = "" // it speaks of the bundled sale
+		}
 		chosen := flags.faults != nil || cmd.Flags().NArg() > 0 && len(plan.Scenario.Faults) > 0
 		if cmd.Name() == "chaos" && !chosen {
 			return plan, input.Errorf(flags.target, "no fault is chosen; %s", offerFaults(plan.Target))
@@ -68,7 +70,7 @@ func applyFaults(specs []string, scenario *scenarios.Scenario, source *input.Sou
 		return
 	}
 	source.SetByFlag("faults", "--fault")
-	scenario.Faults = nil
+	scenario.Faults, scenario.About = nil, ""
 	for _, spec := range specs {
 		fault, err := chaos.ParseFault(spec)
 		if err != nil {

@@ -17,8 +17,10 @@ func (b *books) releasable(p *promise) time.Duration {
 	if !p.paid {
 		at = b.expiry(p.sent)
 	}
-	if p.order != nil && p.order.CancelledBy > 0 && at > p.order.CancelledBy {
-		at = never // it was cancelled too early, and waiting has not mended that
+	if p.order != nil {
+		if seen, ok := b.audit.CancelledBy[*p.order.Order]; ok && seen < at {
+			at = never // it was cancelled too early, and waiting has not mended that
+		}
 	}
 	if p.cancelAsked {
 		at = min(at, p.cancelSent)

@@ -19,6 +19,9 @@ type Audit struct {
 	Backlog *Reading      `json:"backlog,omitempty"`
 	Settled bool          `json:"settled"`        // the stores had stopped moving
 	Down    string        `json:"down,omitempty"` // why the target is not alive
+
+	// CancelledBy is when an earlier audit of the same run already found an order cancelled.
+	CancelledBy map[Order]time.Duration `json:"-"`
 }
 
 // Orders is the ledger's list of orders, or the reason why it could not be read.
@@ -35,9 +38,6 @@ type Order struct {
 	Buyer    string `json:"user_id"`
 	Quantity int    `json:"quantity"`
 	State    State  `json:"state,omitempty"`
-
-	// CancelledBy is when an earlier audit of the same run already found it cancelled.
-	CancelledBy time.Duration `json:"-"`
 }
 
 // State is where an order stands. It is empty when the probe has no state column.
@@ -94,20 +94,15 @@ func (a Audit) Agrees(b Audit) bool {
 		(a.Orders == nil || a.Orders.Error == b.Orders.Error && slices.Equal(a.Orders.Rows, b.Orders.Rows))
 }
 
-// RememberCancellations marks the orders that an earlier audit had found cancelled too.
-func (a Audit) RememberCancellations(earlier Audit) {
-	if !a.Orders.Readable() || !earlier.Orders.Readable() {
+// RememberCancellations notes the orders that an earlier audit had found cancelled.
+func (a *Audit) RememberCancellations(earlier Audit) {
+	if !earlier.Orders.Readable() {
 		return
 	}
-	cancelled := map[Order]bool{}
+	a.CancelledBy = map[Order]time.Duration{}
 	for _, order := range earlier.Orders.Rows {
 		if order.State == Cancelled {
-			cancelled[order] = true
-		}
-	}
-	for i, order := range a.Orders.Rows {
-		if cancelled[order] {
-			a.Orders.Rows[i].CancelledBy = earlier.At
+			a.CancelledBy[order] = earlier.At
 		}
 	}
 }

@@ -66,7 +66,7 @@ func (c Chart) SVG(width, height float64) string {
 			}
 		}
 	}
-	p.X.Min, p.X.Max, p.X.Tick.Marker = 0, c.XMax, linearTicks{unit: " s", most: int(width / 70)}
+	p.X.Min, p.X.Max, p.X.Tick.Marker = 0, c.XMax, linearTicks{unit: " s", most: int(width / 55)}
 	if c.XTicks != nil {
 		p.X.Tick.Marker = plot.ConstantTicks(c.XTicks)
 	}
