@@ -14,9 +14,11 @@ func TestBadInputStartsNothing(t *testing.T) {
 	u := newUser(t)
 	u.write("typo.yaml", "name: x\nstack: {strategy: referenz}\n")
 	u.write("limit.yaml", "sale: {per_user: 2}\n")
+	u.write("shop.yaml", "url: http://127.0.0.1:1\nbuy: {}\n")
 	u.write("taken/report.json", "{}")
 	for command, want := range map[string]string{
 		"run flash-sail":              `the nearest is "flash-sale"`,
+		"run shop.yaml":               "name it with --target",
 		"run missing.yaml":            "missing.yaml: cannot read the file",
 		"run typo.yaml":               `typo.yaml:2: stack.strategy: unknown strategy "referenz"; the nearest is "reference"`,
 		"run limit.yaml":              "limit.yaml:1: sale.per_user: the bundled server sells one order per buyer",
@@ -31,7 +33,7 @@ func TestBadInputStartsNothing(t *testing.T) {
 		"run one two":                 "at most 1 arg",
 		"rum":                         "Did you mean this?\n\trun",
 		"report":                      "there is no such run folder",
-		"list things":                 `invalid argument "things"`,
+		"list things":                 "choose from scenarios, strategies, faults",
 		"serve --role apl":            `the nearest is "api"`,
 		"serve --listen 127.0.0.1:0":  "add --role",
 		"serve --role api":            "SECKILL_TOKEN_SECRET",

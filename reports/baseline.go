@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -37,7 +38,12 @@ type gauge struct {
 	noise          float64 // a smaller change fails nothing, however large its share: 0.2 ms can double by chance
 }
 
-func showTime(value float64) string { return milliseconds(value).String() }
+func showTime(value float64) string {
+	if math.IsInf(value, 1) {
+		return "never"
+	}
+	return milliseconds(value).String()
+}
 
 var gauges = []gauge{
 	{"achieved rate", func(r *Report) (float64, bool) { return r.Load.AchievedQPS, r.Load.Sent > 0 }, func(n float64) string { return comma(n) + "/s" }, true, 0},
@@ -47,19 +53,21 @@ var gauges = []gauge{
 		won := r.LatencyByOutcome[history.Won.String()]
 		return float64(won.P99), won.Count > 0
 	}, showTime, false, 50},
-	{"error rate", func(r *Report) (float64, bool) {
-		return 100 * float64(r.Load.NotSent+r.Outcomes[history.Unknown.String()]) / float64(max(r.Load.Scheduled, 1)), r.Load.Scheduled > 0
-	}, func(n float64) string { return fmt.Sprintf("%.2f%%", n) }, false, 0.1},
+	{"error rate", (*Report).errorPercent, func(n float64) string { return fmt.Sprintf("%.2f%%", n) }, false, 0.1},
 	{"order lag", func(r *Report) (float64, bool) {
 		return float64(*cmp.Or(r.Orders.Lag, new(milliseconds))), r.Orders.Lag != nil
 	}, showTime, false, 500},
 	{"recovery", (*Report).slowestRecovery, showTime, false, 1000},
 }
 
+func (r *Report) errorPercent() (percent float64, measured bool) {
+	return 100 * float64(r.Load.NotSent+r.Outcomes[history.Unknown.String()]) / float64(max(r.Load.Scheduled, 1)), r.Load.Scheduled > 0
+}
+
 func (r *Report) slowestRecovery() (slowest float64, measured bool) {
 	for _, f := range r.Faults {
 		if f.Recovery == nil {
-			return 0, false
+			return math.Inf(1), true
 		}
 		slowest = max(slowest, float64(*f.Recovery))
 	}
@@ -108,7 +116,7 @@ func (g gauge) compare(baseline, current *Report, tolerance float64) (d differen
 		if g.higherIsBetter {
 			worse = -worse
 		}
-		if d.Regressed = worse > g.noise && worse > tolerance*was; was > 0 {
+		if d.Regressed = worse > g.noise && worse > tolerance*was; was > 0 && !math.IsInf(is+was, 1) {
 			d.Change = fmt.Sprintf("%+.0f%%", 100*(is-was)/was)
 		}
 	}

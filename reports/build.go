@@ -81,7 +81,7 @@ func (a *analysis) runInfo() runInfo {
 	info := runInfo{
 		ID: a.Run.ID, Scenario: a.scenario.Name, About: a.scenario.About, Target: a.Run.Target, Started: a.Clock.Start, Version: a.Run.Version,
 		Parts: a.Run.Parts, Emulated: a.Run.Emulated, Audited: a.audited, TargetDown: a.audit.Down, Repeat: a.Run.Repeat,
-		Machine: a.Run.Machine, Settings: a.settings(), HistoryBytes: a.historyBytes,
+		Machine: a.Run.Machine, Settings: a.settings(), Checksum: a.checksum,
 	}
 	if info.Target == "" {
 		info.Strategy, info.Work = a.scenario.Stack.Strategy, ms(a.scenario.Stack.Work.Std())

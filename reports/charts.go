@@ -125,8 +125,9 @@ func (r *Report) nodesByCPU() []string {
 
 // distributionFigure stretches the tail: each further nine of the percentile takes the same width.
 func (r *Report) distributionFigure() figure {
+	const roomForLabel = 0.15
 	place := func(percentile float64) float64 { return -math.Log10(1 - min(percentile, 99.99)/100) }
-	c := chart.Chart{XMax: place(99.99), LogY: true}
+	c := chart.Chart{XMax: place(99.99) + roomForLabel, LogY: true}
 	for _, percentile := range []float64{50, 90, 99, 99.9, 99.99} {
 		c.XTicks = append(c.XTicks, chart.Tick{Value: place(percentile), Label: fmt.Sprint("p", percentile)})
 	}

@@ -21,10 +21,10 @@ type evidence struct {
 	audit    history.Audit
 	audited  bool
 
-	historyBytes int64
+	checksum string
 }
 
-// Open reads the report that a run stored. If the run crashed before writing one, or its history is no longer the one
+// Open reads the report that a run stored. If the run crashed before writing one, or its evidence is no longer that
 // that was judged, it is checked from what there is.
 func Open(dir string) (*Report, error) {
 	report, err := readStored(dir)
@@ -33,19 +33,11 @@ func Open(dir string) (*Report, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if size, present := historySize(dir); present && size != report.Run.HistoryBytes {
+	if now := (runfolder.Folder{Dir: dir}).Checksum(); now != "" && now != report.Run.Checksum {
 		return Recheck(dir)
 	}
 	report.evidence = func() (evidence, error) { return gather(dir) }
 	return report, nil
-}
-
-func historySize(dir string) (size int64, present bool) {
-	info, err := os.Stat(runfolder.Folder{Dir: dir}.Path(runfolder.History))
-	if err != nil {
-		return 0, false
-	}
-	return info.Size(), true
 }
 
 // Recheck judges a run anew from its history and audit. It changes nothing in the folder.
@@ -113,7 +105,7 @@ func gather(dir string) (evidence, error) {
 		return evidence{}, err
 	}
 	var e evidence
-	e.historyBytes, _ = historySize(dir)
+	e.checksum = folder.Checksum()
 	var err error
 	if e.History, err = history.Open(folder.Path(runfolder.History)); errors.Is(err, fs.ErrNotExist) {
 		return e, input.Errorf(dir, "this is not a whole run folder: %s is missing", runfolder.History)

@@ -26,7 +26,7 @@ var formats = []format{
 	{"junit", ".xml", runfolder.JUnit, writeJUnit},
 	{"history", ".jsonl", "", writeHistory},
 	{"", ".hlog", runfolder.Latency, func(r *Report, w io.Writer) error { return r.intervals.WriteLog(w, r.Run.Started) }},
-	{"json", ".json", runfolder.Report, func(r *Report, w io.Writer) error { return writeIndented(r, w) }},
+	{"json", ".json", runfolder.Report, writeIndented[*Report]},
 }
 
 // FormatOf is the format that a file's ending stands for, or "".

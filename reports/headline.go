@@ -41,14 +41,22 @@ func (r *Report) headline() string {
 		}
 	}
 	if r.Verdict == Pass && r.Orders.Read {
-		return fmt.Sprintf("%s of %s units were sold, and every winner has an order%s.",
-			comma(r.Orders.LiveUnits), comma(r.Stock.Initial), r.faultsClause(", in spite of "))
+		return fmt.Sprintf("%s of %s units were sold, and every winner has an order%s%s.",
+			comma(r.Orders.LiveUnits), comma(r.Stock.Initial), r.faultsClause(", in spite of "), r.errorsClause())
 	}
 	reason := r.Reasons[0]
 	if first, _, _ := strings.Cut(reason, " "); first != "" && strings.Trim(first, "abcdefghijklmnopqrstuvwxyz") == "" { // a word, not a name
 		reason = strings.ToUpper(reason[:1]) + reason[1:]
 	}
 	return reason + "."
+}
+
+// errorsClause keeps right books from hiding that many buyers got no answer.
+func (r *Report) errorsClause() string {
+	if percent, _ := r.errorPercent(); percent >= 1 {
+		return fmt.Sprintf("; %.0f%% of the requests got no clear answer", percent)
+	}
+	return ""
 }
 
 func (r *Report) faultsClause(lead string) string {

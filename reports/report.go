@@ -50,22 +50,22 @@ type Report struct {
 }
 
 type runInfo struct {
-	ID           string            `json:"id"`
-	Scenario     string            `json:"scenario"`
-	About        string            `json:"about,omitempty"`
-	Strategy     string            `json:"strategy,omitempty"`
-	Work         milliseconds      `json:"work_ms,omitempty"`
-	Target       string            `json:"target,omitempty"`
-	Started      time.Time         `json:"started,omitzero"`
-	Version      string            `json:"seckillctl"`
-	Parts        map[string]string `json:"parts,omitempty"`
-	Emulated     bool              `json:"emulated"`
-	Audited      bool              `json:"audited"`
-	TargetDown   string            `json:"target_down,omitempty"`
-	Machine      string            `json:"machine,omitempty"`
-	Settings     map[string]string `json:"settings"`
-	HistoryBytes int64             `json:"history_bytes"`
-	Repeat       string            `json:"repeat"`
+	ID         string            `json:"id"`
+	Scenario   string            `json:"scenario"`
+	About      string            `json:"about,omitempty"`
+	Strategy   string            `json:"strategy,omitempty"`
+	Work       milliseconds      `json:"work_ms,omitempty"`
+	Target     string            `json:"target,omitempty"`
+	Started    time.Time         `json:"started,omitzero"`
+	Version    string            `json:"seckillctl"`
+	Parts      map[string]string `json:"parts,omitempty"`
+	Emulated   bool              `json:"emulated"`
+	Audited    bool              `json:"audited"`
+	TargetDown string            `json:"target_down,omitempty"`
+	Machine    string            `json:"machine,omitempty"`
+	Settings   map[string]string `json:"settings"`
+	Checksum   string            `json:"evidence_checksum"`
+	Repeat     string            `json:"repeat"`
 }
 
 type loadFigures struct {

@@ -86,11 +86,11 @@ func TestABadFolderIsNamedForWhatItIs(t *testing.T) {
 		change func([]byte) []byte // nil removes the file
 	}{
 		"no such run folder":          {Open, "", nil},
-		"history.bin.zst is missing":  {Recheck, "history.bin.zst", nil},
+		"history.bin.zst is missing":  {Open, "history.bin.zst", nil},
 		"scenario.yaml: cannot read":  {Recheck, "scenario.yaml", nil},
 		"the report is damaged (":     {Open, "report.json", half},
 		"lacks its version":           {Open, "report.json", func([]byte) []byte { return []byte(`{"verdict":"pass"}`) }},
-		"audit.json.zst is damaged":   {Recheck, "audit.json.zst", half},
+		"audit.json.zst is damaged":   {Open, "audit.json.zst", half},
 		"history.bin.zst is damaged":  {Open, "history.bin.zst", func([]byte) []byte { return []byte("not a history") }},
 		"the newer format version 2":  {Open, "report.json", func([]byte) []byte { return []byte(`{"load":[],"format_version":2}`) }},
 		"the newer format version 3":  {Recheck, "report.json", func([]byte) []byte { return []byte(`{"format_version":3}`) }},

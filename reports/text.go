@@ -116,7 +116,7 @@ func aligned(rows [][]string) []string {
 
 // checkLines lists the invariants by how they ended, a few to a line.
 func (r *Report) checkLines() (lines []string) {
-	const perLine = 4
+	const perLine = 3
 	for _, status := range []check.Status{check.Violated, check.Unknown, check.Held, check.Skipped} {
 		var ids []string
 		for _, inv := range r.Invariants {

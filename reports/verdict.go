@@ -2,6 +2,7 @@ package reports
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"seckillctl/internal/check"
@@ -28,7 +29,7 @@ func (a *analysis) verdict(r *Report) (Verdict, []string) {
 			unknowns = append(unknowns, fmt.Sprintf("%s cannot be judged: %s", t.ID, t.Note))
 		}
 	}
-	doubts := slices.Concat(a.Doubts, a.doubtsAboutEvidence(), a.doubtsAboutLoad(r), doubtsAboutFaults(r, len(a.scenario.Faults)))
+	doubts := slices.Concat(a.Doubts, a.doubtsAboutEvidence(), a.doubtsAboutLoad(r), a.doubtsAboutFollowUps(), a.doubtsAboutStock(r), doubtsAboutFaults(r, len(a.scenario.Faults)))
 	switch {
 	case failures != nil:
 		return Fail, append(failures, doubts...)
@@ -74,8 +75,9 @@ func (a *analysis) doubtsAboutLoad(r *Report) (doubts []string) {
 	if 2*unmatched > r.Load.Sent {
 		doubts = append(doubts, fmt.Sprintf("no rule matches %s of the %s replies; add rules for those shown", comma(unmatched), comma(r.Load.Sent)))
 	}
-	if 2*a.figures.UnmatchedCancels > a.figures.Cancels {
-		doubts = append(doubts, "no rule matches most of the replies to cancel; add rules for those shown")
+	if failed := a.figures.Total.Errors(); 2*unmatched <= r.Load.Sent && 2*failed > r.Load.Scheduled &&
+		len(a.scenario.Faults) == 0 && a.scenario.Thresholds.ErrorRate == nil {
+		doubts = append(doubts, fmt.Sprintf("%s of the %s buys got no usable answer", comma(failed), comma(r.Load.Scheduled)))
 	}
 	if a.Run.Polls && a.figures.StillQueued > 0 {
 		doubts = append(doubts, fmt.Sprintf("%s queued buys were polled and never resolved; mend the rules of poll, or raise --settle", comma(a.figures.StillQueued)))
@@ -91,6 +93,30 @@ func (a *analysis) doubtsAboutLoad(r *Report) (doubts []string) {
 		doubts = append(doubts, "the generator could not hold the rate: "+r.Load.BottleneckNote)
 	}
 	return doubts
+}
+
+func (a *analysis) doubtsAboutFollowUps() (doubts []string) {
+	for i, tally := range []measure.FollowUps{a.figures.Pays, a.figures.Cancels} {
+		switch step := [...]string{"pay", "cancel"}[i]; {
+		case 2*tally.Unmatched > tally.Asked:
+			doubts = append(doubts, fmt.Sprintf("no rule matches most of the replies to %s; add rules for those shown", step))
+		case tally.Asked > 0 && tally.Acknowledged == 0:
+			doubts = append(doubts, fmt.Sprintf("none of the %s requests to %s was acknowledged; `report --user ID` shows a winner's", comma(tally.Asked), step))
+		}
+	}
+	return doubts
+}
+
+// doubtsAboutStock stands in for no-undersell, which is skipped without an orders probe.
+func (a *analysis) doubtsAboutStock(r *Report) []string {
+	mayHaveReturned := a.figures.Cancels.Asked > 0 || a.Run.Sale.PayWithin > 0 && a.Run.Sale.PayWithin <= a.audit.At
+	if a.audit.Orders != nil || mayHaveReturned || len(r.Stock.Remaining) == 0 || r.Outcomes[history.SoldOut.String()] == 0 {
+		return nil
+	}
+	if left := slices.Min(slices.Collect(maps.Values(r.Stock.Remaining))); left >= int64(a.scenario.Crowd.Quantity.Max) {
+		return []string{fmt.Sprintf("buyers were told sold_out and %d units are left; add an orders probe to have that checked", left)}
+	}
+	return nil
 }
 
 func doubtsAboutFaults(r *Report, planned int) (doubts []string) {

@@ -26,13 +26,10 @@ func (c cluster) start(ctx context.Context) (string, error) {
 		"cluster-enabled yes", fmt.Sprint("cluster-node-timeout ", downAfter.Milliseconds()),
 		"cluster-migration-barrier 99", // no replica moves to another master
 	}, replicated...)
-	var addresses []string
 	for i := range clusterMasters * shardSize {
-		node, err := c.newDataNode(fmt.Sprintf("redis-%d", i+1), settings...)
-		if err != nil {
+		if _, err := c.newDataNode(fmt.Sprintf("redis-%d", i+1), settings...); err != nil {
 			return "", err
 		}
-		addresses = append(addresses, node.Address)
 	}
 	if err := startAll(ctx, c.data); err != nil {
 		return "", err
@@ -40,7 +37,7 @@ func (c cluster) start(ctx context.Context) (string, error) {
 	if err := c.form(ctx); err != nil {
 		return "", fmt.Errorf("cannot form the cluster: %w", err)
 	}
-	return "redis+cluster://" + addresses[0] + "?addr=" + strings.Join(addresses[1:], "&addr="), nil
+	return "redis+cluster://" + seeds(c.data), nil
 }
 
 func (c cluster) form(ctx context.Context) error {

@@ -43,11 +43,7 @@ func (g *sentinelGroup) start(ctx context.Context) (string, error) {
 	if err := g.startSentinels(ctx); err != nil {
 		return "", err
 	}
-	url := fmt.Sprintf("redis+sentinel://%s?master_name=%s", g.sentinels[0].Address, masterName)
-	for _, sentinel := range g.sentinels[1:] {
-		url += "&addr=" + sentinel.Address
-	}
-	return url, nil
+	return "redis+sentinel://" + seeds(g.sentinels) + "&master_name=" + masterName, nil
 }
 
 func (g *sentinelGroup) startSentinels(ctx context.Context) error {
@@ -86,9 +82,10 @@ func (g *sentinelGroup) startSentinels(ctx context.Context) error {
 	for _, node := range g.sentinels {
 		// By default a sentinel takes up to 20 s to demote a master that wakes, and rests for 30 s after a stall.
 		// It may also take a whole ping period to reach a new master, and would then take that for dead too.
+		// Yet five ping periods must outlast the second between two INFOs, or no replica seems fit to promote.
 		// Redis before 7 lacks the command, and has these habits.
 		_ = g.Client(node).Do(ctx, "SENTINEL", "DEBUG",
-			"INFO-PERIOD", 250, "PUBLISH-PERIOD", 250, "TILT-PERIOD", 1000, "PING-PERIOD", 100, "ASK-PERIOD", 100).Err()
+			"INFO-PERIOD", 250, "PUBLISH-PERIOD", 250, "TILT-PERIOD", 1000, "PING-PERIOD", 400, "ASK-PERIOD", 100).Err()
 	}
 	return nil
 }

@@ -139,6 +139,15 @@ func (r *Redis) askAny(nodes []*Node, ask func(*redis.Client) (string, int64, er
 	return address, epoch, err
 }
 
+// seeds lists several nodes as a Redis URL does.
+func seeds(nodes []*Node) string {
+	addresses := make([]string, len(nodes))
+	for i, node := range nodes {
+		addresses[i] = node.Address
+	}
+	return addresses[0] + "?addr=" + strings.Join(addresses[1:], "&addr=")
+}
+
 func startAll(ctx context.Context, nodes []*Node) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for _, node := range nodes {

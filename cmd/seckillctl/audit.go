@@ -42,7 +42,7 @@ It sends no load, runs no setup, and leaves the stored run as it is.`,
 			report, err := reports.Reaudit(folder.Dir, func(scenario scenarios.Scenario, runID string) (history.Audit, error) {
 				t.SellsSeveral, t.CommandEnv = scenario.Crowd.Quantity.Max > 1, rehearsal.CommandEnv(scenario, runID, time.Time{})
 				t.LearnSecrets()
-				audit := settle.Wait(cmd.Context(), t, scenario.Settle)
+				audit := settle.Wait(cmd.Context(), t, scenario.Settle, settle.Owed{Stock: int64(scenario.Sale.Stock)})
 				if audit.Orders == nil && audit.Stock == nil {
 					return audit, input.Errorf(t.Path, "the file has no audit of orders or stock, so there is nothing to read again")
 				}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"seckillctl/chaos"
+	"seckillctl/internal/input"
 	"seckillctl/scenarios"
 	"seckillctl/server"
 )
@@ -27,8 +29,11 @@ var listings = []struct {
 func newListCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Short: "List the built-in scenarios, strategies and faults",
-		Args:  cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
+		Args:  cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 && !slices.Contains(cmd.ValidArgs, args[0]) {
+				return errors.New(input.Unknown("list", args[0], cmd.ValidArgs))
+			}
 			table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 			gap := ""
 			for _, listing := range listings {

@@ -21,6 +21,9 @@ import (
 func makePlan(cmd *cobra.Command, name string, flags rehearsalFlags) (plan rehearsal.Plan, err error) {
 	var source *input.Source
 	if plan.Scenario, source, err = scenarios.Load(name); err != nil {
+		if source != nil && source.HasStray("url") && source.HasStray("buy") {
+			err = input.Errorf(name, "this is a target file; name it with --target")
+		}
 		return plan, err
 	}
 	if flags.target != "" {
@@ -56,7 +59,7 @@ func makePlan(cmd *cobra.Command, name string, flags rehearsalFlags) (plan rehea
 	if err := source.Err(); err != nil {
 		return plan, err
 	}
-	if plan.Target != nil && !plan.Target.HasSetup() {
+	if plan.Target != nil && !plan.Target.UsersAwaitSetup() {
 		return plan, plan.Target.ReadUsers(plan.Scenario.Crowd.Users, plan.ExactCrowd)
 	}
 	if _, err := stack.RedisProgram(); plan.Target == nil && stack.NeedsRealRedis(plan.Scenario) {

@@ -90,6 +90,9 @@ func repeatCommand(cmd *cobra.Command, folder runfolder.Folder, flags rehearsalF
 	words := []string{"seckillctl", cmd.Name(), folder.Path(runfolder.Scenario)}
 	if flags.target != "" {
 		words = append(words, "--target", flags.target)
+		if stock := cmd.Flag("stock"); stock.Changed { // or the target file's would replace it
+			words = append(words, "--stock", stock.Value.String())
+		}
 	}
 	for _, host := range flags.allowedHosts {
 		words = append(words, "--allow-host", host)

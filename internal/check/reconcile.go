@@ -8,7 +8,7 @@ func countsReconcile(b *books) Result {
 		return skipped("the target has no stock probe")
 	}
 	if result, missing := b.needsOrders(); missing {
-		return result
+		return b.orStockAgainstReplies(result)
 	}
 	if !b.audit.Settled {
 		return unknown(stillMoving)
@@ -31,4 +31,32 @@ func countsReconcile(b *books) Result {
 		}
 	}
 	return found.result("the stock does not add up in %s", plural(found.count, "store"))
+}
+
+// orStockAgainstReplies uses what is left without an orders probe: the units gone from a store must cover the wins,
+// and the wins and the requests in doubt must cover the units gone. That can refute the invariant, but not prove it.
+func (b *books) orStockAgainstReplies(skip Result) Result {
+	if b.audit.Orders != nil || !b.audit.Settled || !b.Complete || b.anyCancelAsked || b.expiry(0) != never {
+		return skip
+	}
+	var least, most int64
+	for _, p := range b.promises {
+		if most += int64(p.quantity); !p.repeat {
+			least += int64(p.quantity)
+		}
+	}
+	for key, a := range b.attempts {
+		most += int64(key.quantity * a.unused)
+	}
+	var found evidence
+	for _, reading := range b.audit.Stock {
+		if gone := int64(b.Run.Sale.Stock) - reading.Value; reading.Error == "" && (gone < least || gone > most) {
+			found.prove(Case{buyer: nobody, At: b.audit.At, Detail: fmt.Sprintf(
+				"%s: %s gone, and the replies allow for %d to %d", reading.Store, plural(gone, "unit"), least, most)})
+		}
+	}
+	if found.count == 0 {
+		return skip
+	}
+	return found.result("the stock contradicts the replies in %s", plural(found.count, "store"))
 }

@@ -61,6 +61,15 @@ func TestCountsReconcile(t *testing.T) {
 		}},
 		{"the orders cannot be read", Unknown, func(s *sale) { s.ordersFail() }},
 		{"no stock probe", Skipped, func(s *sale) { s.audit.Stock = nil }},
+		{"no orders probe, and a win took no stock", Violated, func(s *sale) {
+			s.win(ann, "a")
+			s.audit.Orders = nil
+		}},
+		{"no orders probe, and stock went to nobody", Violated, func(s *sale) { s.audit.Orders, s.miscount = nil, -1 }},
+		{"no orders probe, and stock went to a request in doubt", Skipped, func(s *sale) {
+			s.ask(ann, history.Unknown, "")
+			s.audit.Orders, s.miscount = nil, -1
+		}},
 		{"no orders probe", Skipped, func(s *sale) { s.audit.Orders = nil }},
 	})
 }

@@ -94,7 +94,7 @@ func (s *sale) window(opens, closes time.Duration) { s.Clock.Opens, s.Clock.Clos
 
 func (s *sale) left() int64 {
 	if !s.audit.Orders.Readable() {
-		return 0
+		return int64(s.Run.Sale.Stock)
 	}
 	_, live := s.audit.Orders.Live()
 	return int64(s.Run.Sale.Stock) - live

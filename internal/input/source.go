@@ -2,6 +2,7 @@ package input
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -11,6 +12,7 @@ type Source struct {
 	name     string
 	lines    map[string]int
 	flags    map[string]string
+	strays   []string // keys that the file has and should not
 	problems Problems
 }
 
@@ -24,6 +26,9 @@ func (s *Source) SetByFlag(key, flag string) { s.flags[key] = flag }
 
 // Has reports whether the file holds the key.
 func (s *Source) Has(key string) bool { return s.lines[key] > 0 }
+
+// HasStray reports whether the key was refused as unknown.
+func (s *Source) HasStray(key string) bool { return slices.Contains(s.strays, key) }
 
 // Problemf records a mistake in the value of key.
 func (s *Source) Problemf(key, format string, args ...any) {

@@ -32,7 +32,7 @@ func TestAStalledSecondShowsInThePercentiles(t *testing.T) {
 		soldOut(w, r)
 	})
 	scenario := constant(500, 2*time.Second)
-	res := newRig(t, scenario, plainTarget, url).run(t.Context())
+	res := newRig(t, scenario, url).run(t.Context())
 
 	// Half the requests fell due during the stall, and waited for what was left of it.
 	for percentile, least := range map[float64]time.Duration{75: 450 * time.Millisecond, 99: 950 * time.Millisecond} {
@@ -60,7 +60,7 @@ func TestATargetThatHangsUpSeesEachRequestOnce(t *testing.T) {
 		}
 		soldOut(w, r)
 	})
-	res := newRig(t, constant(400, 250*time.Millisecond), plainTarget, url).run(t.Context())
+	res := newRig(t, constant(400, 250*time.Millisecond), url).run(t.Context())
 
 	mu.Lock()
 	defer mu.Unlock()
@@ -77,7 +77,7 @@ func TestATargetThatHangsUpSeesEachRequestOnce(t *testing.T) {
 func TestAConnectionClosedWhileIdleIsNoError(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(soldOut))
 	defer server.Close()
-	r := newRig(t, constant(100, 200*time.Millisecond), plainTarget, server.URL)
+	r := newRig(t, constant(100, 200*time.Millisecond), server.URL)
 	r.clock = history.Clock{Start: time.Now()}
 	for _, s := range r.senders { // a reply shows that the server has taken the connection
 		s.purchase(t.Context(), &history.Request{Scheduled: r.clock.Now()}, time.Minute)
@@ -114,7 +114,7 @@ func TestEveryFailureHasItsCause(t *testing.T) {
 			if c.cause == history.TimedOut {
 				scenario.Client.Timeout = scenarios.Duration(time.Second)
 			}
-			res := newRig(t, scenario, plainTarget, serve(t, c.handler)).run(t.Context())
+			res := newRig(t, scenario, serve(t, c.handler)).run(t.Context())
 			if res.Total.Outcomes[history.Unknown] != 2 || res.Causes[c.cause] != 2 {
 				t.Errorf("outcomes %v, causes %v; want 2 unknown by %q", res.Total.Outcomes, res.Causes, c.cause)
 			}
@@ -130,7 +130,7 @@ func TestRequestsThatFindNoConnectionAreNotSent(t *testing.T) {
 	})
 	scenario := constant(0, 0)
 	scenario.Load = []scenarios.Stage{{Burst: 50, Timeout: scenarios.Duration(time.Second)}}
-	res := newRig(t, scenario, plainTarget, url).run(t.Context())
+	res := newRig(t, scenario, url).run(t.Context())
 	if seen.Load() != 4 || res.Total.Sent() != 4 || res.Causes[history.NoFreeConnection] != 46 {
 		t.Errorf("the target saw %d; outcomes %v, causes %v", seen.Load(), res.Total.Outcomes, res.Causes)
 	}
@@ -138,7 +138,7 @@ func TestRequestsThatFindNoConnectionAreNotSent(t *testing.T) {
 
 func TestADeadAddressLendsItsShareToTheOthers(t *testing.T) {
 	dying := httptest.NewServer(http.HandlerFunc(soldOut))
-	r := newRig(t, constant(100, 200*time.Millisecond), plainTarget, fmt.Sprintf("[%q, %q]", dying.URL, serve(t, soldOut)))
+	r := newRig(t, constant(100, 200*time.Millisecond), fmt.Sprintf("[%q, %q]", dying.URL, serve(t, soldOut)))
 	r.Close()
 	dying.Close()
 	if res := r.run(t.Context()); res.Total.Outcomes[history.SoldOut] != 20 {
@@ -149,7 +149,7 @@ func TestADeadAddressLendsItsShareToTheOthers(t *testing.T) {
 func TestRefusedConnectionsAreTheTargetsFault(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(soldOut))
 	scenario := constant(100, 200*time.Millisecond)
-	r := newRig(t, scenario, plainTarget, server.URL)
+	r := newRig(t, scenario, server.URL)
 	r.Close()
 	server.Close()
 	res := r.run(t.Context())
@@ -172,7 +172,7 @@ func TestAnInterruptKeepsTheAccount(t *testing.T) {
 	})
 	scenario := constant(1000, time.Hour)
 	scenario.Client.Timeout = scenarios.Duration(time.Hour)
-	res := newRig(t, scenario, plainTarget, url).run(ctx)
+	res := newRig(t, scenario, url).run(ctx)
 	if !res.Generator.Interrupted || res.Total.Outcomes[history.Unknown] != 1 || res.Total.Sent() != seen.Load() {
 		t.Errorf("interrupted %v, outcomes %v, the target saw %d", res.Generator.Interrupted, res.Total.Outcomes, seen.Load())
 	}
@@ -180,7 +180,7 @@ func TestAnInterruptKeepsTheAccount(t *testing.T) {
 
 func TestAClosedLoopSendsEachNumberOnce(t *testing.T) {
 	scenario := constant(int(scenarios.MaxRate), 500*time.Millisecond)
-	res := newRig(t, scenario, plainTarget, serve(t, soldOut)).run(t.Context())
+	res := newRig(t, scenario, serve(t, soldOut)).run(t.Context())
 	numbers := map[int64]bool{}
 	for _, r := range res.requests {
 		numbers[r.Seq] = r.Seq < int64(len(res.requests))
@@ -195,7 +195,7 @@ func TestAClosedLoopSendsEachNumberOnce(t *testing.T) {
 func TestLateBuyersStopWhenTheUnitsAreGoneOrTheRefusalLasts(t *testing.T) {
 	var units atomic.Int64
 	units.Store(5)
-	r := newRig(t, constant(1, time.Second), plainTarget, serve(t, func(w http.ResponseWriter, r *http.Request) {
+	r := newRig(t, constant(1, time.Second), serve(t, func(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprint(w, map[bool]string{true: `{"won":true}`, false: "gone"}[units.Add(-1) >= 0])
 	}))
 	r.clock = history.Clock{Start: time.Now()}
@@ -231,7 +231,7 @@ func TestTheHotPathAllocatesNothing(t *testing.T) {
 	}()
 	scenario := constant(1, time.Second)
 	scenario.Client.Connections, scenario.Crowd.Quantity.Max = 1, 5
-	r := newRig(t, scenario, plainTarget, "http://"+listener.Addr().String())
+	r := newRig(t, scenario, "http://"+listener.Addr().String())
 	r.clock = history.Clock{Start: time.Now()}
 	ctx := t.Context()
 	allocations := testing.AllocsPerRun(1000, func() { r.senders[0].buy(ctx, job{buyer: 7, due: r.clock.Now(), timeout: time.Minute}) })

@@ -51,10 +51,10 @@ func serve(t *testing.T, handler http.HandlerFunc) string {
 
 func soldOut(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "gone") }
 
-func newRig(t *testing.T, scenario scenarios.Scenario, targetFile, url string) *rig {
+func newRig(t *testing.T, scenario scenarios.Scenario, url string) *rig {
 	t.Helper()
 	dir := t.TempDir()
-	must(t, os.WriteFile(filepath.Join(dir, "target.yaml"), fmt.Appendf(nil, targetFile, url), 0o600))
+	must(t, os.WriteFile(filepath.Join(dir, "target.yaml"), fmt.Appendf(nil, plainTarget, url), 0o600))
 	service, err := target.Load(filepath.Join(dir, "target.yaml"), nil)
 	must(t, err)
 	must(t, service.ReadUsers(scenario.Crowd.Users, true))

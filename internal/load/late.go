@@ -22,6 +22,9 @@ func (g *Generator) LateBuyers(ctx context.Context, units int64, patience time.D
 			r = s.awaitAnswer(ctx, newErrand(&r, s.vars, r.Answered+g.target.Poll.Every))
 		}
 		s.lane.Add(&r)
+		if r.Final == history.Won {
+			s.meter.addWin()
+		}
 		if r.Outcome.MayHaveEffect() || r.Final == history.Duplicate {
 			g.nextLate++ // no longer fresh
 		}

@@ -80,6 +80,12 @@ func (s *meterShard) conclude(r *history.Request) {
 	}
 }
 
+func (s *meterShard) addWin() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.won++
+}
+
 // Look reads the meter and starts a new window for the p99.
 func (m *Meter) Look() Progress {
 	var progress Progress

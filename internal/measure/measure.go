@@ -30,10 +30,21 @@ type Figures struct {
 	Series    *Series
 	Intervals *Intervals
 
-	LateRequests, LateWon     int64
-	LateUnknown, LateNotSent  int64
-	Cancels, UnmatchedCancels int64
-	StillQueued               int64 // buys, late ones too, whose final outcome is queued
+	LateRequests, LateWon    int64
+	LateUnknown, LateNotSent int64
+	Pays, Cancels            FollowUps
+	StillQueued              int64 // buys, late ones too, whose final outcome is queued
+}
+
+// FollowUps counts payments, or cancellations.
+type FollowUps struct{ Asked, Acknowledged, Unmatched int64 }
+
+func (f *FollowUps) add(r *history.Request) {
+	if f.Asked++; r.Outcome == history.Won {
+		f.Acknowledged++
+	} else if r.Cause == history.ReplyUnmatched {
+		f.Unmatched++
+	}
 }
 
 // ErrorGroup is the requests that went wrong in the same way.
@@ -70,9 +81,9 @@ func Measure(h *history.History, stages []scenarios.Stage) (*Figures, error) {
 		}
 		switch {
 		case r.Action == history.Cancel:
-			if f.Cancels++; r.Cause == history.ReplyUnmatched {
-				f.UnmatchedCancels++
-			}
+			f.Cancels.add(r)
+		case r.Action == history.Pay:
+			f.Pays.add(r)
 		case r.Action != history.Buy:
 		case r.Late:
 			f.addLate(r)

@@ -53,7 +53,7 @@ func span(h *history.History, stages []scenarios.Stage) (end time.Duration) {
 func newSeries(end time.Duration) *Series {
 	step := shortestStep
 	for doubling := 0; end/step >= seriesSteps; doubling++ {
-		step = step * [...]time.Duration{20, 25, 20}[doubling%3] / 10 // 50 ms, 100, 250, 500, 1 s, 2.5 s
+		step = time.Duration(float64(step) * [...]float64{2, 2.5, 2}[doubling%3]) // 50 ms, 100, 250, 500, 1 s, 2.5 s
 	}
 	steps := int(end/step) + 1
 	return &Series{

@@ -43,6 +43,12 @@ func (b bars) begin(phase string, length time.Duration) func(time.Duration, stri
 	}
 }
 
+// Write starts on a clean line, which the terminal's echo of Ctrl-C would otherwise share.
+func (b bars) Write(line []byte) (int, error) {
+	_, err := b.Progress.Write(append([]byte("\r\x1b[K"), line...))
+	return len(line), err
+}
+
 func (bars) tick() time.Duration { return barTick }
 
 func (b bars) Close() error {

@@ -20,7 +20,7 @@ func (r *rehearsal) settle(ctx context.Context) history.Audit {
 	if ctx.Err() == nil {
 		r.Display.Phase("settle", 0, r.settleStatus())
 	}
-	audit := settle.Wait(ctx, r.Target, r.Scenario.Settle)
+	audit := settle.Wait(ctx, r.Target, r.Scenario.Settle, settle.Owed{Stock: int64(r.Scenario.Sale.Stock), Orders: r.generator.Meter.Won()})
 	audit.At = r.clock.Now()
 	return audit
 }

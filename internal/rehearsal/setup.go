@@ -46,6 +46,12 @@ func (r *rehearsal) setUp(ctx context.Context) error {
 			return err
 		}
 	}
+	if count := r.Target.Users.Roster.Count; count < r.Scenario.Crowd.Users { // a repeat must not ask for more than there are
+		r.Scenario.Crowd.Users = count
+		if err := r.Folder.WriteScenario(r.Scenario); err != nil {
+			return err
+		}
+	}
 	if err := r.requireFreshSale(ctx); err != nil {
 		return err
 	}

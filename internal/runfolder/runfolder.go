@@ -4,8 +4,10 @@ package runfolder
 import (
 	"bufio"
 	"cmp"
+	"encoding/hex"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"io/fs"
 	"os"
@@ -96,6 +98,19 @@ func (f Folder) Holds(path string) bool {
 	})
 }
 
+// Checksum changes if the history or the audit does. It is empty if neither is there, as where only the report was kept.
+func (f Folder) Checksum() (sums string) {
+	for _, name := range []string{History, Audit} {
+		if file, err := os.Open(f.Path(name)); err == nil {
+			sum := crc32.NewIEEE()
+			_, _ = io.Copy(sum, file) // what cannot be read gives another sum
+			_ = file.Close()
+			sums += hex.EncodeToString(sum.Sum(nil))
+		}
+	}
+	return sums
+}
+
 // Logs is the folder with one log per node.
 func (f Folder) Logs() string { return f.Path(logs) }
 
@@ -105,11 +120,21 @@ func (f Folder) Begin(scenario scenarios.Scenario, onError func(error)) (*histor
 	if err != nil {
 		return nil, cannotWrite(err)
 	}
-	resolved, err := scenario.YAML()
-	if err = errors.Join(err, os.MkdirAll(f.Logs(), 0o755), os.WriteFile(f.Path(Scenario), resolved, 0o644)); err != nil {
-		return nil, cannotWrite(errors.Join(err, file.Close()))
+	if err := errors.Join(f.WriteScenario(scenario), os.MkdirAll(f.Logs(), 0o755)); err != nil {
+		return nil, errors.Join(err, file.Close())
 	}
 	return history.NewWriter(file, onError)
+}
+
+// WriteScenario stores the scenario that repeats the run.
+func (f Folder) WriteScenario(scenario scenarios.Scenario) error {
+	return f.Write(Scenario, func(w io.Writer) error {
+		resolved, err := scenario.YAML()
+		if err == nil {
+			_, err = w.Write(resolved)
+		}
+		return err
+	})
 }
 
 // WriteAudit stores the final audit.

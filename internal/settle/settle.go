@@ -3,6 +3,7 @@ package settle
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"seckillctl/internal/history"
@@ -28,9 +29,22 @@ func Audit(ctx context.Context, t *target.Target) history.Audit {
 	return audit
 }
 
+// Owed is what the stores should show in the end.
+type Owed struct{ Stock, Orders int64 }
+
+// metBy keeps a backlog of zero from being believed against the books: many read zero while a write is under way.
+func (o Owed) metBy(audit history.Audit) bool {
+	if audit.Orders == nil {
+		return false
+	}
+	_, sold := audit.Orders.Live()
+	return int64(len(audit.Orders.Rows)) >= o.Orders &&
+		!slices.ContainsFunc(audit.Stock, func(left history.Reading) bool { return left.Value+sold != o.Stock })
+}
+
 // Wait returns the last audit, which is Settled unless the stores still moved at the timeout or ctx ended.
-func Wait(ctx context.Context, t *target.Target, limits scenarios.Settle) history.Audit {
-	audit := until(ctx, limits, func() history.Audit { return Audit(ctx, t) })
+func Wait(ctx context.Context, t *target.Target, limits scenarios.Settle, owed Owed) history.Audit {
+	audit := until(ctx, limits, owed.metBy, func() history.Audit { return Audit(ctx, t) })
 	if ctx.Err() != nil && !audit.Settled {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastLook)
 		defer cancel()
@@ -39,9 +53,10 @@ func Wait(ctx context.Context, t *target.Target, limits scenarios.Settle) histor
 	return audit
 }
 
-// until stops when the backlog reads zero and two audits agree, or else when nothing has moved for the quiet time.
+// until stops when the backlog reads zero and two audits agree on all that is owed, or else when
+// nothing has moved for the quiet time.
 // A target that is down gets the whole timeout to come back, as it may yet store what it owes.
-func until(ctx context.Context, limits scenarios.Settle, look func() history.Audit) history.Audit {
+func until(ctx context.Context, limits scenarios.Settle, whole func(history.Audit) bool, look func() history.Audit) history.Audit {
 	last := look()
 	if last.Orders == nil && last.Stock == nil && last.Backlog == nil {
 		last.Settled = ctx.Err() == nil
@@ -61,7 +76,7 @@ func until(ctx context.Context, limits scenarios.Settle, look func() history.Aud
 		if !agrees {
 			moved = time.Now()
 		}
-		drained := audit.Backlog != nil && audit.Backlog.Value == 0 && audit.Errors() == nil
+		drained := audit.Backlog != nil && audit.Backlog.Value == 0 && audit.Errors() == nil && whole(audit)
 		quiet, timedOut := began.Sub(moved) >= limits.Quiet.Std(), began.After(deadline)
 		audit.Settled = ctx.Err() == nil && agrees && (audit.Down == "" && (drained || quiet) || timedOut && quiet)
 		if audit.Settled || timedOut {

@@ -2,6 +2,7 @@ package settle
 
 import (
 	"context"
+	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -84,7 +85,7 @@ func TestUntil(t *testing.T) {
 				}
 				start := time.Now()
 				var last history.Audit
-				got := until(ctx, limits, func() history.Audit {
+				got := until(ctx, limits, always, func() history.Audit {
 					last = test.stores(time.Since(start))
 					return last
 				})
@@ -99,11 +100,31 @@ func TestUntil(t *testing.T) {
 	}
 }
 
+func always(history.Audit) bool { return true }
+
+func TestAnEmptyBacklogIsNotBelievedAgainstTheBooks(t *testing.T) {
+	for name, c := range map[string]struct {
+		orders int
+		left   int64
+		after  time.Duration
+	}{"all is there": {2, 8, auditEvery}, "an order is under way": {1, 9, quiet}, "a deduction is under way": {2, 9, quiet}} {
+		synctest.Test(t, func(t *testing.T) {
+			start, rows := time.Now(), slices.Repeat([]history.Order{{Quantity: 1}}, c.orders)
+			got := until(t.Context(), limits, Owed{Stock: 10, Orders: 2}.metBy, func() history.Audit {
+				return history.Audit{Orders: &history.Orders{Rows: rows}, Stock: []history.Reading{{Value: c.left}}, Backlog: &history.Reading{}}
+			})
+			if !got.Settled || time.Since(start) != c.after {
+				t.Errorf("%s: settled %v after %s", name, got.Settled, time.Since(start))
+			}
+		})
+	}
+}
+
 func TestSlowAuditDoesNotCountAsQuiet(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		start := time.Now()
 		var lastBegan time.Duration
-		got := until(t.Context(), limits, func() history.Audit {
+		got := until(t.Context(), limits, always, func() history.Audit {
 			lastBegan = time.Since(start)
 			time.Sleep(2 * quiet)
 			return movingFor(0)(0)

@@ -69,9 +69,6 @@ func (c *compiler) compileSteps(spec file) {
 	}
 	if c.Poll = c.compileFollowUp("poll", spec.Poll); c.Poll != nil {
 		c.Poll.Every = cmp.Or(c.Poll.Every, defaultPollEvery)
-		if !c.Buy.gives(history.Queued) {
-			c.source.Problemf("poll", "only a buy that is queued is polled, and no rule of buy gives that; add one, or remove poll")
-		}
 	}
 	c.Pay, c.Cancel = c.compileFollowUp("pay", spec.Pay), c.compileFollowUp("cancel", spec.Cancel)
 	c.noteFleeting(c.Prepare, c.Buy, c.Poll, c.Pay, c.Cancel)

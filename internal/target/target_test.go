@@ -39,7 +39,6 @@ func TestMistakesInATargetFileNameTheirLineAndFix(t *testing.T) {
 		{plain + "  capture: {order: {matches: id}}", "6: buy.capture.order.matches", "parentheses"},
 		{plain + "  capture: {order: {json: a, header: b}}", "6: buy.capture.order", "exactly one"},
 		{plain + `ready: {path: "/{{user}}"}`, "6: ready.path", "belongs to no buyer"},
-		{plain + "poll: {request: {path: /}, outcomes: {is: won, status: 200}}", "6: poll", "add one, or remove poll"},
 		{plain + "users: {file: users.csv, count: 5}", "6: users", "keep file, or from and count"},
 		{plain + "users: {file: users.csv, columns: []}", "6: users.columns", "name the columns"},
 		{plain + "users: {file: users.csv, columns: [user, order]}", "6: users.columns", "another name"},

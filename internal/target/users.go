@@ -98,6 +98,9 @@ func (t *Target) ReadUsers(crowd int, exactly bool) error {
 	return nil
 }
 
+// UsersAwaitSetup reports that ReadUsers must not come before SetUp, which may write their file.
+func (t *Target) UsersAwaitSetup() bool { return t.setup != nil && t.users.File != "" }
+
 // LearnSecrets reads the users file only to mask its tokens. ReadUsers is what reports its mistakes.
 func (t *Target) LearnSecrets() {
 	if t.users.File != "" {

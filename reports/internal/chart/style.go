@@ -23,7 +23,7 @@ var styles = []struct {
 	{color.RGBA{0xb0, 0x78, 0x00, 0xff}, []vg.Length{3, 3}, draw.TriangleGlyph{}},
 	{color.RGBA{0x3a, 0x96, 0xcc, 0xff}, []vg.Length{11, 3}, draw.SquareGlyph{}},
 	{color.RGBA{0x6a, 0x3d, 0x9a, 0xff}, []vg.Length{5, 2, 1, 2, 1, 2}, draw.PlusGlyph{}},
-	{color.RGBA{0xc0, 0x10, 0x20, 0xff}, nil, draw.CrossGlyph{}},
+	{color.RGBA{0xc0, 0x10, 0x20, 0xff}, []vg.Length{14, 2}, draw.CrossGlyph{}},
 	{color.RGBA{0x22, 0x22, 0x22, 0xff}, []vg.Length{1, 3}, draw.CrossGlyph{}},
 }
 
