@@ -77,8 +77,8 @@ func (s *sender) purchase(ctx context.Context, r *history.Request, timeout time.
 
 // send makes the request of one step, once, and fills in what became of it. r.Order is valid until the next purchase.
 func (s *sender) send(ctx context.Context, step *target.Step, vars *target.Vars, r *history.Request, timeout time.Duration) (reading target.Reading) {
-	now := time.Now()
-	r.Sent = now.Sub(s.clock.Start)
+	r.Sent = s.clock.Now()
+	now := s.clock.Start.Add(r.Sent) // time.Now would read the wall clock too
 	switch {
 	case ctx.Err() != nil:
 		s.giveUp(r, history.Interrupted, nil)

@@ -129,7 +129,7 @@ func (c *Conn) Exchange(request []byte, deadline time.Time) (time.Time, error) {
 	if err == nil {
 		err = c.Reply.ReadLimitBody(c.reader, MaxBody)
 	}
-	c.used = time.Now()
+	c.used = c.dialled.Add(time.Since(c.dialled)) // time.Now would read the wall clock too
 	if err != nil && c.used.After(deadline) {
 		err = os.ErrDeadlineExceeded // fasthttp does not always keep the cause
 	}
