@@ -19,7 +19,7 @@ install:
 test:
 	@scripts/install-packages test
 	go test $$(scripts/race-flag) $(PACKAGES)
-	go test -count=1 -timeout 20m ./e2e
+	go test -count=1 -parallel 2 -timeout 20m ./e2e
 
 lint: $(LINTER)
 	go build ./...

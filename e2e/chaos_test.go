@@ -31,6 +31,7 @@ func TestTheReferencePassesEveryFaultScenario(t *testing.T) {
 			continue
 		}
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			u := userWithRedis(t)
 			u.run(exitPass, "chaos", u.unhurried(name)).prints("0 missing", "landed, recovered in", "inject", "heal", "ready")
 			if sold := u.report().Orders.LiveUnits; sold != int64(scenario.Sale.Stock) {

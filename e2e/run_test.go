@@ -82,6 +82,7 @@ func TestEveryFlawIsCaught(t *testing.T) {
 		}
 		for command, invariants := range broken {
 			t.Run(strategy.Name+"/"+command, func(t *testing.T) {
+				t.Parallel()
 				u, args := userWithRedis(t), strings.Fields(command+" --strategy "+strategy.Name)
 				if slices.Equal(invariants, []string{""}) {
 					u.run(exitInconclusive, args...).prints("nobody won", "CROSSSLOT")
