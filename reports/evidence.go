@@ -59,7 +59,10 @@ func Reaudit(dir string, read func(scenarios.Scenario, string) (history.Audit, e
 	if e.audit, err = read(e.scenario, e.Run.ID); err != nil {
 		return nil, err
 	}
-	e.audit.RememberCancellations(earlier)
+	if e.audited {
+		e.audit.MarkDropped(earlier)
+		e.audit.RememberCancellations(earlier)
+	}
 	if e.audited = true; !e.Clock.Start.IsZero() {
 		e.audit.At = e.Clock.Now()
 	}

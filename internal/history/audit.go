@@ -3,9 +3,11 @@ package history
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/klauspost/compress/zstd"
@@ -87,11 +89,35 @@ func (a Audit) Errors() []string {
 	return failures
 }
 
+// Err is Errors as one error, or nil.
+func (a Audit) Err() error {
+	if failures := a.Errors(); failures != nil {
+		return errors.New("cannot audit the target:\n  " + strings.Join(failures, "\n  "))
+	}
+	return nil
+}
+
 // Agrees reports whether two audits of one target, with their orders sorted alike, found the same.
 func (a Audit) Agrees(b Audit) bool {
 	return slices.Equal(a.Stock, b.Stock) &&
 		(a.Backlog == nil || *a.Backlog == *b.Backlog) &&
 		(a.Orders == nil || a.Orders.Error == b.Orders.Error && slices.Equal(a.Orders.Rows, b.Orders.Rows))
+}
+
+// MarkDropped marks as unreadable what an earlier audit read and this one did not, so that dropping a probe passes for no repair.
+func (a *Audit) MarkDropped(earlier Audit) {
+	const dropped = "the run had this probe, and the target file no longer does"
+	if earlier.Orders != nil && a.Orders == nil {
+		a.Orders = &Orders{Error: dropped}
+	}
+	if earlier.Backlog != nil && a.Backlog == nil {
+		a.Backlog = &Reading{Store: earlier.Backlog.Store, Error: dropped}
+	}
+	for _, was := range earlier.Stock {
+		if !slices.ContainsFunc(a.Stock, func(now Reading) bool { return now.Store == was.Store }) {
+			a.Stock = append(a.Stock, Reading{Store: was.Store, Error: dropped})
+		}
+	}
 }
 
 // RememberCancellations notes the orders that an earlier audit had found cancelled.

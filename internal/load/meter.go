@@ -12,7 +12,8 @@ import (
 
 const meterCeiling = int64(time.Minute / time.Microsecond)
 
-// Meter gives running figures for the progress display. Reports take theirs from the history.
+// Meter gives running figures for the display, and the wins that faults and settling wait for.
+// Reports take theirs from the history.
 type Meter struct {
 	shards []meterShard
 

@@ -2,7 +2,6 @@ package rehearsal
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"runtime"
 	"strings"
@@ -88,8 +87,8 @@ func (r *rehearsal) startStack(ctx context.Context) (err error) {
 // requireFreshSale stops a run whose books would be wrong before its first request.
 func (r *rehearsal) requireFreshSale(ctx context.Context) error {
 	audit := settle.Audit(ctx, r.Target)
-	if failures := audit.Errors(); failures != nil {
-		return errors.New("cannot audit the target:\n  " + strings.Join(failures, "\n  "))
+	if err := audit.Err(); err != nil {
+		return err
 	}
 	var stale []string
 	if audit.Orders != nil && len(audit.Orders.Rows) > 0 {
