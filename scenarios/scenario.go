@@ -1,21 +1,26 @@
 // Package scenarios holds the scenario file format and the built-in scenarios.
 package scenarios
 
-import "time"
+import (
+	"time"
+
+	"seckillctl/internal/settings"
+)
 
 // Scenario describes one rehearsal: the sale, the crowd, its load, the stack and what counts as a pass.
 type Scenario struct {
-	Name       string     `yaml:"name"`
-	About      string     `yaml:"about,omitempty"`
-	Seed       int64      `yaml:"seed"`
-	Sale       Sale       `yaml:"sale"`
-	Crowd      Crowd      `yaml:"crowd"`
-	Load       []Stage    `yaml:"load"`
-	Client     Client     `yaml:"client"`
-	Stack      Stack      `yaml:"stack"`
-	Faults     []Fault    `yaml:"faults,omitempty"`
-	Settle     Settle     `yaml:"settle"`
-	Thresholds Thresholds `yaml:"thresholds,omitempty"`
+	Name       string            `yaml:"name"`
+	About      string            `yaml:"about,omitempty"`
+	Seed       int64             `yaml:"seed"`
+	Sale       Sale              `yaml:"sale"`
+	Crowd      Crowd             `yaml:"crowd"`
+	Load       []Stage           `yaml:"load"`
+	Client     Client            `yaml:"client"`
+	Stack      Stack             `yaml:"stack"`
+	Server     settings.Settings `yaml:"server"`
+	Faults     []Fault           `yaml:"faults,omitempty"`
+	Settle     Settle            `yaml:"settle"`
+	Thresholds Thresholds        `yaml:"thresholds,omitempty"`
 }
 
 // Sale is what is on offer. Its times count from the start of the load; zero means none.
@@ -103,6 +108,7 @@ func Default() Scenario {
 		Load:   []Stage{{QPS: 10_000, For: Duration(10 * time.Second)}},
 		Client: Client{Connections: 256, Timeout: Duration(5 * time.Second)},
 		Stack:  Stack{Strategy: "reference", Redis: "standalone", Queue: "nats", DB: "sqlite", Runtime: "auto", Servers: 1},
+		Server: settings.Default(),
 		Settle: Settle{Quiet: Duration(5 * time.Second), Timeout: Duration(time.Minute)},
 	}
 }

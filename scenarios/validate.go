@@ -50,6 +50,7 @@ func (s Scenario) Validate(source *input.Source) {
 	if s.Sale.Opens > 0 && s.Sale.Opens.Std() >= s.Length() {
 		source.Problemf("sale.opens", "the sale opens at %s, but the load ends at %s; open earlier or lengthen the load", s.Sale.Opens, s.Length())
 	}
+	s.Server.Validate(source, "server.")
 	s.Thresholds.validate(source, "thresholds")
 	s.validateLoad(source)
 }
