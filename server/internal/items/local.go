@@ -1,0 +1,31 @@
+package items
+
+import (
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+)
+
+// local is the tier in memory. The library's expiring LRU has one life for all entries, and a goroutine that never ends.
+type local struct{ entries *lru.Cache[int64, kept] }
+
+type kept struct {
+	entry
+	until time.Time
+}
+
+func newLocal(size int) local {
+	entries, _ := lru.New[int64, kept](size) // fails only on a size that validation refuses
+	return local{entries}
+}
+
+func (l local) get(id int64) (entry, bool) {
+	k, ok := l.entries.Get(id)
+	return k.entry, ok && time.Now().Before(k.until)
+}
+
+func (l local) put(id int64, e entry, life time.Duration) {
+	if life > 0 {
+		l.entries.Add(id, kept{e, time.Now().Add(life)})
+	}
+}

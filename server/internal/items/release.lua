@@ -1,0 +1,5 @@
+-- Ends a lease, unless another loader has it by now. KEYS: lease. ARGV: lease.
+if redis.call('GET', KEYS[1]) == ARGV[1] then
+  return redis.call('DEL', KEYS[1])
+end
+return 0

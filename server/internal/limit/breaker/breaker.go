@@ -1,0 +1,36 @@
+// Package breaker keeps requests from waiting, one after another, for a Redis that is down.
+package breaker
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/sony/gobreaker/v2"
+)
+
+const (
+	failures   = 3
+	probeAfter = 250 * time.Millisecond
+)
+
+// New makes a breaker that opens after a few failures in a row, and then lets one request at a time probe.
+// The excused errors say nothing about Redis's health, and neither does a caller who left.
+func New[T any](user string, excused ...error) *gobreaker.CircuitBreaker[T] {
+	return gobreaker.NewCircuitBreaker[T](gobreaker.Settings{
+		Timeout:     probeAfter,
+		ReadyToTrip: func(counts gobreaker.Counts) bool { return counts.ConsecutiveFailures >= failures },
+		IsExcluded: func(err error) bool {
+			return errors.Is(err, context.Canceled) || slices.ContainsFunc(excused, func(e error) bool { return errors.Is(err, e) })
+		},
+		OnStateChange: func(_ string, from, to gobreaker.State) {
+			if from == gobreaker.StateClosed {
+				slog.Warn("Redis keeps failing; only probing it from now on", "for", user)
+			} else if to == gobreaker.StateClosed {
+				slog.Info("Redis answers again", "for", user)
+			}
+		},
+	})
+}
