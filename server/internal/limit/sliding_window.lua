@@ -7,7 +7,8 @@ local ends, count, previous = tonumber(state[1] or 0), tonumber(state[2] or 0), 
 if now >= ends + per then
   ends, count, previous = now + per, 0, 0
 elseif now >= ends then
-  ends, count, previous = ends + per, 0, count
+  previous = count -- on its own line, since miniredis's Lua assigns a list one by one
+  ends, count = ends + per, 0
 end
 -- The overlap could pass 1 on a promoted replica whose clock is behind.
 if count + previous * math.min(1, (ends - now) / per) >= rate then
