@@ -19,6 +19,9 @@ const lateBuyers = 1000
 //go:embed target.yaml.tmpl
 var targetTemplate string
 
+// Views are the reads that the target file describes.
+var Views = []string{"item", "orders", "page", "status", "stock"}
+
 // Describe writes target.yaml and tokens.csv into dir, for a crowd of buyers. A rehearsal drives and audits the server
 // through them, as it would any other. apis and worker are base URLs.
 func Describe(config Config, dir string, apis []string, worker string, buyers int) error {
@@ -28,14 +31,12 @@ func Describe(config Config, dir string, apis []string, worker string, buyers in
 	}
 	description := struct {
 		Config
-		APIs                     []string
-		Worker, Orders, StockKey string
-		SaleID, Late             int
-	}{config, apis, worker, "orders", design.StockKey(config.sale()), saleID, lateBuyers}
-	if design.Unkeyed {
-		description.Orders = "unkeyed_orders"
-	}
-	layout := template.Must(template.New("").Funcs(template.FuncMap{"quote": strconv.Quote}).Parse(targetTemplate))
+		APIs             []string
+		Worker, StockKey string
+		Unkeyed          bool
+		SaleID, Late     int
+	}{config, apis, worker, design.StockKey(config.sale()), design.Unkeyed, firstSale, lateBuyers}
+	layout := template.Must(template.New("").Delims("[[", "]]").Funcs(template.FuncMap{"quote": strconv.Quote}).Parse(targetTemplate))
 	signer := token.NewSigner(config.TokenSecret)
 	return errors.Join(
 		writeSecret(filepath.Join(dir, "target.yaml"), func(w *bufio.Writer) error { return layout.Execute(w, description) }),

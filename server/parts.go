@@ -2,10 +2,8 @@ package server
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"net"
-	"strings"
+	"slices"
 	"sync"
 	"time"
 
@@ -15,68 +13,100 @@ import (
 	"seckillctl/server/internal/ledger"
 	"seckillctl/server/internal/master"
 	"seckillctl/server/internal/queue"
-	"seckillctl/server/internal/sale"
+	"seckillctl/server/internal/registry"
 	"seckillctl/server/internal/strategy"
+	"seckillctl/server/internal/tracing"
 )
 
-const (
-	redisTimeout   = time.Second
-	shortestSecret = 16
-)
+const redisTimeout = time.Second
 
-func (c Config) sale() sale.Sale {
-	return sale.Sale{ID: saleID, Stock: c.Stock, Opens: c.Opens, Closes: c.Closes}
+// process is the connections of one API instance or worker.
+type process struct {
+	Config
+	design         strategy.Strategy
+	address        redisurl.Address
+	ledger         *ledger.Ledger
+	orders, visits queue.Queue // nil where the design or the settings have no use for them
+	tracer         *tracing.Tracer
+	redis          func() redis.UniversalClient // for the strategy
+
+	mu      sync.Mutex
+	closers []func()
 }
 
-// Validate reports what is missing from the config. No secret has a default.
-func (c Config) Validate() error {
-	if len(c.TokenSecret) < shortestSecret || len(c.AdminToken) < shortestSecret {
-		return fmt.Errorf("set SECKILL_TOKEN_SECRET and SECKILL_ADMIN_TOKEN to random strings of %d characters or more", shortestSecret)
-	}
-	if c.RedisURL == "" || c.QueueURL == "" || c.LedgerURL == "" {
-		return errors.New("give --redis-url, --queue-url and --db-url, or leave out --role to have them started")
-	}
-	if c.Stock < 1 || !c.Closes.IsZero() && !c.Closes.After(c.Opens) {
-		return errors.New("the sale needs a stock of 1 or more, and must close after it opens")
-	}
-	if len(c.RedisRoutes) > 0 && strings.HasPrefix(c.RedisURL, "rediss") {
-		return errors.New("--redis-route dials without TLS; use a redis:// URL, or drop the routes")
-	}
-	_, err := redisurl.Parse(c.RedisURL)
-	return err
-}
-
-func open(config Config) (design strategy.Strategy, parts strategy.Parts, closeParts func(), err error) {
-	if design, err = find(config.Strategy); err != nil {
-		return design, parts, nil, err
+func open(ctx context.Context, config Config, service string) (_ *process, err error) {
+	p := &process{Config: config}
+	defer func() {
+		if err != nil {
+			p.close()
+		}
+	}()
+	if p.design, err = find(config.Strategy); err != nil {
+		return nil, err
 	}
 	if err = config.Validate(); err != nil {
-		return design, parts, nil, err
+		return nil, err
 	}
-	address, _ := redisurl.Parse(config.RedisURL) // validated above
-	parts = strategy.Parts{Sale: config.sale(), Work: config.Work}
-	if parts.Ledger, err = ledger.Open(config.LedgerURL); err != nil {
-		return design, parts, nil, err
+	p.address, _ = redisurl.Parse(config.RedisURL) // validated above
+	p.redis = sync.OnceValue(p.newRedis)
+	const ownReads = 4 // beyond the pool: the lists of sales and bans, and the strategy's own
+	if p.ledger, err = ledger.Open(config.LedgerURL, config.Settings.Overload.LedgerPool.Size+ownReads); err != nil {
+		return nil, err
 	}
-	if parts.Queue, err = queue.Open(config.QueueURL); err != nil {
-		return design, parts, nil, errors.Join(err, parts.Ledger.Close())
+	p.onClose(func() { _ = p.ledger.Close() })
+	if p.orders, err = p.openLane(queue.Orders); err != nil {
+		return nil, err
 	}
-	closers := []func(){parts.Queue.Close, func() { _ = parts.Ledger.Close() }}
-	parts.Redis = sync.OnceValue(func() redis.UniversalClient {
-		client := address.Client(redisTimeout, config.redisDialer())
-		closers = append(closers, func() { _ = client.Close() })
-		return client
-	})
-	parts.Master = sync.OnceValue(func() *master.Master {
-		owner := master.Open(address, config.redisDialer(), parts.Sale.Key("fence"))
-		closers = append(closers, owner.Close)
-		return owner
-	})
-	return design, parts, func() {
-		for _, closePart := range closers {
-			closePart()
+	if config.Settings.Items.RecordVisits {
+		if p.visits, err = p.openLane(queue.Visits); err != nil {
+			return nil, err
 		}
-	}, nil
+	}
+	if p.tracer, err = tracing.Open(ctx, config.Settings.Traces, service); err != nil {
+		return nil, err
+	}
+	p.onClose(p.tracer.Close)
+	return p, nil
+}
+
+func (p *process) openLane(lane queue.Lane) (queue.Queue, error) {
+	opened, err := queue.Open(p.QueueURL, lane)
+	if err == nil {
+		p.onClose(opened.Close)
+	}
+	return opened, err
+}
+
+func (p *process) newRedis() redis.UniversalClient {
+	client := p.address.Client(redisTimeout, p.redisDialer())
+	p.onClose(func() { _ = client.Close() })
+	return client
+}
+
+// partsFor gives each sale a master of its own, since on Cluster they live on different nodes.
+func (p *process) partsFor(listing *registry.Listing) strategy.Parts {
+	return strategy.Parts{
+		Sale: listing.Sale, Selling: listing.Selling, Work: p.Work, Settings: p.Settings, Ledger: p.ledger, Queue: p.orders, Redis: p.redis,
+		Master: sync.OnceValue(func() *master.Master {
+			owner := master.Open(p.address, p.redisDialer(), listing.Key("fence"))
+			p.onClose(owner.Close)
+			return owner
+		}),
+	}
+}
+
+func (p *process) onClose(closePart func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.closers = append(p.closers, closePart)
+}
+
+func (p *process) close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, closePart := range slices.Backward(p.closers) {
+		closePart()
+	}
 }
 
 func (c Config) redisDialer() redisurl.Dialer {

@@ -14,77 +14,102 @@ import (
 
 	"github.com/valyala/fasthttp"
 
+	"seckillctl/server/internal/admin"
 	"seckillctl/server/internal/api"
+	"seckillctl/server/internal/intake"
+	"seckillctl/server/internal/office"
 	"seckillctl/server/internal/outage"
-	"seckillctl/server/internal/token"
+	"seckillctl/server/internal/payment"
+	"seckillctl/server/internal/queue"
+	"seckillctl/server/internal/registry"
+	"seckillctl/server/internal/sale"
+	"seckillctl/server/internal/tracing"
 )
 
 const (
-	saleID        = 1
 	startTimeout  = 20 * time.Second
 	shutdownGrace = 5 * time.Second
-	maxRequest    = 64 << 10
+	idleTimeout   = 2 * time.Minute
+	maxBody       = 64 << 10
+	maxHeaders    = 8 << 10
 )
-
-// Config describes a sale and the stack that it runs on.
-type Config struct {
-	Strategy      string
-	Stock         int64
-	Opens, Closes time.Time     // zero for none
-	Work          time.Duration // stands for business logic
-
-	RedisURL, QueueURL, LedgerURL string
-	RedisRoutes                   map[string]string // dial these addresses in place of those that Redis announces
-
-	TokenSecret, AdminToken string
-}
 
 // ServeAPI answers buyers on listener until ctx ends, and then finishes the requests that are under way.
 func ServeAPI(ctx context.Context, config Config, listener net.Listener) error {
 	defer listener.Close() // a shutdown that comes before Serve does not know of it
-	design, parts, closeParts, err := open(config)
+	p, err := open(ctx, config, tracing.API)
 	if err != nil {
 		return err
 	}
-	defer closeParts()
+	defer p.close()
 	selling, stopSelling := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopSelling()
-	server := &fasthttp.Server{
-		Handler:            api.Buyers(saleID, design.NewSeller(selling, parts), token.NewSigner(config.TokenSecret)),
-		MaxRequestBodySize: maxRequest, NoDefaultServerHeader: true, CloseOnShutdown: true, SecureErrorLogMessage: true,
+	parts := api.Parts{
+		Settings: config.Settings, Work: config.Work, Ledger: p.ledger, Redis: p.newRedis(), Tracer: p.tracer,
+		NewSeller:   func(listing *registry.Listing) sale.Seller { return p.design.NewSeller(selling, p.partsFor(listing)) },
+		TokenSecret: config.TokenSecret, AdminToken: config.AdminToken,
 	}
-	slog.Info("selling", "strategy", design.Name, "address", listener.Addr())
+	if config.takesPayments() {
+		parts.PaymentSecret = payment.Secret(config.PaymentSecret)
+	}
+	if p.visits != nil {
+		parts.Visits = intake.NewVisitLog(selling, p.visits)
+	}
+	slow := config.Settings.Overload.ClientTimeout.Std()
+	server := &fasthttp.Server{
+		Handler: api.New(selling, parts).Handle, ErrorHandler: api.Unreadable,
+		ReadTimeout: slow, WriteTimeout: slow, IdleTimeout: idleTimeout, MaxRequestBodySize: maxBody, ReadBufferSize: maxHeaders,
+		NoDefaultServerHeader: true, CloseOnShutdown: true, SecureErrorLogMessage: true, DisablePreParseMultipartForm: true,
+	}
+	slog.Info("selling", "strategy", p.design.Name, "address", listener.Addr())
 	return serveUntil(ctx, func() error { return server.Serve(listener) }, server.ShutdownWithContext)
 }
 
 // ServeWorker prepares the stores, and then stores orders and answers the admin on listener until ctx ends.
 // It never reloads stock over a running sale.
 func ServeWorker(ctx context.Context, config Config, listener net.Listener) error {
-	design, parts, closeParts, err := open(config)
+	p, err := open(ctx, config, tracing.Worker)
 	if err != nil {
 		return err
 	}
-	defer closeParts()
-	worker := design.NewWorker(parts)
+	defer p.close()
+	if err := p.prepareStores(ctx); err != nil {
+		return fmt.Errorf("cannot prepare the sale: %w", err)
+	}
+	ctx, stop := context.WithCancel(ctx)
+	backOffice := office.Open(ctx, func(listing *registry.Listing) sale.Worker { return p.design.NewWorker(p.partsFor(listing)) },
+		&intake.Intake{Orders: p.orders, Visits: p.visits, Ledger: p.ledger, Overload: config.Settings.Overload, Tracer: p.tracer})
+	defer backOffice.Wait()
+	defer stop()
 	starting, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
-	for _, step := range []func(context.Context) error{
-		parts.Ledger.Migrate, func(ctx context.Context) error { return parts.Ledger.CreateSale(ctx, parts.Sale) },
-		parts.Queue.Declare, worker.Prepare,
-	} {
-		if err := outage.WaitOut(starting, "preparing the sale", func() error { return step(starting) }); err != nil {
-			return fmt.Errorf("cannot prepare the sale: %w", err)
-		}
+	if _, err := backOffice.Prepared(starting, firstSale); err != nil {
+		return err
 	}
 
-	ctx, stop := context.WithCancel(ctx)
-	var working sync.WaitGroup
-	defer working.Wait()
-	defer stop()
-	working.Go(func() { worker.Run(ctx) })
-	server := &http.Server{Handler: api.Admin(saleID, worker, parts.Ledger, config.AdminToken), ReadHeaderTimeout: shutdownGrace}
-	slog.Info("working", "strategy", design.Name, "address", listener.Addr())
+	desk := admin.Desk{Office: backOffice, Ledger: p.ledger, Redis: sync.OnceValue(p.newRedis), Token: config.AdminToken}
+	server := &http.Server{Handler: desk.Handler(), ReadTimeout: config.Settings.Overload.ClientTimeout.Std(), IdleTimeout: idleTimeout}
+	slog.Info("working", "strategy", p.design.Name, "address", listener.Addr())
 	return serveUntil(ctx, func() error { return server.Serve(listener) }, server.Shutdown)
+}
+
+func (p *process) prepareStores(ctx context.Context) error {
+	steps := []func(context.Context) error{p.ledger.Migrate}
+	for _, lane := range []queue.Queue{p.orders, p.visits} {
+		if lane != nil {
+			steps = append(steps, lane.Declare)
+		}
+	}
+	// A preload takes as long as it takes; only the tries are limited.
+	steps = append(steps, func(context.Context) error { return p.ledger.Found(ctx, p.sale(), p.Settings.Preload) })
+	starting, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	for _, step := range steps {
+		if err := outage.WaitOut(starting, "preparing the stores", func() error { return step(starting) }); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func serveUntil(ctx context.Context, serve func() error, shutdown func(context.Context) error) error {

@@ -11,6 +11,9 @@ type Strategy struct {
 	Name, Design string
 	StockKey     string // in Redis
 	Flaws        []Flaw
+
+	Payments bool // its orders can be paid, cancelled and left to expire
+	Holds    bool // it can hold buyers back, by a bounded backlog or a waiting room
 }
 
 // Flaw is a built-in scenario that catches a design, and the invariant that it breaks there.
@@ -25,7 +28,7 @@ type Flaw struct {
 func Strategies() []Strategy {
 	list := make([]Strategy, len(strategy.All))
 	for i, design := range strategy.All {
-		list[i] = Strategy{Name: design.Name, Design: design.Design, StockKey: design.StockKey(Config{}.sale())}
+		list[i] = Strategy{Name: design.Name, Design: design.Design, StockKey: design.StockKey(Config{}.sale()), Payments: !design.Unkeyed, Holds: design.Holds}
 		for _, flaw := range design.Flaws {
 			list[i].Flaws = append(list[i].Flaws, Flaw(flaw))
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"seckillctl/server/internal/sale"
 )
@@ -29,10 +30,15 @@ const (
 // Parked is an order that waits for an operator.
 type Parked struct {
 	ID     int64       `json:"id"`
+	Sale   int64       `json:"sale"`
 	Epoch  int64       `json:"epoch"`
 	Order  sale.Order  `json:"order"`
 	Reason string      `json:"reason"`
 	State  ParkedState `json:"state"`
+}
+
+func (p *Parked) columns() []any {
+	return []any{&p.ID, &p.Sale, &p.Epoch, &p.Order.ID, &p.Order.Buyer, &p.Order.Quantity, &p.Order.Coupon, &p.Reason, &p.State}
 }
 
 // Park keeps misfits that never got as far as StoreOrPark.
@@ -42,7 +48,7 @@ func (l *Ledger) Park(ctx context.Context, saleID int64, misfits []Misfit) error
 
 func (s session) park(ctx context.Context, saleID int64, misfits []Misfit) error {
 	for _, m := range misfits {
-		if _, err := s.exec(ctx, "park", saleID, m.Epoch, m.ID, m.Buyer, m.Quantity, m.Reason); err != nil {
+		if err := s.do(ctx, "park", saleID, m.Epoch, m.ID, m.Buyer, m.Quantity, m.Coupon, m.Reason); err != nil {
 			return err
 		}
 	}
@@ -50,49 +56,34 @@ func (s session) park(ctx context.Context, saleID int64, misfits []Misfit) error
 }
 
 // ListParked returns the first thousand orders that are not yet repaired.
-func (l *Ledger) ListParked(ctx context.Context, saleID int64) ([]Parked, error) {
-	return l.reading().parked(ctx, "list_parked", saleID)
+func (l *Ledger) ListParked(ctx context.Context) ([]Parked, error) {
+	return query(ctx, l.reading(), "list_parked", (*Parked).columns)
 }
 
-func (s session) parked(ctx context.Context, query string, args ...any) ([]Parked, error) {
-	list := []Parked{}
-	var p Parked
-	err := s.each(ctx, query, args,
-		[]any{&p.ID, &p.Epoch, &p.Order.ID, &p.Order.Buyer, &p.Order.Quantity, &p.Reason, &p.State}, func() { list = append(list, p) })
-	return list, err
+// Parked reads one, in whatever state.
+func (l *Ledger) Parked(ctx context.Context, id int64) (Parked, error) {
+	return queryOne(ctx, l.reading(), "read_parked", (*Parked).columns, ErrNotParked, id)
 }
 
-// BeginRepair moves a waiting order to repair, which shuts the other repair out, and returns it.
-// An order that has reached done is returned as it is, so that an admin who missed the reply can ask again.
-func (l *Ledger) BeginRepair(ctx context.Context, saleID, id int64, repair, done ParkedState) (Parked, error) {
-	if _, err := l.writing().exec(ctx, "begin_repair", saleID, id, repair); err != nil {
+// MoveParked changes the state of a parked order that is in from, which shuts other repairs out, and returns it.
+// One that is already in to, or in a later state, is returned as it is, so that an admin who missed the reply can ask again.
+func (l *Ledger) MoveParked(ctx context.Context, id int64, from, to ParkedState, later ...ParkedState) (Parked, error) {
+	if err := l.writing().do(ctx, "move_parked", string(to), id, string(from)); err != nil {
 		return Parked{}, err
 	}
-	found, err := l.reading().parked(ctx, "read_parked", saleID, id)
-	if err != nil {
-		return Parked{}, err
-	}
-	if len(found) == 0 || found[0].State != repair && found[0].State != done {
-		return Parked{}, ErrNotParked
-	}
-	return found[0], nil
-}
-
-// MoveParked changes the state of a parked order, if it is in from or already in to.
-func (l *Ledger) MoveParked(ctx context.Context, id int64, from, to ParkedState) error {
-	moved, err := l.writing().exec(ctx, "move_parked", id, from, to)
-	if err == nil && !moved {
+	found, err := l.Parked(ctx, id)
+	if err == nil && found.State != to && !slices.Contains(later, found.State) {
 		err = ErrNotParked
 	}
-	return err
+	return found, err
 }
 
 // StoreParked stores a parked order after all.
-func (l *Ledger) StoreParked(ctx context.Context, saleID int64, p Parked) error {
+func (l *Ledger) StoreParked(ctx context.Context, p Parked) error {
 	return l.transact(ctx, func(tx session) error {
-		misfits, err := tx.store(ctx, saleID, []Entry{{p.Order, p.Epoch}}, false)
-		if err == nil && len(misfits) > 0 {
-			err = fmt.Errorf("%w: %s", ErrDoesNotFit, misfits[0].Reason)
+		stored, err := tx.store(ctx, p.Sale, []Entry{{p.Order, p.Epoch}}, false)
+		if err == nil && len(stored.Misfits) > 0 {
+			err = fmt.Errorf("%w: %s", ErrDoesNotFit, stored.Misfits[0].Reason)
 		}
 		return err
 	})

@@ -2,63 +2,92 @@ package ledger
 
 import (
 	"context"
-	"fmt"
+	"errors"
+	"time"
 
 	"seckillctl/server/internal/sale"
 )
 
+// ErrNoSale is the error for an id that the ledger does not know.
+var ErrNoSale = errors.New("no such sale")
+
+// servedFor is how long a sale is still served once its last order has had time to be paid.
+const servedFor = 24 * time.Hour
+
 // Standing is the ledger's view of a sale.
 type Standing struct {
+	Sale      sale.Sale
 	Stock     int64
+	Returned  int64 // units that have come back, in all
+	Switches  int64 // stops and resumptions, in all
 	Epoch     int64
 	Installed bool // Redis has been loaded for this epoch
 }
 
-// CreateSale adds the sale, unless it is there.
-func (l *Ledger) CreateSale(ctx context.Context, s sale.Sale) error {
-	_, err := l.writing().exec(ctx, "create_sale", s.ID, s.Stock)
-	return err
+// Stopped reports whether an admin has stopped the sale.
+func (s Standing) Stopped() bool { return s.Switches%2 == 1 }
+
+const standingColumns = "id, item_id, price, initial_stock, opens_at, closes_at, pay_within, stock, returned, switches, epoch, installed"
+
+func (s *Standing) columns() []any {
+	terms := &s.Sale
+	return []any{
+		&terms.ID, &terms.Item, &terms.Price, &terms.Stock, (*instant)(&terms.Opens), (*instant)(&terms.Closes), (*span)(&terms.PayWithin),
+		&s.Stock, &s.Returned, &s.Switches, &s.Epoch, &s.Installed,
+	}
+}
+
+// CreateSale adds the sale, unless its id is taken, and reports whether it did.
+func (l *Ledger) CreateSale(ctx context.Context, s sale.Sale) (bool, error) {
+	return l.writing().createSale(ctx, s)
+}
+
+func (s session) createSale(ctx context.Context, terms sale.Sale) (bool, error) {
+	created, err := s.exec(ctx, "create_sale", terms.ID, terms.Item, terms.Price, terms.Stock, terms.Stock,
+		sale.UnixMilli(terms.Opens), sale.UnixMilli(terms.Closes), terms.PayWithin.Milliseconds())
+	return created > 0, err
 }
 
 // Standing reads a sale.
 func (l *Ledger) Standing(ctx context.Context, saleID int64) (Standing, error) {
-	return l.reading().standing(ctx, saleID)
+	return queryOne(ctx, l.reading(), "read_sale", (*Standing).columns, ErrNoSale, saleID)
 }
 
-func (s session) standing(ctx context.Context, saleID int64) (Standing, error) {
-	var standing Standing
-	found := false
-	err := s.each(ctx, "read_sale", []any{saleID}, []any{&standing.Stock, &standing.Epoch, &standing.Installed}, func() { found = true })
-	if err == nil && !found {
-		err = fmt.Errorf("sale %d is not in the ledger", saleID)
-	}
-	return standing, err
+// lockSale comes first in every transaction that changes a sale's stock, so that they take turns.
+func (s session) lockSale(ctx context.Context, saleID int64) (Standing, error) {
+	return queryOne(ctx, s, "lock_sale", (*Standing).columns, ErrNoSale, saleID)
+}
+
+// CurrentSales lists the first sale, and those that are not long over.
+func (l *Ledger) CurrentSales(ctx context.Context) ([]Standing, error) {
+	return query(ctx, l.reading(), "current_sales", (*Standing).columns, time.Now().Add(-servedFor).UnixMilli())
 }
 
 // RaiseEpoch ends an installed epoch. From then on its messages are parked. Raising it a second time does nothing.
 func (l *Ledger) RaiseEpoch(ctx context.Context, saleID, from int64) error {
-	_, err := l.writing().exec(ctx, "raise_epoch", saleID, from)
-	return err
+	return l.writing().do(ctx, "raise_epoch", saleID, from)
 }
 
 // MarkInstalled records that Redis holds the epoch, so that it is never loaded a second time.
 func (l *Ledger) MarkInstalled(ctx context.Context, saleID, epoch int64) error {
-	_, err := l.writing().exec(ctx, "mark_installed", saleID, epoch)
-	return err
+	return l.writing().do(ctx, "mark_installed", saleID, epoch)
 }
 
-// Status looks for the buyer's live order.
-func (l *Ledger) Status(ctx context.Context, saleID int64, buyer string) (sale.Status, error) {
-	var status sale.Status
-	err := l.reading().each(ctx, "order_of_buyer", []any{saleID, buyer}, []any{&status.OrderID}, func() { status.Stored = true })
-	return status, err
+// SetStopped stops or resumes selling.
+func (l *Ledger) SetStopped(ctx context.Context, saleID int64, stopped bool) error {
+	parity := 0
+	if stopped {
+		parity = 1
+	}
+	return l.writing().do(ctx, "switch_sale", saleID, parity)
 }
 
-// LiveOrders lists the orders that hold stock.
-func (l *Ledger) LiveOrders(ctx context.Context, saleID int64) ([]sale.Order, error) {
-	var orders []sale.Order
-	var order sale.Order
-	err := l.reading().each(ctx, "live_orders", []any{saleID}, []any{&order.ID, &order.Buyer, &order.Quantity},
-		func() { orders = append(orders, order) })
-	return orders, err
+// RecountStock sets the stock to what the live orders leave of it.
+func (l *Ledger) RecountStock(ctx context.Context, saleID int64) error {
+	return l.transact(ctx, func(tx session) error {
+		if _, err := tx.lockSale(ctx, saleID); err != nil {
+			return err
+		}
+		return tx.do(ctx, "recount_stock", saleID)
+	})
 }

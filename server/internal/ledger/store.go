@@ -1,8 +1,8 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"time"
 
@@ -24,43 +24,53 @@ type Misfit struct {
 // IsWhole reports whether an order has all that a stored one needs.
 func IsWhole(order sale.Order) bool { return order.ID != "" && order.Buyer != "" && order.Quantity > 0 }
 
-// StoreOrPark commits entries in one transaction. Those seen before change nothing; misfits are parked and returned.
-func (l *Ledger) StoreOrPark(ctx context.Context, saleID int64, entries []Entry) (misfits []Misfit, err error) {
+// Stored is what became of a batch. Entries that had been seen before are in neither.
+type Stored struct {
+	New     int
+	Misfits []Misfit
+}
+
+// StoreOrPark commits entries in one transaction. Those seen before change nothing, and misfits are parked.
+func (l *Ledger) StoreOrPark(ctx context.Context, saleID int64, entries []Entry) (stored Stored, err error) {
 	err = l.transact(ctx, func(tx session) error {
-		if misfits, err = tx.store(ctx, saleID, entries, true); err != nil {
+		if stored, err = tx.store(ctx, saleID, entries, true); err != nil {
 			return err
 		}
-		return tx.park(ctx, saleID, misfits)
+		return tx.park(ctx, saleID, stored.Misfits)
 	})
-	return misfits, err
+	return stored, err
 }
 
 // StoreOrDrop is StoreOrPark, except that nothing is kept of the misfits.
-func (l *Ledger) StoreOrDrop(ctx context.Context, saleID int64, entries []Entry) (misfits []Misfit, err error) {
+func (l *Ledger) StoreOrDrop(ctx context.Context, saleID int64, entries []Entry) (stored Stored, err error) {
 	err = l.transact(ctx, func(tx session) error {
-		misfits, err = tx.store(ctx, saleID, entries, true)
+		stored, err = tx.store(ctx, saleID, entries, true)
 		return err
 	})
-	return misfits, err
+	return stored, err
 }
 
 // StoreUnkeyed commits orders with no unique key and no look at the stock.
 func (l *Ledger) StoreUnkeyed(ctx context.Context, saleID int64, orders []sale.Order) error {
 	return l.transact(ctx, func(tx session) error {
-		return tx.insert(ctx, "insert_unkeyed_orders", "take_stock_blindly", saleID, orders)
+		_, units := idsOf(orders)
+		if err := tx.do(ctx, "take_stock_blindly", units, saleID); err != nil {
+			return err
+		}
+		return tx.do(ctx, "insert_unkeyed_orders", saleID, time.Now().UnixMilli(), asJSON(orders))
 	})
 }
 
 // store sorts the entries out before it writes, so that one misfit does not fail the batch.
 // The unique keys and the conditional stock update stand behind it.
-func (s session) store(ctx context.Context, saleID int64, entries []Entry, skipParked bool) ([]Misfit, error) {
-	standing, err := s.standing(ctx, saleID)
+func (s session) store(ctx context.Context, saleID int64, entries []Entry, skipParked bool) (Stored, error) {
+	standing, err := s.lockSale(ctx, saleID)
 	if err != nil {
-		return nil, err
+		return Stored{}, err
 	}
 	seen, hasOrder, err := s.lookUp(ctx, saleID, entries)
 	if err != nil {
-		return nil, err
+		return Stored{}, err
 	}
 	var fitting []sale.Order
 	var misfits []Misfit
@@ -86,7 +96,7 @@ func (s session) store(ctx context.Context, saleID int64, entries []Entry, skipP
 		standing.Stock -= entry.Quantity
 		fitting = append(fitting, entry.Order)
 	}
-	return misfits, s.insert(ctx, "insert_orders", "take_stock", saleID, fitting)
+	return Stored{len(fitting), misfits}, s.insert(ctx, standing.Sale, fitting)
 }
 
 // sighting is an order id that is stored, or that is parked under an epoch.
@@ -98,39 +108,39 @@ type sighting struct {
 const inOrders = -1 // not 0, under which unreadable messages are parked
 
 func (s session) lookUp(ctx context.Context, saleID int64, entries []Entry) (seen map[sighting]bool, hasOrder map[string]bool, err error) {
-	ids, buyers := make([]string, len(entries)), make([]string, len(entries))
+	ids, buyers := make(list, len(entries)), make(list, len(entries))
 	for i, entry := range entries {
 		ids[i], buyers[i] = entry.ID, entry.Buyer
 	}
-	seen, hasOrder = make(map[sighting]bool, len(entries)), make(map[string]bool, len(entries))
-	var found sighting
-	if err := s.each(ctx, "seen_orders", []any{asJSON(ids)}, []any{&found.id, &found.epoch}, func() { seen[found] = true }); err != nil {
+	sightings, err := query(ctx, s, "seen_orders", func(s *sighting) []any { return []any{&s.id, &s.epoch} }, saleID, ids, ids)
+	if err != nil {
 		return nil, nil, err
 	}
-	var buyer string
-	err = s.each(ctx, "buyers_with_orders", []any{saleID, asJSON(buyers)}, []any{&buyer}, func() { hasOrder[buyer] = true })
+	holders, err := query(ctx, s, "buyers_with_orders", alone[string], saleID, buyers)
+	seen, hasOrder = make(map[sighting]bool, len(entries)), make(map[string]bool, len(entries))
+	for _, found := range sightings {
+		seen[found] = true
+	}
+	for _, buyer := range holders {
+		hasOrder[buyer] = true
+	}
 	return seen, hasOrder, err
 }
 
-func (s session) insert(ctx context.Context, insert, takeStock string, saleID int64, orders []sale.Order) error {
+func (s session) insert(ctx context.Context, terms sale.Sale, orders []sale.Order) error {
 	if len(orders) == 0 {
 		return nil
 	}
-	var units int64
-	for _, order := range orders {
-		units += order.Quantity
+	now, expires := time.Now(), time.Time{}
+	if terms.PayWithin > 0 {
+		expires = now.Add(terms.PayWithin)
 	}
-	if _, err := s.exec(ctx, insert, saleID, time.Now().UnixMilli(), asJSON(orders)); err != nil {
+	if err := s.do(ctx, "insert_orders", terms.ID, now.UnixMilli(), sale.UnixMilli(expires), asJSON(orders)); err != nil {
 		return err
 	}
-	taken, err := s.exec(ctx, takeStock, saleID, units)
-	if err == nil && !taken {
-		err = errors.New("the stock changed under the transaction")
+	_, units := idsOf(orders)
+	if taken, err := s.exec(ctx, "take_stock", units, terms.ID, units); err != nil || taken == 0 {
+		return cmp.Or(err, errors.New("the stock changed under the transaction"))
 	}
-	return err
-}
-
-func asJSON[T string | sale.Order](list []T) string {
-	encoded, _ := json.Marshal(list) // strings and numbers always encode
-	return string(encoded)
+	return s.lockCoupons(ctx, orders)
 }

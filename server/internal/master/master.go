@@ -158,6 +158,25 @@ func (m *Master) Script(ctx context.Context, script *redis.Script, keys []string
 	return result, err
 }
 
+// Listen passes on the messages of the channels that match pattern, until the connection breaks, the master is
+// replaced or ctx ends.
+func (m *Master) Listen(ctx context.Context, pattern string, hear func(message string)) error {
+	v := m.view.Load()
+	if v == nil {
+		return ErrNotSent
+	}
+	subscription := v.client.PSubscribe(ctx, pattern)
+	defer subscription.Close()
+	defer context.AfterFunc(ctx, func() { _ = subscription.Close() })()
+	for {
+		message, err := subscription.ReceiveMessage(ctx)
+		if err != nil {
+			return err
+		}
+		hear(message.Payload)
+	}
+}
+
 // Close stops following the master.
 func (m *Master) Close() {
 	m.stop()

@@ -32,3 +32,14 @@ func WaitOut(ctx context.Context, what string, work func() error) error {
 		}
 	}
 }
+
+// Repeat does work again and again, with a rest in between and through any outage, until ctx ends.
+func Repeat(ctx context.Context, what string, rest time.Duration, work func(context.Context) error) {
+	for ctx.Err() == nil {
+		_ = WaitOut(ctx, what, func() error { return work(ctx) })
+		select {
+		case <-ctx.Done():
+		case <-time.After(rest):
+		}
+	}
+}

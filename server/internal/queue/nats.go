@@ -14,8 +14,6 @@ import (
 )
 
 const (
-	streamName   = "SECKILL"
-	subject      = "seckill.orders"
 	consumerName = "writer"
 
 	redeliverAfter = 2 * time.Second
@@ -27,9 +25,10 @@ const (
 type natsQueue struct {
 	conn   *nats.Conn
 	stream jetstream.JetStream
+	name   string // of the stream and its one subject
 }
 
-func openNATS(url string) (Queue, error) {
+func openNATS(url string, lane Lane) (Queue, error) {
 	// Without a reconnect buffer a publish fails while the broker is away, instead of arriving at some later time.
 	conn, err := nats.Connect(url, nats.RetryOnFailedConnect(true), nats.MaxReconnects(-1), nats.ReconnectBufSize(-1),
 		nats.ReconnectWait(100*time.Millisecond), nats.ReconnectJitter(0, 0), nats.Timeout(time.Second))
@@ -41,17 +40,17 @@ func openNATS(url string) (Queue, error) {
 		conn.Close()
 		return nil, err
 	}
-	return &natsQueue{conn, stream}, nil
+	return &natsQueue{conn, stream, "seckill-" + string(lane)}, nil
 }
 
 func (q *natsQueue) Declare(ctx context.Context) error {
 	_, err := q.stream.CreateOrUpdateStream(ctx, jetstream.StreamConfig{
-		Name: streamName, Subjects: []string{subject}, Retention: jetstream.WorkQueuePolicy, Storage: jetstream.FileStorage,
+		Name: q.name, Subjects: []string{q.name}, Retention: jetstream.WorkQueuePolicy, Storage: jetstream.FileStorage,
 	})
 	if err != nil {
 		return fmt.Errorf("cannot declare the NATS stream: %w", err)
 	}
-	_, err = q.stream.CreateOrUpdateConsumer(ctx, streamName, jetstream.ConsumerConfig{
+	_, err = q.stream.CreateOrUpdateConsumer(ctx, q.name, jetstream.ConsumerConfig{
 		Durable: consumerName, AckPolicy: jetstream.AckExplicitPolicy, AckWait: redeliverAfter, MaxAckPending: maxUnacked,
 	})
 	return err
@@ -61,7 +60,7 @@ func (q *natsQueue) Publish(ctx context.Context, messages ...[]byte) error {
 	confirmations := make([]jetstream.PubAckFuture, len(messages))
 	for i, message := range messages {
 		var err error
-		if confirmations[i], err = q.stream.PublishAsync(subject, message, jetstream.WithRetryAttempts(0)); err != nil {
+		if confirmations[i], err = q.stream.PublishAsync(q.name, message, jetstream.WithRetryAttempts(0)); err != nil {
 			return err
 		}
 	}
@@ -78,7 +77,7 @@ func (q *natsQueue) Publish(ctx context.Context, messages ...[]byte) error {
 }
 
 func (q *natsQueue) Consume(ctx context.Context, handle func([][]byte) error) error {
-	consumer, err := q.stream.Consumer(ctx, streamName, consumerName)
+	consumer, err := q.stream.Consumer(ctx, q.name, consumerName)
 	if err != nil {
 		return err
 	}
@@ -127,7 +126,7 @@ func deliver(messages []jetstream.Msg, handle func([][]byte) error) {
 }
 
 func (q *natsQueue) Depth(ctx context.Context) (int64, error) {
-	stream, err := q.stream.Stream(ctx, streamName)
+	stream, err := q.stream.Stream(ctx, q.name)
 	if err != nil {
 		return 0, fmt.Errorf("cannot read the queue's depth: %w", err)
 	}

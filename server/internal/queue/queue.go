@@ -1,4 +1,4 @@
-// Package queue carries won orders to the writer, at least once.
+// Package queue carries won orders, and lesser messages, to the writer, at least once.
 package queue
 
 import (
@@ -21,10 +21,19 @@ type Queue interface {
 	Close()
 }
 
+// Lane is one of the queues on a broker. Each has its own messages, so that none waits behind another's.
+type Lane string
+
+// The lanes.
+const (
+	Orders Lane = "orders"
+	Visits Lane = "visits"
+)
+
 // Open connects to the broker that the URL's scheme names.
-func Open(url string) (Queue, error) {
+func Open(url string, lane Lane) (Queue, error) {
 	if strings.HasPrefix(url, "nats://") {
-		return openNATS(url)
+		return openNATS(url, lane)
 	}
 	return nil, errors.New("the queue's URL must start with nats://")
 }

@@ -1,7 +1,5 @@
--- Returns the id of the order that a buyer has claimed, or an empty string.
--- KEYS: sale. ARGV: claim prefix, buyer.
-local sale = redis.call('HMGET', KEYS[1], 'state', 'epoch')
-if sale[1] ~= 'open' then
+-- Returns the order that a buyer has claimed, or an empty string. ARGV goes on: the buyer.
+if not ready then
   return redis.error_reply('the sale is being rebuilt')
 end
-return redis.call('GET', ARGV[1] .. sale[2] .. ':' .. ARGV[2]) or ''
+return redis.call('GET', claims .. ARGV[4]) or ''

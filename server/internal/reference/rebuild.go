@@ -3,76 +3,43 @@ package reference
 import (
 	"context"
 	"crypto/rand"
-	_ "embed"
 	"fmt"
 	"log/slog"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 
 	"seckillctl/server/internal/ledger"
-)
-
-var (
-	//go:embed halt.lua
-	haltSource string
-	//go:embed stage.lua
-	stageSource string
-	//go:embed open.lua
-	openSource string
-
-	haltScript  = redis.NewScript(haltSource)
-	stageScript = redis.NewScript(stageSource)
-	openScript  = redis.NewScript(openSource)
+	"seckillctl/server/internal/sale"
 )
 
 const claimsPerCall = 1000
 
-// guard takes the next step, if any, towards a Redis that agrees with the ledger: halt, drain, raise the epoch, stage,
-// open. Each step can be repeated, by any worker, so a crash in between loses nothing.
-func (w *Worker) guard(ctx context.Context) error {
-	// The ledger is read first. Stock leaves Redis before it leaves the ledger, so a sound Redis cannot then show more.
-	standing, err := w.Ledger.Standing(ctx, w.Sale.ID)
+// halt reports false if Redis has moved on to a later epoch.
+func (w *Worker) halt(ctx context.Context, epoch int64) (bool, error) {
+	result, err := w.Redis.Script(ctx, haltScript, []string{w.saleKey()}, epoch)
 	if err != nil {
-		return err
+		return false, err
 	}
-	if !standing.Installed {
-		return w.install(ctx, standing)
-	}
-	var state, epoch, stock *redis.StringCmd
-	err = w.Redis.Do(ctx, func(pipe redis.Pipeliner) {
-		state, epoch, stock = pipe.HGet(ctx, w.saleKey(), "state"), pipe.HGet(ctx, w.saleKey(), "epoch"), pipe.Get(ctx, w.stockKey())
-	})
-	if err != nil {
-		return err
-	}
-	inRedis, stockErr := stock.Int64()
-	current := epoch.Val() == strconv.FormatInt(standing.Epoch, 10) && stockErr == nil && inRedis <= standing.Stock
-	switch {
-	case current && state.Val() == "open":
-		return nil
-	case current && state.Val() == "staged":
-		return w.open(ctx, standing.Epoch)
-	}
-	return w.retire(ctx, standing)
+	return result.Bool()
 }
 
 // retire ends an epoch. It is safe even on a false alarm, because the halt is confirmed and nothing is left in flight.
 func (w *Worker) retire(ctx context.Context, standing ledger.Standing) error {
 	epoch := standing.Epoch
-	result, err := w.Redis.Script(ctx, haltScript, []string{w.saleKey()}, epoch)
+	halted, err := w.halt(ctx, epoch)
 	if err != nil {
 		return err
 	}
-	if halted, _ := result.Bool(); !halted {
+	if !halted {
 		return w.refuseForeignRedis(ctx, standing)
 	}
-	if backlog, err := w.Backlog(ctx); err != nil || backlog > 0 {
+	if drained, err := w.drained(ctx); !drained {
 		return err
 	}
-	slog.Warn("Redis lost the sale or trails the ledger; rebuilding", "epoch", epoch+1)
+	slog.Warn("Redis lost the sale, trails the ledger or is under repair; rebuilding", "sale", w.Sale.ID, "epoch", epoch+1)
+	rebuilds.Inc()
 	if err := w.Ledger.RaiseEpoch(ctx, w.Sale.ID, epoch); err != nil {
 		return err
 	}
@@ -89,7 +56,7 @@ func (w *Worker) refuseForeignRedis(ctx context.Context, seen ledger.Standing) e
 	return err
 }
 
-// install loads an epoch that has not sold yet, so the ledger cannot change while it is copied.
+// install loads an epoch that has not sold yet. Until it has, the ledger ends no order, so it cannot change while it is copied.
 func (w *Worker) install(ctx context.Context, standing ledger.Standing) error {
 	orders, err := w.Ledger.LiveOrders(ctx, w.Sale.ID)
 	if err != nil {
@@ -104,17 +71,16 @@ func (w *Worker) install(ctx context.Context, standing ledger.Standing) error {
 		return err
 	}
 	for chunk := range slices.Chunk(orders, claimsPerCall) {
-		err := w.Redis.Confirmed(ctx, func(pipe redis.Pipeliner) {
-			for _, order := range chunk {
-				pipe.SetNX(ctx, fmt.Sprintf("%s%d:%s", w.claimPrefix(), standing.Epoch, order.Buyer), order.ID, 0)
-			}
-		})
-		if err != nil {
+		keys, args := []string{w.saleKey()}, []any{standing.Epoch}
+		for _, order := range chunk {
+			keys, args = append(keys, w.claimKey(standing.Epoch, order.Buyer)), append(args, asClaim(&order))
+		}
+		if _, err := w.Redis.Script(ctx, loadScript, keys, args...); err != nil {
 			return err
 		}
 	}
 	result, err := w.Redis.Script(ctx, stageScript, []string{w.saleKey(), w.stockKey(), loading},
-		standing.Epoch, standing.Stock, unixMilli(w.Sale.Opens), unixMilli(w.Sale.Closes))
+		standing.Epoch, standing.Stock, sale.UnixMilli(w.Sale.Opens), sale.UnixMilli(w.Sale.Closes), standing.Switches)
 	if err != nil {
 		return err
 	}
@@ -124,18 +90,11 @@ func (w *Worker) install(ctx context.Context, standing ledger.Standing) error {
 	if err := w.Ledger.MarkInstalled(ctx, w.Sale.ID, standing.Epoch); err != nil {
 		return err
 	}
-	slog.Info("sale loaded into Redis", "epoch", standing.Epoch, "stock", standing.Stock, "claims", len(orders))
+	slog.Info("sale loaded into Redis", "sale", w.Sale.ID, "epoch", standing.Epoch, "stock", standing.Stock, "claims", len(orders))
 	return w.open(ctx, standing.Epoch)
 }
 
 func (w *Worker) open(ctx context.Context, epoch int64) error {
 	_, err := w.Redis.Script(ctx, openScript, []string{w.saleKey()}, epoch)
 	return err
-}
-
-func unixMilli(t time.Time) int64 {
-	if t.IsZero() {
-		return 0
-	}
-	return t.UnixMilli()
 }

@@ -2,20 +2,11 @@ package reference
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 
-	"github.com/redis/go-redis/v9"
-
 	"seckillctl/server/internal/ledger"
 	"seckillctl/server/internal/sale"
-)
-
-var (
-	//go:embed release.lua
-	releaseSource string
-	releaseScript = redis.NewScript(releaseSource)
 )
 
 // Replay stores a parked order after all. One from before a rebuild holds no stock any more, so it must win again,
@@ -23,18 +14,18 @@ var (
 func (w *Worker) Replay(ctx context.Context, id int64) error {
 	w.repairing.Lock()
 	defer w.repairing.Unlock()
-	parked, err := w.Ledger.BeginRepair(ctx, w.Sale.ID, id, ledger.Replaying, ledger.Replayed)
+	parked, err := w.Ledger.MoveParked(ctx, id, ledger.Waiting, ledger.Replaying, ledger.Replayed)
 	if err != nil || parked.State == ledger.Replayed {
 		return err
 	}
-	switch err := w.replay(ctx, parked); {
-	case err == nil:
-		return w.Ledger.MoveParked(ctx, id, ledger.Replaying, ledger.Replayed)
-	case errors.Is(err, ledger.ErrDoesNotFit):
-		return errors.Join(err, w.Ledger.MoveParked(ctx, id, ledger.Replaying, ledger.Waiting))
-	default:
-		return err
+	failure, next := w.replay(ctx, parked), ledger.Replayed
+	if errors.Is(failure, ledger.ErrDoesNotFit) {
+		next = ledger.Waiting
+	} else if failure != nil {
+		return failure
 	}
+	_, err = w.Ledger.MoveParked(ctx, id, ledger.Replaying, next)
+	return errors.Join(failure, err)
 }
 
 func (w *Worker) replay(ctx context.Context, parked ledger.Parked) error {
@@ -43,14 +34,14 @@ func (w *Worker) replay(ctx context.Context, parked ledger.Parked) error {
 		return err
 	}
 	if parked.Epoch == standing.Epoch || !ledger.IsWhole(parked.Order) {
-		return w.Ledger.StoreParked(ctx, w.Sale.ID, parked)
+		return w.Ledger.StoreParked(ctx, parked)
 	}
-	outcomes, _, err := w.decide(ctx, []sale.Order{parked.Order}, anyTime)
+	outcomes, _, err := w.decide(ctx, buyScript, anyTime, []sale.Order{parked.Order})
 	switch {
 	case err != nil:
 		return err
-	case outcomes[0] == sale.Unavailable:
-		return errors.New("the sale is being rebuilt; try again")
+	case outcomes[0] == sale.Unavailable || outcomes[0] == sale.TooBusy:
+		return errors.New("the sale is being rebuilt, or too busy; try again")
 	case outcomes[0] != sale.Won:
 		return fmt.Errorf("%w: %s", ledger.ErrDoesNotFit, outcomes[0])
 	}
@@ -61,14 +52,14 @@ func (w *Worker) replay(ctx context.Context, parked ledger.Parked) error {
 func (w *Worker) Release(ctx context.Context, id int64) error {
 	w.repairing.Lock()
 	defer w.repairing.Unlock()
-	parked, err := w.Ledger.BeginRepair(ctx, w.Sale.ID, id, ledger.Releasing, ledger.Released)
+	parked, err := w.Ledger.MoveParked(ctx, id, ledger.Waiting, ledger.Releasing, ledger.Released)
 	if err != nil || parked.State == ledger.Released {
 		return err
 	}
-	_, err = w.Redis.Script(ctx, releaseScript, []string{w.saleKey(), w.stockKey()},
-		w.claimPrefix(), parked.Epoch, parked.Order.ID, parked.Order.Buyer, parked.Order.Quantity)
-	if err != nil {
+	// An order of an earlier epoch holds nothing any more.
+	if _, err := w.release(ctx, parked.Epoch, parked.Order); err != nil {
 		return err
 	}
-	return w.Ledger.MoveParked(ctx, id, ledger.Releasing, ledger.Released)
+	_, err = w.Ledger.MoveParked(ctx, id, ledger.Releasing, ledger.Released)
+	return err
 }

@@ -2,13 +2,12 @@ package reference
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"log/slog"
+	"strconv"
 	"sync/atomic"
 	"time"
 
-	"github.com/redis/go-redis/v9"
 	"github.com/sony/gobreaker/v2"
 
 	"seckillctl/server/internal/batch"
@@ -23,12 +22,6 @@ const (
 
 	breakerFailures = 5 // in a row. A window of time would forget the calls that hang for longer than it.
 	breakerRest     = 100 * time.Millisecond
-)
-
-var (
-	//go:embed claim.lua
-	claimSource string
-	claimScript = redis.NewScript(claimSource)
 )
 
 // Seller decides purchases. Requests that wait at the same moment share one script call and one WAIT.
@@ -97,7 +90,11 @@ func (s *Seller) decideBatch(ctx context.Context, purchases []*purchase) {
 	for i, p := range purchases {
 		orders[i] = p.order
 	}
-	outcomes, left, err := s.decide(ctx, orders, withinWindow)
+	script, argument := buyScript, withinWindow
+	if places := s.Settings.Overload.WaitingRoom.Size; places > 0 {
+		script, argument = joinScript, strconv.Itoa(places)
+	}
+	outcomes, left, err := s.decide(ctx, script, argument, orders)
 	if err == nil && left == 0 && s.soldOut.CompareAndSwap(false, true) {
 		time.AfterFunc(soldOutFor, func() { s.soldOut.Store(false) })
 	}
@@ -119,17 +116,4 @@ func (s *Seller) turnAwayWaiting() {
 		p.err = master.ErrNotSent
 		close(p.done)
 	}
-}
-
-// Status asks the ledger and then Redis, where it believes only a claim that the replicas hold too.
-func (s *Seller) Status(ctx context.Context, buyer string) (sale.Status, error) {
-	if status, err := s.Ledger.Status(ctx, s.Sale.ID, buyer); err == nil && status.Stored {
-		return status, nil
-	}
-	claim, err := s.Redis.Script(ctx, claimScript, []string{s.saleKey()}, s.claimPrefix(), buyer)
-	if err != nil {
-		return sale.Status{}, err
-	}
-	id, err := claim.Text()
-	return sale.Status{OrderID: id}, err
 }

@@ -1,5 +1,5 @@
 -- Loads the stock of a new epoch, once. Nothing sells until open.lua has run.
--- KEYS: sale, stock, the mark that its claims are loaded. ARGV: epoch, stock, opens, closes.
+-- KEYS: sale, stock, the mark that its claims are loaded. ARGV: epoch, stock, opens, closes, switches.
 -- Returns 1 if the epoch is staged, and 0 if Redis is past that point.
 local sale = redis.call('HMGET', KEYS[1], 'state', 'epoch')
 if tonumber(sale[2] or 0) >= tonumber(ARGV[1]) then
@@ -9,5 +9,6 @@ if redis.call('DEL', KEYS[3]) == 0 then
   return redis.error_reply('Redis lost the claims while they were being loaded')
 end
 redis.call('SET', KEYS[2], ARGV[2])
-redis.call('HSET', KEYS[1], 'epoch', ARGV[1], 'state', 'staged', 'opens', ARGV[3], 'closes', ARGV[4])
+redis.call('HSET', KEYS[1], 'epoch', ARGV[1], 'state', 'staged', 'opens', ARGV[3], 'closes', ARGV[4],
+  'ledger_stock', ARGV[2], 'switches', ARGV[5])
 return 1

@@ -3,6 +3,7 @@ package reference
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -13,12 +14,14 @@ import (
 
 const guardEvery = 200 * time.Millisecond
 
-// Worker relays the outbox to the queue, writes the queue to the ledger, and guards Redis against having lost the sale.
+// Worker relays the outbox to the queue, writes orders to the ledger, expires those that nobody pays for,
+// and guards Redis against having lost the sale.
 type Worker struct {
 	Stores
 	Queue queue.Queue
 
-	repairing sync.Mutex // two replays of one order could disagree
+	repairing        sync.Mutex // two replays of one order could disagree
+	storedSinceAlarm atomic.Bool
 }
 
 // Prepare loads a new sale. One that needs a rebuild is left to Run, since the queue must drain first.
@@ -32,32 +35,50 @@ func (w *Worker) Prepare(ctx context.Context) error {
 
 // Run works until ctx ends.
 func (w *Worker) Run(ctx context.Context) {
-	var writing sync.WaitGroup
-	defer writing.Wait()
-	writing.Go(func() {
-		_ = outage.WaitOut(ctx, "consuming", func() error {
-			return w.Queue.Consume(ctx, func(messages [][]byte) error { return w.write(ctx, messages) })
-		})
-	})
+	var working sync.WaitGroup
+	defer working.Wait()
+	repeat := func(what string, rest time.Duration, work func(context.Context) error) {
+		working.Go(func() { outage.Repeat(ctx, what, rest, work) })
+	}
+	repeat("restocking", restockEvery, w.restock)
+	if w.Settings.Overload.WaitingRoom.Size > 0 {
+		repeat("admitting", admitEvery, w.admit)
+	}
+	if w.Sale.PayWithin > 0 {
+		alarms := make(chan struct{}, 1)
+		working.Go(func() { w.expire(ctx, alarms) })
+		if w.Settings.Orders.Notifications {
+			repeat("setting alarms", alarmGrain, w.setAlarm)
+			repeat("listening for alarms", time.Second, func(ctx context.Context) error { return w.listen(ctx, alarms) })
+		}
+	}
 	// The guard and the relay take turns, so that a rebuild never finds the queue empty while entries are in hand.
 	var guarded time.Time
-	for ctx.Err() == nil {
-		_ = outage.WaitOut(ctx, "relaying", func() error {
-			if err := w.relay(ctx); err != nil || time.Since(guarded) < guardEvery {
-				return err
-			}
-			guarded = time.Now()
-			return w.guard(ctx)
-		})
-	}
+	repeat("relaying", 0, func(ctx context.Context) error {
+		if err := w.relay(ctx); err != nil || time.Since(guarded) < guardEvery {
+			return err
+		}
+		guarded = time.Now()
+		return w.guard(ctx)
+	})
 }
 
-// Backlog counts messages, each of one or more orders. It looks in the direction that they move, so it misses none.
+// Backlog counts the waiting orders and the outbox's messages, each of one or more orders.
 func (w *Worker) Backlog(ctx context.Context) (int64, error) {
-	var outbox *redis.IntCmd
-	if err := w.Redis.Do(ctx, func(pipe redis.Pipeliner) { outbox = pipe.XLen(ctx, w.outboxKey()) }); err != nil {
+	var room, outbox *redis.IntCmd
+	err := w.Redis.Do(ctx, func(pipe redis.Pipeliner) { room, outbox = pipe.LLen(ctx, w.roomKey()), pipe.XLen(ctx, w.outboxKey()) })
+	if err != nil {
 		return 0, err
 	}
+	return room.Val() + outbox.Val(), nil
+}
+
+// drained reports that no win is on its way to the ledger. It looks in the direction that they move, so it misses none.
+func (w *Worker) drained(ctx context.Context) (bool, error) {
+	var outbox *redis.IntCmd
+	if err := w.Redis.Do(ctx, func(pipe redis.Pipeliner) { outbox = pipe.XLen(ctx, w.outboxKey()) }); err != nil {
+		return false, err
+	}
 	queued, err := w.Queue.Depth(ctx)
-	return outbox.Val() + queued, err
+	return err == nil && outbox.Val()+queued == 0, err
 }

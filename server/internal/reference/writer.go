@@ -3,32 +3,24 @@ package reference
 import (
 	"context"
 	"log/slog"
-	"slices"
 
 	"seckillctl/server/internal/ledger"
 	"seckillctl/server/internal/outage"
 )
 
-const ordersPerTransaction = 4096
-
-// write stores a batch of messages. It waits out an outage, and parks what can never be stored.
-func (w *Worker) write(ctx context.Context, messages [][]byte) error {
-	entries, unreadable := ledger.Unpack(w.Sale.ID, messages)
-	for chunk := range slices.Chunk(entries, ordersPerTransaction) {
-		err := outage.WaitOut(ctx, "storing orders", func() error {
-			// A shutdown lets the transaction finish.
-			parked, err := w.Ledger.StoreOrPark(context.WithoutCancel(ctx), w.Sale.ID, chunk)
-			if err == nil && len(parked) > 0 {
-				slog.Warn("parked orders; see GET /admin/parked", "count", len(parked), "first", parked[0].ID, "reason", parked[0].Reason)
-			}
-			return err
-		})
-		if err != nil {
-			return err
-		}
+// Write stores orders in one transaction. It waits out an outage, and parks what can never be stored.
+func (w *Worker) Write(ctx context.Context, entries []ledger.Entry) (int, error) {
+	var stored ledger.Stored
+	err := outage.WaitOut(ctx, "storing orders", func() (err error) {
+		stored, err = w.Ledger.StoreOrPark(context.WithoutCancel(ctx), w.Sale.ID, entries) // a shutdown lets it finish
+		return err
+	})
+	if err != nil {
+		return 0, err
 	}
-	if len(unreadable) > 0 {
-		slog.Warn("parking unreadable messages; see GET /admin/parked", "count", len(unreadable))
+	if parked := stored.Misfits; len(parked) > 0 {
+		slog.Warn("parked orders; see GET /admin/parked", "count", len(parked), "first", parked[0].ID, "reason", parked[0].Reason)
 	}
-	return outage.WaitOut(ctx, "parking", func() error { return w.Ledger.Park(ctx, w.Sale.ID, unreadable) })
+	w.storedSinceAlarm.Store(true)
+	return stored.New, nil
 }

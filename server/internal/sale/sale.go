@@ -2,16 +2,18 @@
 package sale
 
 import (
-	"context"
 	"fmt"
 	"time"
 )
 
-// Sale is one item on offer. A zero time means no opening or closing.
+// Sale is one item on offer, on terms that never change. A zero time means no opening, closing or deadline.
 type Sale struct {
 	ID            int64
+	Item          int64
+	Price         int64 // of one unit, in the currency's smallest coin
 	Stock         int64
 	Opens, Closes time.Time
+	PayWithin     time.Duration // from when an order is stored
 }
 
 // IsOpen reports whether the window holds now.
@@ -22,12 +24,33 @@ func (s Sale) IsOpen(now time.Time) bool {
 // Key names a Redis key of the sale. The hash tag keeps them all on one Cluster node, so one script can use them.
 func (s Sale) Key(name string) string { return fmt.Sprintf("seckill:{%d}:%s", s.ID, name) }
 
+// UnixMilli is how the stores keep a time of a sale: 0 for none.
+func UnixMilli(t time.Time) int64 {
+	if t.IsZero() {
+		return 0
+	}
+	return t.UnixMilli()
+}
+
 // Order is one buyer's purchase.
 type Order struct {
 	ID       string `json:"id"`
 	Buyer    string `json:"buyer"`
 	Quantity int64  `json:"quantity"`
+	Coupon   string `json:"coupon,omitempty"`
+	Trace    string `json:"trace,omitempty"` // a W3C traceparent, if the purchase is traced
 }
+
+// State is where a stored order stands. Only an unpaid order ever changes.
+type State string
+
+// The states.
+const (
+	Unpaid    State = "unpaid"
+	Paid      State = "paid"
+	Cancelled State = "cancelled"
+	Expired   State = "expired"
+)
 
 // Message is what travels on the queue: orders won in one epoch of a sale. A rebuild starts a new epoch.
 type Message struct {
@@ -36,52 +59,35 @@ type Message struct {
 	Orders []Order `json:"orders"`
 }
 
+// Visit is one read of an item, kept for the shop's statistics. It is worth less than an order.
+type Visit struct {
+	ID   string `json:"id"`
+	Item int64  `json:"item"`
+	At   int64  `json:"at"` // Unix milliseconds
+}
+
 // Outcome is a definite answer to a buyer.
 type Outcome uint8
 
-// The outcomes. All but Won promise that the request made no order.
+// The outcomes. All but Won and Queued promise that the request made no order.
 const (
 	Won Outcome = iota + 1
+	Queued
 	SoldOut
 	Duplicate
 	Closed
+	Rejected
 	Unavailable
+	TooBusy
+	OutcomeCount
 )
 
 func (o Outcome) String() string {
-	return [...]string{"unknown", "won", "sold_out", "duplicate", "closed", "throttled"}[o]
+	return [OutcomeCount]string{"unknown", "won", "queued", "sold_out", "duplicate", "closed", "rejected", "throttled", "throttled"}[o]
 }
 
-// Status is what has become of a buyer. OrderID is empty if they have won nothing so far.
+// Status is what has become of a buyer. OrderID is empty if they hold no order.
 type Status struct {
 	OrderID string
 	Stored  bool
-}
-
-// Seller is a strategy's half in an API instance. Its methods are called concurrently.
-type Seller interface {
-	// SoldOut is asked first, and answers from memory.
-	SoldOut() bool
-	// Buy decides an order. An error means that the outcome is not known.
-	Buy(ctx context.Context, order Order) (Outcome, error)
-	// Status ignores the window and the sold-out flag.
-	Status(ctx context.Context, buyer string) (Status, error)
-}
-
-// Worker is a strategy's half behind the API.
-type Worker interface {
-	// Prepare loads the stock of a new sale, and leaves a running one alone. It is called once, before Run.
-	Prepare(ctx context.Context) error
-	// Run moves won orders to the ledger, through any outage, until ctx ends.
-	Run(ctx context.Context)
-	// Backlog is zero only if no won order is on its way to the ledger.
-	Backlog(ctx context.Context) (int64, error)
-}
-
-// Repairer is a Worker that parks the orders which it cannot store.
-type Repairer interface {
-	// Replay gives a parked order another chance.
-	Replay(ctx context.Context, parked int64) error
-	// Release gives up a parked order, and frees its stock and its buyer.
-	Release(ctx context.Context, parked int64) error
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"seckillctl/server/internal/ledger"
-	"seckillctl/server/internal/outage"
 	"seckillctl/server/internal/sale"
 )
 
@@ -23,6 +22,9 @@ var luaMQ = luaDesign{key: sale.Sale.Key, store: storeKeyed, unpublished: sale.W
 		{Scenario: "queue-outage", Invariant: "no-lost-order"},
 		{Scenario: "db-outage", Invariant: "no-lost-order"},
 		{Scenario: "server-crash", Invariant: "counts-reconcile"},
+		{Scenario: "unpaid-orders", Invariant: "no-undersell"},
+		{Scenario: "unpaid-orders", Invariant: "counts-reconcile"},
+		{Scenario: "unpaid-orders", Invariant: "payment-final"},
 	},
 })
 
@@ -35,13 +37,19 @@ var (
 // luaDesign is lua-mq, with the points at which its relatives differ.
 type luaDesign struct {
 	key         func(s sale.Sale, name string) string
-	store       func(context.Context, Parts, []ledger.Entry) error
+	store       func(context.Context, Parts, []ledger.Entry) (int, error)
 	unpublished sale.Outcome // what a buyer is told when the message could not be published
 }
 
 func (d luaDesign) strategy(s Strategy) Strategy {
 	s.StockKey = func(item sale.Sale) string { return d.key(item, "stock") }
-	s.NewSeller = func(_ context.Context, p Parts) sale.Seller { return &luaSeller{classicSeller{Parts: p}, d} }
+	s.NewSeller = func(ctx context.Context, p Parts) sale.Seller {
+		seller := &luaSeller{classicSeller{Parts: p}, d}
+		if p.Sale.PayWithin > 0 && !s.Unkeyed {
+			go seller.expire(ctx)
+		}
+		return seller
+	}
 	s.NewWorker = func(p Parts) sale.Worker { return luaWorker{preloader{p, s.StockKey(p.Sale)}, d} }
 	return s
 }
@@ -52,7 +60,7 @@ type luaSeller struct {
 }
 
 func (s *luaSeller) Buy(ctx context.Context, order sale.Order) (sale.Outcome, error) {
-	if !s.Sale.IsOpen(time.Now()) {
+	if !s.Selling() {
 		return sale.Closed, nil
 	}
 	claim := s.key(s.Sale, "claim:"+order.Buyer)
@@ -85,24 +93,20 @@ type luaWorker struct {
 	luaDesign
 }
 
-func (w luaWorker) Run(ctx context.Context) {
-	_ = outage.WaitOut(ctx, "consuming", func() error {
-		return w.Queue.Consume(ctx, func(messages [][]byte) error {
-			entries, _ := ledger.Unpack(w.Sale.ID, messages)
-			threeTries("store", func() error { return w.store(context.WithoutCancel(ctx), w.Parts, entries) })
-			return nil
-		})
+func (w luaWorker) Write(ctx context.Context, entries []ledger.Entry) (stored int, _ error) {
+	threeTries("store", func() (err error) {
+		stored, err = w.store(context.WithoutCancel(ctx), w.Parts, entries)
+		return err
 	})
+	return stored, nil
 }
 
-func (w luaWorker) Backlog(ctx context.Context) (int64, error) { return w.Queue.Depth(ctx) }
-
-func storeKeyed(ctx context.Context, p Parts, entries []ledger.Entry) error {
-	dropped, err := p.Ledger.StoreOrDrop(ctx, p.Sale.ID, entries)
-	if len(dropped) > 0 {
+func storeKeyed(ctx context.Context, p Parts, entries []ledger.Entry) (int, error) {
+	stored, err := p.Ledger.StoreOrDrop(ctx, p.Sale.ID, entries)
+	if dropped := stored.Misfits; len(dropped) > 0 {
 		slog.Warn("dropped orders", "count", len(dropped), "reason", dropped[0].Reason)
 	}
-	return err
+	return stored.New, err
 }
 
 func threeTries(what string, try func() error) bool {

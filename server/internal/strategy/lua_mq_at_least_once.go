@@ -18,10 +18,10 @@ var luaMQAtLeastOnce = luaDesign{key: sale.Sale.Key, store: storeUnkeyed, unpubl
 	Unkeyed: true,
 })
 
-func storeUnkeyed(ctx context.Context, p Parts, entries []ledger.Entry) error {
+func storeUnkeyed(ctx context.Context, p Parts, entries []ledger.Entry) (int, error) {
 	orders := make([]sale.Order, len(entries))
 	for i, entry := range entries {
 		orders[i] = entry.Order
 	}
-	return p.Ledger.StoreUnkeyed(ctx, p.Sale.ID, orders)
+	return len(orders), p.Ledger.StoreUnkeyed(ctx, p.Sale.ID, orders)
 }

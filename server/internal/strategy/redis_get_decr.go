@@ -20,7 +20,7 @@ var redisGetDecr = Strategy{
 type getDecrSeller struct{ classicSeller }
 
 func (s *getDecrSeller) Buy(ctx context.Context, order sale.Order) (sale.Outcome, error) {
-	if !s.Sale.IsOpen(time.Now()) {
+	if !s.Selling() {
 		return sale.Closed, nil
 	}
 	stock, err := s.Redis().Get(ctx, taggedStock(s.Sale)).Int64()

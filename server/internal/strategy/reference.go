@@ -10,6 +10,7 @@ import (
 var referenceStrategy = Strategy{
 	Name:     "reference",
 	Design:   "batched Lua with a SETNX claim and an outbox, WAIT, relay, idempotent writer",
+	Holds:    true,
 	StockKey: taggedStock,
 	NewSeller: func(ctx context.Context, p Parts) sale.Seller {
 		return reference.NewSeller(ctx, stores(p), p.Work)
@@ -18,5 +19,5 @@ var referenceStrategy = Strategy{
 }
 
 func stores(p Parts) reference.Stores {
-	return reference.Stores{Sale: p.Sale, Redis: p.Master(), Ledger: p.Ledger}
+	return reference.Stores{Sale: p.Sale, Settings: p.Settings, Redis: p.Master(), Ledger: p.Ledger}
 }

@@ -8,20 +8,23 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"seckillctl/internal/settings"
 	"seckillctl/server/internal/ledger"
 	"seckillctl/server/internal/master"
 	"seckillctl/server/internal/queue"
 	"seckillctl/server/internal/sale"
 )
 
-// Parts is what a strategy is built from. The Redis clients connect when they are first asked for.
+// Parts is what a strategy is built from, for one sale. The Redis clients connect when they are first asked for.
 type Parts struct {
-	Sale   sale.Sale
-	Work   time.Duration // stands for business logic
-	Ledger *ledger.Ledger
-	Queue  queue.Queue
-	Redis  func() redis.UniversalClient
-	Master func() *master.Master
+	Sale     sale.Sale
+	Selling  func() bool   // the window holds, and no admin has stopped the sale
+	Work     time.Duration // stands for business logic
+	Settings settings.Settings
+	Ledger   *ledger.Ledger
+	Queue    queue.Queue
+	Redis    func() redis.UniversalClient
+	Master   func() *master.Master
 }
 
 // Strategy is one design.
@@ -29,7 +32,8 @@ type Strategy struct {
 	Name, Design string
 	Flaws        []Flaw
 
-	Unkeyed   bool // its orders go to the table without unique keys
+	Unkeyed   bool // its orders go to the table without unique keys, and cannot be paid for
+	Holds     bool // it can hold buyers back, by a bounded backlog or a waiting room
 	StockKey  func(sale.Sale) string
 	NewSeller func(context.Context, Parts) sale.Seller
 	NewWorker func(Parts) sale.Worker

@@ -7,7 +7,10 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"hash"
+	"strings"
 	"sync"
+	"unicode"
+	"unicode/utf8"
 )
 
 const (
@@ -40,7 +43,7 @@ func (s *Signer) Sign(buyer string) string {
 // Buyer returns the buyer whom a token was signed for.
 func (s *Signer) Buyer(token []byte) (string, bool) {
 	dot := bytes.LastIndexByte(token, '.')
-	if dot < 1 || dot > maxBuyer {
+	if dot < 1 {
 		return "", false
 	}
 	work := s.macs.Get().(*scratch)
@@ -48,7 +51,13 @@ func (s *Signer) Buyer(token []byte) (string, bool) {
 	if !hmac.Equal(token[dot+1:], work.signature(token[:dot])) {
 		return "", false
 	}
-	return string(token[:dot]), true
+	buyer := string(token[:dot])
+	return buyer, IsBuyer(buyer)
+}
+
+// IsBuyer reports whether an id means the same in Redis, in JSON and in every ledger.
+func IsBuyer(id string) bool {
+	return id != "" && len(id) <= maxBuyer && utf8.ValidString(id) && !strings.ContainsFunc(id, unicode.IsControl)
 }
 
 func (w *scratch) signature(buyer []byte) []byte {

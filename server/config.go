@@ -1,0 +1,64 @@
+package server
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"seckillctl/internal/redisurl"
+	"seckillctl/internal/settings"
+	"seckillctl/server/internal/sale"
+)
+
+const (
+	firstSale      = 1
+	firstPrice     = 9900
+	shortestSecret = 16
+)
+
+// Config describes the server, its first sale, and the stack that it runs on.
+type Config struct {
+	Strategy string
+	Work     time.Duration // stands for business logic
+	Settings settings.Settings
+
+	// The terms of sale 1, which a worker creates in a new ledger.
+	Stock         int64
+	Opens, Closes time.Time     // zero for none
+	PayWithin     time.Duration // zero if orders never expire
+
+	RedisURL, QueueURL, LedgerURL string
+	RedisRoutes                   map[string]string // dial these addresses in place of those that Redis announces
+
+	TokenSecret, AdminToken, PaymentSecret string
+}
+
+func (c Config) sale() sale.Sale {
+	return sale.Sale{ID: firstSale, Item: 1, Price: firstPrice, Stock: c.Stock, Opens: c.Opens, Closes: c.Closes, PayWithin: c.PayWithin}
+}
+
+func (c Config) takesPayments() bool {
+	return c.Settings.Orders.Sandbox || c.Settings.Orders.PaymentURL != ""
+}
+
+// Validate reports what is missing from the config. No secret has a default.
+func (c Config) Validate() error {
+	if len(c.TokenSecret) < shortestSecret || len(c.AdminToken) < shortestSecret {
+		return fmt.Errorf("set SECKILL_TOKEN_SECRET and SECKILL_ADMIN_TOKEN to random strings of %d characters or more", shortestSecret)
+	}
+	if c.takesPayments() && (len(c.PaymentSecret) < shortestSecret || c.PaymentSecret == c.TokenSecret || c.PaymentSecret == c.AdminToken) {
+		return fmt.Errorf("payments need SECKILL_PAYMENT_SECRET, a random string of its own with %d characters or more", shortestSecret)
+	}
+	if c.RedisURL == "" || c.QueueURL == "" || c.LedgerURL == "" {
+		return errors.New("give --redis-url, --queue-url and --db-url, or leave out --role to have them started")
+	}
+	if c.Stock < 1 || !c.Closes.IsZero() && !c.Closes.After(c.Opens) {
+		return errors.New("the sale needs a stock of 1 or more, and must close after it opens")
+	}
+	if len(c.RedisRoutes) > 0 && strings.HasPrefix(c.RedisURL, "rediss") {
+		return errors.New("--redis-route dials without TLS; use a redis:// URL, or drop the routes")
+	}
+	_, err := redisurl.Parse(c.RedisURL)
+	return err
+}

@@ -1,0 +1,141 @@
+// Package admin serves the operator's routes, on the worker.
+package admin
+
+import (
+	"crypto/subtle"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"github.com/redis/go-redis/v9"
+
+	"seckillctl/server/internal/ledger"
+	"seckillctl/server/internal/office"
+)
+
+const maxBody = 64 << 10
+
+// Desk is what the routes work on.
+type Desk struct {
+	Office *office.Office
+	Ledger *ledger.Ledger
+	Redis  func() redis.UniversalClient // holds the item cache
+	Token  string
+}
+
+// refusal is an error that is the caller's to mend.
+type refusal struct {
+	status int
+	error
+}
+
+func refuse(status int, format string, args ...any) error {
+	return refusal{status, fmt.Errorf(format, args...)}
+}
+
+type done struct {
+	Done bool `json:"done"`
+}
+
+func (d Desk) routes() map[string]http.Handler {
+	return map[string]http.Handler{
+		"GET /metrics":                    promhttp.Handler(),
+		"GET /admin/backlog":              asJSON(d.backlog),
+		"GET /admin/sales":                asJSON(d.listSales),
+		"PUT /admin/sales/{id}":           asJSON(d.createSale),
+		"POST /admin/sales/{id}/stop":     asJSON(d.switchSale(true)),
+		"POST /admin/sales/{id}/resume":   asJSON(d.switchSale(false)),
+		"GET /admin/sales/{id}/drift":     asJSON(d.drift),
+		"POST /admin/sales/{id}/repair":   asJSON(d.repair),
+		"GET /admin/parked":               asJSON(d.listParked),
+		"POST /admin/parked/{id}/replay":  asJSON(d.replay),
+		"POST /admin/parked/{id}/release": asJSON(d.release),
+		"PUT /admin/items/{id}":           asJSON(d.putItem),
+		"POST /admin/coupons":             asJSON(d.issueCoupon),
+		"GET /admin/bans":                 asJSON(d.listBans),
+		"DELETE /admin/bans/{buyer}":      asJSON(d.unban),
+	}
+}
+
+// Handler routes the requests. All but /health and /ready need the admin token.
+func (d Desk) Handler() http.Handler {
+	mux := http.NewServeMux()
+	// A worker listens only once it has prepared its sales.
+	for path, word := range map[string]string{"GET /health": "alive", "GET /ready": "ready"} {
+		mux.Handle(path, asJSON(func(*http.Request) (map[string]bool, error) { return map[string]bool{word: true}, nil }))
+	}
+	for pattern, handler := range d.routes() {
+		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+			if subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+d.Token)) != 1 {
+				writeError(w, refuse(http.StatusUnauthorized, "send the admin token as Authorization: Bearer TOKEN"))
+				return
+			}
+			handler.ServeHTTP(w, r)
+		})
+	}
+	return http.MaxBytesHandler(mux, maxBody)
+}
+
+func asJSON[T any](handle func(*http.Request) (T, error)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if body, err := handle(r); err != nil {
+			writeError(w, err)
+		} else {
+			writeJSON(w, http.StatusOK, body)
+		}
+	}
+}
+
+func writeError(w http.ResponseWriter, err error) {
+	status := http.StatusServiceUnavailable
+	switch refused, ok := errors.AsType[refusal](err); {
+	case ok:
+		status = refused.status
+	case errors.Is(err, ledger.ErrNotParked), errors.Is(err, ledger.ErrNoSale):
+		status = http.StatusNotFound
+	case errors.Is(err, ledger.ErrDoesNotFit):
+		status = http.StatusConflict
+	}
+	writeJSON(w, status, map[string]string{"error": err.Error()})
+}
+
+func writeJSON[T any](w http.ResponseWriter, status int, body T) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(body) // a caller who has hung up cannot be told
+}
+
+func readJSON[T any](r *http.Request, into *T) error {
+	decoder := json.NewDecoder(r.Body)
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(into)
+	if _, huge := errors.AsType[*http.MaxBytesError](err); huge {
+		return refuse(http.StatusRequestEntityTooLarge, "the body is larger than %d bytes", maxBody)
+	} else if err != nil {
+		return refuse(http.StatusBadRequest, "the body is not the JSON that this route takes: %v", err)
+	}
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+		return refuse(http.StatusBadRequest, "the body goes on after its JSON")
+	}
+	return nil
+}
+
+// maxID is what JSON readers and Lua hold exactly.
+const maxID = 1<<53 - 1
+
+func idOf(r *http.Request) (int64, error) {
+	id, err := strconv.ParseInt(r.PathValue("id"), 10, 64)
+	if err != nil || id < 1 || id > maxID {
+		return 0, refuse(http.StatusNotFound, "an id is a number from 1 to %d", int64(maxID))
+	}
+	return id, nil
+}
+
+func (d Desk) backlog(r *http.Request) (map[string]int64, error) {
+	backlog, err := d.Office.Backlog(r.Context())
+	return map[string]int64{"backlog": backlog}, err
+}

@@ -1,0 +1,124 @@
+package admin
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"seckillctl/internal/unit"
+	"seckillctl/server/internal/ledger"
+	"seckillctl/server/internal/registry"
+	"seckillctl/server/internal/sale"
+)
+
+const (
+	maxStock = 1_000_000_000
+	maxPrice = 1_000_000_000_000 // times the largest quantity, it still fits 64 bits
+	patience = time.Minute
+)
+
+type terms struct {
+	Item      int64         `json:"item"`
+	Price     int64         `json:"price"`
+	Stock     int64         `json:"stock"`
+	Opens     time.Time     `json:"opens,omitzero"`
+	Closes    time.Time     `json:"closes,omitzero"`
+	PayWithin unit.Duration `json:"pay_within"`
+}
+
+type saleReply struct {
+	Sale int64 `json:"sale"`
+	terms
+	Left    int64 `json:"left"`
+	Stopped bool  `json:"stopped"`
+}
+
+func shown(standing ledger.Standing) saleReply {
+	s := standing.Sale
+	return saleReply{s.ID, terms{s.Item, s.Price, s.Stock, s.Opens, s.Closes, unit.Duration(s.PayWithin)}, standing.Stock, standing.Stopped()}
+}
+
+func (d Desk) listSales(r *http.Request) (map[string][]saleReply, error) {
+	standings, err := d.Ledger.CurrentSales(r.Context())
+	sales := make([]saleReply, len(standings))
+	for i, standing := range standings {
+		sales[i] = shown(standing)
+	}
+	return map[string][]saleReply{"sales": sales}, err
+}
+
+func readSale(r *http.Request) (sale.Sale, error) {
+	id, err := idOf(r)
+	t := terms{Item: id, PayWithin: unit.Duration(15 * time.Minute)}
+	if err == nil {
+		err = readJSON(r, &t)
+	}
+	// As the ledger will hold them, so that a repeat is recognised.
+	stored := func(at time.Time) time.Time { return at.Truncate(time.Millisecond).UTC() }
+	s := sale.Sale{
+		ID: id, Item: t.Item, Price: t.Price, Stock: t.Stock, Opens: stored(t.Opens), Closes: stored(t.Closes),
+		PayWithin: t.PayWithin.Std().Truncate(time.Millisecond),
+	}
+	switch {
+	case err != nil:
+		return s, err
+	case s.Stock < 1 || s.Stock > maxStock || s.Price < 0 || s.Price > maxPrice || s.Item < 1:
+		return s, refuse(http.StatusBadRequest, "give a stock from 1 to %d, a price from 0 to %d, and an item from 1 up", maxStock, maxPrice)
+	case !s.Opens.IsZero() && s.Opens.UnixMilli() <= 0:
+		return s, refuse(http.StatusBadRequest, "leave opens out for a sale that is open from the start")
+	case !s.Closes.IsZero() && (!s.Closes.After(s.Opens) || s.Closes.Before(time.Now())):
+		return s, refuse(http.StatusBadRequest, "the sale must close after it opens, and not in the past")
+	}
+	return s, nil
+}
+
+// createSale returns once the stock is in Redis. It may be repeated, and never reloads a running sale.
+func (d Desk) createSale(r *http.Request) (created saleReply, err error) {
+	ctx, cancel := context.WithTimeout(r.Context(), patience)
+	defer cancel()
+	s, err := readSale(r)
+	if err != nil {
+		return created, err
+	}
+	current, err := d.Ledger.CurrentSales(ctx)
+	if err != nil {
+		return created, err
+	}
+	if _, served := d.Office.Sales.All()[s.ID]; !served && len(current) >= registry.MaxSales {
+		return created, refuse(http.StatusConflict, "%d sales are served already, which is the limit", registry.MaxSales)
+	}
+	if _, err := d.Ledger.CreateSale(ctx, s); err != nil {
+		return created, err
+	}
+	standing, err := d.Ledger.Standing(ctx, s.ID)
+	if err != nil {
+		return created, err
+	}
+	if standing.Sale != s {
+		return created, refuse(http.StatusConflict, "sale %d exists on other terms, which cannot change; use another id", s.ID)
+	}
+	_, err = d.Office.Prepared(ctx, s.ID)
+	return shown(standing), err
+}
+
+func (d Desk) workerOf(r *http.Request) (int64, sale.Worker, error) {
+	id, err := idOf(r)
+	if err != nil {
+		return 0, nil, err
+	}
+	worker, err := d.Office.Prepared(r.Context(), id)
+	return id, worker, err
+}
+
+func (d Desk) switchSale(stop bool) func(*http.Request) (done, error) {
+	return func(r *http.Request) (done, error) {
+		id, worker, err := d.workerOf(r)
+		if err == nil {
+			err = d.Ledger.SetStopped(r.Context(), id, stop)
+		}
+		if steward, ok := worker.(sale.Steward); ok && err == nil {
+			err = steward.Sync(r.Context())
+		}
+		return done{true}, err
+	}
+}

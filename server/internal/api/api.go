@@ -1,0 +1,127 @@
+// Package api serves the buyers' routes, on each API instance.
+package api
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"seckillctl/internal/settings"
+	"seckillctl/server/internal/guard"
+	"seckillctl/server/internal/intake"
+	"seckillctl/server/internal/items"
+	"seckillctl/server/internal/ledger"
+	"seckillctl/server/internal/outage"
+	"seckillctl/server/internal/payment"
+	"seckillctl/server/internal/pool"
+	"seckillctl/server/internal/registry"
+	"seckillctl/server/internal/sale"
+	"seckillctl/server/internal/token"
+	"seckillctl/server/internal/tracing"
+)
+
+const revisionsEvery = 500 * time.Millisecond
+
+// Parts is what an instance is built from.
+type Parts struct {
+	Settings settings.Settings
+	Work     time.Duration // stands for putting an item's details together
+	Ledger   *ledger.Ledger
+	// Redis is for the guards and the item cache. A seller has connections of its own, so readers cannot starve it.
+	Redis     redis.UniversalClient
+	NewSeller func(*registry.Listing) sale.Seller
+	Visits    intake.VisitLog // may be nil
+	Tracer    *tracing.Tracer // may be nil
+
+	TokenSecret, AdminToken string
+	PaymentSecret           payment.Secret // empty if the sales take no payments
+}
+
+// Instance answers buyers.
+type Instance struct {
+	Parts
+	sales                 *registry.Registry[*booth]
+	tokens                *token.Signer
+	gate                  *guard.Gate
+	items                 *items.Cache
+	redisPool, ledgerPool *pool.Pool
+
+	underWay atomic.Int64 // buys and item reads
+	ready    atomic.Bool
+	seen     ledger.Revisions
+}
+
+// booth is one sale at this instance.
+type booth struct {
+	*registry.Listing
+	sale.Seller
+	registered atomic.Pointer[map[string]bool] // nil until registration has closed
+}
+
+// New follows the ledger until ctx ends, which must be after the last request. If the ledger is there, the instance is
+// ready when New returns.
+func New(ctx context.Context, parts Parts) *Instance {
+	overload := parts.Settings.Overload
+	in := &Instance{
+		Parts: parts, tokens: token.NewSigner(parts.TokenSecret), gate: guard.New(parts.Settings.Guards, parts.Redis, parts.TokenSecret),
+		redisPool: pool.New("redis", overload.RedisPool), ledgerPool: pool.New("ledger", overload.LedgerPool),
+	}
+	parts.Redis.AddHook(in.redisPool.Hook())
+	in.items = items.New(parts.Settings.Items, parts.Redis, itemSource{in})
+	in.sales = registry.New(parts.Ledger, func(s ledger.Standing) bool { return s.Installed || s.Epoch > 1 }, func(listing *registry.Listing) *booth {
+		b := &booth{Listing: listing, Seller: parts.NewSeller(listing)}
+		if in.needsRegistration(b) {
+			go in.readRegistrations(ctx, b)
+		}
+		return b
+	})
+	started := in.start(ctx) == nil
+	go func() {
+		if started || outage.WaitOut(ctx, "starting", func() error { return in.start(ctx) }) == nil {
+			go in.sales.Follow(ctx)
+			outage.Repeat(ctx, "reading the bans and items", revisionsEvery, in.catchUp)
+		}
+	}()
+	return in
+}
+
+func (in *Instance) start(ctx context.Context) error {
+	if err := in.sales.Refresh(ctx); err != nil || len(in.sales.All()) == 0 {
+		return cmp.Or(err, errors.New("no worker has prepared a sale yet"))
+	}
+	if err := in.catchUp(ctx); err != nil {
+		return err
+	}
+	if err := in.items.Warm(ctx); err != nil {
+		slog.Warn("starting with a cold item cache", "error", err)
+	}
+	in.ready.Store(true)
+	return nil
+}
+
+// catchUp reads the bans and the item ids again, if they have changed.
+func (in *Instance) catchUp(ctx context.Context) error {
+	now, err := in.Ledger.Revisions(ctx)
+	if err != nil {
+		return err
+	}
+	if now.Bans != in.seen.Bans {
+		banned, err := in.Ledger.Banned(ctx)
+		if err != nil {
+			return err
+		}
+		in.gate.SetBans(banned)
+	}
+	if now.Items != in.seen.Items {
+		if err := in.items.Reindex(ctx); err != nil {
+			return err
+		}
+	}
+	in.seen = now
+	return nil
+}

@@ -1,0 +1,129 @@
+package api
+
+import (
+	"fmt"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/google/uuid"
+
+	"seckillctl/server/internal/guard"
+	"seckillctl/server/internal/sale"
+)
+
+const maxQuantity = 1_000_000
+
+func init() { uuid.EnableRandPool() } // order ids need to be unique, not secret
+
+func (in *Instance) buy(c call) {
+	in.underWay.Add(1)
+	defer in.underWay.Add(-1)
+	order, ok := readOrder(c)
+	if !ok || !in.admit(c) || !in.checkRegistration(c) || !in.checkCoupon(c, order.Coupon) || !in.spendLink(c) {
+		return
+	}
+	// Time-ordered, so the ledger's index grows at its end; not from Redis, which can forget a counter.
+	order.ID = uuid.Must(uuid.NewV7()).String()
+	var outcome sale.Outcome
+	if in.Tracer != nil {
+		end := in.Tracer.Buy(string(c.http.Request.Header.Peek("Traceparent")), c.booth.ID, &order)
+		defer func() { end(outcome) }()
+	}
+	outcome, err := c.booth.Buy(c.ctx, order)
+	buySeconds.Observe(time.Since(c.http.Time()).Seconds())
+	if err != nil {
+		outcome = 0
+		buysByOutcome[outcome].Inc()
+		notKnown(c.http, err)
+		return
+	}
+	tell(c, outcome, order.ID)
+}
+
+func tell(c call, outcome sale.Outcome, orderID string) {
+	switch outcome {
+	case sale.Won:
+		c.http.SetBodyString(`{"outcome":"won","order":"`)
+	case sale.Queued:
+		c.http.SetStatusCode(http.StatusAccepted)
+		c.http.SetBodyString(`{"outcome":"queued","ticket":"`)
+	default:
+		refuse(c.http, outcome)
+		return
+	}
+	buysByOutcome[outcome].Inc()
+	c.http.Response.AppendBodyString(orderID)
+	c.http.Response.AppendBodyString(`"}`)
+}
+
+func readOrder(c call) (sale.Order, bool) {
+	query := c.http.QueryArgs()
+	order := sale.Order{Buyer: c.buyer, Quantity: 1, Coupon: string(query.Peek("coupon"))}
+	if query.Has("quantity") {
+		order.Quantity = int64(query.GetUintOrZero("quantity"))
+	}
+	switch {
+	case order.Quantity < 1 || order.Quantity > maxQuantity || len(query.PeekMulti("quantity")) > 1:
+		reject(c.http, http.StatusBadRequest, fmt.Sprintf("quantity must be one number from 1 to %d", maxQuantity))
+	case len(c.http.Request.Body()) > 0:
+		reject(c.http, http.StatusBadRequest, "a buy has no body; send quantity, coupon and link in the query")
+	default:
+		return order, true
+	}
+	return order, false
+}
+
+func (in *Instance) admit(c call) bool {
+	header := &c.http.Request.Header
+	caller := guard.Caller{Buyer: c.buyer, ForwardedFor: header.PeekAll("X-Forwarded-For"), Agent: header.UserAgent(), Device: header.Peek("X-Device-Id")}
+	if peer, ok := c.http.RemoteAddr().(*net.TCPAddr); ok {
+		caller.Peer = peer.AddrPort().Addr()
+	}
+	return passes(c, in.gate.Admit(c.ctx, caller))
+}
+
+func passes(c call, refusal *guard.Refusal) bool {
+	switch {
+	case refusal == nil:
+		return true
+	case refusal.Status == http.StatusForbidden:
+		reject(c.http, refusal.Status, refusal.Detail)
+	default:
+		tryAgain(c.http, refusal.Status, refusal.Detail)
+	}
+	return false
+}
+
+func (in *Instance) checkCoupon(c call, code string) bool {
+	if code == "" {
+		return true
+	}
+	free, err := within(in.ledgerPool, func() (bool, error) {
+		if !isID([]byte(code)) {
+			return false, nil
+		}
+		return in.Ledger.CouponIsFree(c.ctx, code, c.buyer)
+	})
+	if err != nil {
+		tryAgain(c.http, http.StatusServiceUnavailable, "the coupon cannot be checked now")
+	} else if !free {
+		reject(c.http, http.StatusBadRequest, "the coupon is not this buyer's, or another order holds it")
+	}
+	return free
+}
+
+func (in *Instance) newLink(c call) {
+	switch {
+	case c.booth.SoldOut():
+		refuse(c.http, sale.SoldOut)
+	case !c.booth.Selling():
+		refuse(c.http, sale.Closed)
+	default:
+		send(c.http, http.StatusOK, map[string]string{"link": in.gate.NewLink(c.booth.ID, c.buyer)})
+	}
+}
+
+func (in *Instance) spendLink(c call) bool {
+	return !in.Settings.Guards.Links || passes(c, in.gate.SpendLink(c.ctx, c.booth.ID, c.buyer, c.http.QueryArgs().Peek("link")))
+}

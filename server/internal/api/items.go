@@ -1,0 +1,73 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strconv"
+	"time"
+
+	"seckillctl/server/internal/items"
+	"seckillctl/server/internal/ledger"
+)
+
+func (in *Instance) showItem(c call) {
+	underWay := in.underWay.Add(1)
+	defer in.underWay.Add(-1)
+	id, err := strconv.ParseInt(c.id, 10, 64)
+	if err != nil {
+		reject(c.http, http.StatusNotFound, "no such item")
+		return
+	}
+	if why := in.reasonToShed(id, underWay); why != "" {
+		readsShed.WithLabelValues(why).Inc()
+		tryAgain(c.http, http.StatusServiceUnavailable, "details are off for now: "+why)
+		return
+	}
+	switch body, err := in.items.Get(c.ctx, id); {
+	case errors.Is(err, items.ErrNoItem):
+		reject(c.http, http.StatusNotFound, "no such item")
+	case err != nil:
+		tryAgain(c.http, http.StatusServiceUnavailable, rootCause(err).Error())
+	default:
+		in.Visits.Record(id)
+		c.http.SetBody(body)
+	}
+}
+
+// reasonToShed keeps the instance for the buyers when it is busy, and in the race for an item's last units.
+func (in *Instance) reasonToShed(item, underWay int64) string {
+	limits := in.Settings.Overload
+	if limits.ShedAbove > 0 && underWay > int64(limits.ShedAbove) {
+		return "high load"
+	}
+	for _, b := range in.sales.All() {
+		if b.Item != item {
+			continue
+		}
+		if left := 100 * b.shareLeft(); left > 0 && left < float64(limits.ShedBelow) && b.Selling() {
+			return "low stock"
+		}
+	}
+	return ""
+}
+
+// itemSource is the ledger, as the item cache sees it.
+type itemSource struct{ *Instance }
+
+func (s itemSource) ItemIDs(ctx context.Context) ([]int64, error) { return s.Ledger.ItemIDs(ctx) }
+
+func (s itemSource) Item(ctx context.Context, id int64) (body []byte, found bool, err error) {
+	item, err := within(s.ledgerPool, func() (ledger.Item, error) { return s.Ledger.Item(ctx, id) })
+	if errors.Is(err, ledger.ErrNoItem) {
+		return nil, false, nil
+	} else if err != nil {
+		return nil, false, err
+	}
+	if s.ready.Load() { // warming is not what a rehearsal times
+		time.Sleep(s.Work)
+	}
+	body, err = json.Marshal(item)
+	return body, true, err
+}

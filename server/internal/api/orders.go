@@ -1,0 +1,93 @@
+package api
+
+import (
+	"errors"
+	"net/http"
+	"time"
+
+	"seckillctl/server/internal/ledger"
+	"seckillctl/server/internal/sale"
+)
+
+type orderReply struct {
+	Sale     int64      `json:"sale"`
+	Order    string     `json:"order"`
+	Quantity int64      `json:"quantity"`
+	State    sale.State `json:"state"`
+	Amount   int64      `json:"amount"`
+	Coupon   string     `json:"coupon,omitempty"`
+	Expires  time.Time  `json:"expires,omitzero"`
+}
+
+func shown(r ledger.Record) orderReply {
+	return orderReply{r.Sale, r.ID, r.Quantity, r.State, r.Amount(), r.Coupon, r.Expires}
+}
+
+func (in *Instance) record(c call, saleID int64, orderID string) (ledger.Record, error) {
+	return within(in.ledgerPool, func() (ledger.Record, error) { return in.Ledger.Order(c.ctx, saleID, orderID) })
+}
+
+// ownOrder answers the call itself unless the order is stored and is the buyer's. Another's looks like none.
+func (in *Instance) ownOrder(c call) (ledger.Record, bool) {
+	record, err := in.record(c, c.booth.ID, c.id)
+	var status sale.Status
+	if errors.Is(err, ledger.ErrNoOrder) {
+		status, err = in.statusOf(c)
+	}
+	switch {
+	case err != nil:
+		tryAgain(c.http, http.StatusServiceUnavailable, rootCause(err).Error())
+	case status.OrderID == c.id:
+		tryAgain(c.http, http.StatusTooEarly, "the order is not stored yet")
+	case record.Buyer != c.buyer:
+		reject(c.http, http.StatusNotFound, "this buyer has no such order")
+	default:
+		return record, true
+	}
+	return record, false
+}
+
+func (in *Instance) showOrder(c call) {
+	if record, ok := in.ownOrder(c); ok {
+		send(c.http, http.StatusOK, shown(record))
+	}
+}
+
+func (in *Instance) pastOrders(c call) {
+	records, err := within(in.ledgerPool, func() ([]ledger.Record, error) { return in.Ledger.PastOrders(c.ctx, c.buyer) })
+	if err != nil {
+		fail(c.http, err)
+		return
+	}
+	orders := make([]orderReply, len(records))
+	for i, record := range records {
+		orders[i] = shown(record)
+	}
+	send(c.http, http.StatusOK, map[string][]orderReply{"orders": orders})
+}
+
+func (in *Instance) cancel(c call) {
+	record, ok := in.ownOrder(c)
+	if !ok {
+		return
+	}
+	seller, ok := c.booth.Seller.(sale.Canceller)
+	if !ok {
+		reject(c.http, http.StatusNotFound, "this strategy cancels no orders")
+		return
+	}
+	err := in.ledgerPool.Do(func() (err error) {
+		if err = seller.Cancel(c.ctx, c.id); err == nil {
+			record, err = in.Ledger.Order(c.ctx, c.booth.ID, c.id)
+		}
+		return err
+	})
+	switch {
+	case err != nil:
+		fail(c.http, err)
+	case record.State != sale.Cancelled:
+		reject(c.http, http.StatusConflict, "the order is "+string(record.State))
+	default:
+		send(c.http, http.StatusOK, shown(record))
+	}
+}

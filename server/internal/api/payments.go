@@ -1,0 +1,109 @@
+package api
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+
+	"seckillctl/server/internal/ledger"
+	"seckillctl/server/internal/payment"
+	"seckillctl/server/internal/sale"
+)
+
+const sandboxPath = "/sandbox/pay"
+
+type paymentLink struct {
+	orderReply
+	URL    string `json:"url"`
+	Ticket string `json:"ticket"`
+}
+
+func (in *Instance) takesPayments(c call) bool {
+	if in.PaymentSecret == "" {
+		reject(c.http, http.StatusNotFound, "this server takes no payments")
+	}
+	return in.PaymentSecret != ""
+}
+
+func (in *Instance) paymentLink(c call) {
+	if !in.takesPayments(c) {
+		return
+	}
+	record, ok := in.ownOrder(c)
+	if !ok {
+		return
+	}
+	if record.State != sale.Unpaid {
+		reject(c.http, http.StatusConflict, "the order is "+string(record.State))
+		return
+	}
+	ticket := in.PaymentSecret.Ticket(payment.Bill{Sale: record.Sale, Order: record.ID, Amount: record.Amount()})
+	provider, _ := url.Parse(cmp.Or(in.Settings.Orders.PaymentURL, sandboxPath)) // validated with the settings
+	query := provider.Query()
+	query.Set("ticket", ticket)
+	provider.RawQuery = query.Encode()
+	send(c.http, http.StatusOK, paymentLink{shown(record), provider.String(), ticket})
+}
+
+func (in *Instance) callback(c call) {
+	if in.takesPayments(c) {
+		in.settle(c, c.http.Request.Body(), string(c.http.Request.Header.Peek("X-Signature")))
+	}
+}
+
+// sandboxPay is the stand-in provider: it takes any ticket as paid, and makes the callback that a real one would.
+func (in *Instance) sandboxPay(c call) {
+	if !in.Settings.Orders.Sandbox {
+		reject(c.http, http.StatusNotFound, "the sandbox is off")
+		return
+	}
+	bill, err := in.PaymentSecret.ReadTicket(string(c.http.QueryArgs().Peek("ticket")))
+	if err != nil {
+		reject(c.http, http.StatusUnauthorized, err.Error())
+		return
+	}
+	body, _ := json.Marshal(payment.Callback{Bill: bill, Payment: "sandbox-" + bill.Order}) // strings and numbers always encode
+	in.settle(c, body, in.PaymentSecret.Sign(body))
+}
+
+// settle answers 200 only once the payment is committed, and the same to each repeat of it.
+// A 409 tells the provider to give the money back.
+func (in *Instance) settle(c call, body []byte, signature string) {
+	paid, err := in.PaymentSecret.ReadCallback(body, signature)
+	var record ledger.Record
+	if err == nil && (!isID([]byte(paid.Order)) || !isID([]byte(paid.Payment))) {
+		err = payment.ErrMalformed
+	}
+	if err == nil {
+		record, err = in.record(c, paid.Sale, paid.Order)
+	}
+	if err == nil && record.State == sale.Unpaid && paid.Amount == record.Amount() {
+		record, err = within(in.ledgerPool, func() (ledger.Record, error) { return in.Ledger.Pay(c.ctx, paid.Sale, paid.Order, paid.Payment) })
+	}
+	refund := func(why string) {
+		payments.WithLabelValues("refund").Inc()
+		reject(c.http, http.StatusConflict, why+"; refund this payment")
+	}
+	switch {
+	case errors.Is(err, payment.ErrForged):
+		reject(c.http, http.StatusUnauthorized, err.Error())
+	case errors.Is(err, payment.ErrMalformed):
+		reject(c.http, http.StatusBadRequest, err.Error())
+	case errors.Is(err, ledger.ErrNoOrder):
+		tryAgain(c.http, http.StatusTooEarly, "no such order is stored")
+	case err != nil:
+		fail(c.http, err)
+	case record.State == sale.Paid && record.Payment == paid.Payment:
+		payments.WithLabelValues("paid").Inc()
+		send(c.http, http.StatusOK, shown(record))
+	case record.State == sale.Unpaid:
+		refund(fmt.Sprintf("the order costs %d", record.Amount()))
+	case record.State == sale.Paid:
+		refund("another payment has paid the order")
+	default:
+		refund("the order is " + string(record.State))
+	}
+}

@@ -1,0 +1,63 @@
+package ledger
+
+import (
+	"context"
+	"time"
+
+	"seckillctl/server/internal/sale"
+)
+
+// Register notes that a buyer means to take part in a sale.
+func (l *Ledger) Register(ctx context.Context, saleID int64, buyer string) error {
+	return l.writing().do(ctx, "register", saleID, buyer)
+}
+
+// Registered lists the buyers of a sale.
+func (l *Ledger) Registered(ctx context.Context, saleID int64) ([]string, error) {
+	return query(ctx, l.reading(), "registered_buyers", alone[string], saleID)
+}
+
+// BanDefaulters bans those buyers of the orders who have let so many expire, and never paid for one.
+func (l *Ledger) BanDefaulters(ctx context.Context, orders []sale.Order, expiries int) error {
+	var buyers list
+	for _, order := range orders {
+		buyers = append(buyers, order.Buyer)
+	}
+	defaulters, err := query(ctx, l.reading(), "defaulters", alone[string], buyers, expiries)
+	if err != nil || len(defaulters) == 0 {
+		return err
+	}
+	return l.transact(ctx, func(tx session) error {
+		for _, buyer := range defaulters {
+			banned, err := tx.exec(ctx, "ban", buyer, time.Now().UnixMilli())
+			if err != nil {
+				return err
+			}
+			bansMade.Add(float64(banned))
+		}
+		return tx.do(ctx, "revise_bans")
+	})
+}
+
+// Unban lifts a ban, if there is one.
+func (l *Ledger) Unban(ctx context.Context, buyer string) error {
+	return l.transact(ctx, func(tx session) error {
+		if err := tx.do(ctx, "unban", buyer); err != nil {
+			return err
+		}
+		return tx.do(ctx, "revise_bans")
+	})
+}
+
+// Banned lists the latest million banned buyers.
+func (l *Ledger) Banned(ctx context.Context) ([]string, error) {
+	return query(ctx, l.reading(), "banned_buyers", alone[string])
+}
+
+// Revisions each rise when their table changes.
+type Revisions struct{ Items, Bans int64 }
+
+// Revisions reads them.
+func (l *Ledger) Revisions(ctx context.Context) (Revisions, error) {
+	return queryOne(ctx, l.reading(), "read_revisions", func(r *Revisions) []any { return []any{&r.Items, &r.Bans} }, nil)
+}

@@ -1,0 +1,45 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+
+	"seckillctl/server/internal/sale"
+)
+
+// ErrNoItem is the error for an id that the ledger does not know.
+var ErrNoItem = errors.New("no such item")
+
+// Item is what a buyer reads before buying.
+type Item struct {
+	Title       string `json:"title"`
+	Description string `json:"description"`
+}
+
+// Item reads one.
+func (l *Ledger) Item(ctx context.Context, id int64) (Item, error) {
+	return queryOne(ctx, l.reading(), "read_item", func(i *Item) []any { return []any{&i.Title, &i.Description} }, ErrNoItem, id)
+}
+
+// ItemIDs lists them all, ascending.
+func (l *Ledger) ItemIDs(ctx context.Context) ([]int64, error) {
+	return query(ctx, l.reading(), "item_ids", alone[int64])
+}
+
+// PutItem adds or replaces an item.
+func (l *Ledger) PutItem(ctx context.Context, id int64, item Item) error {
+	return l.transact(ctx, func(tx session) error {
+		if err := tx.do(ctx, "revise_items"); err != nil { // first, so that two puts take turns
+			return err
+		}
+		if err := tx.do(ctx, "delete_item", id); err != nil {
+			return err
+		}
+		return tx.do(ctx, "insert_item", id, item.Title, item.Description)
+	})
+}
+
+// StoreVisits returns how many of the visits were new.
+func (l *Ledger) StoreVisits(ctx context.Context, visits []sale.Visit) (int64, error) {
+	return l.writing().exec(ctx, "insert_visits", asJSON(visits))
+}

@@ -1,0 +1,32 @@
+package office
+
+import (
+	"context"
+	"strconv"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+)
+
+const measureEvery = time.Second
+
+var (
+	ledgerStock = promauto.NewGaugeVec(prometheus.GaugeOpts{Name: "seckill_ledger_stock", Help: "Units left, by the ledger."}, []string{"sale"})
+	parked      = promauto.NewGauge(prometheus.GaugeOpts{Name: "seckill_parked_orders", Help: "Orders that wait for an operator, up to 1,000."})
+)
+
+func (o *Office) measure(ctx context.Context) error {
+	standings, err := o.books.CurrentSales(ctx)
+	if err != nil {
+		return err
+	}
+	for _, standing := range standings {
+		ledgerStock.WithLabelValues(strconv.FormatInt(standing.Sale.ID, 10)).Set(float64(standing.Stock))
+	}
+	waiting, err := o.books.ListParked(ctx)
+	if err == nil {
+		parked.Set(float64(len(waiting)))
+	}
+	return err
+}

@@ -1,0 +1,115 @@
+package reference
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"seckillctl/server/internal/ledger"
+	"seckillctl/server/internal/outage"
+	"seckillctl/server/internal/sale"
+)
+
+const (
+	restockEvery = 100 * time.Millisecond
+	alarmsPerPay = 100 // bounds the keys that wait to expire
+	alarmGrain   = 50 * time.Millisecond
+)
+
+// Cancel ends the order in the ledger. The worker returns its units to Redis.
+func (s *Seller) Cancel(ctx context.Context, orderID string) error {
+	_, err := s.Ledger.End(ctx, s.Sale.ID, []sale.Order{{ID: orderID}}, sale.Cancelled)
+	return err
+}
+
+// expire sweeps at the start, then now and again, and whenever an alarm rings. Alarms can be lost, and only speed it up.
+func (w *Worker) expire(ctx context.Context, alarms <-chan struct{}) {
+	for {
+		_ = outage.WaitOut(ctx, "expiring orders", func() error { return w.sweep(ctx) })
+		select {
+		case <-alarms:
+		case <-time.After(w.Settings.Orders.SweepEvery.Std()):
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// sweep is safe on several workers: the ledger ends an order only if it is still unpaid.
+func (w *Worker) sweep(ctx context.Context) error {
+	for {
+		overdue, err := w.Ledger.Overdue(ctx, w.Sale.ID)
+		if err != nil || len(overdue) == 0 {
+			return err
+		}
+		if _, err := w.Ledger.End(ctx, w.Sale.ID, overdue, sale.Expired); err != nil {
+			return err
+		}
+		if guards := w.Settings.Guards; guards.Enabled && guards.BanAfter > 0 {
+			if err := w.Ledger.BanDefaulters(ctx, overdue, guards.BanAfter); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// restock returns the units of ended orders to Redis, and clears their marks once the replicas have them.
+// After a rebuild such an order has no claim, and rightly returns nothing: the rebuilt stock counts its units already.
+func (w *Worker) restock(ctx context.Context) error {
+	for {
+		owing, err := w.Ledger.PendingRestocks(ctx, w.Sale.ID)
+		if err != nil || len(owing) == 0 {
+			return err
+		}
+		standing, err := w.Ledger.Standing(ctx, w.Sale.ID)
+		if err != nil {
+			return err
+		}
+		if released, err := w.release(ctx, standing.Epoch, owing...); err != nil || !released {
+			return cmp.Or(err, ledger.ErrRebuilding)
+		}
+		if err := w.Ledger.MarkRestocked(ctx, w.Sale.ID, owing); err != nil {
+			return err
+		}
+	}
+}
+
+// release reports false if Redis is not at the epoch.
+func (w *Worker) release(ctx context.Context, epoch int64, orders ...sale.Order) (bool, error) {
+	args := []any{w.claimPrefix(), epoch}
+	for _, order := range orders {
+		args = append(args, order.ID, order.Buyer)
+	}
+	result, err := w.Redis.Script(ctx, releaseScript, []string{w.saleKey(), w.stockKey()}, args...)
+	if err != nil {
+		return false, err
+	}
+	return result.Bool()
+}
+
+// setAlarm makes a key that expires just after the orders stored so far, if any are new.
+func (w *Worker) setAlarm(ctx context.Context) error {
+	if !w.storedSinceAlarm.Swap(false) {
+		return nil
+	}
+	grain := max(w.Sale.PayWithin/alarmsPerPay, alarmGrain)
+	due := time.Now().Add(w.Sale.PayWithin + alarmGrain + grain).Truncate(grain)
+	return w.Redis.Do(ctx, func(pipe redis.Pipeliner) {
+		pipe.SetNX(ctx, w.Sale.Key(fmt.Sprint("due:", due.UnixMilli())), 1, time.Until(due))
+	})
+}
+
+// listen rings for each alarm that expires. Redis tells of them only if notify-keyspace-events holds K and x.
+func (w *Worker) listen(ctx context.Context, alarms chan<- struct{}) error {
+	return w.Redis.Listen(ctx, "__keyspace@*__:"+w.Sale.Key("due:*"), func(event string) {
+		if event == "expired" {
+			select {
+			case alarms <- struct{}{}:
+			default:
+			}
+		}
+	})
+}

@@ -1,0 +1,84 @@
+package reference
+
+import (
+	"context"
+	"strconv"
+
+	"github.com/redis/go-redis/v9"
+
+	"seckillctl/server/internal/ledger"
+)
+
+// inRedis is what Redis holds of a sale. Stock is nil if it holds none.
+type inRedis struct {
+	State       string `redis:"state"`
+	Epoch       int64  `redis:"epoch"`
+	Switches    int64  `redis:"switches"`
+	LedgerStock int64  `redis:"ledger_stock"`
+	Stock       *int64
+}
+
+func (w *Worker) look(ctx context.Context) (seen inRedis, err error) {
+	var fields *redis.MapStringStringCmd
+	var stock *redis.StringCmd
+	err = w.Redis.Do(ctx, func(pipe redis.Pipeliner) {
+		fields, stock = pipe.HGetAll(ctx, w.saleKey()), pipe.Get(ctx, w.stockKey())
+	})
+	if err != nil {
+		return seen, err
+	}
+	if left, err := stock.Int64(); err == nil {
+		seen.Stock = &left
+	}
+	return seen, fields.Scan(&seen)
+}
+
+// guard takes the next step, if any, towards a Redis that agrees with the ledger: halt, drain, raise the epoch, stage,
+// open. Each step can be repeated, by any worker, so a crash in between loses nothing.
+func (w *Worker) guard(ctx context.Context) error {
+	before, err := w.Ledger.Standing(ctx, w.Sale.ID)
+	if err != nil {
+		return err
+	}
+	if !before.Installed {
+		return w.install(ctx, before)
+	}
+	seen, err := w.look(ctx)
+	if err != nil {
+		return err
+	}
+	after, err := w.Ledger.Standing(ctx, w.Sale.ID)
+	if err != nil {
+		return err
+	}
+	// Stock leaves Redis before it leaves the ledger, and returns to it later. So a sound Redis cannot show more than
+	// the ledger did before, and what has returned since.
+	current := seen.Epoch == before.Epoch && seen.Stock != nil && *seen.Stock <= before.Stock+after.Returned-before.Returned
+	if !current || seen.State != "open" && seen.State != "staged" {
+		return w.retire(ctx, before)
+	}
+	unstoredUnits.WithLabelValues(strconv.FormatInt(w.Sale.ID, 10)).Set(float64(max(after.Stock-*seen.Stock, 0)))
+	if seen.LedgerStock != after.Stock || seen.Switches != after.Switches {
+		if err := w.sync(ctx, after); err != nil {
+			return err
+		}
+	}
+	if seen.State == "staged" {
+		return w.open(ctx, before.Epoch)
+	}
+	return nil
+}
+
+// Sync tells Redis at once what the guard would in a moment.
+func (w *Worker) Sync(ctx context.Context) error {
+	standing, err := w.Ledger.Standing(ctx, w.Sale.ID)
+	if err != nil {
+		return err
+	}
+	return w.sync(ctx, standing)
+}
+
+func (w *Worker) sync(ctx context.Context, standing ledger.Standing) error {
+	_, err := w.Redis.Script(ctx, syncScript, []string{w.saleKey()}, standing.Epoch, standing.Stock, standing.Switches)
+	return err
+}

@@ -1,0 +1,39 @@
+package reference
+
+import (
+	"context"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"seckillctl/server/internal/sale"
+)
+
+const (
+	admitEvery  = 20 * time.Millisecond
+	ticketLasts = 10 * time.Minute // once it is decided
+)
+
+// admit lets in those whose turn has come. Nobody learns an answer before the replicas hold it, so it needs no WAIT.
+func (w *Worker) admit(ctx context.Context) error {
+	keys, args := w.decideInput(w.Settings.Overload.WaitingRoom.Rate, maxBatch, int(ticketLasts.Seconds()))
+	for {
+		var admitted *redis.Cmd
+		if err := w.Redis.Do(ctx, func(pipe redis.Pipeliner) { admitted = admitScript.Eval(ctx, pipe, keys, args...) }); err != nil {
+			return err
+		}
+		if count, _ := admitted.Int(); count < maxBatch {
+			return nil
+		}
+	}
+}
+
+// Ticket believes only what the replicas hold too.
+func (s *Seller) Ticket(ctx context.Context, buyer, orderID string) (sale.Outcome, error) {
+	var ticket *redis.StringCmd
+	err := s.Redis.Confirmed(ctx, func(pipe redis.Pipeliner) { ticket = pipe.Get(ctx, s.Sale.Key("ticket:"+buyer+":"+orderID)) })
+	if err != nil || ticket.Val() == "" {
+		return 0, err
+	}
+	return outcomeOf[ticket.Val()[0]], nil
+}

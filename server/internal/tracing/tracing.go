@@ -1,0 +1,93 @@
+// Package tracing follows a purchase from its request, across the queue, into the ledger.
+package tracing
+
+import (
+	"context"
+	"time"
+
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracehttp"
+	"go.opentelemetry.io/otel/propagation"
+	"go.opentelemetry.io/otel/sdk/resource"
+	sdk "go.opentelemetry.io/otel/sdk/trace"
+	"go.opentelemetry.io/otel/trace"
+
+	"seckillctl/internal/settings"
+	"seckillctl/server/internal/sale"
+)
+
+const (
+	parentHeader = "traceparent"
+	flushTimeout = time.Second
+)
+
+// Tracer makes the spans. A nil one makes none, at no cost.
+type Tracer struct {
+	provider *sdk.TracerProvider
+	tracer   trace.Tracer
+}
+
+// Open returns nil if the settings name no collector.
+func Open(ctx context.Context, config settings.Traces, service string) (*Tracer, error) {
+	if config.Endpoint == "" {
+		return nil, nil
+	}
+	exporter, err := otlptracehttp.New(ctx, otlptracehttp.WithEndpointURL(config.Endpoint))
+	if err != nil {
+		return nil, err
+	}
+	// A caller's own sampling flag is not believed: a crowd could set it on every request.
+	share := sdk.TraceIDRatioBased(float64(config.Sample) / 100)
+	if service == Worker {
+		share = sdk.AlwaysSample() // only sampled orders carry a trace
+	}
+	provider := sdk.NewTracerProvider(sdk.WithBatcher(exporter), sdk.WithSampler(share),
+		sdk.WithResource(resource.NewSchemaless(attribute.String("service.name", service))))
+	return &Tracer{provider, provider.Tracer("seckillctl")}, nil
+}
+
+// The services.
+const (
+	API    = "seckill-api"
+	Worker = "seckill-worker"
+)
+
+// Buy starts the span of a purchase under the caller's traceparent, and notes it in the order if it is sampled.
+// The tracer must not be nil.
+func (t *Tracer) Buy(parent string, saleID int64, order *sale.Order) (end func(sale.Outcome)) {
+	ctx, span := t.tracer.Start(under(parent), "buy", trace.WithSpanKind(trace.SpanKindServer), about(saleID, order))
+	if span.SpanContext().IsSampled() {
+		carrier := propagation.MapCarrier{}
+		propagation.TraceContext{}.Inject(ctx, carrier)
+		order.Trace = carrier[parentHeader]
+	}
+	return func(outcome sale.Outcome) {
+		span.SetAttributes(attribute.String("seckill.outcome", outcome.String()))
+		span.End()
+	}
+}
+
+// Written records the transaction that took a traced order, which began at the given time and has just ended.
+func (t *Tracer) Written(saleID int64, order *sale.Order, began time.Time) {
+	if t != nil && order.Trace != "" {
+		_, span := t.tracer.Start(under(order.Trace), "store order", trace.WithSpanKind(trace.SpanKindConsumer), trace.WithTimestamp(began), about(saleID, order))
+		span.End()
+	}
+}
+
+// Close sends the spans that are waiting.
+func (t *Tracer) Close() {
+	if t != nil {
+		ctx, cancel := context.WithTimeout(context.Background(), flushTimeout)
+		defer cancel()
+		_ = t.provider.Shutdown(ctx) // a collector that is away must not hold up the exit
+	}
+}
+
+func under(parent string) context.Context {
+	return propagation.TraceContext{}.Extract(context.Background(), propagation.MapCarrier{parentHeader: parent})
+}
+
+func about(saleID int64, order *sale.Order) trace.SpanStartOption {
+	return trace.WithAttributes(attribute.Int64("seckill.sale", saleID), attribute.String("seckill.order", order.ID))
+}
