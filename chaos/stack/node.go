@@ -28,13 +28,14 @@ type Node struct {
 	Address string
 	Link    *Link // nil unless the run has link faults
 
-	stack   *Stack
-	port    int
-	dir     string
-	program string
-	args    []string
-	env     []string
-	answers func(context.Context) error
+	stack    *Stack
+	port     int
+	dir      string
+	program  string
+	args     []string
+	env      []string
+	answers  func(context.Context) error
+	patience time.Duration // for its start
 
 	mu      sync.Mutex
 	process *process
@@ -54,7 +55,7 @@ func (s *Stack) newNode(name, program string) (*Node, error) {
 	}
 	n := &Node{
 		Name: name, Address: net.JoinHostPort(loopback, strconv.Itoa(port)),
-		stack: s, port: port, dir: filepath.Join(s.dir, name), program: program,
+		stack: s, port: port, dir: filepath.Join(s.dir, name), program: program, patience: startTimeout,
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -67,7 +68,7 @@ func (n *Node) Start(ctx context.Context) error {
 	if err := n.spawn(); err != nil {
 		return fmt.Errorf("cannot start %s: %w", n.Name, err)
 	}
-	err := Await(ctx, n.Name+" to answer", n.answers)
+	err := awaitFor(ctx, n.patience, n.Name+" to answer", n.answers)
 	if err != nil && ctx.Err() == nil {
 		return fmt.Errorf("%w\n%s", err, n.logTail())
 	}

@@ -105,7 +105,7 @@ func configure(node *Node, settings ...string) error {
 	return os.WriteFile(filepath.Join(node.dir, file), []byte(strings.Join(settings, "\n")+"\n"), 0o600)
 }
 
-var dataSettings = []string{`save ""`, "appendonly yes", "auto-aof-rewrite-percentage 0"}
+var dataSettings = []string{`save ""`, "appendonly yes", "auto-aof-rewrite-percentage 0", "notify-keyspace-events Kx"}
 
 func (r *Redis) newDataNode(name string, settings ...string) (*Node, error) {
 	node, err := r.newNode(name, r.program)

@@ -15,16 +15,17 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// windowLead is the time allowed for the server to start, when its sale must be told its opening in advance.
-const windowLead = 2 * time.Second
-
 // startServer runs `seckillctl serve` once for each role, as an operator would.
 func (s *Stack) startServer(ctx context.Context) error {
 	scenario := s.options.Scenario
-	secrets := []string{"SECKILL_TOKEN_SECRET=" + rand.Text(), "SECKILL_ADMIN_TOKEN=" + rand.Text()}
+	secrets := []string{"SECKILL_TOKEN_SECRET=" + rand.Text(), "SECKILL_ADMIN_TOKEN=" + rand.Text(), "SECKILL_PAYMENT_SECRET=" + rand.Text()}
+	config, err := s.writeConfig()
+	if err != nil {
+		return err
+	}
 	shared := []string{
 		"serve", "--strategy", scenario.Stack.Strategy, "--stock", fmt.Sprint(scenario.Sale.Stock), "--work", scenario.Stack.Work.String(),
-		"--redis-url", s.Redis.url, "--db-url", "sqlite:" + s.LedgerPath(),
+		"--pay-within", scenario.Sale.PayWithin.String(), "--config", config, "--redis-url", s.Redis.url, "--db-url", "sqlite:" + s.LedgerPath(),
 	}
 	routes, err := s.routeFlags()
 	if err != nil {
@@ -33,7 +34,7 @@ func (s *Stack) startServer(ctx context.Context) error {
 	shared = append(shared, routes...)
 	for flag, offset := range map[string]time.Duration{"--opens": scenario.Sale.Opens.Std(), "--closes": scenario.Sale.Closes.Std()} {
 		if offset > 0 && s.LoadStart.IsZero() {
-			s.LoadStart = time.Now().Add(windowLead)
+			s.LoadStart = time.Now().Add(windowLead + s.preloadTime() + s.registrationTime())
 		}
 		if offset > 0 {
 			shared = append(shared, flag, s.LoadStart.Add(offset).Format(time.RFC3339Nano))
@@ -45,7 +46,8 @@ func (s *Stack) startServer(ctx context.Context) error {
 			return nil, err
 		}
 		node.args, node.env = slices.Concat(shared, []string{"--role", role, "--listen", node.Address}), secrets
-		node.answers = func(ctx context.Context) error { return healthy(ctx, node.Address) }
+		node.answers = func(ctx context.Context) error { return answers(ctx, node.Address, "/health") }
+		node.patience += preloadPatience * s.preloadTime()
 		return node, nil
 	}
 
@@ -65,7 +67,17 @@ func (s *Stack) startServer(ctx context.Context) error {
 	s.TargetFile = filepath.Join(s.dir, "target.yaml")
 
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return startAll(ctx, append(slices.Clone(s.Servers), s.Worker)) })
+	group.Go(func() error {
+		if err := startAll(ctx, append(slices.Clone(s.Servers), s.Worker)); err != nil {
+			return err
+		}
+		for _, node := range s.Servers {
+			if err := Await(ctx, node.Name+" to be ready", func(ctx context.Context) error { return answers(ctx, node.Address, "/ready") }); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 	group.Go(func() error {
 		command := exec.CommandContext(ctx, s.self, describe...)
 		command.Env = append(os.Environ(), secrets...)
@@ -95,8 +107,8 @@ func (s *Stack) routeFlags() ([]string, error) {
 	return flags, nil
 }
 
-func healthy(ctx context.Context, address string) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+address+"/health", nil)
+func answers(ctx context.Context, address, path string) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+address+path, nil)
 	if err != nil {
 		return err
 	}
@@ -106,7 +118,7 @@ func healthy(ctx context.Context, address string) error {
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("/health gave status %d", response.StatusCode)
+		return fmt.Errorf("%s gave status %d", path, response.StatusCode)
 	}
 	return nil
 }

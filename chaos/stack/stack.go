@@ -144,7 +144,11 @@ func (s *Stack) CheckDisk() error {
 
 // Await polls until check passes. It gives up when ctx ends or after startTimeout, with the last reason.
 func Await(ctx context.Context, what string, check func(context.Context) error) error {
-	deadline := time.Now().Add(startTimeout)
+	return awaitFor(ctx, startTimeout, what, check)
+}
+
+func awaitFor(ctx context.Context, patience time.Duration, what string, check func(context.Context) error) error {
+	deadline := time.Now().Add(patience)
 	for {
 		attempt, cancel := context.WithTimeout(ctx, time.Second)
 		err := check(attempt)
@@ -153,7 +157,7 @@ func Await(ctx context.Context, what string, check func(context.Context) error) 
 			return nil
 		}
 		if time.Now().After(deadline) {
-			return fmt.Errorf("waited %s for %s: %w", startTimeout, what, err)
+			return fmt.Errorf("waited %s for %s: %w", patience, what, err)
 		}
 		select {
 		case <-ctx.Done():

@@ -30,7 +30,7 @@ func Validate(scenario scenarios.Scenario, strategies []string, source *input.So
 	if scenario.Sale.PerUser > 1 {
 		source.Problemf("sale.per_user", "the bundled server sells one order per buyer; use 1, or rehearse your own service with --target")
 	}
-	if scenario.Crowd.Pays+scenario.Crowd.Cancels > 0 {
-		source.Problemf("crowd", "the bundled server takes no payments or cancellations; remove pays and cancels")
+	if by := scenario.Server.Guards.Registration; by > 0 && scenario.Sale.Opens > 0 && scenario.Sale.Opens < by {
+		source.Problemf("server.guards.registration", "registration would end before the buyers could register; set sale.opens to %s or more", by)
 	}
 }

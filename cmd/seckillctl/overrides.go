@@ -13,7 +13,6 @@ import (
 	"seckillctl/chaos/stack"
 	"seckillctl/internal/input"
 	"seckillctl/scenarios"
-	"seckillctl/server"
 )
 
 // override is a flag that replaces a key of the scenario. They are applied in the order of the table.
@@ -131,6 +130,7 @@ func addOverrides(cmd *cobra.Command, only ...string) {
 		}
 		completeWith(cmd, o.flag, values)
 	}
+	addSetFlag(cmd)
 }
 
 func completeWith(cmd *cobra.Command, flag string, values []string) {
@@ -151,11 +151,5 @@ func applyOverrides(flags *pflag.FlagSet, scenario *scenarios.Scenario, source *
 			}
 		}
 	}
-}
-
-func strategyNames() (names []string) {
-	for _, strategy := range server.Strategies() {
-		names = append(names, strategy.Name)
-	}
-	return names
+	applySettings(flags, scenario, source)
 }

@@ -14,7 +14,6 @@ import (
 	"seckillctl/internal/rehearsal"
 	"seckillctl/internal/target"
 	"seckillctl/scenarios"
-	"seckillctl/server"
 )
 
 // makePlan reads and checks all of a rehearsal's input, before anything starts.
@@ -47,9 +46,11 @@ func makePlan(cmd *cobra.Command, name string, flags rehearsalFlags) (plan rehea
 	plan.Scenario.Validate(source)
 	chaos.ValidateTimes(plan.Scenario, source)
 	if plan.Target == nil {
-		stack.Validate(plan.Scenario, strategyNames(), source)
+		validateBundled(plan.Scenario, source)
 		chaos.Validate(plan.Scenario, source)
-		plan.StockKey = stockKey(plan.Scenario)
+		plan.StockKey = strategyOf(plan.Scenario).StockKey
+	} else if cmd.Flags().Changed("set") {
+		return plan, input.Errorf("--set", "this sets up the bundled server, which --target does not start; drop one of the two")
 	} else {
 		validateForTarget(cmd, plan, source)
 	}
@@ -81,15 +82,6 @@ func applyFaults(specs []string, scenario *scenarios.Scenario, source *input.Sou
 		}
 		scenario.Faults = append(scenario.Faults, fault)
 	}
-}
-
-func stockKey(scenario scenarios.Scenario) string {
-	for _, strategy := range server.Strategies() {
-		if strategy.Name == scenario.Stack.Strategy {
-			return strategy.StockKey
-		}
-	}
-	return ""
 }
 
 func validateForTarget(cmd *cobra.Command, plan rehearsal.Plan, source *input.Source) {

@@ -21,6 +21,8 @@ var roles = []string{"api", "worker", "describe"}
 
 type serveFlags struct {
 	role, listen, out, workerURL string
+	configPath                   string
+	payWithin                    time.Duration
 	apiURLs                      []string
 	config                       server.Config
 }
@@ -33,7 +35,8 @@ func newServeCommand() *cobra.Command {
 		Long: `Start the bundled stack, write a target file that describes it, and serve until Ctrl-C.
 
 With --role, run one process of the server against parts that you started. It then needs the
-three URLs, and SECKILL_TOKEN_SECRET and SECKILL_ADMIN_TOKEN in the environment:
+three URLs, and SECKILL_TOKEN_SECRET and SECKILL_ADMIN_TOKEN in the environment
+(and SECKILL_PAYMENT_SECRET, to take payments):
   api       answers buyers; run as many as you like
   worker    prepares the sale, stores its orders and answers the admin
   describe  writes the target file and the buyers' tokens into --out`,
@@ -43,11 +46,17 @@ three URLs, and SECKILL_TOKEN_SECRET and SECKILL_ADMIN_TOKEN in the environment:
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			scenario, source := scenarios.Default(), input.NewSource("serve")
+			scenario.Sale.PayWithin = scenarios.Duration(f.payWithin)
+			if f.configPath != "" {
+				if err := f.readConfig(&scenario.Server); err != nil {
+					return err
+				}
+			}
 			if applyOverrides(cmd.Flags(), &scenario, source); source.Err() != nil {
 				return source.Err()
 			}
 			scenario.Validate(source)
-			stack.Validate(scenario, strategyNames(), source)
+			validateBundled(scenario, source)
 			f.validate(cmd, source)
 			if err := source.Err(); err != nil {
 				return err
@@ -60,6 +69,8 @@ three URLs, and SECKILL_TOKEN_SECRET and SECKILL_ADMIN_TOKEN in the environment:
 	}
 	addOverrides(cmd, "users", "stock", "strategy", "servers", "redis", "queue", "db", "runtime", "work")
 	flags := cmd.Flags()
+	flags.StringVar(&f.configPath, "config", "", "`file` with the server's settings and URLs")
+	flags.DurationVar(&f.payWithin, "pay-within", 15*time.Minute, "`time` after which an unpaid order expires; 0s for never")
 	flags.StringVar(&f.role, "role", "", "run one process in this `role`: api, worker or describe")
 	flags.StringVar(&f.listen, "listen", "127.0.0.1:8080", "`address` of an api or worker")
 	flags.StringVar(&f.config.RedisURL, "redis-url", "", "`URL` of Redis: redis://, redis+sentinel:// or redis+cluster://")
@@ -80,6 +91,10 @@ func (f *serveFlags) validate(cmd *cobra.Command, source *input.Source) {
 		source.SetByFlag("role", "--role")
 		source.Problemf("role", "%s", input.Unknown("role", f.role, roles))
 	}
+	if f.payWithin < 0 {
+		source.SetByFlag("pay-within", "--pay-within")
+		source.Problemf("pay-within", "%s is negative; use 0s or more", f.payWithin)
+	}
 	for _, flag := range []string{"listen", "redis-url", "redis-route", "queue-url", "db-url", "opens", "closes", "api-url", "worker-url", "out"} {
 		if f.role == "" && cmd.Flags().Changed(flag) {
 			source.SetByFlag(flag, "--"+flag)
@@ -91,7 +106,9 @@ func (f *serveFlags) validate(cmd *cobra.Command, source *input.Source) {
 func (f *serveFlags) serveRole(ctx context.Context, scenario scenarios.Scenario) error {
 	config := f.config
 	config.Strategy, config.Stock, config.Work = scenario.Stack.Strategy, int64(scenario.Sale.Stock), scenario.Stack.Work.Std()
+	config.Settings, config.PayWithin = scenario.Server, f.payWithin
 	config.TokenSecret, config.AdminToken = os.Getenv("SECKILL_TOKEN_SECRET"), os.Getenv("SECKILL_ADMIN_TOKEN")
+	config.PaymentSecret = os.Getenv("SECKILL_PAYMENT_SECRET")
 	if err := config.Validate(); err != nil {
 		return err
 	}
@@ -111,7 +128,7 @@ func (f *serveFlags) serveRole(ctx context.Context, scenario scenarios.Scenario)
 func serveStack(cmd *cobra.Command, scenario scenarios.Scenario) error {
 	ctx, abort := context.WithCancelCause(cmd.Context())
 	defer abort(nil)
-	running, err := stack.Start(ctx, stack.Options{Scenario: scenario, StockKey: stockKey(scenario), OnCrash: abort})
+	running, err := stack.Start(ctx, stack.Options{Scenario: scenario, StockKey: strategyOf(scenario).StockKey, OnCrash: abort})
 	if err == nil {
 		defer running.Stop()
 		out := cmd.OutOrStdout()
@@ -119,6 +136,7 @@ func serveStack(cmd *cobra.Command, scenario scenarios.Scenario) error {
 		for _, node := range append(slices.Clone(running.Servers), running.Worker) {
 			fmt.Fprintf(out, "  %-9s http://%s\n", node.Name, node.Address)
 		}
+		fmt.Fprintf(out, "The sale page is http://%s/sales/1/page#token=TOKEN\n", running.Servers[0].Address)
 		fmt.Fprintf(out, "The buyers' tokens and the logs are beside the target file. Ctrl-C stops the stack and removes them.\n")
 		fmt.Fprintf(out, "Rehearse it with:\n  seckillctl run --target %s\n", shellescape.Quote(running.TargetFile))
 		<-ctx.Done()

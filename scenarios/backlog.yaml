@@ -1,0 +1,8 @@
+about: the writer is held to 1,000 rows a second, and three times as many buyers come
+sale: {stock: 6000}
+crowd: {users: 12000, views: [item]}
+load:
+  - {qps: 3000, for: 4s}
+server:
+  overload: {writer_rate: 1000, max_backlog: 1000}
+  items: {record_visits: true}
