@@ -6,7 +6,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
 
 	"seckillctl/internal/history"
 	"seckillctl/internal/measure"
@@ -147,23 +146,6 @@ func (r *Report) unlike(baseline *Report) []string {
 		}
 	}
 	return warnings
-}
-
-// settings describes what must be the same in two runs for their figures to be compared.
-func (a *analysis) settings() map[string]string {
-	s := a.scenario
-	stack := fmt.Sprintf("%s on %s Redis, %s and %s, %d servers, %s of work", s.Stack.Strategy, s.Stack.Redis, s.Stack.Queue, s.Stack.DB, s.Stack.Servers, s.Stack.Work)
-	return map[string]string{
-		"load":   strings.Join(each(s.Load, shape), ", then "),
-		"sale":   fmt.Sprintf("%d units, %d per buyer", s.Sale.Stock, s.Sale.PerUser),
-		"crowd":  fmt.Sprintf("%d buyers, %d clicks, quantity %s, %s pay, %s cancel", s.Crowd.Users, s.Crowd.Clicks, s.Crowd.Quantity, s.Crowd.Pays, s.Crowd.Cancels),
-		"client": fmt.Sprintf("%d connections, timeout %s", s.Client.Connections, s.Client.Timeout),
-		"target": cmp.Or(a.Run.Target, stack),
-		"set of faults": strings.Join(each(s.Faults, func(f scenarios.Fault) string {
-			return fmt.Sprintf("%s@%s+%s", f.Kind, f.At, f.For)
-		}), " "),
-		"seed": fmt.Sprint(s.Seed),
-	}
 }
 
 func (r *Report) baselineLines() []string {

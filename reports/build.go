@@ -64,6 +64,7 @@ func (a *analysis) report() *Report {
 		Run:           a.runInfo(), Load: a.loadFigures(), Outcomes: outcomeCounts(total),
 		Latency: summarise(total.AllLatency()), LatencyByOutcome: latencyByOutcome(total),
 		ServiceTime: summarise(a.figures.Service), SendLag: summarise(a.figures.SendLag),
+		Routes: a.routes(), Crowds: a.crowds(), Diagnosis: a.diagnosis(),
 		Stages: a.stageFigures(), Stock: a.stockFigures(), Orders: a.orderFigures(),
 		LateBuyers: lateFigures{Requests: a.figures.LateRequests, Won: a.figures.LateWon, Unknown: a.figures.LateUnknown, NotSent: a.figures.LateNotSent},
 		Invariants: a.invariants(), Faults: a.faults(), Timeline: a.timeline(), Errors: a.errorGroups(),
@@ -160,7 +161,7 @@ func (a *analysis) errorGroups() []errorGroup {
 	groups := []errorGroup{}
 	for _, group := range a.figures.Errors[:min(len(a.figures.Errors), maxErrorGroups)] {
 		groups = append(groups, errorGroup{
-			Count: group.Count, Action: group.Action.String(), Outcome: group.Outcome.String(),
+			Count: group.Count, Action: group.Asked(), Outcome: group.Outcome.String(),
 			Cause: group.Cause.String(), Status: group.Status, Reply: group.Example,
 		})
 	}

@@ -35,16 +35,17 @@ func (a *analysis) example(c check.Case) example {
 		}
 	}
 	for i := range c.Requests {
-		e.Requests = append(e.Requests, describeRequest(&c.Requests[i], a.Roster))
+		e.Requests = append(e.Requests, describeRequest(&c.Requests[i], a.History))
 	}
 	return e
 }
 
-func describeRequest(r *history.Request, roster history.Roster) request {
+func describeRequest(r *history.Request, h *history.History) request {
 	described := request{
-		Seq: r.Seq, Buyer: roster.Name(r.Buyer), Action: r.Action.String(), Late: r.Late, Quantity: r.Quantity,
-		Scheduled: ms(r.Scheduled), Sent: ms(r.Sent), Answered: ms(r.Answered),
-		Outcome: r.Outcome.String(), Cause: r.Cause.String(), Status: r.Status, Order: r.Order, Reply: r.Reply,
+		Seq: r.Seq, Buyer: h.Roster.Name(r.Buyer), Action: r.Action.String(), View: h.ViewName(r), Quantity: r.Quantity,
+		Late: r.Late, Bot: r.Bot, AtDeadline: r.AtDeadline,
+		Scheduled: ms(r.Scheduled), Sent: ms(r.Sent), Answered: ms(r.Answered), Viewing: ms(r.Viewing),
+		Outcome: outcomeOf(r.Action, r.Outcome), Cause: r.Cause.String(), Status: r.Status, Order: r.Order, Reply: r.Reply,
 	}
 	if r.Final != r.Outcome {
 		described.Final = r.Final.String()

@@ -62,7 +62,7 @@ func writeHistory(r *Report, w io.Writer) error {
 	}
 	err = e.Requests(func(request *history.Request) {
 		if out.err == nil {
-			out.write(line{Type: "request", Request: new(describeRequest(request, e.Roster))})
+			out.write(line{Type: "request", Request: new(describeRequest(request, e.History))})
 		}
 	})
 	if e.audit.Orders != nil {
@@ -116,7 +116,7 @@ func (r *Report) follow(name string) (buyerStory, error) {
 	told := map[string]bool{}
 	err = e.Requests(func(request *history.Request) {
 		if known && request.Buyer == buyer {
-			story.Requests, told[request.Order] = append(story.Requests, describeRequest(request, e.Roster)), request.Order != ""
+			story.Requests, told[request.Order] = append(story.Requests, describeRequest(request, e.History)), request.Order != ""
 		}
 	})
 	slices.SortStableFunc(story.Requests, func(a, b request) int { return cmp.Compare(a.Sent, b.Sent) })

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 
@@ -34,6 +35,9 @@ type htmlPage struct {
 	Headline                     string
 	Books                        string
 	Stores, LoadLines            []string
+	CrowdLines                   []string
+	ShownRoutes                  []route
+	OwnAccount                   string
 	Emulated                     string
 	Figures                      []figure
 	Distribution                 figure
@@ -61,6 +65,7 @@ func writeHTML(r *Report, w io.Writer) error {
 		Report: r, Style: template.CSS(pageStyle), Subject: r.subject(), Meaning: meanings[r.Verdict], TargetLine: r.targetLine(),
 		Headline: r.headline(), Books: r.booksLine(), Stores: r.storeLines(), LoadLines: r.loadLines(), Emulated: emulatedWarning,
 		Figures: r.timeFigures(), Distribution: r.distributionFigure(), Funnel: r.funnel(),
+		CrowdLines: r.crowdLines(), ShownRoutes: r.shownRoutes(), OwnAccount: ownAccount,
 	}
 	if r.Verdict == Pass && !r.Orders.Read {
 		page.Meaning = "Only the replies were checked. A lost order would not show: add an audit to the target file."
@@ -98,6 +103,9 @@ func (r *Report) funnel() []funnelStep {
 		{Name: "Sent", Count: r.Load.Sent + late - r.LateBuyers.NotSent},
 		{Name: "Given a clear answer", Count: r.Load.Sent - r.Outcomes[history.Unknown.String()] + late - r.LateBuyers.NotSent - r.LateBuyers.Unknown},
 		{Name: "Wins told to buyers", Count: r.Orders.Won},
+	}
+	if r.Crowds != nil && r.Crowds.Bots != nil { // their wins are among the wins
+		steps = slices.Insert(steps, len(steps)-1, funnelStep{Name: "Bots' requests, on top", Count: r.Crowds.Bots.Requests})
 	}
 	if r.Orders.Read {
 		steps = append(steps, funnelStep{Name: "Orders stored", Count: r.Orders.Stored})

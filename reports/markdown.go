@@ -65,6 +65,7 @@ func writeMarkdown(r *Report, w io.Writer) error {
 	add("Faults", each(r.Faults, fault.String)...)
 	add("Load", r.loadLines()...)
 	add("Latency", r.latencyLines()...)
+	add("Crowds", r.crowdLines()...)
 	m.table([]string{"Target", literal(r.targetLine())}, figures)
 
 	var checks [][]string
@@ -76,7 +77,9 @@ func writeMarkdown(r *Report, w io.Writer) error {
 	}
 	m.table([]string{"Check", "Result", "Detail"}, checks)
 	m.block("Against the baseline", r.baselineLines())
+	m.block("Routes", r.routeLines())
 	m.block("Stages", r.stageLines())
+	m.block("Server", r.serverLines())
 	m.block("First cases", r.caseLines())
 	m.block("Errors", each(r.Errors[:min(len(r.Errors), textErrors)], errorGroup.String))
 	m.block("To repeat it", []string{r.Run.Repeat})

@@ -27,13 +27,16 @@ type Report struct {
 	Reasons       []string `json:"reasons" jsonschema:"why, failures first"`
 
 	Run              runInfo            `json:"run"`
-	Load             loadFigures        `json:"load" jsonschema:"the scheduled buys"`
+	Load             loadFigures        `json:"load" jsonschema:"the people's scheduled buys"`
 	Outcomes         map[string]int64   `json:"outcomes" jsonschema:"the scheduled buys that were sent, by their first reply"`
 	Latency          latency            `json:"latency_ms" jsonschema:"from the scheduled time to the first reply"`
 	LatencyByOutcome map[string]latency `json:"latency_by_outcome_ms"`
 	ServiceTime      latency            `json:"service_time_ms" jsonschema:"from sending to the first reply"`
 	SendLag          latency            `json:"send_lag_ms" jsonschema:"from the scheduled time to sending"`
 	Stages           []stageFigures     `json:"stages"`
+	Routes           []route            `json:"routes,omitempty" jsonschema:"the people's requests to each route that had any, in the order of a journey"`
+	Crowds           *crowds            `json:"crowds,omitempty" jsonschema:"how people and bots fared in the load; only with bots or people_refused"`
+	Diagnosis        []metric           `json:"diagnosis,omitempty" jsonschema:"the server's own metrics, which no check relies on"`
 	Stock            stockFigures       `json:"stock" jsonschema:"the units on sale, and what each store held at the audit"`
 	Orders           orderFigures       `json:"orders" jsonschema:"the wins and the ledger, late buyers included"`
 	LateBuyers       lateFigures        `json:"late_buyers" jsonschema:"the buys that came after the load for what was left"`
@@ -148,20 +151,24 @@ type example struct {
 }
 
 type request struct {
-	Seq       int64        `json:"seq"`
-	Buyer     string       `json:"buyer"`
-	Action    string       `json:"action"`
-	Late      bool         `json:"late,omitempty"`
-	Quantity  int          `json:"quantity"`
-	Scheduled milliseconds `json:"scheduled_ms"`
-	Sent      milliseconds `json:"sent_ms"`
-	Answered  milliseconds `json:"answered_ms"`
-	Outcome   string       `json:"outcome"`
-	Final     string       `json:"final,omitempty"` // after polling, if it differs
-	Cause     string       `json:"cause,omitempty"`
-	Status    int          `json:"status,omitempty"`
-	Order     string       `json:"order,omitempty"`
-	Reply     string       `json:"reply,omitempty"`
+	Seq        int64        `json:"seq"`
+	Buyer      string       `json:"buyer"`
+	Action     string       `json:"action"`
+	View       string       `json:"view,omitempty"`
+	Late       bool         `json:"late,omitempty"`
+	Bot        bool         `json:"bot,omitempty"`
+	AtDeadline bool         `json:"at_deadline,omitempty"`
+	Quantity   int          `json:"quantity"`
+	Scheduled  milliseconds `json:"scheduled_ms"`
+	Sent       milliseconds `json:"sent_ms"`
+	Answered   milliseconds `json:"answered_ms"`
+	Viewing    milliseconds `json:"viewing_ms,omitempty"` // between scheduled and sent, and no part of the latency
+	Outcome    string       `json:"outcome"`
+	Final      string       `json:"final,omitempty"` // after polling, if it differs
+	Cause      string       `json:"cause,omitempty"`
+	Status     int          `json:"status,omitempty"`
+	Order      string       `json:"order,omitempty"`
+	Reply      string       `json:"reply,omitempty"`
 }
 
 type threshold struct {

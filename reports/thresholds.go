@@ -79,6 +79,12 @@ func (s scope) judge(limits scenarios.Thresholds, list []threshold) []threshold 
 	if limits.OrderLag != nil {
 		add("order_lag", limits.OrderLag, s.readOrderLag(*limits.OrderLag))
 	}
+	if limits.PeopleRefused != nil {
+		add("people_refused", limits.PeopleRefused, s.readPeopleRefused(*limits.PeopleRefused))
+	}
+	if limits.BotWins != nil {
+		add("bot_wins", limits.BotWins, s.readBotWins(*limits.BotWins))
+	}
 	return list
 }
 

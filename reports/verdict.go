@@ -29,7 +29,8 @@ func (a *analysis) verdict(r *Report) (Verdict, []string) {
 			unknowns = append(unknowns, fmt.Sprintf("%s cannot be judged: %s", t.ID, t.Note))
 		}
 	}
-	doubts := slices.Concat(a.Doubts, a.doubtsAboutEvidence(), a.doubtsAboutLoad(r), a.doubtsAboutFollowUps(), a.doubtsAboutStock(r), doubtsAboutFaults(r, len(a.scenario.Faults)))
+	doubts := slices.Concat(a.Doubts, a.doubtsAboutEvidence(), a.doubtsAboutLoad(r), a.doubtsAboutViews(), a.doubtsAboutBots(),
+		a.doubtsAboutFollowUps(), a.doubtsAboutStock(r), doubtsAboutFaults(r, len(a.scenario.Faults)))
 	switch {
 	case failures != nil:
 		return Fail, append(failures, doubts...)
@@ -96,14 +97,20 @@ func (a *analysis) doubtsAboutLoad(r *Report) (doubts []string) {
 }
 
 func (a *analysis) doubtsAboutFollowUps() (doubts []string) {
-	for i, tally := range []measure.FollowUps{a.figures.Pays, a.figures.Cancels} {
-		switch step := [...]string{"pay", "cancel"}[i]; {
+	f := a.figures
+	judge := func(step string, tally measure.FollowUps, mustSucceed bool) {
+		switch {
 		case 2*tally.Unmatched > tally.Asked:
 			doubts = append(doubts, fmt.Sprintf("no rule matches most of the replies to %s; add rules for those shown", step))
-		case tally.Asked > 0 && tally.Acknowledged == 0:
+		case tally.Asked > 0 && tally.Acknowledged == 0 && (mustSucceed || tally.Errors == tally.Asked):
 			doubts = append(doubts, fmt.Sprintf("none of the %s requests to %s was acknowledged; `report --user ID` shows a winner's", comma(tally.Asked), step))
 		}
 	}
+	judge("pay.prepare", f.PayLinks, true)
+	judge("pay", f.Pays, true)
+	judge("pay.prepare by late payers", f.LatePayLinks, true)
+	judge("pay at the deadline", f.LatePays, false) // a sound server may refuse them all
+	judge("cancel", f.Cancels, true)
 	return doubts
 }
 

@@ -135,12 +135,17 @@ func (e example) withFaults() string {
 
 // Asked is exported for the page's template, as Told is.
 func (r request) Asked() string {
-	asked := r.Action
+	asked := strings.TrimSpace(r.Action + " " + r.View)
 	if r.Action == history.Buy.String() {
 		asked += fmt.Sprint(" ", r.Quantity)
 	}
-	if r.Late {
+	switch {
+	case r.Late:
 		asked += " (late)"
+	case r.Bot:
+		asked += " (bot)"
+	case r.AtDeadline && r.Action == history.Pay.String():
+		asked += " (at the deadline)"
 	}
 	return asked
 }

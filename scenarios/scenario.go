@@ -32,15 +32,6 @@ type Sale struct {
 	Closes    Duration `yaml:"closes,omitempty"`
 }
 
-// Crowd is who buys, and how.
-type Crowd struct {
-	Users    int      `yaml:"users"`
-	Clicks   int      `yaml:"clicks"`
-	Quantity Quantity `yaml:"quantity"`
-	Pays     Percent  `yaml:"pays,omitempty"`
-	Cancels  Percent  `yaml:"cancels,omitempty"`
-}
-
 // Stage is one shape of load: a constant rate, a ramp from QPS to To, or a burst.
 type Stage struct {
 	QPS     Rate     `yaml:"qps,omitempty"`
@@ -91,6 +82,9 @@ type Thresholds struct {
 	Recovery  *Duration `yaml:"recovery,omitempty"`
 	OrderLag  *Duration `yaml:"order_lag,omitempty"`
 
+	PeopleRefused *Percent `yaml:"people_refused,omitempty"` // the people whom a guard turned away
+	BotWins       *Ratio   `yaml:"bot_wins,omitempty"`       // the bots' wins per account, as a share of the people's
+
 	Outcomes map[string]OutcomeThresholds `yaml:"outcomes,omitempty"` // by the outcome's name
 }
 
@@ -104,7 +98,7 @@ func Default() Scenario {
 	return Scenario{
 		Seed:   1,
 		Sale:   Sale{Stock: 100, PerUser: 1},
-		Crowd:  Crowd{Users: 100_000, Clicks: 1, Quantity: Quantity{Min: 1, Max: 1}},
+		Crowd:  Crowd{Users: 100_000, Clicks: 1, Quantity: Quantity{Min: 1, Max: 1}, Items: Items{Count: 1, MissingIDs: 1_000_000}},
 		Load:   []Stage{{QPS: 10_000, For: Duration(10 * time.Second)}},
 		Client: Client{Connections: 256, Timeout: Duration(5 * time.Second)},
 		Stack:  Stack{Strategy: "reference", Redis: "standalone", Queue: "nats", DB: "sqlite", Runtime: "auto", Servers: 1},
@@ -120,6 +114,11 @@ func (s Scenario) Length() time.Duration {
 		total += stage.For.Std()
 	}
 	return total
+}
+
+// AwaitsExpiry reports whether unpaid orders expire soon enough for the run to wait for it.
+func (s Scenario) AwaitsExpiry() bool {
+	return s.Sale.PayWithin > 0 && s.Sale.PayWithin <= s.Settle.Timeout
 }
 
 // EndQPS is the rate at the end of the stage.

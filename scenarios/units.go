@@ -15,6 +15,26 @@ type Duration = unit.Duration
 // Percent is a share from 0 to 100, written with its sign, as in 0.1%.
 type Percent = unit.Percent
 
+// Ratio is one figure as a percentage of another. Unlike a Percent it may be above 100%.
+type Ratio float64
+
+func (r Ratio) String() string { return Percent(r).String() }
+
+// MarshalText writes the form that UnmarshalText reads.
+func (r Ratio) MarshalText() ([]byte, error) { return []byte(r.String()), nil }
+
+// UnmarshalText insists on the sign, because 1 could mean 1% or 100%.
+func (r *Ratio) UnmarshalText(text []byte) error {
+	const most = 1_000_000
+	digits, signed := strings.CutSuffix(string(text), "%")
+	parsed, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
+	if inRange := parsed >= 0 && parsed <= most; err != nil || !inRange || !signed && parsed != 0 {
+		return fmt.Errorf("%q is not a percentage from 0%% to %d%%; write a number and its sign, as in 100%%", text, most)
+	}
+	*r = Ratio(parsed)
+	return nil
+}
+
 // Rate is requests per second, or MaxRate.
 type Rate int
 

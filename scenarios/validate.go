@@ -27,9 +27,7 @@ const (
 // Names that belong to other packages (strategies, topologies, faults) are left to them.
 func (s Scenario) Validate(source *input.Source) {
 	s.Sale.Validate(source)
-	within(source, "crowd.users", s.Crowd.Users, 1, maxUsers)
-	within(source, "crowd.clicks", s.Crowd.Clicks, 1, maxClicks)
-	within(source, "crowd.quantity", s.Crowd.Quantity.Max, 1, maxQuantity)
+	s.validateCrowd(source)
 	within(source, "client.connections", s.Client.Connections, 1, maxConnections)
 	within(source, "client.timeout", s.Client.Timeout.Std(), time.Millisecond, maxTimeout)
 	within(source, "stack.servers", s.Stack.Servers, 1, maxServers)
@@ -43,9 +41,6 @@ func (s Scenario) Validate(source *input.Source) {
 	if s.Client.Connections > 0 && s.Crowd.Clicks > s.Client.Connections {
 		source.Problemf("crowd.clicks", "%d clicks at once need as many connections, and there are %d; raise --connections",
 			s.Crowd.Clicks, s.Client.Connections)
-	}
-	if s.Crowd.Pays+s.Crowd.Cancels > 100 {
-		source.Problemf("crowd.cancels", "pays and cancels add up to more than 100%%; lower one")
 	}
 	if s.Sale.Opens > 0 && s.Sale.Opens.Std() >= s.Length() {
 		source.Problemf("sale.opens", "the sale opens at %s, but the load ends at %s; open earlier or lengthen the load", s.Sale.Opens, s.Length())
@@ -75,6 +70,9 @@ func (s Scenario) validateLoad(source *input.Source) {
 		stage.validate(source, key)
 		if limits := stage.Thresholds; limits != nil {
 			limits.validate(source, key+".thresholds")
+			if limits.PeopleRefused != nil || limits.BotWins != nil {
+				source.Problemf(key+".thresholds", "people_refused and bot_wins are for the whole run; move them to the scenario's thresholds")
+			}
 			if limits.MinRate != nil && !stage.Rated() {
 				source.Problemf(key+".thresholds.min_rate", "this stage asks for no rate; remove it")
 			}

@@ -16,6 +16,7 @@ import (
 	"seckillctl/chaos"
 	"seckillctl/chaos/stack"
 	"seckillctl/internal/history"
+	"seckillctl/internal/settings"
 	"seckillctl/internal/target"
 	"seckillctl/scenarios"
 	"seckillctl/schemas"
@@ -111,12 +112,15 @@ func TestOfferedNamesAreTheRealOnes(t *testing.T) {
 		inScenario["stack."+key] = choices
 	}
 	inTarget := map[string][]string{}
-	for _, step := range []string{"login", "prepare", "buy"} {
+	for _, step := range []string{"login", "prepare", "buy", "pay.prepare"} {
 		inTarget[step+".outcomes.is"] = history.OutcomeNames()
 	}
 	for _, step := range []string{"poll", "pay", "cancel"} {
 		inTarget[step+".outcomes.is"] = append(history.OutcomeNames(), string(history.Paid), string(history.Cancelled))
 	}
+	inTarget["view.any.outcomes.is"] = append(history.OutcomeNames()[history.Won+1:], "ok")
+	inScenario["server.items.refresh"] = []string{settings.EveryReader, settings.OneLoader, settings.Stale}
+	inScenario["server.guards.overall.algorithm"] = []string{settings.FixedWindow, settings.SlidingWindow, settings.TokenBucket, settings.LeakyBucket}
 	for name, wanted := range map[string]map[string][]string{schemas.Scenario: inScenario, schemas.Target: inTarget} {
 		all := places(compile(t, name))
 		for path, want := range wanted {

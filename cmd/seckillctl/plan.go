@@ -109,6 +109,10 @@ func validateForTarget(cmd *cobra.Command, plan rehearsal.Plan, source *input.So
 	if plan.Scenario.Crowd.Pays > 0 && plan.Target.Pay == nil {
 		source.Problemf("crowd.pays", "%s has no pay step; add one, or remove pays", plan.Target.Path)
 	}
+	if plan.Scenario.Crowd.PaysLate > 0 && plan.Target.Pay == nil {
+		source.Problemf("crowd.pays_late", "%s has no pay step; add one, or remove pays_late", plan.Target.Path)
+	}
+	plan.Scenario.Crowd.ValidateViews(source, plan.Target.Path, slices.Sorted(maps.Keys(plan.Target.Views)))
 	if plan.Scenario.Crowd.Cancels > 0 && plan.Target.Cancel == nil {
 		source.Problemf("crowd.cancels", "%s has no cancel step; add one, or remove cancels", plan.Target.Path)
 	}

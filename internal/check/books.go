@@ -101,6 +101,9 @@ func openBooks(h *history.History, audit history.Audit) (*books, error) {
 	b := &books{History: h, audit: audit, attempts: map[attemptKey]*attempt{}, tries: map[int]time.Duration{}, end: audit.At}
 	promises, afterSales := map[winKey]*promise{}, map[winKey]afterSale{}
 	err := h.Requests(func(r *history.Request) {
+		if r.Action.IsPreliminary() {
+			return
+		}
 		b.end = max(b.end, r.Resolved)
 		if r.Late && r.Action == history.Buy {
 			b.late = append(b.late, *r)
@@ -111,7 +114,7 @@ func openBooks(h *history.History, audit history.Audit) (*books, error) {
 		key := keyOf(r.Buyer, r.Order, r.Seq)
 		switch {
 		case !r.Final.MayHaveEffect() || r.Action == history.Poll:
-		case r.Action != history.Buy:
+		case r.Action == history.Pay || r.Action == history.Cancel:
 			afterSales[key] = afterSales[key].with(r)
 		case r.Final == history.Won:
 			promises[key] = promises[key].toldBy(r)

@@ -110,6 +110,9 @@ func illustrate(h *history.History, results []Result) error {
 	}
 	sent := func(r history.Request) time.Duration { return r.Sent }
 	err := h.Requests(func(r *history.Request) {
+		if r.Action.IsPreliminary() {
+			return
+		}
 		if e := excerpts[r.Buyer]; e != nil && r.Final == history.Won {
 			e.decisive = keepEarliest(e.decisive, *r, maxCaseRequests/2, sent)
 		} else if e != nil {

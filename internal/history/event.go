@@ -6,12 +6,14 @@ import "time"
 type History struct {
 	Run       Run
 	Roster    Roster
+	Views     []string // the names of those that people made
 	Clock     Clock
 	Samples   []Sample
 	Usage     []Usage
 	Faults    []Fault
 	Generator *Generator // nil if the load never ended
 	Late      *LateSale  // nil if the run never came to the late buyers
+	Diagnosis []Metric
 	Doubts    []string
 	Complete  bool // false if the file was cut short
 
@@ -23,12 +25,14 @@ type History struct {
 type Event struct {
 	Run       *Run       `json:"run,omitempty"`
 	Roster    *Roster    `json:"roster,omitempty"`
+	Views     []string   `json:"views,omitempty"`
 	Clock     *Clock     `json:"clock,omitempty"`
 	Sample    *Sample    `json:"sample,omitempty"`
 	Usage     *Usage     `json:"usage,omitempty"`
 	Fault     *Fault     `json:"fault,omitempty"`
 	Generator *Generator `json:"generator,omitempty"`
 	Late      *LateSale  `json:"late,omitempty"`
+	Diagnosis []Metric   `json:"diagnosis,omitempty"`
 	Doubt     string     `json:"doubt,omitempty"` // a reason why the run cannot pass, such as an interrupt
 	End       *End       `json:"end,omitempty"`
 }
@@ -113,6 +117,15 @@ type LateSale struct {
 	Cap   int           `json:"cap"`   // how many were set aside
 }
 
+// Metric is the server's own account of one series of its metrics. It is never evidence.
+type Metric struct {
+	Name          string            `json:"name"` // as the target file words it
+	Metric        string            `json:"metric"`
+	Labels        map[string]string `json:"labels"`
+	Value         float64           `json:"value"`           // a counter's rise, or a gauge's peak
+	PeakPerSecond *float64          `json:"peak_per_second"` // nil for a gauge
+}
+
 // End closes a history, with a count that shows whether every request reached the disk.
 type End struct {
 	Requests int64 `json:"requests"`
@@ -124,6 +137,10 @@ func (h *History) apply(event Event) {
 		h.Run = *event.Run
 	case event.Roster != nil:
 		h.Roster = *event.Roster
+	case event.Views != nil:
+		h.Views = event.Views
+	case event.Diagnosis != nil:
+		h.Diagnosis = event.Diagnosis
 	case event.Clock != nil:
 		h.Clock = *event.Clock
 	case event.Sample != nil:
@@ -139,6 +156,14 @@ func (h *History) apply(event Event) {
 	case event.Doubt != "":
 		h.Doubts = append(h.Doubts, event.Doubt)
 	}
+}
+
+// ViewName is the name of a request that is a view, and "" for any other.
+func (h *History) ViewName(r *Request) string {
+	if r.Action != View {
+		return ""
+	}
+	return h.Views[r.View]
 }
 
 // InMemory serves requests from a slice, as History.Requests.

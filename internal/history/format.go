@@ -49,18 +49,39 @@ func appendRecord(b []byte, tag byte, payload []byte) []byte {
 	return append(binary.AppendUvarint(append(b, tag), uint64(len(payload))), payload...)
 }
 
-func appendRequest(b []byte, r *Request) []byte {
-	var late byte
-	if r.Late {
-		late = 1
+// The marks of a request.
+const (
+	markLate = 1 << iota
+	markBot
+	markAtDeadline
+	markEndedAtLink
+	markJourney // View, Viewing and Preparing follow the other numbers
+	markLimit
+)
+
+func markIf(set bool, mark byte) byte {
+	if set {
+		return mark
 	}
-	b = append(b, byte(r.Action), late, byte(r.Outcome), byte(r.Final), byte(r.Cause))
+	return 0
+}
+
+func appendRequest(b []byte, r *Request) []byte {
+	journey := r.View != 0 || r.Viewing != 0 || r.Preparing != 0
+	marks := markIf(r.Late, markLate) | markIf(r.Bot, markBot) | markIf(r.AtDeadline, markAtDeadline) |
+		markIf(r.EndedAtLink, markEndedAtLink) | markIf(journey, markJourney)
+	b = append(b, byte(r.Action), marks, byte(r.Outcome), byte(r.Final), byte(r.Cause))
 	scheduled, sent, answered := r.Scheduled.Microseconds(), r.Sent.Microseconds(), r.Answered.Microseconds()
 	for _, number := range [...]int64{
 		int64(r.Stage), int64(r.Quantity), int64(r.Status), r.Resolved.Microseconds() - answered, int64(len(r.Order)),
 		r.Seq, int64(r.Buyer), scheduled, sent - scheduled, answered - sent,
 	} {
 		b = binary.AppendVarint(b, number)
+	}
+	if journey {
+		for _, number := range [...]int64{int64(r.View), r.Viewing.Microseconds(), r.Preparing.Microseconds()} {
+			b = binary.AppendVarint(b, number)
+		}
 	}
 	return append(append(b, r.Order...), r.Reply...)
 }
@@ -70,10 +91,16 @@ func parseRequest(b []byte, r *Request) bool {
 	if len(b) < flags {
 		return false
 	}
-	r.Action, r.Late, r.Outcome, r.Final, r.Cause = Action(b[0]), b[1] == 1, Outcome(b[2]), Outcome(b[3]), Cause(b[4])
+	marks := b[1]
+	r.Action, r.Outcome, r.Final, r.Cause = Action(b[0]), Outcome(b[2]), Outcome(b[3]), Cause(b[4])
+	r.Late, r.Bot, r.AtDeadline, r.EndedAtLink = marks&markLate != 0, marks&markBot != 0, marks&markAtDeadline != 0, marks&markEndedAtLink != 0
 	b = b[flags:]
-	var numbers [10]int64
-	for i := range numbers {
+	var numbers [13]int64
+	count := 10
+	if marks&markJourney != 0 {
+		count = len(numbers)
+	}
+	for i := range count {
 		number, size := binary.Varint(b)
 		if size <= 0 || number < 0 || number > 1<<50 {
 			return false
@@ -81,7 +108,7 @@ func parseRequest(b []byte, r *Request) bool {
 		numbers[i], b = number, b[size:]
 	}
 	orderLength := numbers[4]
-	if orderLength > int64(len(b)) || r.Action >= actionCount || max(r.Outcome, r.Final) >= OutcomeCount || r.Cause >= causeCount {
+	if orderLength > int64(len(b)) || marks >= markLimit || r.Action >= actionCount || max(r.Outcome, r.Final) >= OutcomeCount || r.Cause >= causeCount {
 		return false
 	}
 	r.Stage, r.Quantity, r.Status, r.Seq, r.Buyer = int(numbers[0]), int(numbers[1]), int(numbers[2]), numbers[5], int(numbers[6])
@@ -89,6 +116,7 @@ func parseRequest(b []byte, r *Request) bool {
 	r.Sent = r.Scheduled + time.Duration(numbers[8])*time.Microsecond
 	r.Answered = r.Sent + time.Duration(numbers[9])*time.Microsecond
 	r.Resolved = r.Answered + time.Duration(numbers[3])*time.Microsecond
+	r.View, r.Viewing, r.Preparing = int(numbers[10]), time.Duration(numbers[11])*time.Microsecond, time.Duration(numbers[12])*time.Microsecond
 	r.Order, r.Reply = string(b[:orderLength]), string(b[orderLength:])
 	return true
 }

@@ -68,6 +68,8 @@ func readAll(path string) (*History, []Request, error) {
 
 const buyers = 100
 
+var views = []string{"page", "item"}
+
 // numbered is a request in which every field depends on n.
 func numbered(n int) Request {
 	at := time.Duration(n) * time.Millisecond
@@ -75,6 +77,7 @@ func numbered(n int) Request {
 		Seq: int64(n), Action: Action(n % int(actionCount)), Late: n%2 == 1, Stage: n % 3, Buyer: n % buyers, Quantity: n%5 + 1,
 		Scheduled: at, Sent: at + time.Microsecond, Answered: at + time.Second, Resolved: at + time.Hour,
 		Outcome: Outcome(n % int(OutcomeCount)), Final: Outcome((n + 1) % int(OutcomeCount)), Cause: Cause(n % int(causeCount)),
+		Bot: n%3 == 1, AtDeadline: n%5 == 1, EndedAtLink: n%7 == 1, View: n % 2, Viewing: time.Duration(n%3) * time.Microsecond, Preparing: at % 4e6,
 		Status: 200 + n%300, Order: fmt.Sprint("order-", n)[:n%2*7], Reply: "库存不足\xff"[:n%14],
 	}
 }
@@ -92,13 +95,14 @@ func TestRoundTrip(t *testing.T) {
 		Samples:   []Sample{{At: 1, Stock: map[string]int64{"cache": -1}, Orders: new(int64(0))}},
 		Faults:    []Fault{early, late},
 		Generator: &Generator{Scheduled: 50, PeakCPU: 0.5}, Late: &LateSale{Units: 2, Cap: 20},
+		Views: views, Diagnosis: []Metric{{Name: "reads", Value: 2, PeakPerSecond: new(1.5)}},
 		Doubts: []string{"the run was interrupted"}, Complete: true,
 	}
 	var wantRequests []Request
 	file := record(t, func(w *Writer) {
 		for _, event := range []Event{
 			{Run: &want.Run}, {Roster: &want.Roster}, {Clock: &want.Clock}, {Sample: &want.Samples[0]}, {Fault: &late}, {Fault: &early},
-			{Generator: want.Generator}, {Late: want.Late}, {Doubt: want.Doubts[0]},
+			{Generator: want.Generator}, {Late: want.Late}, {Doubt: want.Doubts[0]}, {Views: views}, {Diagnosis: want.Diagnosis},
 		} {
 			w.Note(event)
 		}

@@ -49,7 +49,7 @@ func Open(path string) (*History, error) {
 			if tag != tagRequest {
 				return nil
 			}
-			if !parseRequest(payload, &request) || request.Buyer >= h.Roster.Count {
+			if !parseRequest(payload, &request) || request.Buyer >= h.Roster.Count || request.Action == View && request.View >= len(h.Views) {
 				return errors.New("a request cannot be decoded")
 			}
 			visit(&request)

@@ -49,16 +49,27 @@ func (o Outcome) IsError() bool { return o == Unknown || o == NotSent }
 // Action is what a request asked for. The numbers are part of the file format.
 type Action uint8
 
-// The actions. For Pay and Cancel, Won means acknowledged.
+// The actions. For all but Buy and Poll, Won means that the request succeeded.
 const (
 	Buy Action = iota
 	Poll
 	Pay
 	Cancel
+	View
+	Link    // the prepare step of a buy
+	PayLink // and that of a payment
 	actionCount
 )
 
-func (a Action) String() string { return [actionCount]string{"buy", "poll", "pay", "cancel"}[a] }
+var actionNames = [actionCount]string{"buy", "poll", "pay", "cancel", "view", "link", "pay link"}
+
+func (a Action) String() string { return actionNames[a] }
+
+// ActionNames lists the actions.
+func ActionNames() []string { return slices.Clone(actionNames[:]) }
+
+// IsPreliminary reports an action that only leads up to another. It promises nothing, so it is no evidence about the books.
+func (a Action) IsPreliminary() bool { return a == View || a == Link || a == PayLink }
 
 // Cause says why a request is Unknown or NotSent. The numbers are part of the file format.
 type Cause uint8
@@ -88,17 +99,23 @@ func (c Cause) String() string {
 
 // Request is one request and its answer.
 type Request struct {
-	Seq      int64 // the number of the buy; its polls, payment and cancellation repeat it
-	Action   Action
-	Late     bool // sent by a late buyer, after the load
-	Stage    int
-	Buyer    int // position in the Roster
-	Quantity int
+	Seq         int64 // the number of the buy; the other requests of its journey repeat it
+	Action      Action
+	Late        bool // sent by a late buyer, after the load
+	Bot         bool
+	AtDeadline  bool // a payment, or its link, by a buyer who pays at the last moment
+	EndedAtLink bool // a buy whose outcome is that of its prepare step, so that the buy route never saw it
+	View        int  // position in History.Views
+	Stage       int
+	Buyer       int // position in the Roster
+	Quantity    int
 
 	Scheduled time.Duration
 	Sent      time.Duration // for NotSent, when the generator gave up
 	Answered  time.Duration
 	Resolved  time.Duration // when Final was learnt
+	Viewing   time.Duration // how long a buy's views took, between Scheduled and Sent
+	Preparing time.Duration // how long its prepare step took, from Sent on
 
 	Outcome Outcome // by the first reply
 	Final   Outcome // after polling; otherwise the same as Outcome
@@ -107,6 +124,12 @@ type Request struct {
 	Order   string // empty if the target named none
 	Reply   string // the start of a reply that made the request Unknown or NotSent, with secrets masked
 }
+
+// Began is when the generator took the request up. The time of the views after that is the target's.
+func (r *Request) Began() time.Duration { return r.Sent - r.Viewing }
+
+// Latency runs from the scheduled time to the first reply, without the views.
+func (r *Request) Latency() time.Duration { return r.Answered - r.Scheduled - r.Viewing }
 
 // Roster names the buyers.
 type Roster struct {

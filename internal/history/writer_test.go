@@ -15,6 +15,7 @@ func TestConcurrentLanesLoseNothing(t *testing.T) {
 	const senders, each = 8, 2000
 	file := record(t, func(w *Writer) {
 		w.Note(Event{Roster: &Roster{Count: buyers}})
+		w.Note(Event{Views: views})
 		var sending sync.WaitGroup
 		for sender := range senders {
 			sending.Go(func() {

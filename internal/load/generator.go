@@ -35,25 +35,42 @@ type Generator struct {
 	history  *history.Writer
 	runID    string
 	clock    history.Clock
+	views    []view
 	senders  []*sender
+	bots     []*sender // client by client
 	nextSeq  atomic.Int64
 	nextLate int
 
-	polls, afterSales *errands
-	giveUpAsking      context.CancelFunc
+	polls, botPolls, afterSales, latePayments *errands
 }
 
-// New prepares a generator for a target whose users have been read.
+// New prepares a generator for a target whose users have been read, and that has every step which the scenario needs.
 func New(scenario scenarios.Scenario, t *target.Target, writer *history.Writer, runID string) *Generator {
 	g := &Generator{
-		Meter: newMeter(), schedule: schedule{scenario, t.Users.Crowd},
+		Meter: newMeter(), schedule: schedule{scenario, t.Users.People()},
 		target: t, history: writer, runID: runID, nextLate: t.Users.Crowd,
 	}
 	for i := range scenario.Client.Connections {
 		g.senders = append(g.senders, g.newSender(i))
 	}
-	g.polls, g.afterSales = g.newErrands(), g.newErrands()
+	g.planViews()
+	crowd := scenario.Crowd
+	g.bots = g.newBots()
+	g.polls, g.botPolls = g.newErrands(true), g.newErrands(g.bots != nil)
+	g.afterSales, g.latePayments = g.newErrands(crowd.FollowsUp()), g.newErrands(crowd.PaysLate > 0)
 	return g
+}
+
+// Connections is what a scenario needs CheckDescriptors for: the people's, and those of bots and late payers.
+func Connections(s scenarios.Scenario) int {
+	connections := s.Client.Connections
+	if bots := s.Crowd.Bots; bots.Clients > 0 {
+		connections += bots.Clients*botConnections(bots) + followUpConnections
+	}
+	if s.Crowd.PaysLate > 0 {
+		connections += followUpConnections
+	}
+	return connections
 }
 
 // CheckDescriptors refuses more connections than this process may open.
@@ -74,11 +91,12 @@ func CheckDescriptors(connections int) error {
 func (g *Generator) Dial(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(dialsAtOnce)
-	for _, s := range g.senders {
+	senders := slices.Concat(g.senders, g.bots)
+	for _, s := range senders {
 		group.Go(func() error { return s.conn.Open(ctx, time.Now(), dialTimeout) })
 	}
 	if err := group.Wait(); err != nil {
-		return fmt.Errorf("cannot open %d connections to the target: %w", len(g.senders), err)
+		return fmt.Errorf("cannot open %d connections to the target: %w", len(senders), err)
 	}
 	return nil
 }
@@ -86,11 +104,12 @@ func (g *Generator) Dial(ctx context.Context) error {
 // Run sends the load, and returns once every request that fell due is answered or given up. Cancelling ctx stops it early.
 func (g *Generator) Run(ctx context.Context, clock history.Clock) {
 	g.clock = clock
-	g.giveUpAsking = g.startFollowUps(ctx)
+	g.startFollowUps(ctx)
 	stopWatching := watchSelf()
 	defer context.AfterFunc(ctx, g.abortSoon)()
 
 	var running sync.WaitGroup
+	g.startBots(ctx, &running)
 	if g.schedule.Load[0].QPS == scenarios.MaxRate {
 		for _, s := range g.senders {
 			running.Go(func() { g.closedLoop(ctx, s) })
@@ -143,7 +162,7 @@ func (g *Generator) closedLoop(ctx context.Context, s *sender) {
 
 func (g *Generator) abortSoon() {
 	time.AfterFunc(interruptWait, func() {
-		for _, s := range slices.Concat(g.senders, g.polls.senders, g.afterSales.senders) {
+		for _, s := range slices.Concat(g.senders, g.bots, g.polls.senders, g.botPolls.senders, g.afterSales.senders, g.latePayments.senders) {
 			s.conn.Abort()
 		}
 	})
@@ -160,7 +179,7 @@ func (g *Generator) sleepUntil(ctx context.Context, at time.Duration) {
 
 // Close drops the connections.
 func (g *Generator) Close() {
-	for _, s := range g.senders {
+	for _, s := range slices.Concat(g.senders, g.bots) {
 		s.conn.Close()
 	}
 }

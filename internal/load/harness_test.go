@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -51,13 +52,14 @@ func serve(t *testing.T, handler http.HandlerFunc) string {
 
 func soldOut(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "gone") }
 
-func newRig(t *testing.T, scenario scenarios.Scenario, url string) *rig {
+func newRig(t *testing.T, scenario scenarios.Scenario, url string, moreKeys ...string) *rig {
 	t.Helper()
 	dir := t.TempDir()
-	must(t, os.WriteFile(filepath.Join(dir, "target.yaml"), fmt.Appendf(nil, plainTarget, url), 0o600))
+	must(t, os.WriteFile(filepath.Join(dir, "target.yaml"), []byte(fmt.Sprintf(plainTarget, url)+strings.Join(moreKeys, "\n")), 0o600))
 	service, err := target.Load(filepath.Join(dir, "target.yaml"), nil)
 	must(t, err)
 	must(t, service.ReadUsers(scenario.Crowd.Users, true))
+	must(t, service.SetAsideBots(scenario.Crowd.Bots))
 	file, err := os.Create(filepath.Join(dir, "history"))
 	must(t, err)
 	writer, err := history.NewWriter(file, func(err error) { t.Error(err) })

@@ -17,14 +17,13 @@ func (g *Generator) LateBuyers(ctx context.Context, units int64, patience time.D
 	var firstRefusal *time.Duration
 	for units > 0 && g.nextLate < g.target.Users.Roster.Count && ctx.Err() == nil {
 		r := history.Request{Seq: g.nextSeq.Add(1) - 1, Late: true, Buyer: g.nextLate, Quantity: 1, Scheduled: g.clock.Now()}
+		s.vars.Set(r.Buyer, r.Quantity, r.Seq)
 		s.purchase(ctx, &r, g.schedule.Client.Timeout.Std())
 		if r.Outcome == history.Queued && g.target.Poll != nil {
 			r = s.awaitAnswer(ctx, newErrand(&r, s.vars, r.Answered+g.target.Poll.Every))
 		}
 		s.lane.Add(&r)
-		if r.Final == history.Won {
-			s.meter.addWin()
-		}
+		s.meter.conclude(&r)
 		if r.Outcome.MayHaveEffect() || r.Final == history.Duplicate {
 			g.nextLate++ // no longer fresh
 		}

@@ -30,6 +30,7 @@ type meterShard struct {
 	mu             sync.Mutex
 	done, won      int64
 	errors, queued int64
+	lastOrder      time.Duration
 	microseconds   *hdrhistogram.Histogram
 	_              [64]byte // keeps shards off each other's cache line
 }
@@ -56,6 +57,7 @@ func (s *meterShard) add(r *history.Request) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.done++
+	s.noteOrder(r)
 	switch r.Outcome {
 	case history.Won:
 		s.won++
@@ -65,26 +67,41 @@ func (s *meterShard) add(r *history.Request) {
 		s.errors++
 	}
 	if r.Outcome != history.NotSent {
-		_ = s.microseconds.RecordValue(min((r.Answered - r.Scheduled).Microseconds(), meterCeiling)) // clamped, so in range
+		_ = s.microseconds.RecordValue(min(r.Latency().Microseconds(), meterCeiling)) // clamped, so in range
 	}
 }
 
-// conclude counts what polling has made of a queued buy.
+// conclude counts what polling has made of a queued buy, and the wins of bots and late buyers, whom add never sees.
 func (s *meterShard) conclude(r *history.Request) {
-	if r.Final == r.Outcome {
+	polled, apart := r.Final != r.Outcome, r.Bot || r.Late
+	if !polled && (!apart || !r.Final.MayHaveEffect()) {
 		return
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.queued--; r.Final == history.Won {
+	if !apart {
+		s.queued--
+	}
+	if r.Final == history.Won {
 		s.won++
+	}
+	s.noteOrder(r)
+}
+
+func (s *meterShard) noteOrder(r *history.Request) {
+	if r.Final.MayHaveEffect() {
+		s.lastOrder = max(s.lastOrder, r.Resolved)
 	}
 }
 
-func (s *meterShard) addWin() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.won++
+// LastOrder is when the last buy ended that won or may have, or 0 if there is none.
+func (m *Meter) LastOrder() (at time.Duration) {
+	for i := range m.shards {
+		m.shards[i].mu.Lock()
+		at = max(at, m.shards[i].lastOrder)
+		m.shards[i].mu.Unlock()
+	}
+	return at
 }
 
 // Look reads the meter and starts a new window for the p99.

@@ -17,12 +17,13 @@ type job struct {
 	buyer   int
 	due     time.Duration
 	timeout time.Duration
+	bot     bool
 }
 
 // schedule says who buys when. It depends on the scenario alone, never on how the target answers.
 type schedule struct {
 	scenarios.Scenario
-	buyers int
+	buyers int // the people; the bots' accounts follow them
 }
 
 // jobs yields every scheduled buy in order. A buyer's clicks are neighbours and fall due together.
@@ -35,7 +36,7 @@ func (s schedule) jobs() iter.Seq[job] {
 			count, timeout := stage.Requests(), cmp.Or(stage.Timeout, s.Client.Timeout).Std()
 			for k := range count {
 				buyer := int((turns + k/clicks) % int64(s.buyers))
-				if !yield(job{seq + k, i, buyer, start + offset(stage, k-k%clicks), timeout}) {
+				if !yield(job{seq + k, i, buyer, start + offset(stage, k-k%clicks), timeout, false}) {
 					return
 				}
 			}
@@ -68,18 +69,61 @@ func (s schedule) quantity(buyer int) int {
 	if q.Min == q.Max {
 		return q.Min
 	}
-	return q.Min + int(s.draw(buyer, drawQuantity)*float64(q.Max-q.Min+1))
+	return q.Min + int(s.draw(int64(buyer), drawQuantity)*float64(q.Max-q.Min+1))
 }
 
-// What a buyer draws lots for.
+// intention is what a person does with a win.
+type intention int
+
+const (
+	keeps intention = iota // and never pays
+	pays
+	cancels
+	paysLate
+)
+
+func (s schedule) intention(buyer int) intention {
+	switch lot := scenarios.Percent(100 * s.draw(int64(buyer), drawIntention)); {
+	case lot < s.Crowd.Pays:
+		return pays
+	case lot < s.Crowd.Pays+s.Crowd.Cancels:
+		return cancels
+	case lot < s.Crowd.Pays+s.Crowd.Cancels+s.Crowd.PaysLate:
+		return paysLate
+	}
+	return keeps
+}
+
+const maxDeadlineSpread = time.Second
+
+// lastMoment is how long after the win a late payer pays: a little before the deadline or a little after it.
+func (s schedule) lastMoment(buyer int) time.Duration {
+	payWithin := s.Sale.PayWithin.Std()
+	spread := min(payWithin/10, maxDeadlineSpread)
+	return payWithin + time.Duration((2*s.draw(int64(buyer), drawLastMoment)-1)*float64(spread))
+}
+
+// item is the id that the n-th view of the run asks for.
+func (s schedule) item(n int64) int64 {
+	items, lot := s.Crowd.Items, s.draw(n, drawItem)
+	if 100*s.draw(n, drawMissing) < float64(items.Missing) {
+		return int64(items.Count) + 1 + int64(lot*float64(items.MissingIDs))
+	}
+	return 1 + int64(lot*float64(items.Count))
+}
+
+// What lots are drawn for.
 const (
 	drawQuantity = iota + 1
 	drawIntention
+	drawLastMoment
+	drawItem
+	drawMissing
 )
 
-// draw is a number in [0, 1) that the seed, the buyer and the purpose decide.
-func (s schedule) draw(buyer int, purpose uint64) float64 {
-	source := rand.NewPCG(uint64(s.Seed)<<8|purpose, uint64(buyer))
+// draw is a number in [0, 1) that the seed, the number of the buyer or view, and the purpose decide.
+func (s schedule) draw(n int64, purpose uint64) float64 {
+	source := rand.NewPCG(uint64(s.Seed)<<8|purpose, uint64(n))
 	source.Uint64() // neighbouring seeds start out alike
 	return float64(source.Uint64()>>11) / (1 << 53)
 }

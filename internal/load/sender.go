@@ -33,37 +33,53 @@ func (g *Generator) newSender(n int) *sender {
 	}
 }
 
-// buy makes one scheduled purchase and records it.
+// buy makes one scheduled purchase, with a person's views before it, and records it.
 func (s *sender) buy(ctx context.Context, j job) history.Outcome {
 	if s.freeAt > j.due {
 		s.waited++
 	}
-	r := history.Request{Seq: j.seq, Stage: j.stage, Buyer: j.buyer, Quantity: s.schedule.quantity(j.buyer), Scheduled: j.due}
+	r := history.Request{Seq: j.seq, Bot: j.bot, Stage: j.stage, Buyer: j.buyer, Quantity: s.schedule.quantity(j.buyer), Scheduled: j.due}
+	s.vars.Set(r.Buyer, r.Quantity, r.Seq)
+	var viewing time.Duration
+	if s.views != nil && !j.bot {
+		viewing = s.browse(ctx, &r, j.timeout)
+	}
+	r.Scheduled += viewing // the views are no wait for a free connection
 	s.purchase(ctx, &r, j.timeout)
-	s.freeAt = r.Answered
-	s.meter.add(&r)
+	r.Scheduled, r.Viewing, s.freeAt = j.due, viewing, r.Answered
+	polls := s.botPolls
+	if !j.bot {
+		s.meter.add(&r)
+		polls = s.polls
+	}
 	if r.Outcome == history.Queued && s.target.Poll != nil {
-		s.polls.add(newErrand(&r, s.vars, r.Answered+s.target.Poll.Every))
+		polls.add(newErrand(&r, s.vars, r.Answered+s.target.Poll.Every))
 	} else {
 		s.conclude(&r, s.vars)
 	}
 	return r.Outcome
 }
 
+// purchase buys for the buyer in s.vars.
 func (s *sender) purchase(ctx context.Context, r *history.Request, timeout time.Duration) {
-	s.vars.Set(r.Buyer, r.Quantity, r.Seq)
 	if s.target.Prepare == nil {
 		s.send(ctx, s.target.Buy, s.vars, r, timeout)
 		return
 	}
 	reading := s.send(ctx, s.target.Prepare, s.vars, r, timeout)
+	if r.Cause == history.NoFreeConnection {
+		return
+	}
+	link := *r
+	link.Action = history.Link
+	s.lane.Add(&link)
+	r.EndedAtLink = r.Outcome != history.Won
 	switch r.Outcome {
 	case history.Won:
 		// The time that prepare took is the target's: neither a wait for a free connection, nor a late send.
-		scheduled, sent := r.Scheduled, r.Sent
 		r.Scheduled, r.Status = r.Answered, 0
 		s.send(ctx, s.target.Buy, s.vars, r, timeout)
-		r.Scheduled, r.Sent = scheduled, sent
+		r.Scheduled, r.Sent, r.Preparing = link.Scheduled, link.Sent, r.Sent-link.Sent
 	case history.Unknown, history.Queued:
 		why := r.Cause.String()
 		if r.Status != 0 {

@@ -16,10 +16,10 @@ type FaultEffect struct {
 }
 
 func (e *FaultEffect) add(fault *history.Fault, r *history.Request) {
-	if r.Action != history.Buy || r.Late { // late buyers come after the settling, which is no time to recover
+	if r.Action != history.Buy || r.Bot || r.Late { // late buyers come after the settling, which is no time to recover
 		return
 	}
-	if r.Outcome.IsError() && r.Scheduled >= fault.Start && r.Scheduled <= fault.Ready {
+	if due := r.Scheduled + r.Viewing; r.Outcome.IsError() && due >= fault.Start && due <= fault.Ready {
 		e.Errors++
 	}
 	if r.Sent > fault.Struck && (r.Final == history.Won || r.Final == history.SoldOut || r.Final == history.Duplicate) {

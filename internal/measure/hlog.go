@@ -33,7 +33,7 @@ func (in *Intervals) add(r *history.Request) {
 	if *histogram == nil {
 		*histogram = newNanosecondHistogram()
 	}
-	_ = (*histogram).RecordValue(int64(min(r.Answered-r.Scheduled, ceiling))) // clamped, so in range
+	_ = (*histogram).RecordValue(int64(min(r.Latency(), ceiling))) // clamped, so in range
 }
 
 // WriteLog writes HdrHistogram's log format: for each interval, all outcomes without a tag, then each under its name.

@@ -16,7 +16,7 @@ import (
 
 const maxErrorGroups = 1000
 
-// Figures describe the scheduled buys by their first reply, unless a field says otherwise.
+// Figures describe the people's scheduled buys by their first reply, unless a field says otherwise.
 type Figures struct {
 	Total   Tally
 	Stages  []Tally
@@ -27,23 +27,31 @@ type Figures struct {
 	Errors  []ErrorGroup // of every kind of request, most frequent first
 	Faults  []FaultEffect
 
+	Routes Routes
+	Crowds Crowds
+
 	Series    *Series
 	Intervals *Intervals
 
 	LateRequests, LateWon    int64
 	LateUnknown, LateNotSent int64
 	Pays, Cancels            FollowUps
-	StillQueued              int64 // buys, late ones too, whose final outcome is queued
+	PayLinks                 FollowUps
+	LatePays, LatePayLinks   FollowUps // of those who pay at the deadline, and in neither of the above
+	StillQueued              int64     // buys, late ones too, whose final outcome is queued
 }
 
-// FollowUps counts payments, or cancellations.
-type FollowUps struct{ Asked, Acknowledged, Unmatched int64 }
+// FollowUps counts payments, their links, or cancellations.
+type FollowUps struct{ Asked, Acknowledged, Unmatched, Errors int64 }
 
 func (f *FollowUps) add(r *history.Request) {
 	if f.Asked++; r.Outcome == history.Won {
 		f.Acknowledged++
 	} else if r.Cause == history.ReplyUnmatched {
 		f.Unmatched++
+	}
+	if r.Outcome.IsError() {
+		f.Errors++
 	}
 }
 
@@ -57,10 +65,21 @@ type ErrorGroup struct {
 // ErrorKind is what makes two errors the same.
 type ErrorKind struct {
 	Action  history.Action
+	View    string
+	Bot     bool
 	Outcome history.Outcome
 	Cause   history.Cause
 	Status  int
 	shape   string
+}
+
+// Asked names the kind of request, as in "buy", "bot buy" or "view page".
+func (k ErrorKind) Asked() string {
+	asked := strings.TrimSpace(k.Action.String() + " " + k.View)
+	if k.Bot {
+		return "bot " + asked
+	}
+	return asked
 }
 
 // Measure reads the history once.
@@ -68,23 +87,32 @@ func Measure(h *history.History, stages []scenarios.Stage) (*Figures, error) {
 	f := &Figures{
 		Stages: make([]Tally, len(stages)), Service: newHistogram(), SendLag: newHistogram(),
 		Causes: map[history.Cause]int64{}, Faults: make([]FaultEffect, len(h.Faults)),
+		Routes: newRoutes(h.Views), Crowds: newCrowds(h.Roster.Count),
 	}
 	end := span(h, stages)
 	f.Series, f.Intervals = newSeries(end), newIntervals(end)
 	groups := map[ErrorKind]*ErrorGroup{}
 	err := h.Requests(func(r *history.Request) {
-		if r.Outcome.IsError() {
-			groupError(groups, r)
+		if r.Outcome.IsError() && r.Action != history.Link { // whose failure is also that of its buy
+			groupError(groups, r, h.ViewName(r))
 		}
+		f.Routes.add(r)
+		f.Crowds.add(r)
 		if r.Action == history.Buy && r.Final == history.Queued {
 			f.StillQueued++
 		}
 		switch {
 		case r.Action == history.Cancel:
 			f.Cancels.add(r)
+		case r.Action == history.Pay && r.AtDeadline:
+			f.LatePays.add(r)
 		case r.Action == history.Pay:
 			f.Pays.add(r)
-		case r.Action != history.Buy:
+		case r.Action == history.PayLink && r.AtDeadline:
+			f.LatePayLinks.add(r)
+		case r.Action == history.PayLink:
+			f.PayLinks.add(r)
+		case r.Action != history.Buy || r.Bot:
 		case r.Late:
 			f.addLate(r)
 		case r.Stage < len(f.Stages):
@@ -94,6 +122,7 @@ func Measure(h *history.History, stages []scenarios.Stage) (*Figures, error) {
 			f.Faults[i].add(&h.Faults[i], r)
 		}
 	})
+	f.Crowds.finish()
 	f.Series.finish(h, stages)
 	for i := range f.Stages {
 		f.Total.merge(&f.Stages[i])
@@ -102,7 +131,8 @@ func Measure(h *history.History, stages []scenarios.Stage) (*Figures, error) {
 		f.Errors = append(f.Errors, *group)
 	}
 	slices.SortFunc(f.Errors, func(a, b ErrorGroup) int {
-		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Cause, b.Cause), a.Status-b.Status, cmp.Compare(a.shape, b.shape), cmp.Compare(a.Action, b.Action))
+		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Cause, b.Cause), a.Status-b.Status, cmp.Compare(a.shape, b.shape),
+			cmp.Compare(a.Action, b.Action), cmp.Compare(a.Asked(), b.Asked()))
 	})
 	return f, err
 }
@@ -128,12 +158,12 @@ func (f *Figures) addBuy(r *history.Request) {
 	if r.Outcome != history.NotSent {
 		f.Intervals.add(r)
 		record(f.Service, r.Answered-r.Sent)
-		record(f.SendLag, r.Sent-r.Scheduled)
+		record(f.SendLag, r.Began()-r.Scheduled)
 	}
 }
 
-func groupError(groups map[ErrorKind]*ErrorGroup, r *history.Request) {
-	kind, example := ErrorKind{r.Action, r.Outcome, r.Cause, r.Status, withoutDigits(r.Reply)}, r.Reply
+func groupError(groups map[ErrorKind]*ErrorGroup, r *history.Request, view string) {
+	kind, example := ErrorKind{r.Action, view, r.Bot, r.Outcome, r.Cause, r.Status, withoutDigits(r.Reply)}, r.Reply
 	if groups[kind] == nil && len(groups) >= maxErrorGroups {
 		kind.shape, example = "", "(many different replies)"
 	}

@@ -75,12 +75,12 @@ func (s *Series) add(r *history.Request) {
 	if r.Outcome == history.NotSent {
 		return
 	}
-	s.Sent[s.index(r.Sent)] += perSecond
+	s.Sent[s.index(r.Began())] += perSecond
 	due := s.index(r.Scheduled)
 	if s.latency[due] == nil {
 		s.latency[due] = hdrhistogram.New(1, ceiling.Microseconds(), 2)
 	}
-	record(s.latency[due], r.Answered-r.Scheduled)
+	record(s.latency[due], r.Latency())
 }
 
 func (s *Series) finish(h *history.History, stages []scenarios.Stage) {

@@ -20,8 +20,8 @@ type Tally struct {
 func (t *Tally) add(r *history.Request) {
 	t.Outcomes[r.Outcome]++
 	if r.Outcome != history.NotSent {
-		record(t.histogram(r.Outcome), r.Answered-r.Scheduled)
-		t.LastSent, t.LastAnswered = max(t.LastSent, r.Sent), max(t.LastAnswered, r.Answered)
+		record(t.histogram(r.Outcome), r.Latency())
+		t.LastSent, t.LastAnswered = max(t.LastSent, r.Began()), max(t.LastAnswered, r.Answered)
 	}
 }
 

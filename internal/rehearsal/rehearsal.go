@@ -1,4 +1,4 @@
-// Package rehearsal runs the sequence: start, load and faults, heal, settle, late buyers, audit, check, report.
+// Package rehearsal runs the sequence: start, load and faults, heal, expiry, settle, late buyers, audit, check, report.
 package rehearsal
 
 import (
@@ -81,6 +81,8 @@ func (r *rehearsal) perform(ctx context.Context) error {
 	if err := r.setUp(ctx); err != nil {
 		return err
 	}
+	stopScraping := r.watchMetrics(ctx)
+	defer stopScraping()
 	r.startClock(ctx)
 	stopSampling := r.sampleStores(ctx)
 	defer stopSampling()
@@ -90,6 +92,7 @@ func (r *rehearsal) perform(ctx context.Context) error {
 	r.generator.Run(ctx, r.clock)
 	awaitHealing()
 	r.followUp(ctx)
+	r.awaitExpiry(ctx)
 
 	audit := r.settle(ctx)
 	audit = r.sellWhatIsLeft(ctx, audit)
@@ -100,7 +103,7 @@ func (r *rehearsal) perform(ctx context.Context) error {
 }
 
 func (r *rehearsal) followUp(ctx context.Context) {
-	if r.Target.Poll != nil || r.Scenario.Crowd.Pays+r.Scenario.Crowd.Cancels > 0 {
+	if r.Target.Poll != nil || r.Scenario.Crowd.FollowsUp() {
 		r.Display.Phase("follow up", 0, r.followUpStatus())
 	}
 	r.generator.FollowUp(ctx, r.Scenario.Settle.Timeout.Std())

@@ -16,6 +16,18 @@ const (
 	lateRounds   = 3
 )
 
+// awaitExpiry lets the time to pay run out for the load's last order, so that the audit sees what expiry does.
+func (r *rehearsal) awaitExpiry(ctx context.Context) {
+	last := r.generator.Meter.LastOrder()
+	if !r.Scenario.AwaitsExpiry() || last == 0 || r.Target.Probes.Orders == nil || ctx.Err() != nil {
+		return
+	}
+	if wait := last + r.Scenario.Sale.PayWithin.Std() + check.ClockTolerance - r.clock.Now(); wait > 0 {
+		r.Display.Phase("expiry", wait, func() string { return "waiting for unpaid orders to expire" })
+		pause(ctx, wait)
+	}
+}
+
 func (r *rehearsal) settle(ctx context.Context) history.Audit {
 	if ctx.Err() == nil {
 		r.Display.Phase("settle", 0, r.settleStatus())
@@ -26,13 +38,18 @@ func (r *rehearsal) settle(ctx context.Context) history.Audit {
 }
 
 // sellWhatIsLeft sends the late buyers, and settles again. It repeats that if units that seemed gone are still there,
-// as when a "queued" came to nothing.
+// as when a "queued" came to nothing. A unit that comes back because a late buyer's own order expired has been shown
+// to sell; asking for it again would make the verdict depend on whether the audit came before that expiry or after.
 func (r *rehearsal) sellWhatIsLeft(ctx context.Context, audit history.Audit) history.Audit {
 	users := r.Target.Users
+	var returnedBefore int64
 	for round := 0; round < lateRounds && audit.Settled && audit.Orders.Readable(); round++ {
 		_, live := audit.Orders.Live()
-		left := int64(r.Scenario.Sale.Stock) - live
-		if round == 0 {
+		left, returned := int64(r.Scenario.Sale.Stock)-live, cancelledUnits(audit.Orders)
+		if round > 0 && r.Scenario.Sale.PayWithin > 0 {
+			left -= max(returned-returnedBefore, 0)
+		} else if round == 0 {
+			returnedBefore = returned
 			r.history.Note(history.Event{Late: &history.LateSale{At: r.clock.Now(), Units: left, Cap: users.Roster.Count - users.Crowd}})
 		}
 		if left <= 0 || r.clock.Closes != nil && r.clock.Now() >= *r.clock.Closes-check.ClockTolerance {
@@ -45,4 +62,13 @@ func (r *rehearsal) sellWhatIsLeft(ctx context.Context, audit history.Audit) his
 		}
 	}
 	return audit
+}
+
+func cancelledUnits(orders *history.Orders) (units int64) {
+	for _, order := range orders.Rows {
+		if order.State == history.Cancelled {
+			units += int64(order.Quantity)
+		}
+	}
+	return units
 }

@@ -3,7 +3,9 @@ package rehearsal
 import (
 	"context"
 	"fmt"
+	"maps"
 	"runtime"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -11,6 +13,7 @@ import (
 	"seckillctl/chaos"
 	"seckillctl/chaos/stack"
 	"seckillctl/internal/history"
+	"seckillctl/internal/input"
 	"seckillctl/internal/load"
 	"seckillctl/internal/settle"
 	"seckillctl/internal/target"
@@ -24,7 +27,7 @@ func (r *rehearsal) setUp(ctx context.Context) error {
 		Sale: history.Sale{Stock: sale.Stock, PerUser: sale.PerUser, PayWithin: sale.PayWithin.Std()},
 	}
 	defer func() { r.history.Note(history.Event{Run: &run}) }()
-	if err := load.CheckDescriptors(r.Scenario.Client.Connections); err != nil {
+	if err := load.CheckDescriptors(load.Connections(r.Scenario)); err != nil {
 		return err
 	}
 	if r.Target != nil {
@@ -44,6 +47,9 @@ func (r *rehearsal) setUp(ctx context.Context) error {
 		if err := r.Target.ReadUsers(r.Scenario.Crowd.Users, r.ExactCrowd); err != nil {
 			return err
 		}
+	}
+	if err := r.Target.SetAsideBots(r.Scenario.Crowd.Bots); err != nil {
+		return err
 	}
 	if count := r.Target.Users.Roster.Count; count < r.Scenario.Crowd.Users { // a repeat must not ask for more than there are
 		r.Scenario.Crowd.Users = count
@@ -80,8 +86,20 @@ func (r *rehearsal) startStack(ctx context.Context) (err error) {
 	if r.stack.Emulated {
 		r.Display.Say("No Redis is installed, so it is emulated: the verdict stands, but the timings mean nothing.")
 	}
-	r.Target, err = target.Load(r.stack.TargetFile, nil)
-	return err
+	if r.Target, err = target.Load(r.stack.TargetFile, nil); err != nil {
+		return err
+	}
+	return r.requireSteps()
+}
+
+// requireSteps holds the bundled server's target file to the scenario, which was checked before that file existed.
+func (r *rehearsal) requireSteps() error {
+	crowd, source := r.Scenario.Crowd, input.NewSource(r.Scenario.Name)
+	crowd.ValidateViews(source, "the bundled server", slices.Sorted(maps.Keys(r.Target.Views)))
+	if crowd.Pays+crowd.PaysLate > 0 && r.Target.Pay == nil || crowd.Cancels > 0 && r.Target.Cancel == nil {
+		source.Problemf("crowd", "this server takes no payments or cancellations; remove pays, pays_late and cancels")
+	}
+	return source.Err()
 }
 
 // requireFreshSale stops a run whose books would be wrong before its first request.

@@ -16,6 +16,8 @@ crowd:
   quantity: 1       # or a range, such as 1-5
   # pays: 60%       # shares of the winners; the target file needs pay and cancel steps for them
   # cancels: 10%
+  # views: [page]   # what a person looks at before each buy; the target file defines them
+  # bots: {clients: 5, accounts: 20, qps: 50}    # on top of the load
 
 # Stages, one after another. Times need a unit.
 load:

@@ -28,6 +28,10 @@ users: {from: 1}
 #   request: {method: POST, path: /login, form: {name: "{{user}}", password: "${SHOP_PASSWORD}"}}
 #   capture: {token: {json: data.token}}
 
+# What people look at before they buy, for crowd.views in the scenario.
+# view:
+#   page: {request: {path: /sale/1}}
+
 # Before each buy, for a one-time link; then use {{link}} in the buy.
 # prepare:
 #   request: {path: /sale/1/link, headers: {authorization: "Bearer {{token}}"}}
@@ -67,6 +71,11 @@ buy:
 #     ledger: {db: "${SHOP_DB}", sql: SELECT stock FROM sales WHERE id = 1}
 #     cache: {redis: "redis://127.0.0.1:6379", command: [GET, "sale:1:stock"]}
 #   backlog: {run: ./queue-depth.sh}    # orders accepted but not yet stored
+
+# The server's Prometheus metrics, to be shown in the report. No check relies on them.
+# metrics:
+#   http: /metrics
+#   show: {database reads: shop_db_reads_total}
 
 # Your own commands, for: seckillctl chaos scenario.yaml --target target.yaml --fault queue-kill@2s+2s
 # faults:

@@ -17,15 +17,17 @@ type file struct {
 	CommandTimeout scenarios.Duration `yaml:"command_timeout"`
 	Ready          *requestSpec       `yaml:"ready"`
 
-	Login   []stepSpec    `yaml:"login"`
-	Prepare *stepSpec     `yaml:"prepare"`
-	Buy     *stepSpec     `yaml:"buy"`
-	Poll    *followUpSpec `yaml:"poll"`
-	Pay     *followUpSpec `yaml:"pay"`
-	Cancel  *followUpSpec `yaml:"cancel"`
+	Login   []stepSpec          `yaml:"login"`
+	View    map[string]viewSpec `yaml:"view"`
+	Prepare *stepSpec           `yaml:"prepare"`
+	Buy     *stepSpec           `yaml:"buy"`
+	Poll    *followUpSpec       `yaml:"poll"`
+	Pay     *paySpec            `yaml:"pay"`
+	Cancel  *followUpSpec       `yaml:"cancel"`
 
-	Audit  auditSpec            `yaml:"audit"`
-	Faults map[string]faultSpec `yaml:"faults"`
+	Audit   auditSpec            `yaml:"audit"`
+	Metrics *metricsSpec         `yaml:"metrics"`
+	Faults  map[string]faultSpec `yaml:"faults"`
 }
 
 type tlsSpec struct {
@@ -36,6 +38,22 @@ type tlsSpec struct {
 type followUpSpec struct {
 	stepSpec
 	Every scenarios.Duration `yaml:"every"`
+}
+
+type paySpec struct {
+	followUpSpec
+	Prepare *stepSpec `yaml:"prepare"`
+}
+
+type viewSpec struct {
+	Request  requestSpec `yaml:"request"`
+	Outcomes []ruleSpec  `yaml:"outcomes"`
+}
+
+type metricsSpec struct {
+	HTTP    []string          `yaml:"http"`
+	Headers map[string]string `yaml:"headers"`
+	Show    map[string]string `yaml:"show"`
 }
 
 type faultSpec struct {

@@ -15,6 +15,10 @@ const maxProbeOutput = 1 << 30
 
 // compileHTTPProbe reads a path on the target's first address, or a whole URL.
 func (c *compiler) compileHTTPProbe(key string, spec probeSpec) textProbe {
+	return c.compileGet(key, spec, maxProbeOutput)
+}
+
+func (c *compiler) compileGet(key string, spec probeSpec, maxBytes int64) textProbe {
 	address, _ := c.expand(key+".http", spec.HTTP)
 	transport := &http.Transport{TLSClientConfig: c.tls}
 	if strings.HasPrefix(address, "/") && len(c.Endpoints) > 0 {
@@ -52,7 +56,7 @@ func (c *compiler) compileHTTPProbe(key string, spec probeSpec) textProbe {
 			return "", err
 		}
 		defer response.Body.Close()
-		body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxProbeOutput))
+		body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxBytes))
 		if err == nil && response.StatusCode/100 != 2 {
 			err = fmt.Errorf("status %d: %s", response.StatusCode, c.Secrets.Excerpt(body, nil))
 		}

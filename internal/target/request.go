@@ -197,7 +197,7 @@ func (r requestCompiler) compileVariable(into *segments, key, name string, escap
 	}
 	slot, ok := r.scope.use(key, strings.ToLower(name))
 	if !ok {
-		r.source.Problemf(key, "%s", input.Unknown("variable", name, r.scope.defined))
+		r.source.Problemf(key, "%s", input.Unknown("variable", name, r.scope.offered()))
 	}
 	into.variable(slot, escape)
 }

@@ -55,6 +55,7 @@ func (c *compiler) compileSteps(spec file) {
 		step := c.compileStep(input.Item("login", i), login)
 		step.preliminary, c.Login = true, append(c.Login, step)
 	}
+	c.compileViews(spec.View)
 	if spec.Prepare != nil {
 		c.Prepare = c.compileStep("prepare", *spec.Prepare)
 		c.Prepare.preliminary = true
@@ -70,8 +71,19 @@ func (c *compiler) compileSteps(spec file) {
 	if c.Poll = c.compileFollowUp("poll", spec.Poll); c.Poll != nil {
 		c.Poll.Every = cmp.Or(c.Poll.Every, defaultPollEvery)
 	}
-	c.Pay, c.Cancel = c.compileFollowUp("pay", spec.Pay), c.compileFollowUp("cancel", spec.Cancel)
-	c.noteFleeting(c.Prepare, c.Buy, c.Poll, c.Pay, c.Cancel)
+	if spec.Pay != nil {
+		c.compilePay(*spec.Pay)
+	}
+	c.Cancel = c.compileFollowUp("cancel", spec.Cancel)
+	c.noteFleeting(c.Prepare, c.Buy, c.Poll, c.PayLink, c.Pay, c.Cancel)
+}
+
+func (c *compiler) compilePay(spec paySpec) {
+	if spec.Prepare != nil {
+		c.PayLink = c.compileStep("pay.prepare", *spec.Prepare)
+		c.PayLink.preliminary, c.PayLink.Every = true, spec.Every.Std()
+	}
+	c.Pay = c.compileFollowUp("pay", &spec.followUpSpec)
 }
 
 // noteFleeting treats what a purchase captures, such as a link or a payment token, as secret. Ids are evidence, and stay.
@@ -143,7 +155,8 @@ func (s *Step) Read(response *fasthttp.Response, vars *Vars) Reading {
 		reading = Reading{Outcome: history.Won, Rule: -1}
 	}
 	if reading.Outcome == history.Won || reading.Outcome == history.Queued {
-		if reading.Lacking = s.capture(&r, vars); reading.Lacking != "" && s.preliminary {
+		asksAgain := reading.Outcome == history.Queued && s.Every > 0
+		if reading.Lacking = s.capture(&r, vars); reading.Lacking != "" && s.preliminary && !asksAgain {
 			reading.Outcome = history.Unknown
 		}
 	}

@@ -18,13 +18,16 @@ type Target struct {
 	Sale      scenarios.Sale
 	Endpoints []wire.Endpoint
 	Probes    *Probes
+	Metrics   *Metrics
 	Users     *Users
 	Secrets   *Secrets
 
-	Login                           []*Step
-	Prepare, Buy, Poll, Pay, Cancel *Step
-	Teardown                        *Command
-	Faults                          map[string]Fault
+	Login                []*Step
+	Views                map[string]*Step
+	Prepare, Buy, Poll   *Step
+	PayLink, Pay, Cancel *Step
+	Teardown             *Command
+	Faults               map[string]Fault
 
 	// What the run tells the target.
 	CommandEnv   []string
@@ -73,6 +76,9 @@ func Load(path string, allowedHosts []string) (*Target, error) {
 	c.declareUsers()
 	c.compileSteps(spec)
 	t.Probes = c.compileProbes(spec.Audit)
+	if spec.Metrics != nil {
+		t.Metrics = c.compileMetrics(*spec.Metrics)
+	}
 	if err := source.Err(); err != nil {
 		t.Close()
 		return nil, err

@@ -8,6 +8,7 @@ import (
 
 	"seckillctl/internal/history"
 	"seckillctl/internal/input"
+	"seckillctl/scenarios"
 )
 
 const (
@@ -20,6 +21,7 @@ type Users struct {
 	Roster history.Roster
 	Crowd  int
 
+	bots    scenarios.Bots   // whose accounts are the last of the crowd
 	columns map[int][]string // by slot
 	slots   []int
 }
@@ -96,6 +98,26 @@ func (t *Target) ReadUsers(crowd int, exactly bool) error {
 	}
 	t.Users = users
 	return nil
+}
+
+// SetAsideBots gives the last accounts of the crowd to the bots. Call it after ReadUsers and before LogIn.
+func (t *Target) SetAsideBots(bots scenarios.Bots) error {
+	if bots.AllAccounts() >= t.Users.Crowd {
+		return input.Errorf(t.source.Where("users"), "too few users: the bots' %d accounts leave no people among the %d in the load; add users, or lower crowd.bots",
+			bots.AllAccounts(), t.Users.Crowd)
+	}
+	t.Users.bots = bots
+	return nil
+}
+
+// People is how many of the crowd are not bots. They come first.
+func (u *Users) People() int { return u.Crowd - u.bots.AllAccounts() }
+
+func (u *Users) origin(buyer int) origin {
+	if people := u.People(); buyer >= people && buyer < u.Crowd {
+		return origin{n: (buyer - people) / u.bots.Accounts, bot: true}
+	}
+	return origin{n: buyer}
 }
 
 // UsersAwaitSetup reports that ReadUsers must not come before SetUp, which may write their file.

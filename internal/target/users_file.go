@@ -139,7 +139,7 @@ func (t *Target) findLayout(path string, text []byte) (layout, error) {
 				names[i] = strings.ToLower(cell)
 			}
 			absent := lacking(names, wanted)
-			switch resembles := len(absent) < len(wanted) || userColumn(names) >= 0; {
+			switch resembles := len(absent) < len(wanted) || userColumn(names) >= 0 || slices.ContainsFunc(names, t.needs); {
 			case resembles && len(absent) == 0 && len(names) > len(header.names):
 				header = layout{separator, rows, names, true}
 			case resembles && len(absent) > 0:

@@ -1,6 +1,7 @@
 package target
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +14,8 @@ const (
 	slotQuantity
 	slotRequestID
 	slotOrder
+
+	noSlot = -1
 )
 
 // scope gives each variable a slot, and knows which have a value by the step being compiled.
@@ -25,11 +28,16 @@ type scope struct {
 	headerDecides bool
 	columns       []string
 	fleeting      []int // slots that hold a secret for one purchase only
+
+	// The variables that the generator makes up, unless a column or a capture gives them.
+	traits []trait
+	item   int
+	inView bool
 }
 
 func newScope() *scope {
 	names := []string{"user", "quantity", "request_id", "order"}
-	return &scope{names: names, defined: slices.Clone(names[slotQuantity:slotOrder]), used: map[int]string{}}
+	return &scope{names: names, defined: slices.Clone(names[slotQuantity:slotOrder]), used: map[int]string{}, item: noSlot}
 }
 
 func (s *scope) slot(name string) int {
@@ -48,17 +56,33 @@ func (s *scope) define(name string) int {
 
 // use returns the slot of a variable that the value of key names, if it can have a value there.
 func (s *scope) use(key, name string) (int, bool) {
-	if !slices.Contains(s.defined, name) {
-		if !s.headerDecides || name == s.names[slotOrder] {
-			return 0, false
-		}
+	switch {
+	case slices.Contains(s.defined, name):
+	case name == "item" && s.inView:
+		s.item = s.slot(name)
+	case traits[name] != nil:
+		s.traits = append(s.traits, trait{s.define(name), traits[name]})
+	case s.headerDecides && name != s.names[slotOrder]:
 		s.columns = append(s.columns, name)
+		s.define(name)
+	default:
+		return 0, false
 	}
-	slot := s.define(name)
+	slot := s.slot(name)
 	if s.used[slot] == "" {
 		s.used[slot] = key
 	}
 	return slot, true
+}
+
+// offered lists the variables that a request may use at this point.
+func (s *scope) offered() []string {
+	names := slices.Concat(s.defined, slices.Collect(maps.Keys(traits)))
+	if s.inView {
+		names = append(names, "item")
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // Vars holds one buyer's variables, and the buffers for their requests. A sender reuses it, so nothing is allocated.
@@ -78,6 +102,9 @@ func (t *Target) NewVars(runID string) *Vars {
 func (v *Vars) Set(buyer, quantity int, seq int64) {
 	for slot := range v.values {
 		v.values[slot] = v.values[slot][:0]
+	}
+	for _, trait := range v.target.scope.traits { // first, so that a column replaces it
+		v.values[trait.slot] = trait.append(v.values[trait.slot], v.target.Users.origin(buyer))
 	}
 	v.target.Users.fill(v.values, buyer)
 	v.values[slotQuantity] = strconv.AppendInt(v.values[slotQuantity], int64(quantity), 10)

@@ -19,6 +19,10 @@ func (s *Shop) routes() http.Handler {
 	mux.HandleFunc("POST /api/orders/{id}/pay", s.byToken(s.finishAs(paid)))
 	mux.HandleFunc("POST /api/orders/{id}/cancel", s.byToken(s.finishAs(cancelled)))
 
+	mux.HandleFunc("GET /api/orders/{id}/ticket", s.byToken(s.link))
+	mux.HandleFunc("GET /api/sales/7", func(http.ResponseWriter, *http.Request) {})
+	mux.HandleFunc("GET /api/items/{id}", s.item)
+
 	mux.HandleFunc("POST /seckill/7", s.byToken(s.buyAlways200))
 
 	mux.HandleFunc("GET /sale/7/link", byGateway(s.link))
@@ -45,10 +49,13 @@ func (s *Shop) adminRoutes(mux *http.ServeMux) {
 		s.reset(stock)
 	})
 	admin("GET /admin/queue", func(w http.ResponseWriter, _ *http.Request) {
-		s.locked(func() { reply(w, http.StatusOK, object{"depth": len(s.queue), "paused": s.paused}) })
+		s.locked(func() { reply(w, http.StatusOK, object{"depth": len(s.queue) + len(s.overdue()), "paused": s.paused}) })
 	})
 	admin("GET /admin/cache", func(w http.ResponseWriter, _ *http.Request) {
 		s.locked(func() { reply(w, http.StatusOK, object{"stock": s.cache}) })
+	})
+	admin("GET /admin/metrics", func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintf(w, "# TYPE shop_item_reads_total counter\nshop_item_reads_total{store=\"sqlite\"} %d\n", s.Count("item reads"))
 	})
 	admin("POST /admin/writer/pause", func(http.ResponseWriter, *http.Request) { s.PauseWriter(true) })
 	admin("POST /admin/writer/unpause", func(http.ResponseWriter, *http.Request) { s.PauseWriter(false) })
@@ -102,6 +109,14 @@ func (s *Shop) logIn(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	reply(w, http.StatusOK, object{"data": object{"token": s.issue(s.sessions, form.Account)}})
+}
+
+// item knows the ids up to 10.
+func (s *Shop) item(w http.ResponseWriter, r *http.Request) {
+	s.locked(func() { s.counts["item reads"]++ })
+	if id, err := strconv.Atoi(r.PathValue("id")); err != nil || id > 10 {
+		w.WriteHeader(http.StatusNotFound)
+	}
 }
 
 func (s *Shop) buyJSON(w http.ResponseWriter, r *http.Request, user string) {

@@ -22,6 +22,7 @@ type order struct {
 	id       int64
 	user     string
 	deducted int
+	deadline time.Time
 }
 
 type answer int
@@ -61,6 +62,10 @@ func (s *Shop) sell(user string) (answer, int64) {
 	s.counts["wins"]++
 	o := order{id: firstOrderID + int64(s.counts["wins"]), user: user, deducted: 1}
 	s.holders[user] = o.id
+	if s.PayWithin > 0 {
+		o.deadline = time.Now().Add(s.PayWithin)
+		s.unpaid[o.id] = o
+	}
 	return s.place(o), o.id
 }
 
@@ -116,12 +121,18 @@ func (s *Shop) finish(user string, id int64, status int) bool {
 	if s.holders[user] != id || !s.stored[id] {
 		return false
 	}
+	delete(s.unpaid, id)
 	if status == paid {
 		if s.counts["payments"]++; s.Flaw != PaymentNotStored || s.counts["payments"] > 1 {
 			s.commit(statement("UPDATE orders SET status = ? WHERE id = ?", paid, id))
 		}
 		return true
 	}
+	s.release(user, id)
+	return true
+}
+
+func (s *Shop) release(user string, id int64) {
 	units := 1
 	if s.Flaw == CancelReturnsExtra {
 		units = 2
@@ -129,7 +140,31 @@ func (s *Shop) finish(user string, id int64, status int) bool {
 	delete(s.holders, user)
 	s.cache += units
 	s.commit(statement("UPDATE orders SET status = ? WHERE id = ?", cancelled, id), statement("UPDATE sales SET stock = stock + ?", units))
-	return true
+}
+
+func (s *Shop) overdue() (orders []order) {
+	for _, o := range s.unpaid {
+		if time.Now().After(o.deadline) {
+			orders = append(orders, o)
+		}
+	}
+	return orders
+}
+
+func (s *Shop) sweep() {
+	for s.PayWithin > 0 {
+		select {
+		case <-s.stopped:
+			return
+		case <-time.After(5 * time.Millisecond):
+		}
+		s.locked(func() {
+			for _, o := range s.overdue() {
+				delete(s.unpaid, o.id)
+				s.release(o.user, o.id)
+			}
+		})
+	}
 }
 
 // await lets other requests through until the event has happened.

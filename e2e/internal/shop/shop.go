@@ -58,6 +58,7 @@ type Options struct {
 
 	StoreEvery  time.Duration // a writer stores one order in this time, after the reply
 	IdleTimeout time.Duration
+	PayWithin   time.Duration // after which an unpaid order expires
 
 	// Every so many times, the shop...
 	HangsUpEvery   int // stores a win and drops the connection
@@ -74,6 +75,7 @@ type Shop struct {
 	t                  testing.TB
 	lastSold, soldOut  chan struct{}
 	stopped, writerEnd chan struct{}
+	sweeping           sync.WaitGroup
 
 	mu       sync.Mutex
 	cache    int
@@ -84,6 +86,7 @@ type Shop struct {
 	stored   map[int64]bool
 	queue    []order
 	lost     []order
+	unpaid   map[int64]order   // if they expire
 	sessions map[string]string // user, by token
 	links    map[string]string // user, by link or pay code
 	secrets  []string
@@ -94,7 +97,7 @@ type Shop struct {
 func Start(t testing.TB, options Options) *Shop {
 	t.Helper()
 	s := &Shop{
-		Options: options, t: t, sessions: map[string]string{}, links: map[string]string{}, counts: map[string]int{},
+		Options: options, t: t, sessions: map[string]string{}, links: map[string]string{}, counts: map[string]int{}, unpaid: map[int64]order{},
 		lastSold: make(chan struct{}), soldOut: make(chan struct{}), stopped: make(chan struct{}), writerEnd: make(chan struct{}),
 		secrets: append([]string{Password, AdminToken}, options.Tokens...),
 	}
@@ -117,9 +120,11 @@ func Start(t testing.TB, options Options) *Shop {
 		s.Start()
 	}
 	go s.write()
+	s.sweeping.Go(s.sweep)
 	t.Cleanup(func() {
 		close(s.stopped)
 		<-s.writerEnd
+		s.sweeping.Wait()
 		s.Close()
 	})
 	return s
@@ -151,7 +156,7 @@ func (s *Shop) openSQLite() {
 	s.Ledger, s.LedgerURL = db, "sqlite:"+path
 }
 
-// Count is how many "buys", "links", "wins" or "idle closes" the shop has seen.
+// Count is how many "buys", "links", "wins", "item reads" or "idle closes" the shop has seen.
 func (s *Shop) Count(what string) (n int) {
 	s.locked(func() { n = s.counts[what] })
 	return n
