@@ -4,8 +4,9 @@ if not ready or stopped or left > 0 and left <= busy_at then
   return 0
 end
 local gap, most = 1000 / tonumber(ARGV[4]), tonumber(ARGV[5])
--- The pace is kept here, so that it is the same however many workers call. An idle room saves up 100 ms of turns.
-local last = math.max(tonumber(redis.call('HGET', KEYS[1], 'admitted_at') or 0), now - math.max(100, gap))
+-- The pace is kept here, so that it is the same however many workers call. An idle room saves up one turn and 100 ms:
+-- one turn exactly could round to none, for ever.
+local last = math.max(tonumber(redis.call('HGET', KEYS[1], 'admitted_at') or 0), now - gap - 100)
 local turns = left == 0 and most or math.min(most, math.floor((now - last) / gap))
 local waiting = turns > 0 and redis.call('LRANGE', KEYS[4], 0, turns - 1) or {}
 if #waiting == 0 then

@@ -33,10 +33,7 @@ func (s *Seller) Reorder(ctx context.Context, buyer string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	claims, err := result.StringSlice()
-	if err != nil {
-		return "", err
-	}
-	order, err := parseClaim(claims[0])
+	claim, _ := result.Text()
+	order, err := parseClaim(claim)
 	return order.ID, err
 }

@@ -76,7 +76,7 @@ func (w *Worker) moment(ctx context.Context) (m moment, err error) {
 	return m, errors.Join(queueErr, ledgerErr, err)
 }
 
-// claims reads an epoch's claims, by buyer.
+// claims reads an epoch's claims, by buyer, as the replicas hold them too.
 func (w *Worker) claims(ctx context.Context, epoch int64) (map[string]sale.Order, error) {
 	claims := map[string]sale.Order{}
 	for cursor, more := uint64(0), true; more; more = cursor != 0 {
@@ -89,7 +89,7 @@ func (w *Worker) claims(ctx context.Context, epoch int64) (map[string]sale.Order
 			continue
 		}
 		var values *redis.SliceCmd
-		if err := w.Redis.Do(ctx, func(pipe redis.Pipeliner) { values = pipe.MGet(ctx, keys...) }); err != nil {
+		if err := w.Redis.Confirmed(ctx, func(pipe redis.Pipeliner) { values = pipe.MGet(ctx, keys...) }); err != nil {
 			return nil, err
 		}
 		for _, value := range values.Val() {
@@ -109,19 +109,23 @@ func (w *Worker) Repair(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := w.Ledger.RecountStock(ctx, w.Sale.ID); err != nil {
-		return err
+	if !standing.Installed { // halting an epoch that is only staged would leave it neither open nor able to end
+		return ledger.ErrRebuilding
 	}
+	// The recount can make the guard halt the sale, so the claims are read first, and do not go by the outbox.
 	claims, err := w.claims(ctx, standing.Epoch)
 	if err != nil {
 		return err
 	}
-	var buyers []any
-	for buyer := range claims {
-		buyers = append(buyers, buyer)
+	if err := w.Ledger.RecountStock(ctx, w.Sale.ID); err != nil {
+		return err
 	}
-	for chunk := range slices.Chunk(buyers, claimsPerCall) {
-		if _, err := w.run(ctx, resendScript, chunk...); err != nil {
+	var entries []ledger.Entry
+	for _, order := range claims {
+		entries = append(entries, ledger.Entry{Order: order, Epoch: standing.Epoch})
+	}
+	for chunk := range slices.Chunk(entries, claimsPerCall) {
+		if _, err := w.Write(ctx, chunk); err != nil {
 			return err
 		}
 	}

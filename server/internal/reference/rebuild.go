@@ -90,6 +90,9 @@ func (w *Worker) install(ctx context.Context, standing ledger.Standing) error {
 	if err := w.Ledger.MarkInstalled(ctx, w.Sale.ID, standing.Epoch); err != nil {
 		return err
 	}
+	if err := w.Sync(ctx); err != nil { // a stop that came during the load found no epoch to tell
+		return err
+	}
 	slog.Info("sale loaded into Redis", "sale", w.Sale.ID, "epoch", standing.Epoch, "stock", standing.Stock, "claims", len(orders))
 	return w.open(ctx, standing.Epoch)
 }
