@@ -2,13 +2,17 @@
 package admin
 
 import (
+	"cmp"
+	"context"
 	"crypto/subtle"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"strconv"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"github.com/redis/go-redis/v9"
@@ -17,7 +21,10 @@ import (
 	"seckillctl/server/internal/office"
 )
 
-const maxBody = 64 << 10
+const (
+	maxBody  = 64 << 10
+	patience = time.Minute // for a route that waits on a store
+)
 
 // Desk is what the routes work on.
 type Desk struct {
@@ -82,7 +89,9 @@ func (d Desk) Handler() http.Handler {
 
 func asJSON[T any](handle func(*http.Request) (T, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		if body, err := handle(r); err != nil {
+		ctx, cancel := context.WithTimeout(r.Context(), patience)
+		defer cancel()
+		if body, err := handle(r.WithContext(ctx)); err != nil {
 			writeError(w, err)
 		} else {
 			writeJSON(w, http.StatusOK, body)
@@ -113,15 +122,18 @@ func readJSON[T any](r *http.Request, into *T) error {
 	decoder := json.NewDecoder(r.Body)
 	decoder.DisallowUnknownFields()
 	err := decoder.Decode(into)
+	if err == nil {
+		if _, err = decoder.Token(); errors.Is(err, io.EOF) {
+			return nil
+		}
+		err = cmp.Or(err, errors.New("more follows it"))
+	}
 	if _, huge := errors.AsType[*http.MaxBytesError](err); huge {
 		return refuse(http.StatusRequestEntityTooLarge, "the body is larger than %d bytes", maxBody)
-	} else if err != nil {
-		return refuse(http.StatusBadRequest, "the body is not the JSON that this route takes: %v", err)
+	} else if errors.Is(err, os.ErrDeadlineExceeded) {
+		return refuse(http.StatusRequestTimeout, "the body came too slowly")
 	}
-	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
-		return refuse(http.StatusBadRequest, "the body goes on after its JSON")
-	}
-	return nil
+	return refuse(http.StatusBadRequest, "the body is not the JSON that this route takes: %v", err)
 }
 
 // maxID is what JSON readers and Lua hold exactly.

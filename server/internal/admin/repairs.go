@@ -22,8 +22,7 @@ func (d Desk) drift(r *http.Request) (sale.Drift, error) { return d.reconcile(r,
 func (d Desk) repair(r *http.Request) (sale.Drift, error) { return d.reconcile(r, true) }
 
 func (d Desk) reconcile(r *http.Request, repair bool) (sale.Drift, error) {
-	ctx, cancel := context.WithTimeout(r.Context(), patience)
-	defer cancel()
+	ctx := r.Context()
 	id, err := idOf(r)
 	if err != nil {
 		return sale.Drift{}, err

@@ -1,7 +1,6 @@
 package admin
 
 import (
-	"context"
 	"net/http"
 	"time"
 
@@ -14,7 +13,7 @@ import (
 const (
 	maxStock = 1_000_000_000
 	maxPrice = 1_000_000_000_000 // times the largest quantity, it still fits 64 bits
-	patience = time.Minute
+	lastYear = 9999              // that JSON can write
 )
 
 type terms struct {
@@ -49,7 +48,7 @@ func (d Desk) listSales(r *http.Request) (map[string][]saleReply, error) {
 
 func readSale(r *http.Request) (sale.Sale, error) {
 	id, err := idOf(r)
-	t := terms{Item: id, PayWithin: unit.Duration(15 * time.Minute)}
+	t := terms{Item: id, Price: -1, PayWithin: unit.Duration(15 * time.Minute)} // a forgotten price must not make the item free
 	if err == nil {
 		err = readJSON(r, &t)
 	}
@@ -62,8 +61,12 @@ func readSale(r *http.Request) (sale.Sale, error) {
 	switch {
 	case err != nil:
 		return s, err
-	case s.Stock < 1 || s.Stock > maxStock || s.Price < 0 || s.Price > maxPrice || s.Item < 1:
-		return s, refuse(http.StatusBadRequest, "give a stock from 1 to %d, a price from 0 to %d, and an item from 1 up", maxStock, maxPrice)
+	case s.Stock < 1 || s.Stock > maxStock || s.Price < 0 || s.Price > maxPrice || s.Item < 1 || s.Item > maxID:
+		return s, refuse(http.StatusBadRequest, "give a stock from 1 to %d, a price from 0 to %d, and an item from 1 to %d", maxStock, maxPrice, maxID)
+	case t.PayWithin > 0 && s.PayWithin == 0:
+		return s, refuse(http.StatusBadRequest, "give a pay_within of 1ms or more, or 0s for orders that never expire")
+	case max(s.Opens.Year(), s.Closes.Year()) > lastYear:
+		return s, refuse(http.StatusBadRequest, "the sale must open and close by the year %d", lastYear)
 	case !s.Opens.IsZero() && s.Opens.UnixMilli() <= 0:
 		return s, refuse(http.StatusBadRequest, "leave opens out for a sale that is open from the start")
 	case !s.Closes.IsZero() && (!s.Closes.After(s.Opens) || s.Closes.Before(time.Now())):
@@ -74,8 +77,7 @@ func readSale(r *http.Request) (sale.Sale, error) {
 
 // createSale returns once the stock is in Redis. It may be repeated, and never reloads a running sale.
 func (d Desk) createSale(r *http.Request) (created saleReply, err error) {
-	ctx, cancel := context.WithTimeout(r.Context(), patience)
-	defer cancel()
+	ctx := r.Context()
 	s, err := readSale(r)
 	if err != nil {
 		return created, err

@@ -99,26 +99,25 @@ func (in *Instance) checkCoupon(c call, code string) bool {
 	if code == "" {
 		return true
 	}
-	free, err := within(in.ledgerPool, func() (bool, error) {
-		if !isID([]byte(code)) {
-			return false, nil
-		}
-		return in.Ledger.CouponIsFree(c.ctx, code, c.buyer)
-	})
+	var free bool
+	var err error
+	if isID([]byte(code)) {
+		free, err = within(in.ledgerPool, func() (bool, error) { return in.Ledger.CouponIsFree(c.ctx, code, c.buyer) })
+	}
 	if err != nil {
-		tryAgain(c.http, http.StatusServiceUnavailable, "the coupon cannot be checked now")
+		cannotRead(c.http, err)
 	} else if !free {
 		reject(c.http, http.StatusBadRequest, "the coupon is not this buyer's, or another order holds it")
 	}
-	return free
+	return free && err == nil
 }
 
 func (in *Instance) newLink(c call) {
 	switch {
 	case c.booth.SoldOut():
-		refuse(c.http, sale.SoldOut)
+		answer(c.http, sale.SoldOut)
 	case !c.booth.Selling():
-		refuse(c.http, sale.Closed)
+		answer(c.http, sale.Closed)
 	default:
 		send(c.http, http.StatusOK, map[string]string{"link": in.gate.NewLink(c.booth.ID, c.buyer)})
 	}

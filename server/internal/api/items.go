@@ -29,7 +29,7 @@ func (in *Instance) showItem(c call) {
 	case errors.Is(err, items.ErrNoItem):
 		reject(c.http, http.StatusNotFound, "no such item")
 	case err != nil:
-		tryAgain(c.http, http.StatusServiceUnavailable, rootCause(err).Error())
+		cannotRead(c.http, err)
 	default:
 		in.Visits.Record(id)
 		c.http.SetBody(body)

@@ -34,10 +34,15 @@ func (in *Instance) ownOrder(c call) (ledger.Record, bool) {
 	if errors.Is(err, ledger.ErrNoOrder) {
 		status, err = in.statusOf(c)
 	}
+	if status.OrderID == c.id && status.Stored { // just now, or by a strategy that keeps no states
+		if record, err = in.record(c, c.booth.ID, c.id); errors.Is(err, ledger.ErrNoOrder) {
+			err = nil
+		}
+	}
 	switch {
 	case err != nil:
-		tryAgain(c.http, http.StatusServiceUnavailable, rootCause(err).Error())
-	case status.OrderID == c.id:
+		cannotRead(c.http, err)
+	case status.OrderID == c.id && !status.Stored:
 		tryAgain(c.http, http.StatusTooEarly, "the order is not stored yet")
 	case record.Buyer != c.buyer:
 		reject(c.http, http.StatusNotFound, "this buyer has no such order")

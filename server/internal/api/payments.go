@@ -74,7 +74,7 @@ func (in *Instance) sandboxPay(c call) {
 func (in *Instance) settle(c call, body []byte, signature string) {
 	paid, err := in.PaymentSecret.ReadCallback(body, signature)
 	var record ledger.Record
-	if err == nil && (!isID([]byte(paid.Order)) || !isID([]byte(paid.Payment))) {
+	if err == nil && (paid.Sale < 1 || paid.Amount < 0 || !isID([]byte(paid.Order)) || !isID([]byte(paid.Payment))) {
 		err = payment.ErrMalformed
 	}
 	if err == nil {
@@ -84,7 +84,7 @@ func (in *Instance) settle(c call, body []byte, signature string) {
 		record, err = within(in.ledgerPool, func() (ledger.Record, error) { return in.Ledger.Pay(c.ctx, paid.Sale, paid.Order, paid.Payment) })
 	}
 	refund := func(why string) {
-		payments.WithLabelValues("refund").Inc()
+		paymentsRefused.Inc()
 		reject(c.http, http.StatusConflict, why+"; refund this payment")
 	}
 	switch {
@@ -97,7 +97,7 @@ func (in *Instance) settle(c call, body []byte, signature string) {
 	case err != nil:
 		fail(c.http, err)
 	case record.State == sale.Paid && record.Payment == paid.Payment:
-		payments.WithLabelValues("paid").Inc()
+		paymentsTaken.Inc()
 		send(c.http, http.StatusOK, shown(record))
 	case record.State == sale.Unpaid:
 		refund(fmt.Sprintf("the order costs %d", record.Amount()))

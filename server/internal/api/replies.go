@@ -45,8 +45,11 @@ func refuse(c *fasthttp.RequestCtx, outcome sale.Outcome) {
 	answer(c, outcome)
 }
 
-// answer is refuse for a buy that has been counted before.
+// answer is refuse without counting a buy.
 func answer(c *fasthttp.RequestCtx, outcome sale.Outcome) {
+	if refusals[outcome].status == http.StatusServiceUnavailable {
+		c.Response.Header.Set("Retry-After", "1")
+	}
 	c.SetStatusCode(refusals[outcome].status)
 	c.Response.SetBodyRaw(refusals[outcome].body)
 }
@@ -67,6 +70,14 @@ func fail(c *fasthttp.RequestCtx, err error) {
 		return
 	}
 	notKnown(c, err)
+}
+
+// cannotRead is for a store that failed before anything was changed.
+func cannotRead(c *fasthttp.RequestCtx, err error) {
+	if !errors.Is(err, pool.ErrExhausted) { // whose wrapping names the pool
+		err = rootCause(err)
+	}
+	tryAgain(c, http.StatusServiceUnavailable, err.Error())
 }
 
 func notKnown(c *fasthttp.RequestCtx, err error) {

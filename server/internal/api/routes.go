@@ -98,7 +98,7 @@ func (in *Instance) serve(r *route, c call, saleID []byte) {
 			return
 		}
 	}
-	bearer := bytes.TrimPrefix(c.http.Request.Header.Peek("Authorization"), []byte("Bearer "))
+	bearer, named := bytes.CutPrefix(c.http.Request.Header.Peek("Authorization"), []byte("Bearer "))
 	switch ok := false; r.access {
 	case buyers:
 		if c.buyer, ok = in.tokens.Buyer(bearer); !ok {
@@ -106,7 +106,7 @@ func (in *Instance) serve(r *route, c call, saleID []byte) {
 			return
 		}
 	case admins:
-		if subtle.ConstantTimeCompare(bearer, []byte(in.AdminToken)) != 1 {
+		if !named || subtle.ConstantTimeCompare(bearer, []byte(in.AdminToken)) != 1 {
 			reject(c.http, http.StatusUnauthorized, "send the admin token as Authorization: Bearer TOKEN")
 			return
 		}

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"bytes"
 	"net/http"
 	"time"
 
@@ -61,7 +62,8 @@ func (*Instance) showPage(c call) {
 	header.Set("Cache-Control", "public, max-age=300")
 	header.Set("Content-Security-Policy", page.Policy)
 	header.Set("ETag", page.ETag)
-	if string(c.http.Request.Header.Peek("If-None-Match")) == page.ETag {
+	// A CDN that compresses the page asks with W/ before the tag.
+	if bytes.Contains(c.http.Request.Header.Peek("If-None-Match"), []byte(page.ETag)) {
 		c.http.SetStatusCode(http.StatusNotModified)
 		return
 	}

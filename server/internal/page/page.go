@@ -22,8 +22,8 @@ var (
 	// ETag changes when the page does.
 	ETag = `"` + digest(string(HTML)) + `"`
 	// Policy lets the page run its own script and style, and talk to its own origin.
-	Policy = fmt.Sprintf("default-src 'none'; connect-src 'self'; img-src data:; frame-ancestors 'none'; style-src 'sha256-%s'; script-src 'sha256-%s'",
-		digest(style), digest(script))
+	Policy = fmt.Sprintf("default-src 'none'; connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "+
+		"style-src 'sha256-%s'; script-src 'sha256-%s'", digest(style), digest(script))
 )
 
 func digest(text string) string {

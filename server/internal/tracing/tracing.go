@@ -3,6 +3,8 @@ package tracing
 
 import (
 	"context"
+	"math/rand/v2"
+	"net/url"
 	"time"
 
 	"go.opentelemetry.io/otel/attribute"
@@ -32,12 +34,18 @@ func Open(ctx context.Context, config settings.Traces, service string) (*Tracer,
 	if config.Endpoint == "" {
 		return nil, nil
 	}
-	exporter, err := otlptracehttp.New(ctx, otlptracehttp.WithEndpointURL(config.Endpoint))
+	endpoint, err := url.Parse(config.Endpoint)
 	if err != nil {
 		return nil, err
 	}
-	// A caller's own sampling flag is not believed: a crowd could set it on every request.
-	share := sdk.TraceIDRatioBased(float64(config.Sample) / 100)
+	if endpoint.Path == "" || endpoint.Path == "/" {
+		endpoint.Path = "/v1/traces"
+	}
+	exporter, err := otlptracehttp.New(ctx, otlptracehttp.WithEndpointURL(endpoint.String()))
+	if err != nil {
+		return nil, err
+	}
+	var share sdk.Sampler = lottery(config.Sample / 100)
 	if service == Worker {
 		share = sdk.AlwaysSample() // only sampled orders carry a trace
 	}
@@ -45,6 +53,19 @@ func Open(ctx context.Context, config settings.Traces, service string) (*Tracer,
 		sdk.WithResource(resource.NewSchemaless(attribute.String("service.name", service))))
 	return &Tracer{provider, provider.Tracer("seckillctl")}, nil
 }
+
+// lottery samples a share of the spans at random. It heeds neither the caller's flag nor the trace id, from which the
+// usual ratio sampler draws: a crowd could choose both, and have every request traced.
+type lottery float64
+
+func (l lottery) ShouldSample(sdk.SamplingParameters) sdk.SamplingResult {
+	if rand.Float64() < float64(l) {
+		return sdk.SamplingResult{Decision: sdk.RecordAndSample}
+	}
+	return sdk.SamplingResult{Decision: sdk.Drop}
+}
+
+func (lottery) Description() string { return "lottery" }
 
 // The services.
 const (
