@@ -23,8 +23,9 @@ import (
 )
 
 var (
-	rounds = flag.Int("rounds", 5, "alternating rounds")
-	length = flag.Duration("length", 4*time.Second, "length of each run")
+	rounds  = flag.Int("rounds", 5, "alternating rounds")
+	length  = flag.Duration("length", 4*time.Second, "length of each run")
+	earlier = flag.String("earlier", "", "an earlier build of seckillctl, to race the server against")
 )
 
 type contender struct {

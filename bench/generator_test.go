@@ -41,7 +41,8 @@ buy:
 // TestGenerator counts the CPU time of each process while it sends and records. Like vegeta, seckillctl makes its
 // report afterwards; a row of its own shows the whole command.
 func TestGenerator(t *testing.T) {
-	dir, address := t.TempDir(), startNginx(t)
+	dir := t.TempDir()
+	address, _ := startNginx(t)
 	url, duration, target := "http://"+address+"/buy?user=1", length.String(), filepath.Join(dir, "target.yaml")
 	write(t, target, fmt.Sprintf(nginxTarget, address))
 	perCPUSecond := func(command func() *exec.Cmd, count func(output string) float64) func() float64 {
@@ -92,7 +93,7 @@ func TestGenerator(t *testing.T) {
 	)
 }
 
-func startNginx(t *testing.T) (address string) {
+func startNginx(t *testing.T) (address string, pid int) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
@@ -118,7 +119,7 @@ func startNginx(t *testing.T) (address string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return address
+	return address, nginx.Process.Pid
 }
 
 func write(t *testing.T, path, text string) {

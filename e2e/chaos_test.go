@@ -33,7 +33,10 @@ func TestTheReferencePassesEveryFaultScenario(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			u := userWithRedis(t)
-			u.run(exitPass, "chaos", u.unhurried(name)).prints("0 missing", "landed, recovered in", "inject", "heal", "ready")
+			run := u.run(exitPass, "chaos", u.unhurried(name)).prints("0 missing", "landed, recovered in", "inject", "heal", "ready")
+			if name == "pool-exhaustion" {
+				run.prints("refused by an exhausted pool (redis)")
+			}
 			if sold := u.report().Orders.LiveUnits; sold != int64(scenario.Sale.Stock) {
 				t.Errorf("sold %d of %d units", sold, scenario.Sale.Stock)
 			}

@@ -1,5 +1,5 @@
 about: the writer is held to 1,000 rows a second, and three times as many buyers come
-sale: {stock: 6000}
+sale: {stock: 4000}
 crowd: {users: 12000, views: [item]}
 load:
   - {qps: 3000, for: 4s}

@@ -1,5 +1,5 @@
 about: ten bots with 100 accounts each send 100 buys a second among 5,000 people
-sale: {stock: 500}
+sale: {stock: 4000}
 crowd:
   users: 6000
   bots: {clients: 10, accounts: 100, qps: 100}

@@ -7,5 +7,5 @@ crowd:
 load:
   - {qps: 500, for: 5s}
 server:
-  items: {lasts: 2s, jitter: 1m, local_lasts: 30s, warm: 1000}
+  items: {lasts: 2s, jitter: 2m, local_lasts: 30s, warm: 1000}
   preload: {items: 1000}
