@@ -17,6 +17,9 @@ SELECT {sale} FROM sales WHERE id = ?;
 
 -- With no statistics, SQLite would rather walk all of a sale's orders by the primary key.
 
+-- name: buyers_with_orders
+SELECT buyer FROM orders INDEXED BY orders_live_buyer WHERE sale_id = ? AND state IN ('unpaid', 'paid') AND buyer IN (?*);
+
 -- name: overdue_orders
 SELECT id, buyer, quantity FROM orders INDEXED BY orders_due
 WHERE sale_id = ? AND state = 'unpaid' AND expires_at > 0 AND expires_at < ? ORDER BY expires_at LIMIT 1000;
