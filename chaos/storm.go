@@ -38,7 +38,7 @@ func drawStorm(storm scenarios.Fault, seed int64, topology string) (faults []sce
 		}
 		faults = append(faults, fault)
 		at += fault.For.Std() + stormCalm + tenths(0, 5)
-		if kind.failsOver && topology != "standalone" {
+		if kind.failsOver && slices.Contains(replicatedTopologies, topology) {
 			at += failoverTime
 		}
 	}

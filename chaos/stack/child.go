@@ -62,13 +62,6 @@ func runMiniredis(ctx context.Context, port string) error {
 	}
 }
 
-func compiledParts() map[string]string {
-	return map[string]string{
-		"queue":  "NATS JetStream " + nats.VERSION,
-		"ledger": "SQLite (modernc.org/sqlite " + moduleVersion("modernc.org/sqlite") + ")",
-	}
-}
-
 func moduleVersion(path string) string {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, module := range info.Deps {

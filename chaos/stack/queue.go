@@ -4,9 +4,13 @@ import (
 	"context"
 	"net"
 	"strconv"
+
+	nats "github.com/nats-io/nats-server/v2/server"
 )
 
-func (s *Stack) startQueue(ctx context.Context) error {
+var brokers = []part{{name: "nats", start: (*Stack).startNATS}}
+
+func (s *Stack) startNATS(ctx context.Context) error {
 	node, err := s.newNode("nats", s.self)
 	if err != nil {
 		return err
@@ -23,6 +27,7 @@ func (s *Stack) startQueue(ctx context.Context) error {
 		_, err = conn.Read(make([]byte, 1)) // NATS speaks first, once JetStream has recovered
 		return err
 	}
-	s.Queue = node
+	s.Queue, s.queueAt = node, func(address string) string { return "nats://" + address }
+	s.setPart("queue", "NATS JetStream "+nats.VERSION)
 	return node.Start(ctx)
 }

@@ -68,7 +68,7 @@ func (s *Stack) startRedis(ctx context.Context) error {
 	}
 	info, err := r.Client(r.data[0]).InfoMap(ctx, "server").Result()
 	version := cmp.Or(info["Server"]["valkey_version"], info["Server"]["redis_version"])
-	s.Parts["redis"] = fmt.Sprintf("%s %s, %s", filepath.Base(program), version, arrangement)
+	s.setPart("redis", fmt.Sprintf("%s %s, %s", filepath.Base(program), version, arrangement))
 	return err
 }
 
@@ -84,7 +84,8 @@ func (r *Redis) startEmulated(ctx context.Context) error {
 	}
 	node.args = []string{ChildCommand, "miniredis", strconv.Itoa(node.port)}
 	r.data, r.Shard, r.url = []*Node{node}, []*Node{node}, "redis://"+node.Address
-	r.stack.Emulated, r.stack.Parts["redis"] = true, "emulated by miniredis "+moduleVersion("github.com/alicebob/miniredis/v2")
+	r.stack.Emulated = true
+	r.stack.setPart("redis", "emulated by miniredis "+moduleVersion("github.com/alicebob/miniredis/v2"))
 	return node.Start(ctx)
 }
 

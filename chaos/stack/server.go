@@ -25,9 +25,18 @@ func (s *Stack) startServer(ctx context.Context) error {
 	}
 	shared := []string{
 		"serve", "--strategy", scenario.Stack.Strategy, "--stock", fmt.Sprint(scenario.Sale.Stock), "--work", scenario.Stack.Work.String(),
-		"--pay-within", scenario.Sale.PayWithin.String(), "--config", config, "--redis-url", s.Redis.url, "--db-url", "sqlite:" + s.LedgerPath(),
+		"--pay-within", scenario.Sale.PayWithin.String(), "--config", config,
 	}
 	routes, err := s.routeFlags()
+	if err != nil {
+		return err
+	}
+	// The URLs hold passwords, so they stay off the command lines. The audit goes past the links.
+	direct, err := s.urls(func(node *Node) (string, error) { return node.Address, nil })
+	if err != nil {
+		return err
+	}
+	linked, err := s.urls(s.route)
 	if err != nil {
 		return err
 	}
@@ -45,7 +54,7 @@ func (s *Stack) startServer(ctx context.Context) error {
 		if err != nil {
 			return nil, err
 		}
-		node.args, node.env = slices.Concat(shared, []string{"--role", role, "--listen", node.Address}), secrets
+		node.args, node.env = slices.Concat(shared, []string{"--role", role, "--listen", node.Address}), slices.Concat(secrets, linked)
 		node.answers = func(ctx context.Context) error { return answers(ctx, node.Address, "/health") }
 		node.patience += preloadPatience * s.preloadTime()
 		return node, nil
@@ -80,7 +89,7 @@ func (s *Stack) startServer(ctx context.Context) error {
 	})
 	group.Go(func() error {
 		command := exec.CommandContext(ctx, s.self, describe...)
-		command.Env = append(os.Environ(), secrets...)
+		command.Env = slices.Concat(os.Environ(), secrets, direct)
 		if output, err := command.CombinedOutput(); err != nil {
 			return cmp.Or(context.Cause(ctx), fmt.Errorf("cannot write the server's target file: %w: %s", err, output))
 		}
@@ -89,12 +98,15 @@ func (s *Stack) startServer(ctx context.Context) error {
 	return group.Wait()
 }
 
-func (s *Stack) routeFlags() ([]string, error) {
-	queue, err := s.route(s.Queue)
-	if err != nil {
-		return nil, err
+func (s *Stack) urls(reach func(*Node) (string, error)) (env []string, err error) {
+	var queue, ledger string
+	if queue, err = reach(s.Queue); err == nil && s.DB != nil {
+		ledger, err = reach(s.DB)
 	}
-	flags := []string{"--queue-url", "nats://" + queue}
+	return []string{"SECKILL_REDIS_URL=" + s.Redis.url, "SECKILL_QUEUE_URL=" + s.queueAt(queue), "SECKILL_DB_URL=" + s.ledgerAt(ledger)}, err
+}
+
+func (s *Stack) routeFlags() (flags []string, _ error) {
 	for _, node := range s.Redis.Shard {
 		address, err := s.route(node)
 		if err != nil {

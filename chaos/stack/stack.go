@@ -1,5 +1,5 @@
-// Package stack starts, kills and restarts the nodes of the bundled sale: Redis, the queue, the API instances and
-// the worker. Each is a real process on a loopback port, and none outlives this one.
+// Package stack starts, kills and restarts the nodes of the bundled sale: Redis, the queue, the database, the API
+// instances and the worker. Each is a real process on a loopback port, and none outlives this one.
 package stack
 
 import (
@@ -40,8 +40,11 @@ type Stack struct {
 
 	Redis   *Redis
 	Queue   *Node
+	DB      *Node // nil for SQLite
 	Worker  *Node
 	Servers []*Node
+
+	queueAt, ledgerAt Locator
 
 	options Options
 	self    string // this program, which also runs the queue and the server
@@ -65,7 +68,7 @@ func Start(ctx context.Context, options Options) (*Stack, error) {
 	}
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
-	s := &Stack{options: options, self: self, dir: dir, Parts: compiledParts()}
+	s := &Stack{options: options, self: self, dir: dir, Parts: map[string]string{}}
 	s.options.OnCrash = func(err error) {
 		abort(err)
 		options.OnCrash(err)
@@ -80,7 +83,8 @@ func Start(ctx context.Context, options Options) (*Stack, error) {
 
 	stores, storesCtx := errgroup.WithContext(ctx)
 	stores.Go(func() error { return s.startRedis(storesCtx) })
-	stores.Go(func() error { return s.startQueue(storesCtx) })
+	stores.Go(func() error { return named(brokers, options.Scenario.Stack.Queue).start(s, storesCtx) })
+	stores.Go(func() error { return named(databases, options.Scenario.Stack.DB).start(s, storesCtx) })
 	if err = stores.Wait(); err == nil {
 		err = s.startServer(ctx)
 	}
@@ -122,7 +126,10 @@ func (s *Stack) Nodes() []*Node {
 
 // Healthy fails until every node answers and Redis is whole.
 func (s *Stack) Healthy(ctx context.Context) error {
-	for _, node := range append([]*Node{s.Queue, s.Worker}, s.Servers...) {
+	for _, node := range append([]*Node{s.Queue, s.DB, s.Worker}, s.Servers...) {
+		if node == nil {
+			continue
+		}
 		if err := node.answers(ctx); err != nil {
 			return fmt.Errorf("%s: %w", node.Name, err)
 		}
@@ -130,8 +137,11 @@ func (s *Stack) Healthy(ctx context.Context) error {
 	return s.Redis.Healthy(ctx)
 }
 
-// LedgerPath is the SQLite file.
-func (s *Stack) LedgerPath() string { return filepath.Join(s.dir, "ledger.db") }
+func (s *Stack) setPart(part, version string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.Parts[part] = version
+}
 
 // CheckDisk fails if the nodes have run out of space, which would otherwise look like the sale's fault.
 func (s *Stack) CheckDisk() error {

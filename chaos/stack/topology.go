@@ -32,9 +32,10 @@ type topology interface {
 }
 
 var topologies = map[string]func(*Redis) topology{
-	"standalone": func(r *Redis) topology { return standalone{r} },
-	"sentinel":   func(r *Redis) topology { return &sentinelGroup{Redis: r} },
-	"cluster":    func(r *Redis) topology { return cluster{r} },
+	"standalone":  func(r *Redis) topology { return standalone{r} },
+	"sentinel":    func(r *Redis) topology { return &sentinelGroup{Redis: r} },
+	"independent": func(r *Redis) topology { return independent{standalone{r}} },
+	"cluster":     func(r *Redis) topology { return cluster{r} },
 }
 
 // replicated are the settings of a node that has or is a replica. Replicas make a win durable here, so the

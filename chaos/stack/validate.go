@@ -9,9 +9,9 @@ import (
 
 // Choices lists what each key under `stack` can be, apart from the strategy.
 var Choices = map[string][]string{
-	"redis":   {"standalone", "sentinel", "cluster"},
-	"queue":   {"nats"},
-	"db":      {"sqlite"},
+	"redis":   {"standalone", "sentinel", "cluster", "independent"},
+	"queue":   names(brokers),
+	"db":      names(databases),
 	"runtime": {"auto", "process"},
 }
 

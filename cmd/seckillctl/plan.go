@@ -63,8 +63,8 @@ func makePlan(cmd *cobra.Command, name string, flags rehearsalFlags) (plan rehea
 	if plan.Target != nil && !plan.Target.UsersAwaitSetup() {
 		return plan, plan.Target.ReadUsers(plan.Scenario.Crowd.Users, plan.ExactCrowd)
 	}
-	if _, err := stack.RedisProgram(); plan.Target == nil && stack.NeedsRealRedis(plan.Scenario) {
-		return plan, cannotRun(err)
+	if plan.Target == nil {
+		return plan, cannotRun(stack.Installed(plan.Scenario))
 	}
 	return plan, nil
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net"
@@ -73,10 +74,10 @@ three URLs, and SECKILL_TOKEN_SECRET and SECKILL_ADMIN_TOKEN in the environment
 	flags.DurationVar(&f.payWithin, "pay-within", 15*time.Minute, "`time` after which an unpaid order expires; 0s for never")
 	flags.StringVar(&f.role, "role", "", "run one process in this `role`: api, worker or describe")
 	flags.StringVar(&f.listen, "listen", "127.0.0.1:8080", "`address` of an api or worker")
-	flags.StringVar(&f.config.RedisURL, "redis-url", "", "`URL` of Redis: redis://, redis+sentinel:// or redis+cluster://")
+	flags.StringVar(&f.config.RedisURL, "redis-url", "", "`URL` of Redis: redis://, redis+sentinel://, redis+cluster:// or redis+independent://; or set SECKILL_REDIS_URL")
 	flags.StringToStringVar(&f.config.RedisRoutes, "redis-route", nil, "reach a Redis node at another address, as `ANNOUNCED=ACTUAL`")
-	flags.StringVar(&f.config.QueueURL, "queue-url", "", "`URL` of the queue: nats://")
-	flags.StringVar(&f.config.LedgerURL, "db-url", "", "`URL` of the ledger: sqlite:PATH")
+	flags.StringVar(&f.config.QueueURL, "queue-url", "", "`URL` of the queue: nats://, amqp://, redis:// or kafka://; or set SECKILL_QUEUE_URL")
+	flags.StringVar(&f.config.LedgerURL, "db-url", "", "`URL` of the ledger: sqlite:PATH, mysql:// or postgres://; or set SECKILL_DB_URL")
 	flags.TimeVar(&f.config.Opens, "opens", time.Time{}, []string{time.RFC3339Nano}, "when the sale opens, in RFC 3339")
 	flags.TimeVar(&f.config.Closes, "closes", time.Time{}, []string{time.RFC3339Nano}, "when it closes")
 	flags.StringSliceVar(&f.apiURLs, "api-url", []string{"http://127.0.0.1:8080"}, "for describe: `URL` of each api")
@@ -108,6 +109,9 @@ func (f *serveFlags) serveRole(ctx context.Context, scenario scenarios.Scenario)
 	config.Strategy, config.Stock, config.Work = scenario.Stack.Strategy, int64(scenario.Sale.Stock), scenario.Stack.Work.Std()
 	config.Settings, config.PayWithin = scenario.Server, f.payWithin
 	config.TokenSecret, config.AdminToken = os.Getenv("SECKILL_TOKEN_SECRET"), os.Getenv("SECKILL_ADMIN_TOKEN")
+	config.RedisURL = cmp.Or(config.RedisURL, os.Getenv("SECKILL_REDIS_URL"))
+	config.QueueURL = cmp.Or(config.QueueURL, os.Getenv("SECKILL_QUEUE_URL"))
+	config.LedgerURL = cmp.Or(config.LedgerURL, os.Getenv("SECKILL_DB_URL"))
 	config.PaymentSecret = os.Getenv("SECKILL_PAYMENT_SECRET")
 	if err := config.Validate(); err != nil {
 		return err
@@ -128,6 +132,9 @@ func (f *serveFlags) serveRole(ctx context.Context, scenario scenarios.Scenario)
 func serveStack(cmd *cobra.Command, scenario scenarios.Scenario) error {
 	ctx, abort := context.WithCancelCause(cmd.Context())
 	defer abort(nil)
+	if err := stack.Installed(scenario); err != nil {
+		return err
+	}
 	running, err := stack.Start(ctx, stack.Options{Scenario: scenario, StockKey: strategyOf(scenario).StockKey, OnCrash: abort})
 	if err == nil {
 		defer running.Stop()

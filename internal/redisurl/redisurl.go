@@ -3,6 +3,7 @@
 //	redis://HOST:PORT
 //	redis+sentinel://HOST:PORT?master_name=NAME&addr=HOST:PORT
 //	redis+cluster://HOST:PORT?addr=HOST:PORT
+//	redis+independent://HOST:PORT?addr=HOST:PORT
 //
 // With rediss in place of redis, they use TLS.
 package redisurl
@@ -27,11 +28,13 @@ func init() { logging.Disable() } // it would write over the progress bars; call
 // Dialer opens a connection to a Redis node.
 type Dialer = func(ctx context.Context, network, address string) (net.Conn, error)
 
-// Address is a parsed URL. Exactly one field is set.
+// Address is a parsed URL. Exactly one of the first three fields is set.
 type Address struct {
 	Standalone *redis.Options
 	Sentinel   *redis.FailoverOptions
 	Cluster    *redis.ClusterOptions
+
+	Independent []redis.Options // unrelated masters, of which Standalone is the first
 }
 
 var errEncodePassword = errors.New("percent-encode special characters in the password")
@@ -63,8 +66,10 @@ func Parse(raw string) (Address, error) {
 		}
 	case topology == "cluster":
 		address.Cluster, err = redis.ParseClusterURL(plain)
+	case topology == "independent":
+		address, err = parseIndependent(plain)
 	default:
-		err = fmt.Errorf("%q is neither sentinel nor cluster", topology)
+		err = fmt.Errorf("%q is not sentinel, cluster or independent", topology)
 	}
 	if _, quotesURL := errors.AsType[*url.Error](err); quotesURL {
 		err = errEncodePassword
@@ -72,6 +77,22 @@ func Parse(raw string) (Address, error) {
 	if err != nil {
 		return Address{}, fmt.Errorf("not a Redis URL: %w", err)
 	}
+	return address, nil
+}
+
+func parseIndependent(plain string) (address Address, _ error) {
+	all, err := redis.ParseClusterURL(plain)
+	if err != nil {
+		return address, err
+	}
+	for _, node := range all.Addrs {
+		options := redis.Options{Addr: node, Username: all.Username, Password: all.Password, TLSConfig: all.TLSConfig.Clone()}
+		if options.TLSConfig != nil {
+			options.TLSConfig.ServerName, _, _ = net.SplitHostPort(node)
+		}
+		address.Independent = append(address.Independent, options)
+	}
+	address.Standalone = &address.Independent[0]
 	return address, nil
 }
 

@@ -29,6 +29,12 @@ UPDATE sales SET stock = stock - ? WHERE id = ? AND stock >= ?;
 -- name: take_stock_blindly
 UPDATE sales SET stock = stock - ? WHERE id = ?;
 
+-- name: read_stock
+SELECT stock, version FROM sales WHERE id = ?;
+
+-- name: take_stock_at_version
+UPDATE sales SET stock = stock - ?, version = version + 1 WHERE id = ? AND version = ?;
+
 -- name: return_stock
 UPDATE sales SET stock = stock + ?, returned = returned + ? WHERE id = ?;
 

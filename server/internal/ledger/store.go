@@ -52,12 +52,12 @@ func (l *Ledger) StoreOrDrop(ctx context.Context, saleID int64, entries []Entry)
 
 // StoreUnkeyed commits orders with no unique key and no look at the stock.
 func (l *Ledger) StoreUnkeyed(ctx context.Context, saleID int64, orders []sale.Order) error {
-	return l.transact(ctx, func(tx session) error {
+	return l.Transact(ctx, saleID, func(tx Statements) error {
 		_, units := idsOf(orders)
-		if err := tx.do(ctx, "take_stock_blindly", units, saleID); err != nil {
+		if err := tx.Take(ctx, units); err != nil {
 			return err
 		}
-		return tx.do(ctx, "insert_unkeyed_orders", saleID, time.Now().UnixMilli(), asJSON(orders))
+		return tx.AddOrders(ctx, orders...)
 	})
 }
 

@@ -11,6 +11,7 @@ CREATE TABLE sales (
     stock         INTEGER NOT NULL,
     returned      INTEGER NOT NULL DEFAULT 0, -- units that cancelled and expired orders gave back
     switches      INTEGER NOT NULL DEFAULT 0, -- stops and resumptions, so odd while stopped
+    version       INTEGER NOT NULL DEFAULT 0, -- for the strategy that locks by it
     epoch         INTEGER NOT NULL DEFAULT 1,
     installed     INTEGER NOT NULL DEFAULT 0  -- Redis has been loaded for this epoch
 );
