@@ -63,21 +63,22 @@ func placeOf(probe target.RedisProbe) string {
 
 func (e *exam) checkExpiry(ctx context.Context, store string, probe target.RedisProbe) {
 	const (
-		noExpiry, noKey = -1, -2
-		imminent, soon  = 5 * time.Minute, time.Hour
-		advice          = "PERSIST it, or have it expire well after the sale and its payments"
+		imminent, soon = 5 * time.Minute, time.Hour
+		advice         = "PERSIST it, or have it expire well after the sale and its payments"
 	)
-	subject, key := "expiry in "+store, fmt.Sprint(probe.Command[1])
-	if strings.HasSuffix(strings.ToUpper(fmt.Sprint(probe.Command[0])), "_RO") {
+	subject := "expiry in " + store
+	if probe.Reads == nil {
 		e.add(subject, notReadable("a script reads the stock, so its key is not known", "look at the key's TTL yourself"))
 		return
 	}
-	left, err := probe.Client.PTTL(ctx, key).Result()
+	key, left, err := firstToExpire(ctx, probe)
 	found := fmt.Sprintf("%s expires in %s", key, left.Round(time.Second))
 	switch sale := e.Target.Sale; {
 	case err != nil:
 		e.add(subject, notReadable(err.Error(), "look at the key's TTL yourself"))
 	case left == noKey: // the stock check has said so
+	case left == noExpiry && len(probe.Reads) > 1:
+		e.add(subject, ok("none of its %d keys expires", len(probe.Reads)))
 	case left == noExpiry:
 		e.add(subject, ok("%s never expires", key))
 	case left < imminent:
@@ -87,6 +88,24 @@ func (e *exam) checkExpiry(ctx context.Context, store string, probe target.Redis
 	default:
 		e.add(subject, ok("%s", found))
 	}
+}
+
+// What PTTL gives in place of a time.
+const noExpiry, noKey = -1, -2
+
+// firstToExpire stops at a key that is missing.
+func firstToExpire(ctx context.Context, probe target.RedisProbe) (first string, least time.Duration, err error) {
+	first, least = probe.Reads[0], noExpiry
+	for _, key := range probe.Reads {
+		left, err := probe.Client.PTTL(ctx, key).Result()
+		if err != nil || left == noKey {
+			return key, left, err
+		}
+		if left != noExpiry && (least == noExpiry || left < least) {
+			first, least = key, left
+		}
+	}
+	return first, least, nil
 }
 
 func (e *exam) checkMasters(ctx context.Context, store string, probe target.RedisProbe) {

@@ -61,6 +61,17 @@ func TestRedisStockKey(t *testing.T) {
 	v.want(OK, "memory of a", "").hides("of backlog", "in backlog")
 }
 
+func TestRedisStockOverSeveralKeys(t *testing.T) {
+	t.Parallel()
+	r := startRedis(t).do("MSET", "a", 60, "b", 50, "c", -10)
+	examine := func() visit {
+		return audited(t, "{stock: {cache: {redis: %q, sum: [[GET, a], [MGET, b, c]]}}}", r.address)
+	}
+	examine().want(OK, "stock in cache", "100").want(OK, "expiry in cache", "none of its 3 keys")
+	r.do("EXPIRE", "a", 86400).do("EXPIRE", "c", 200)
+	examine().want(Fail, "expiry in cache", "c expires in")
+}
+
 func TestRedisSettings(t *testing.T) {
 	t.Parallel()
 	r := startRedis(t).do("SET", "left", 100)

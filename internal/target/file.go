@@ -111,11 +111,14 @@ type probeSpec struct {
 	SQL     string            `yaml:"sql"`
 	Redis   string            `yaml:"redis"`
 	Command []string          `yaml:"command"`
+	Sum     [][]string        `yaml:"sum"`
 	HTTP    string            `yaml:"http"`
 	Headers map[string]string `yaml:"headers"`
 	Run     string            `yaml:"run"`
 	JSON    string            `yaml:"json"`
 }
+
+func (p probeSpec) readsRedis() bool { return p.Redis != "" || p.Command != nil || p.Sum != nil }
 
 type stockSpec struct {
 	probeSpec

@@ -24,7 +24,7 @@ func (c *compiler) compileOrders(key string, spec probeSpec) {
 		return strconv.Itoa(len(orders.Rows)), err
 	}
 	switch {
-	case spec.Redis != "" || spec.Command != nil:
+	case spec.readsRedis():
 		c.source.Problemf(key, "orders are read with {db, sql}, {http, json} or {run}")
 	case spec.HTTP+spec.Run == "":
 		query := c.compileQuery(key, spec)

@@ -68,10 +68,10 @@ func (c *compiler) compileProbes(spec auditSpec) *Probes {
 }
 
 func (c *compiler) compileProbe(key string, spec probeSpec) textProbe {
-	isSQL, isRedis, isHTTP := spec.DB+spec.SQL != "", spec.Redis != "" || spec.Command != nil, spec.HTTP != ""
+	isSQL, isRedis, isHTTP := spec.DB+spec.SQL != "", spec.readsRedis(), spec.HTTP != ""
 	switch {
 	case countTrue(isSQL, isRedis, isHTTP, spec.Run != "") != 1:
-		c.source.Problemf(key, "a probe is exactly one of {db, sql}, {redis, command}, {http, json} and {run}")
+		c.source.Problemf(key, "a probe is exactly one of {db, sql}, {redis, command}, {redis, sum}, {http, json} and {run}")
 		return nil
 	case isSQL:
 		return pickField(c.compileQuery(key, spec).value, spec.JSON)

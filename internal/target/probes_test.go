@@ -173,6 +173,26 @@ func TestProbeRedis(t *testing.T) {
 	} {
 		probeWant(t, probe, probeStock(t, probeNoService, fmt.Sprintf("redis: %q, command: %s", address, probe)), want)
 	}
+	probeMust(t, client.MSet(ctx, "a", 5, "b", 20, "most", "9223372036854775807").Err())
+	probeMust(t, client.HSet(ctx, "parts", "x", 1, "y", 2).Err())
+	for probe, want := range map[string]string{
+		`[[GET, a], [MGET, b, below]]`:     "13",
+		`[GET a, HVALS parts, LLEN units]`: "11",
+		`[[MGET, a, below]]`:               "-7",
+		`[[MGET, a, below]], floor: true`:  "0",
+		`[[GET, a], [GET, absent]]`:        "fails: ... GET absent found nothing",
+		`[[MGET, a, absent]]`:              "fails: ... MGET a absent found nothing",
+		`[[HVALS, absent]]`:                "fails: ... found nothing",
+		`[[MGET, a, word]]`:                "fails: ... not a whole number",
+		`[[MGET, a, most]]`:                "fails: ... not a whole number",
+		`[[GET, a], [DECR, stock]]`:        "refused: ... may only read",
+		`[GET, a]`:                         "refused: ... a command and its key",
+		`[]`:                               "refused: ... sum in place of command",
+		`[[GET, a]], command: [GET, a]`:    "refused: ... sum in place of command",
+		`[[GET, a]], json: left`:           "refused: ... remove json",
+	} {
+		probeWant(t, probe, probeStock(t, probeNoService, fmt.Sprintf("redis: %q, sum: %s", address, probe)), want)
+	}
 	probeWant(t, "the stock afterwards", client.Get(ctx, "stock").Val(), "9007199254740993")
 
 	for password, want := range map[string]string{"not-the-word": "fails: ... WRONGPASS", "not/the-word": "refused: ... percent-encode"} {
