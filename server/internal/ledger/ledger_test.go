@@ -2,89 +2,93 @@ package ledger
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"testing"
+	"time"
 
 	"seckillctl/server/internal/sale"
 	"seckillctl/server/internal/testbed"
 )
 
-const saleID = 1
-
-func openSale(t *testing.T, address string, stock int64) *Ledger {
-	t.Helper()
-	l, err := Open(address)
-	testbed.Must(t, err)
-	t.Cleanup(func() { _ = l.Close() })
-	testbed.Must(t, l.Migrate(t.Context()))
-	testbed.Must(t, l.CreateSale(t.Context(), sale.Sale{ID: saleID, Stock: stock}))
-	return l
-}
-
-func entry(id, buyer string, quantity int64) Entry {
-	return Entry{sale.Order{ID: id, Buyer: buyer, Quantity: quantity}, 1}
-}
-
-func store(t *testing.T, l *Ledger, entries ...Entry) []Misfit {
-	t.Helper()
-	misfits, err := l.StoreOrPark(t.Context(), saleID, entries)
-	testbed.Must(t, err)
-	return misfits
-}
-
-func standing(t *testing.T, l *Ledger) Standing {
-	t.Helper()
-	found, err := l.Standing(t.Context(), saleID)
-	testbed.Must(t, err)
-	return found
-}
-
-func parked(t *testing.T, l *Ledger) []Parked {
-	t.Helper()
-	found, err := l.ListParked(t.Context(), saleID)
-	testbed.Must(t, err)
-	return found
-}
-
 func TestMigratingAndCreatingTwiceKeepsTheSale(t *testing.T) {
-	address := testbed.LedgerURL(t)
-	store(t, openSale(t, address, 5), entry("a", "ann", 2))
-	again := openSale(t, address, 99)
+	address := newDatabase(t)
+	first := openAt(t, address)
+	testbed.Equal(t, "created", testbed.Got(first.CreateSale(t.Context(), sale.Sale{ID: saleID, Stock: 5}))(t), true)
+	store(t, first, entry("a", "ann", 2))
+	again := openAt(t, address)
+	testbed.Equal(t, "created again", testbed.Got(again.CreateSale(t.Context(), sale.Sale{ID: saleID, Stock: 99}))(t), false)
 	testbed.Equal(t, "stock", standing(t, again).Stock, 3)
-	orders, err := again.LiveOrders(t.Context(), saleID)
-	testbed.Must(t, err)
-	testbed.Equal(t, "orders", fmt.Sprint(orders), "[{a ann 2}]")
-}
-
-func TestOpenTakesThePathLiterally(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "50% off #1.db")
-	openSale(t, "sqlite:"+path, 1)
-	_, err := os.Stat(path)
-	testbed.Must(t, err)
+	testbed.Equal(t, "orders", fmt.Sprint(testbed.Got(again.LiveOrders(t.Context(), saleID))(t)), fmt.Sprint([]sale.Order{entry("a", "ann", 2).Order}))
 }
 
 func TestOpenRefusesOtherAddresses(t *testing.T) {
 	for _, address := range []string{"", "ledger.db", "sqlite:"} {
-		if _, err := Open(address); err == nil {
+		if _, err := Open(address, 1); err == nil {
 			t.Errorf("%q was accepted", address)
 		}
 	}
 }
 
 func TestAMissingSaleIsAnError(t *testing.T) {
-	if found, err := openSale(t, testbed.LedgerURL(t), 1).Standing(t.Context(), saleID+1); err == nil {
-		t.Errorf("got %+v", found)
-	}
+	l := openSale(t, 1)
+	_, err := l.Standing(t.Context(), saleID+1)
+	wantError(t, err, ErrNoSale)
+	_, err = l.StoreOrPark(t.Context(), saleID+1, crowd(1))
+	wantError(t, err, ErrNoSale)
+}
+
+func TestASaleComesBackOnItsTerms(t *testing.T) {
+	l, opens := openAt(t, newDatabase(t)), time.UnixMilli(1_800_000_000_123).UTC()
+	terms := sale.Sale{ID: saleID, Item: 7, Price: 1 << 40, Stock: 5, Opens: opens, Closes: opens.Add(time.Hour), PayWithin: 30 * 24 * time.Hour}
+	create(t, l, terms)
+	testbed.Equal(t, "standing", standing(t, l), Standing{Sale: terms, Stock: 5, Epoch: 1, Installed: true})
 }
 
 func TestAnEpochEndsOnceAndOnlyAfterItWasInstalled(t *testing.T) {
-	l := openSale(t, testbed.LedgerURL(t), 5)
+	l, terms := openAt(t, newDatabase(t)), sale.Sale{ID: saleID, Stock: 5}
+	testbed.Got(l.CreateSale(t.Context(), terms))(t)
 	testbed.Must(t, l.RaiseEpoch(t.Context(), saleID, 1))
-	testbed.Equal(t, "before it is installed", standing(t, l), Standing{Stock: 5, Epoch: 1})
+	testbed.Equal(t, "before it is installed", standing(t, l), Standing{Sale: terms, Stock: 5, Epoch: 1})
 	for range 2 {
 		testbed.Must(t, l.MarkInstalled(t.Context(), saleID, 1))
 		testbed.Must(t, l.RaiseEpoch(t.Context(), saleID, 1))
-		testbed.Equal(t, "after it", standing(t, l), Standing{Stock: 5, Epoch: 2})
+		testbed.Equal(t, "after it", standing(t, l), Standing{Sale: terms, Stock: 5, Epoch: 2})
 	}
+}
+
+func TestOnlyAChangeCountsAsASwitch(t *testing.T) {
+	l := openSale(t, 1)
+	for _, step := range []struct {
+		stop     bool
+		switches int64
+	}{{false, 0}, {true, 1}, {true, 1}, {false, 2}, {false, 2}, {true, 3}} {
+		testbed.Must(t, l.SetStopped(t.Context(), saleID, step.stop))
+		testbed.Equal(t, "stopped", standing(t, l).Stopped(), step.stop)
+		testbed.Equal(t, "switches", standing(t, l).Switches, step.switches)
+	}
+}
+
+func TestSalesThatAreLongOverAreNotCurrent(t *testing.T) {
+	l, longAgo := openAt(t, newDatabase(t)), time.Now().Add(-2*servedFor)
+	for _, terms := range []sale.Sale{
+		{ID: 1, Closes: longAgo}, {ID: 2}, {ID: 3, Closes: longAgo}, {ID: 4, Closes: longAgo, PayWithin: 2 * servedFor}, {ID: 5, Closes: time.Now()},
+	} {
+		create(t, l, terms)
+	}
+	var ids []int64
+	for _, current := range testbed.Got(l.CurrentSales(t.Context()))(t) {
+		ids = append(ids, current.Sale.ID)
+	}
+	testbed.Equal(t, "current", fmt.Sprint(ids), "[1 2 4 5]")
+}
+
+func TestARecountLeavesWhatTheLiveOrdersDo(t *testing.T) {
+	l := openSale(t, 10)
+	store(t, l, entry("a", "ann", 1), entry("b", "bob", 2), entry("c", "cat", 4))
+	testbed.Got(l.Pay(t.Context(), saleID, "a", "p"))(t)
+	for range 2 {
+		testbed.Must(t, l.EndBlindly(t.Context(), saleID, []sale.Order{entry("c", "cat", 4).Order}))
+	}
+	testbed.Equal(t, "stock returned twice", standing(t, l).Stock, 11)
+	testbed.Must(t, l.RecountStock(t.Context(), saleID))
+	testbed.Equal(t, "stock", standing(t, l).Stock, 7)
 }

@@ -10,12 +10,11 @@ import (
 )
 
 func TestRedeliveryChangesNothing(t *testing.T) {
-	l := openSale(t, testbed.LedgerURL(t), 5)
+	l := openSale(t, 5)
 	entries := []Entry{entry("a", "ann", 2), entry("a", "ann", 2), entry("a2", "ann", 1), entry("007", "7", 1), entry("7", "007", 1), entry("7\x00", "7\x00", 1)}
 	testbed.Equal(t, "misfits", len(store(t, l, entries...)), 1)
 	testbed.Equal(t, "misfits on redelivery", len(store(t, l, entries...)), 0)
 
-	testbed.Must(t, l.MarkInstalled(t.Context(), saleID, 1))
 	testbed.Must(t, l.RaiseEpoch(t.Context(), saleID, 1))
 	testbed.Equal(t, "misfits on redelivery after a rebuild", len(store(t, l, entries...)), 0)
 	testbed.Equal(t, "stock", standing(t, l).Stock, 0)
@@ -23,7 +22,7 @@ func TestRedeliveryChangesNothing(t *testing.T) {
 }
 
 func TestMisfitsAreParkedAndTheRestStored(t *testing.T) {
-	l := openSale(t, testbed.LedgerURL(t), 5)
+	l := openSale(t, 5)
 	store(t, l, entry("a", "ann", 1))
 	cases := []Misfit{
 		{entry("b", "bob", 2), ""},
@@ -56,25 +55,26 @@ func TestMisfitsAreParkedAndTheRestStored(t *testing.T) {
 }
 
 func TestAReleasedOrderIsNotStoredWhenItComesAgain(t *testing.T) {
-	l := openSale(t, testbed.LedgerURL(t), 5)
+	l := openSale(t, 5)
 	testbed.Must(t, l.Park(t.Context(), saleID, []Misfit{{Entry: entry("a", "ann", 1)}}))
-	testbed.Must(t, l.MoveParked(t.Context(), parked(t, l)[0].ID, Waiting, Released))
+	testbed.Got(l.MoveParked(t.Context(), parked(t, l)[0].ID, Waiting, Released))(t)
 	store(t, l, entry("a", "ann", 1))
 	testbed.Equal(t, "stock", standing(t, l).Stock, 5)
 	testbed.Equal(t, "parked", len(parked(t, l)), 0)
 }
 
 func TestStoreOrDropParksNothing(t *testing.T) {
-	l := openSale(t, testbed.LedgerURL(t), 1)
-	dropped, err := l.StoreOrDrop(t.Context(), saleID, []Entry{entry("a", "ann", 1), entry("b", "bob", 1)})
+	l := openSale(t, 1)
+	stored, err := l.StoreOrDrop(t.Context(), saleID, []Entry{entry("a", "ann", 1), entry("b", "bob", 1)})
 	testbed.Must(t, err)
-	testbed.Equal(t, "dropped", len(dropped), 1)
+	testbed.Equal(t, "dropped", len(stored.Misfits), 1)
+	testbed.Equal(t, "new", stored.New, 1)
 	testbed.Equal(t, "parked", len(parked(t, l)), 0)
 }
 
 // The flawed designs depend on this to show their flaws.
 func TestStoreUnkeyedChecksNothing(t *testing.T) {
-	l := openSale(t, testbed.LedgerURL(t), 1)
+	l := openSale(t, 1)
 	order := entry("a", "ann", 1).Order
 	testbed.Must(t, l.StoreUnkeyed(t.Context(), saleID, []sale.Order{order, order}))
 	testbed.Equal(t, "stock", standing(t, l).Stock, -1)
@@ -87,12 +87,33 @@ func TestUnpackSetsBadLinesAside(t *testing.T) {
 {"sale":1,"epoch":3,"orders":[{"id":"b","buyer":"bob","quantity":1}]}`),
 		[]byte(`{"sale":2,"epoch":1,"orders":[{"id":"c","buyer":"cat","quantity":1}]}`),
 		[]byte(`{"sale":1,"orders":[{"id":"d","buyer":"dan","quantity":1}]}`),
+		[]byte(`{"epoch":1,"orders":[{"id":"e","buyer":"eve","quantity":1}]}`),
 	}
-	l := openSale(t, testbed.LedgerURL(t), 5)
+	l := openSale(t, 5)
 	for range 2 {
-		entries, unreadable := Unpack(saleID, messages)
-		testbed.Equal(t, "entries", fmt.Sprint(entries), "[{{a ann 2} 1} {{b bob 1} 3}]")
-		testbed.Must(t, l.Park(t.Context(), saleID, unreadable))
+		bySale, unreadable := Unpack(messages)
+		later := Entry{entry("b", "bob", 1).Order, 3}
+		testbed.Equal(t, "entries", fmt.Sprint(bySale), fmt.Sprint(map[int64][]Entry{1: {entry("a", "ann", 2), later}, 2: {entry("c", "cat", 1)}}))
+		testbed.Must(t, l.Park(t.Context(), NoSale, unreadable))
 		testbed.Equal(t, "parked", len(parked(t, l)), 3)
 	}
+}
+
+func TestOnlyNewOrdersAreCounted(t *testing.T) {
+	l := openSale(t, 5)
+	testbed.Equal(t, "new", testbed.Got(l.StoreOrPark(t.Context(), saleID, crowd(2)))(t).New, 2)
+	testbed.Equal(t, "new among old", testbed.Got(l.StoreOrPark(t.Context(), saleID, crowd(3)))(t).New, 1)
+}
+
+func TestSalesKeepTheirOrdersApart(t *testing.T) {
+	l := openSale(t, 5)
+	create(t, l, sale.Sale{ID: 2, Stock: 5})
+	store(t, l, entry("a", "ann", 1))
+	testbed.Equal(t, "new in the other sale", testbed.Got(l.StoreOrPark(t.Context(), 2, []Entry{entry("a2", "ann", 3)}))(t).New, 1)
+	testbed.Equal(t, "ended through the wrong sale", end(t, l, sale.Cancelled, "a2"), "")
+	_, err := l.Pay(t.Context(), saleID, "a2", "p")
+	wantError(t, err, ErrNoOrder)
+	testbed.Equal(t, "state", testbed.Got(l.Order(t.Context(), 2, "a2"))(t).State, sale.Unpaid)
+	testbed.Equal(t, "stock of the first", standing(t, l).Stock, 4)
+	testbed.Equal(t, "stock of the second", testbed.Got(l.Standing(t.Context(), 2))(t).Stock, 2)
 }

@@ -92,3 +92,24 @@ func TestAnEmptyReplyHidesNoError(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestListenEndsWhenTheMasterIsReplacedOrItIsToldTo(t *testing.T) {
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	old, promoted := testbed.StartRedis(t), testbed.StartRedis(t)
+	told := &shard{master: old.Address}
+	m := following(t, told)
+	listen := func(on *testbed.Redis, end func()) {
+		heard, ended := make(chan string, 1), make(chan error, 1)
+		go func() { ended <- m.Listen(ctx, "due:*", func(message string) { heard <- message }) }()
+		testbed.Await(t, "a listener", func() bool { return on.Publish(ctx, "due:1", "expired").Val() == 1 })
+		testbed.Equal(t, "message", <-heard, "expired")
+		end()
+		testbed.Await(t, "Listen to end", func() bool { return len(ended) == 1 })
+	}
+	listen(old, func() {
+		told.master = promoted.Address
+		m.look(ctx)
+	})
+	listen(promoted, stop)
+}

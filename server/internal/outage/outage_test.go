@@ -5,6 +5,7 @@ import (
 	"errors"
 	"testing"
 	"testing/synctest"
+	"time"
 )
 
 var errDown = errors.New("down")
@@ -35,6 +36,25 @@ func TestWaitOutGivesTheCauseWhenTimeRunsOut(t *testing.T) {
 		})
 		if !errors.Is(err, errDown) || tries != 3 {
 			t.Errorf("got %v after %d tries", err, tries)
+		}
+	})
+}
+
+func TestRepeatRestsAfterASuccessAndRetriesAFailure(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		began, tries := time.Now(), 0
+		Repeat(ctx, "work", time.Hour, func(context.Context) error {
+			if tries++; tries == 2 {
+				return errDown
+			} else if tries == 4 {
+				cancel()
+			}
+			return nil
+		})
+		if took := time.Since(began); tries != 4 || took != 2*time.Hour+retryEvery {
+			t.Errorf("%d tries took %s", tries, took)
 		}
 	})
 }

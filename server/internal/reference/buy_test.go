@@ -12,6 +12,7 @@ import (
 )
 
 func TestOnlyAnOpenWindowSells(t *testing.T) {
+	t.Parallel()
 	past, future := time.Now().Add(-time.Hour), time.Now().Add(time.Hour)
 	for _, c := range []struct {
 		name          string
@@ -35,6 +36,7 @@ func TestOnlyAnOpenWindowSells(t *testing.T) {
 }
 
 func TestABuyerWinsOnce(t *testing.T) {
+	t.Parallel()
 	s := newShop(t, sale.Sale{Stock: 2})
 	s.expect(order("a1", "ann", 1), sale.Won)
 	s.expect(order("a2", "ann", 1), sale.Duplicate)
@@ -44,6 +46,7 @@ func TestABuyerWinsOnce(t *testing.T) {
 }
 
 func TestTheLastUnitsGoToOrdersThatFit(t *testing.T) {
+	t.Parallel()
 	s := newShop(t, sale.Sale{Stock: 5})
 	s.expect(order("a", "ann", 3), sale.Won)
 	s.expect(order("b1", "bob", 3), sale.SoldOut)
@@ -55,10 +58,11 @@ func TestTheLastUnitsGoToOrdersThatFit(t *testing.T) {
 }
 
 func TestABatchRunAgainAnswersTheSameAndTakesNothing(t *testing.T) {
+	t.Parallel()
 	s := newShop(t, sale.Sale{Stock: 3})
 	orders := []sale.Order{order("a1", "ann", 2), order("a2", "ann", 1), order("b", "bob", 2), order("c", "cat", 1), order("d", "dan", 1)}
 	for range 2 {
-		outcomes, left, err := s.decide(t.Context(), orders, withinWindow)
+		outcomes, left, err := s.decide(t.Context(), buyScript, withinWindow, orders)
 		testbed.Must(t, err)
 		testbed.Equal(t, "outcomes", fmt.Sprintf("%v", outcomes), "[won duplicate sold_out won sold_out]")
 		testbed.Equal(t, "left", left, 0)
@@ -68,6 +72,7 @@ func TestABatchRunAgainAnswersTheSameAndTakesNothing(t *testing.T) {
 }
 
 func TestAWinRunAgainStandsWithStockLeftAndAfterTheClose(t *testing.T) {
+	t.Parallel()
 	s := newShop(t, sale.Sale{Stock: 5})
 	s.expect(order("a", "ann", 1), sale.Won)
 	s.expect(order("a", "ann", 1), sale.Won)
@@ -78,6 +83,7 @@ func TestAWinRunAgainStandsWithStockLeftAndAfterTheClose(t *testing.T) {
 }
 
 func TestSellingSurvivesAFlushedScriptCache(t *testing.T) {
+	t.Parallel()
 	s := newShop(t, sale.Sale{Stock: 5})
 	s.expect(order("a", "ann", 1), sale.Won)
 	testbed.Must(t, s.redis.ScriptFlush(t.Context()).Err())
@@ -86,6 +92,7 @@ func TestSellingSurvivesAFlushedScriptCache(t *testing.T) {
 }
 
 func TestACrowdGetsExactlyTheStock(t *testing.T) {
+	t.Parallel()
 	const stock, buyers = 100, 300
 	s := newShop(t, sale.Sale{Stock: stock})
 	worker := s.newWorker()

@@ -20,26 +20,28 @@ func (s *shop) awaitOpen(epoch string) {
 }
 
 func TestARestartLeavesARunningSaleAlone(t *testing.T) {
+	t.Parallel()
 	s := newShop(t, sale.Sale{Stock: 5})
 	s.expect(order("a", "ann", 2), sale.Won) // not stored yet, so the ledger still shows 5
 
 	restarted := s.newWorker()
 	restarted.Sale.Stock = 99
-	testbed.Must(t, s.Ledger.CreateSale(t.Context(), restarted.Sale))
+	testbed.Got(s.Ledger.CreateSale(t.Context(), restarted.Sale))(t)
 	testbed.Must(t, restarted.Prepare(t.Context()))
 	testbed.Must(t, restarted.guard(t.Context()))
 	testbed.Equal(t, "stock", s.stock(), 3)
-	testbed.Equal(t, "standing", s.standing(), ledger.Standing{Stock: 5, Epoch: 1, Installed: true})
+	s.wantStanding(5, 1)
 	s.expect(order("a2", "ann", 1), sale.Duplicate)
 }
 
 func TestARedisThatIsWrongIsRebuiltFromTheLedger(t *testing.T) {
+	t.Parallel()
 	for name, damage := range map[string]func(*shop){
 		"flushed":   func(s *shop) { testbed.Must(s.t, s.redis.FlushAll(s.t.Context()).Err()) },
 		"no stock":  func(s *shop) { testbed.Must(s.t, s.redis.Del(s.t.Context(), s.stockKey()).Err()) },
 		"bad stock": func(s *shop) { testbed.Must(s.t, s.redis.Set(s.t.Context(), s.stockKey(), "many", 0).Err()) },
 		"trailing": func(s *shop) {
-			testbed.Must(s.t, s.redis.Del(s.t.Context(), s.claimPrefix()+"1:ann").Err())
+			testbed.Must(s.t, s.redis.Del(s.t.Context(), s.claimKey(1, "ann")).Err())
 			testbed.Must(s.t, s.redis.IncrBy(s.t.Context(), s.stockKey(), 2).Err())
 		},
 	} {
@@ -57,12 +59,13 @@ func TestARedisThatIsWrongIsRebuiltFromTheLedger(t *testing.T) {
 			s.expect(order("b", "bob", 3), sale.Won)
 			s.awaitDrained(first)
 			stop()
-			testbed.Equal(t, "standing", s.standing(), ledger.Standing{Stock: 0, Epoch: 2, Installed: true})
+			s.wantStanding(0, 2)
 		})
 	}
 }
 
 func TestWorkersThatRaceRaiseTheEpochOnce(t *testing.T) {
+	t.Parallel()
 	const sold = claimsPerCall + 1
 	s := newShop(t, sale.Sale{Stock: sold + 4})
 	orders := make([]sale.Order, sold)
@@ -81,12 +84,13 @@ func TestWorkersThatRaceRaiseTheEpochOnce(t *testing.T) {
 		})
 	}
 	racing.Wait()
-	testbed.Equal(t, "standing", s.standing(), ledger.Standing{Stock: 4, Epoch: 2, Installed: true})
+	s.wantStanding(4, 2)
 	testbed.Equal(t, "stock", s.stock(), 4)
 	testbed.Equal(t, "claims", s.claims(), sold)
 }
 
 func TestASlowWorkerCannotUndoAFinishedRebuild(t *testing.T) {
+	t.Parallel()
 	s := newShop(t, sale.Sale{Stock: 5})
 	quick, slow := s.newWorker(), s.newWorker()
 	testbed.Must(t, s.redis.FlushAll(t.Context()).Err())
@@ -94,13 +98,14 @@ func TestASlowWorkerCannotUndoAFinishedRebuild(t *testing.T) {
 	s.expect(order("a", "ann", 1), sale.Won)
 
 	testbed.Must(t, slow.retire(t.Context(), ledger.Standing{Epoch: 1, Installed: true}))
-	testbed.Must(t, slow.install(t.Context(), ledger.Standing{Stock: 5, Epoch: 2}))
+	testbed.Must(t, slow.install(t.Context(), ledger.Standing{Sale: s.Sale, Stock: 5, Epoch: 2}))
 	s.expect(order("b", "bob", 1), sale.Won)
 	testbed.Equal(t, "stock", s.stock(), 3)
 	testbed.Equal(t, "epoch", s.standing().Epoch, 2)
 }
 
 func TestARebuildHaltsSellingAndWaitsForOrdersOnTheirWay(t *testing.T) {
+	t.Parallel()
 	s := newShop(t, sale.Sale{Stock: 5})
 	worker := s.newWorker()
 	s.expect(order("a", "ann", 1), sale.Won)
@@ -120,6 +125,7 @@ func TestARebuildHaltsSellingAndWaitsForOrdersOnTheirWay(t *testing.T) {
 }
 
 func TestARebuildCutShortIsFinished(t *testing.T) {
+	t.Parallel()
 	for name, marked := range map[string]bool{"after staging": false, "after marking it installed": true} {
 		t.Run(name, func(t *testing.T) {
 			s := newShop(t, sale.Sale{Stock: 5})
@@ -131,12 +137,13 @@ func TestARebuildCutShortIsFinished(t *testing.T) {
 			s.expect(order("a", "ann", 1), sale.Unavailable)
 			testbed.Must(t, s.guard(t.Context()))
 			s.expect(order("a", "ann", 1), sale.Won)
-			testbed.Equal(t, "standing", s.standing(), ledger.Standing{Stock: 5, Epoch: 2, Installed: true})
+			s.wantStanding(5, 2)
 		})
 	}
 }
 
 func TestALedgerOlderThanRedisIsReported(t *testing.T) {
+	t.Parallel()
 	s := newShop(t, sale.Sale{Stock: 5})
 	testbed.Must(t, s.redis.HSet(t.Context(), s.saleKey(), "epoch", 7).Err())
 	if err := s.guard(t.Context()); err == nil || !strings.Contains(err.Error(), "right ledger") {
@@ -146,6 +153,7 @@ func TestALedgerOlderThanRedisIsReported(t *testing.T) {
 }
 
 func TestAMessageFromBeforeARebuildIsParked(t *testing.T) {
+	t.Parallel()
 	s := newShop(t, sale.Sale{Stock: 5})
 	worker := s.newWorker()
 	s.run(worker)
@@ -154,6 +162,8 @@ func TestAMessageFromBeforeARebuildIsParked(t *testing.T) {
 
 	testbed.Must(t, worker.Queue.Publish(t.Context(), []byte(`{"sale":1,"epoch":1,"orders":[{"id":"a","buyer":"ann","quantity":1}]}`)))
 	s.awaitDrained(worker)
-	testbed.Equal(t, "parked", fmt.Sprint(s.parked()), "[{1 1 {a ann 1} won before a rebuild parked}]")
+	testbed.Equal(t, "parked", fmt.Sprint(s.parked()), fmt.Sprint([]ledger.Parked{
+		{ID: 1, Sale: 1, Epoch: 1, Order: order("a", "ann", 1), Reason: "won before a rebuild", State: ledger.Waiting},
+	}))
 	testbed.Equal(t, "stock in the ledger", s.standing().Stock, 5)
 }

@@ -26,6 +26,7 @@ func (q unconfirming) Publish(ctx context.Context, messages ...[]byte) error {
 }
 
 func TestAnUnconfirmedEntryIsRelayedAgainAndStoredOnce(t *testing.T) {
+	t.Parallel()
 	s := newShop(t, sale.Sale{Stock: 5})
 	worker := s.newWorker()
 	o := order("9007199254740993", `a "quoted"/买家`+"\n", 2)
@@ -46,6 +47,7 @@ func TestAnUnconfirmedEntryIsRelayedAgainAndStoredOnce(t *testing.T) {
 }
 
 func TestABadMessageBlocksNoOther(t *testing.T) {
+	t.Parallel()
 	s := newShop(t, sale.Sale{Stock: 5})
 	worker := s.newWorker()
 	testbed.Must(t, worker.Queue.Publish(t.Context(), []byte("not JSON"), []byte("not JSON"),
@@ -58,6 +60,7 @@ func TestABadMessageBlocksNoOther(t *testing.T) {
 }
 
 func TestPackSplitsOnlyBetweenEntries(t *testing.T) {
+	t.Parallel()
 	document := strings.Repeat("x", messageBytes/2)
 	entries := make([]redis.XMessage, 5)
 	for i := range entries {

@@ -33,6 +33,7 @@ func wantError(t *testing.T, got, want error) {
 }
 
 func TestReplayStoresOnceAndShutsOutRelease(t *testing.T) {
+	t.Parallel()
 	s := newShop(t, sale.Sale{Stock: 5})
 	s.expect(order("a", "ann", 2), sale.Won)
 	id := s.park(1, order("a", "ann", 2))
@@ -47,6 +48,7 @@ func TestReplayStoresOnceAndShutsOutRelease(t *testing.T) {
 }
 
 func TestReleaseFreesOnceAndShutsOutReplay(t *testing.T) {
+	t.Parallel()
 	s := newShop(t, sale.Sale{Stock: 5})
 	s.expect(order("a", "ann", 2), sale.Won)
 	id := s.park(1, order("a", "ann", 2))
@@ -61,6 +63,7 @@ func TestReleaseFreesOnceAndShutsOutReplay(t *testing.T) {
 }
 
 func TestAReleaseCutShortFreesNothingTwice(t *testing.T) {
+	t.Parallel()
 	s := newShop(t, sale.Sale{Stock: 5})
 	s.expect(order("a", "ann", 2), sale.Won)
 	id := s.park(1, order("a", "ann", 2))
@@ -79,6 +82,7 @@ func TestAReleaseCutShortFreesNothingTwice(t *testing.T) {
 }
 
 func TestReplayFromBeforeARebuildWinsAgainEvenAfterTheClose(t *testing.T) {
+	t.Parallel()
 	s := rebuiltShop(t, 5)
 	s.closeWindow()
 	id := s.park(1, order("a", "ann", 2))
@@ -94,6 +98,7 @@ func TestReplayFromBeforeARebuildWinsAgainEvenAfterTheClose(t *testing.T) {
 }
 
 func TestAReplayThatDoesNotFitLeavesTheOrderToBeReleased(t *testing.T) {
+	t.Parallel()
 	s := rebuiltShop(t, 5)
 	s.expect(order("b", "bob", 1), sale.Won)
 	for _, c := range []ledger.Entry{
@@ -113,6 +118,7 @@ func TestAReplayThatDoesNotFitLeavesTheOrderToBeReleased(t *testing.T) {
 }
 
 func TestOnlyAParkedOrderCanBeRepaired(t *testing.T) {
+	t.Parallel()
 	s := newShop(t, sale.Sale{Stock: 5})
 	parked := s.park(1, order("a", "ann", 1))
 	for _, id := range []int64{-1, 0, parked + 1} {

@@ -10,6 +10,7 @@ import (
 )
 
 func TestTheSoldOutFlagLapsesSoThatReturnedStockSells(t *testing.T) {
+	t.Parallel()
 	s := newShop(t, sale.Sale{Stock: 1})
 	seller := s.sellerAt(s.redis.Address)
 	s.expect(order("a", "ann", 1), sale.Won)
@@ -27,6 +28,7 @@ func TestTheSoldOutFlagLapsesSoThatReturnedStockSells(t *testing.T) {
 }
 
 func TestAnOrderTooLargeDoesNotRaiseTheFlag(t *testing.T) {
+	t.Parallel()
 	s := newShop(t, sale.Sale{Stock: 1})
 	seller := s.sellerAt(s.redis.Address)
 	outcome, err := seller.Buy(t.Context(), order("a", "ann", 2))
@@ -36,6 +38,7 @@ func TestAnOrderTooLargeDoesNotRaiseTheFlag(t *testing.T) {
 }
 
 func TestALostReplyIsNotKnownAndIsNotSentAgain(t *testing.T) {
+	t.Parallel()
 	for name, lose := range map[string]func(*testing.T){
 		"hang-up": func(*testing.T) {},
 		"silence": func(t *testing.T) { <-t.Context().Done() },
@@ -61,6 +64,7 @@ func TestALostReplyIsNotKnownAndIsNotSentAgain(t *testing.T) {
 }
 
 func TestTheBreakerRefusesWithoutSendingAndThenRecovers(t *testing.T) {
+	t.Parallel()
 	s := newShop(t, sale.Sale{Stock: 1_000_000})
 	testbed.Must(t, buyScript.Load(t.Context(), s.redis).Err())
 	proxy := testbed.StartProxy(t, s.redis.Address)
@@ -88,6 +92,7 @@ func TestTheBreakerRefusesWithoutSendingAndThenRecovers(t *testing.T) {
 }
 
 func TestAnUnreachableRedisIsARefusalUntilItReturns(t *testing.T) {
+	t.Parallel()
 	s := newShop(t, sale.Sale{Stock: 5}, "--appendonly", "yes", "--appendfsync", "always")
 	s.expect(order("a", "ann", 1), sale.Won)
 	seller := s.sellerAt(s.redis.Address)
@@ -119,6 +124,7 @@ func awaitWin(t *testing.T, seller *Seller, o sale.Order) {
 }
 
 func TestStatusAnswersWhenSoldOutAndClosed(t *testing.T) {
+	t.Parallel()
 	s := newShop(t, sale.Sale{Stock: 1})
 	s.expect(order("a", "ann", 1), sale.Won)
 	s.closeWindow()
@@ -131,6 +137,7 @@ func TestStatusAnswersWhenSoldOutAndClosed(t *testing.T) {
 }
 
 func TestALostSaleNeitherSellsNorDeniesAWin(t *testing.T) {
+	t.Parallel()
 	s := newShop(t, sale.Sale{Stock: 5})
 	s.expect(order("a", "ann", 1), sale.Won)
 	testbed.Must(t, s.redis.FlushAll(t.Context()).Err())

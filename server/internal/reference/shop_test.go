@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"seckillctl/internal/redisurl"
+	"seckillctl/internal/settings"
+	"seckillctl/server/internal/intake"
 	"seckillctl/server/internal/ledger"
 	"seckillctl/server/internal/master"
 	"seckillctl/server/internal/queue"
@@ -30,23 +32,33 @@ type shop struct {
 
 func newShop(t *testing.T, item sale.Sale, redisArgs ...string) *shop {
 	t.Helper()
+	return newShopOn(t, item, testbed.StartRedis(t, redisArgs...))
+}
+
+func newShopOn(t *testing.T, item sale.Sale, redis *testbed.Redis) *shop {
+	t.Helper()
 	item.ID = 1
-	books, err := ledger.Open(testbed.LedgerURL(t))
-	testbed.Must(t, err)
+	books := testbed.Got(ledger.Open(testbed.LedgerURL(t), 4))(t)
 	t.Cleanup(func() { _ = books.Close() })
-	s := &shop{Worker: &Worker{Stores: Stores{Sale: item, Ledger: books}}, t: t, redis: testbed.StartRedis(t, redisArgs...)}
+	s := &shop{Worker: &Worker{Stores: Stores{Sale: item, Settings: settings.Default(), Ledger: books}}, t: t, redis: redis}
 	s.Stores = s.storesAt(s.redis.Address)
 	testbed.Must(t, books.Migrate(t.Context()))
-	testbed.Must(t, books.CreateSale(t.Context(), item))
+	testbed.Got(books.CreateSale(t.Context(), item))(t)
 	testbed.Must(t, s.Prepare(t.Context()))
 	return s
+}
+
+// onBoth runs a test on a real Redis, and on the emulation that stands in where none is installed.
+func onBoth(t *testing.T, item sale.Sale, test func(*testing.T, *shop)) {
+	t.Run("redis", func(t *testing.T) { test(t, newShop(t, item)) })
+	t.Run("miniredis", func(t *testing.T) { test(t, newShopOn(t, item, testbed.StartMiniredis(t))) })
 }
 
 func (s *shop) storesAt(redisAddress string) Stores {
 	s.t.Helper()
 	address, err := redisurl.Parse("redis://" + redisAddress)
 	testbed.Must(s.t, err)
-	stores := Stores{Sale: s.Sale, Ledger: s.Ledger, Redis: master.Open(address, nil, s.Sale.Key("fence"))}
+	stores := Stores{Sale: s.Sale, Settings: s.Settings, Ledger: s.Ledger, Redis: master.Open(address, nil, s.Sale.Key("fence"))}
 	s.t.Cleanup(stores.Redis.Close)
 	return stores
 }
@@ -61,7 +73,7 @@ func (s *shop) newWorker() *Worker {
 	if s.broker == "" {
 		s.broker = testbed.StartNATS(s.t)
 	}
-	orders, err := queue.Open(s.broker)
+	orders, err := queue.Open(s.broker, queue.Orders)
 	testbed.Must(s.t, err)
 	s.t.Cleanup(orders.Close)
 	testbed.Must(s.t, orders.Declare(s.t.Context()))
@@ -72,7 +84,9 @@ func (s *shop) run(workers ...*Worker) (stop func()) {
 	ctx, cancel := context.WithCancel(s.t.Context())
 	var running sync.WaitGroup
 	for _, worker := range workers {
+		in := &intake.Intake{Orders: worker.Queue, Ledger: s.Ledger, WriterOf: func(context.Context, int64) (intake.Writer, error) { return worker, nil }}
 		running.Go(func() { worker.Run(ctx) })
+		running.Go(func() { in.Run(ctx) })
 	}
 	stop = func() {
 		cancel()
@@ -86,8 +100,23 @@ func (s *shop) awaitDrained(worker *Worker) {
 	s.t.Helper()
 	testbed.Await(s.t, "the backlog to drain", func() bool {
 		backlog, err := worker.Backlog(s.t.Context())
-		return err == nil && backlog == 0
+		return err == nil && backlog == 0 && testbed.Got(worker.Queue.Depth(s.t.Context()))(s.t) == 0
 	})
+}
+
+// sell wins orders and stores them, as a running worker would.
+func (s *shop) sell(orders ...sale.Order) {
+	s.t.Helper()
+	for _, o := range orders {
+		s.expect(o, sale.Won)
+	}
+	s.store(s.standing().Epoch, orders...)
+	testbed.Must(s.t, s.redis.Del(s.t.Context(), s.outboxKey()).Err())
+}
+
+func (s *shop) wantStanding(stock, epoch int64) {
+	s.t.Helper()
+	testbed.Equal(s.t, "standing", s.standing(), ledger.Standing{Sale: s.Sale, Stock: stock, Epoch: epoch, Installed: true})
 }
 
 func order(id, buyer string, quantity int64) sale.Order {
@@ -150,7 +179,7 @@ func (s *shop) status(buyer string) sale.Status {
 
 func (s *shop) parked() []ledger.Parked {
 	s.t.Helper()
-	parked, err := s.Ledger.ListParked(s.t.Context(), s.Sale.ID)
+	parked, err := s.Ledger.ListParked(s.t.Context())
 	testbed.Must(s.t, err)
 	return parked
 }

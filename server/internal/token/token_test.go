@@ -30,6 +30,8 @@ func TestOtherTokensAreRefused(t *testing.T) {
 		"cut short":      good[:len(good)-1],
 		"extended":       good + "A",
 		"another secret": NewSigner("other").Sign("ann"),
+		"not UTF-8":      signer.Sign("\xff"),
+		"a control code": signer.Sign("ann\x00"),
 		"no buyer":       signer.Sign(""),
 		"buyer too long": signer.Sign(strings.Repeat("x", maxBuyer+1)),
 	} {

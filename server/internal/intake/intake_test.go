@@ -1,0 +1,216 @@
+package intake
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"seckillctl/internal/settings"
+	"seckillctl/server/internal/ledger"
+	"seckillctl/server/internal/queue"
+	"seckillctl/server/internal/sale"
+	"seckillctl/server/internal/testbed"
+)
+
+func TestMain(m *testing.M) {
+	slog.SetDefault(slog.New(slog.DiscardHandler))
+	os.Exit(m.Run())
+}
+
+type writerFunc func(context.Context, []ledger.Entry) (int, error)
+
+func (f writerFunc) Write(ctx context.Context, entries []ledger.Entry) (int, error) {
+	return f(ctx, entries)
+}
+
+// newIntake serves sales 1 and 2, of ten units each, on real stores.
+func newIntake(t *testing.T) *Intake {
+	books, broker := testbed.Got(ledger.Open(testbed.LedgerURL(t), 4))(t), testbed.StartNATS(t)
+	t.Cleanup(func() { _ = books.Close() })
+	testbed.Must(t, books.Migrate(t.Context()))
+	for _, id := range []int64{1, 2} {
+		testbed.Got(books.CreateSale(t.Context(), sale.Sale{ID: id, Stock: 10}))(t)
+	}
+	open := func(lane queue.Lane) queue.Queue {
+		q := testbed.Got(queue.Open(broker, lane))(t)
+		t.Cleanup(q.Close)
+		testbed.Must(t, q.Declare(t.Context()))
+		return q
+	}
+	return &Intake{Orders: open(queue.Orders), Visits: open(queue.Visits), Ledger: books, WriterOf: func(ctx context.Context, id int64) (Writer, error) {
+		_, err := books.Standing(ctx, id)
+		return writerFunc(func(ctx context.Context, entries []ledger.Entry) (int, error) {
+			stored, err := books.StoreOrPark(ctx, id, entries)
+			return stored.New, err
+		}), err
+	}}
+}
+
+func run(t *testing.T, in *Intake) {
+	var running sync.WaitGroup
+	running.Go(func() { in.Run(t.Context()) })
+	t.Cleanup(running.Wait)
+}
+
+func awaitEmpty(t *testing.T, lane queue.Queue) {
+	t.Helper()
+	testbed.Await(t, "the lane to empty", func() bool { return testbed.Got(lane.Depth(t.Context()))(t) == 0 })
+}
+
+func message(saleID int64, orders int) []byte {
+	m := sale.Message{Sale: saleID, Epoch: 1}
+	for i := range orders {
+		m.Orders = append(m.Orders, sale.Order{ID: fmt.Sprint(saleID, "-", i), Buyer: fmt.Sprint(i), Quantity: 1})
+	}
+	line, _ := json.Marshal(m)
+	return append(line, '\n')
+}
+
+func TestOrdersGoToTheirSalesAndStraysAreParkedOnce(t *testing.T) {
+	in := newIntake(t)
+	run(t, in)
+	for range 2 {
+		testbed.Must(t, in.Orders.Publish(t.Context(), append(message(9, 1), message(1, 2)...), []byte("not JSON"), message(2, 3)))
+		awaitEmpty(t, in.Orders)
+		for id, want := range map[int64]int64{1: 8, 2: 7} {
+			testbed.Equal(t, "stock", testbed.Got(in.Ledger.Standing(t.Context(), id))(t).Stock, want)
+		}
+		reasons := map[string]int{}
+		for _, p := range testbed.Got(in.Ledger.ListParked(t.Context()))(t) {
+			testbed.Equal(t, "the sale of a stray", p.Sale, ledger.NoSale)
+			reasons[p.Reason]++
+		}
+		testbed.Equal(t, "parked", fmt.Sprint(reasons), `map[not a message of a sale: "not JSON":1 sale 9 is not served:1]`)
+	}
+}
+
+func TestASaleThatCannotBeLookedUpIsNotTakenForUnknown(t *testing.T) {
+	in, failed := newIntake(t), false
+	writerOf := in.WriterOf
+	in.WriterOf = func(ctx context.Context, id int64) (Writer, error) {
+		if !failed {
+			failed = true
+			return nil, errors.New("the ledger is away")
+		}
+		return writerOf(ctx, id)
+	}
+	testbed.Must(t, in.Orders.Publish(t.Context(), message(1, 2)))
+	run(t, in)
+	awaitEmpty(t, in.Orders)
+	testbed.Equal(t, "stock", testbed.Got(in.Ledger.Standing(t.Context(), 1))(t).Stock, 8)
+}
+
+// watched counts how often its depth is asked for.
+type watched struct {
+	queue.Queue
+	asked atomic.Int64
+}
+
+func (w *watched) Depth(ctx context.Context) (int64, error) {
+	w.asked.Add(1)
+	return w.Queue.Depth(ctx)
+}
+
+func TestVisitsWaitForOrdersOnlyIfToldTo(t *testing.T) {
+	for _, ordersFirst := range []bool{true, false} {
+		t.Run(fmt.Sprint(ordersFirst), func(t *testing.T) {
+			in, held := newIntake(t), make(chan struct{})
+			orders, writerOf := &watched{Queue: in.Orders}, in.WriterOf
+			in.Orders, in.Overload.OrdersFirst = orders, ordersFirst
+			in.WriterOf = func(ctx context.Context, id int64) (Writer, error) {
+				select {
+				case <-held:
+				case <-ctx.Done():
+				}
+				return writerOf(ctx, id)
+			}
+			testbed.Must(t, orders.Publish(t.Context(), message(1, 1)))
+			testbed.Must(t, in.Visits.Publish(t.Context(), []byte("not JSON"), []byte(`[{"id":"v","item":1,"at":1}]`)))
+			run(t, in)
+			if ordersFirst {
+				testbed.Await(t, "the visits to give way", func() bool { return orders.asked.Load() > 2 })
+				testbed.Equal(t, "visits are waiting", testbed.Got(in.Visits.Depth(t.Context()))(t) > 0, true)
+				close(held)
+			}
+			awaitEmpty(t, in.Visits)
+			testbed.Equal(t, "the order waits", testbed.Got(orders.Depth(t.Context()))(t) == 1, !ordersFirst)
+			testbed.Equal(t, "the visit is new", testbed.Got(in.Ledger.StoreVisits(t.Context(), []sale.Visit{{ID: "v"}}))(t), 0)
+		})
+	}
+}
+
+// standIn is a queue in memory, for tests on a virtual clock.
+type standIn struct {
+	queue.Queue
+	messages [][]byte
+}
+
+func (q *standIn) Publish(_ context.Context, messages ...[]byte) error {
+	q.messages = append(q.messages, messages...)
+	return nil
+}
+
+func (q *standIn) Consume(_ context.Context, handle func([][]byte) error) error {
+	return handle(q.messages)
+}
+
+func TestTheWriterKeepsItsPaceForNewRowsOnly(t *testing.T) {
+	for name, c := range map[string]struct {
+		rate, largest int
+		isNew         bool
+		takes         time.Duration
+	}{
+		"paced":       {100, 5, true, 1950 * time.Millisecond}, // the first transaction is saved up
+		"slow":        {1, 1, true, 199 * time.Second},
+		"redelivered": {100, 5, false, 0},
+		"unpaced":     {0, 200, true, 0},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			began, written, largest := time.Now(), 0, 0
+			writer := writerFunc(func(_ context.Context, entries []ledger.Entry) (int, error) {
+				if written, largest = written+len(entries), max(largest, len(entries)); c.isNew {
+					return len(entries), nil
+				}
+				return 0, nil
+			})
+			in := &Intake{
+				Orders: &standIn{messages: [][]byte{message(1, 200)}}, Ledger: new(ledger.Ledger), Overload: settings.Overload{WriterRate: c.rate},
+				WriterOf: func(context.Context, int64) (Writer, error) { return writer, nil },
+			}
+			in.Run(t.Context())
+			testbed.Equal(t, name+": rows, and the most at once", [2]int{written, largest}, [2]int{200, c.largest})
+			testbed.Equal(t, name+": virtual time", time.Since(began).Round(time.Millisecond), c.takes)
+		})
+	}
+}
+
+func TestAFullVisitLogDropsAndNeverWaits(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		lane := &standIn{}
+		log := NewVisitLog(t.Context(), lane)
+		synctest.Wait()
+		VisitLog(nil).Record(7)
+		for range cap(log) + 1 {
+			log.Record(7)
+		}
+		time.Sleep(visitsRest)
+		synctest.Wait()
+		ids := map[string]bool{}
+		for _, body := range lane.messages {
+			var visits []sale.Visit
+			testbed.Must(t, json.Unmarshal(body, &visits))
+			for _, visit := range visits {
+				ids[visit.ID] = true
+			}
+		}
+		testbed.Equal(t, "messages and visits", [2]int{len(lane.messages), len(ids)}, [2]int{cap(log) / visitsPerMessage, cap(log)})
+	})
+}
