@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"seckillctl/internal/settings"
 	"seckillctl/server/internal/testbed"
 )
 
@@ -14,7 +15,7 @@ const (
 
 func TestValidateSaysWhatIsMissing(t *testing.T) {
 	good := Config{
-		Strategy: "reference", Stock: 1, TokenSecret: tokenSecret, AdminToken: adminToken,
+		Strategy: "reference", Stock: 1, Settings: settings.Default(), TokenSecret: tokenSecret, AdminToken: adminToken,
 		RedisURL: "redis://redis.invalid", QueueURL: "nats://nats.invalid", LedgerURL: "sqlite:ledger.db",
 	}
 	testbed.Must(t, good.Validate())
@@ -26,6 +27,9 @@ func TestValidateSaysWhatIsMissing(t *testing.T) {
 		{"SECKILL_TOKEN_SECRET", func(c *Config) { c.TokenSecret = tokenSecret[1:] }},
 		{"SECKILL_ADMIN_TOKEN", func(c *Config) { c.AdminToken = "" }},
 		{"SECKILL_ADMIN_TOKEN", func(c *Config) { c.AdminToken = adminToken[1:] }},
+		{"SECKILL_PAYMENT_SECRET", func(c *Config) { c.Settings.Orders.Sandbox = true }},
+		{"SECKILL_PAYMENT_SECRET", func(c *Config) { c.Settings.Orders.Sandbox, c.PaymentSecret = true, tokenSecret }},
+		{"a stock of 1 or more", func(c *Config) { c.Stock = 0 }},
 		{"--redis-url", func(c *Config) { c.RedisURL = "" }},
 		{"--queue-url", func(c *Config) { c.QueueURL = "" }},
 		{"--db-url", func(c *Config) { c.LedgerURL = "" }},

@@ -9,6 +9,9 @@ import (
 
 	"github.com/valyala/fasthttp"
 
+	"seckillctl/internal/settings"
+	"seckillctl/server/internal/ledger"
+	"seckillctl/server/internal/registry"
 	"seckillctl/server/internal/sale"
 	"seckillctl/server/internal/testbed"
 	"seckillctl/server/internal/token"
@@ -26,6 +29,23 @@ type fixedSeller struct {
 	status  sale.Status
 	err     error
 	orders  []sale.Order
+
+	instance *Instance
+}
+
+// open puts the seller behind an instance, as that of sale 1.
+func (s *fixedSeller) open(t *testing.T) *fixedSeller {
+	books, err := ledger.Open(testbed.LedgerURL(t), 2)
+	testbed.Must(t, err)
+	t.Cleanup(func() { _ = books.Close() })
+	testbed.Must(t, books.Migrate(t.Context()))
+	testbed.Must(t, books.Found(t.Context(), sale.Sale{ID: 1, Item: 1, Stock: 10}, settings.Preload{}))
+	testbed.Must(t, books.MarkInstalled(t.Context(), 1, 1))
+	s.instance = New(t.Context(), Parts{
+		Settings: settings.Default(), Ledger: books, Redis: testbed.StartRedis(t).Client, TokenSecret: "secret", AdminToken: "admin",
+		NewSeller: func(*registry.Listing) sale.Seller { return s },
+	})
+	return s
 }
 
 func (s *fixedSeller) SoldOut() bool { return s.soldOut }
@@ -45,12 +65,12 @@ func (s *fixedSeller) ask(method, uri, bearer string) string {
 	if bearer != "" {
 		c.Request.Header.Set("Authorization", "Bearer "+bearer)
 	}
-	Buyers(1, s, signer)(&c)
+	s.instance.Handle(&c)
 	return fmt.Sprintf("%d %s", c.Response.StatusCode(), c.Response.Body())
 }
 
 func TestAWinNamesAFreshOrder(t *testing.T) {
-	s := &fixedSeller{outcome: sale.Won}
+	s := (&fixedSeller{outcome: sale.Won}).open(t)
 	for i, c := range []struct {
 		query    string
 		quantity int64
@@ -71,15 +91,17 @@ func TestEachRefusalHasItsOwnReply(t *testing.T) {
 		sale.Duplicate:   `409 {"outcome":"duplicate"}`,
 		sale.Closed:      `403 {"outcome":"closed"}`,
 		sale.Unavailable: `503 {"outcome":"throttled"}`,
+		sale.TooBusy:     `503 {"outcome":"throttled","detail":"too busy"}`,
+		sale.Rejected:    `423 {"outcome":"rejected","detail":"another buyer holds the sale"}`,
 	} {
-		testbed.Equal(t, "reply", (&fixedSeller{outcome: outcome}).ask("POST", "/sales/1/buy", ann), want)
+		testbed.Equal(t, "reply", (&fixedSeller{outcome: outcome}).open(t).ask("POST", "/sales/1/buy", ann), want)
 	}
 }
 
 func TestAnErrorIsNotKnownAndShowsNoAddress(t *testing.T) {
 	cause := &net.OpError{Op: "dial", Net: "tcp", Addr: &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: 1}, Err: errors.New("refused")}
 	for _, err := range []error{cause, fmt.Errorf("%w: %w", errors.New("no master"), cause)} {
-		s := &fixedSeller{outcome: sale.Duplicate, err: err}
+		s := (&fixedSeller{outcome: sale.Duplicate, err: err}).open(t)
 		const want = `504 {"outcome":"unknown","detail":"refused"}`
 		testbed.Equal(t, "buy", s.ask("POST", "/sales/1/buy", ann), want)
 		testbed.Equal(t, "status", s.ask("GET", "/sales/1/status", ann), want)
@@ -87,25 +109,25 @@ func TestAnErrorIsNotKnownAndShowsNoAddress(t *testing.T) {
 }
 
 func TestBadRequestsNeverReachTheSeller(t *testing.T) {
-	s := &fixedSeller{outcome: sale.Won}
+	s := (&fixedSeller{outcome: sale.Won}).open(t)
 	expect := func(code, method, uri, bearer string) {
 		t.Helper()
 		testbed.Equal(t, method+" "+uri, s.ask(method, uri, bearer)[:3], code)
 	}
-	for _, quantity := range []string{"", "0", "-1", "1.5", "1e3", "two", "1000001", "18446744073709551617"} {
+	for _, quantity := range []string{"", "0", "-1", "1.5", "1e3", "two", "1000001", "1&quantity=2", "18446744073709551617"} {
 		expect("400", "POST", "/sales/1/buy?quantity="+quantity, ann)
 	}
 	for _, bearer := range []string{"", "ann", token.NewSigner("other").Sign("ann")} {
 		expect("401", "POST", "/sales/1/buy", bearer)
 		expect("401", "GET", "/sales/1/status", bearer)
 	}
-	expect("404", "GET", "/sales/1/buy", ann)
+	expect("405", "GET", "/sales/1/buy", ann)
 	expect("404", "POST", "/sales/2/buy", ann)
 	testbed.Equal(t, "orders", len(s.orders), 0)
 }
 
 func TestTheSoldOutFlagStopsBuyingButNotStatus(t *testing.T) {
-	s := &fixedSeller{soldOut: true, outcome: sale.Won}
+	s := (&fixedSeller{soldOut: true, outcome: sale.Won}).open(t)
 	testbed.Equal(t, "buy", s.ask("POST", "/sales/1/buy", ann), `410 {"outcome":"sold_out"}`)
 	testbed.Equal(t, "orders", len(s.orders), 0)
 	for status, want := range map[sale.Status]string{
@@ -116,4 +138,20 @@ func TestTheSoldOutFlagStopsBuyingButNotStatus(t *testing.T) {
 		s.status = status
 		testbed.Equal(t, "status", s.ask("GET", "/sales/1/status", ann), want)
 	}
+}
+
+func TestASoldOutAnswerAllocatesNothing(t *testing.T) {
+	s := (&fixedSeller{soldOut: true}).open(t)
+	var c fasthttp.RequestCtx
+	c.Request.Header.SetMethod("POST")
+	c.Request.SetRequestURI("/sales/1/buy?quantity=1")
+	testbed.Equal(t, "allocations", testing.AllocsPerRun(10_000, func() { s.instance.Handle(&c) }), 0)
+	testbed.Equal(t, "status", c.Response.StatusCode(), 410)
+}
+
+func TestAnOrderThatIsStoredWithoutAStateIsNotAwaitedForEver(t *testing.T) {
+	s := (&fixedSeller{status: sale.Status{OrderID: "a"}}).open(t)
+	testbed.Equal(t, "on its way", s.ask("GET", "/sales/1/orders/a", ann)[:3], "425")
+	s.status.Stored = true
+	testbed.Equal(t, "stored", s.ask("GET", "/sales/1/orders/a", ann)[:3], "404")
 }

@@ -112,13 +112,14 @@ async function lookAtStatus() {
   if (status.stored) return lookAtOrder(status.order);
   if (status.order) return state.phase === 'storing' ? {} : decided(status);
   if (state.doubts > 0) return {doubts: state.doubts - 1};
-  return {phase: 'idle', won: '', otherwise: '', note: state.phase === 'storing' ? 'Your order is no longer held.' : state.otherwise ?? ''};
+  if (state.phase === 'storing') return {phase: 'idle', won: '', note: 'Your order has expired or been cancelled.'};
+  return {phase: 'idle', otherwise: '', note: state.otherwise ?? ''};
 }
 
 async function lookAtTicket() {
   const reply = await ask('GET', `${saleURL}/tickets/${state.ticket}`);
   if (reply.code === 404) return {phase: 'checking', otherwise: 'Your place in the queue has lapsed. Please try again.'};
-  const undecided = reply.code === 0 || reply.code >= 500 && reply.detail !== 'too busy';
+  const undecided = reply.code === 0 || reply.code >= 500;
   return undecided ? {} : decided(reply);
 }
 
