@@ -77,7 +77,7 @@ func (in *Instance) Handle(request *fasthttp.RequestCtx) {
 		switch {
 		case !ok:
 			continue
-		case string(request.Method()) != r.method && !(request.IsHead() && r.method == http.MethodGet):
+		case string(request.Method()) != r.method && (!request.IsHead() || r.method != http.MethodGet):
 			request.Response.Header.Set("Allow", r.method)
 			reject(request, http.StatusMethodNotAllowed, "use "+r.method)
 		default:
