@@ -9,12 +9,14 @@ import (
 	"seckillctl/internal/redisurl"
 	"seckillctl/internal/settings"
 	"seckillctl/server/internal/sale"
+	"seckillctl/server/internal/strategy"
 )
 
 const (
 	firstSale      = 1
 	firstPrice     = 9900
 	shortestSecret = 16
+	quorumMasters  = 3
 )
 
 // Config describes the server, its first sale, and the stack that it runs on.
@@ -59,6 +61,15 @@ func (c Config) Validate() error {
 	if len(c.RedisRoutes) > 0 && strings.HasPrefix(c.RedisURL, "rediss") {
 		return errors.New("--redis-route dials without TLS; use a redis:// URL, or drop the routes")
 	}
-	_, err := redisurl.Parse(c.RedisURL)
-	return err
+	address, err := redisurl.Parse(c.RedisURL)
+	if err != nil {
+		return err
+	}
+	switch design, _ := find(c.Strategy); {
+	case design.Needs == strategy.RowLocks && strings.HasPrefix(c.LedgerURL, "sqlite:"):
+		return fmt.Errorf("%s needs row locks; give --db-url a mysql:// or postgres:// URL", design.Name)
+	case design.Needs == strategy.IndependentMasters && len(address.Independent) < quorumMasters:
+		return fmt.Errorf("%s needs %d masters; give --redis-url as redis+independent://HOST:PORT?addr=HOST:PORT&addr=HOST:PORT", design.Name, quorumMasters)
+	}
+	return nil
 }

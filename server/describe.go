@@ -32,10 +32,14 @@ func Describe(config Config, dir string, apis []string, worker string, buyers in
 	description := struct {
 		Config
 		APIs             []string
-		Worker, StockKey string
-		Unkeyed          bool
+		Worker           string
+		StockKeys        [][]string
+		Unkeyed, Payable bool
 		SaleID, Late     int
-	}{config, apis, worker, design.StockKey(config.sale()), design.Unkeyed, firstSale, lateBuyers}
+	}{Config: config, APIs: apis, Worker: worker, Unkeyed: design.Unkeyed, Payable: design.Payable, SaleID: firstSale, Late: lateBuyers}
+	if design.StockKeys != nil {
+		description.StockKeys = design.StockKeys(config.sale(), config.Settings.Segments)
+	}
 	layout := template.Must(template.New("").Delims("[[", "]]").Funcs(template.FuncMap{"quote": strconv.Quote}).Parse(targetTemplate))
 	signer := token.NewSigner(config.TokenSecret)
 	return errors.Join(

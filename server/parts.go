@@ -14,6 +14,7 @@ import (
 	"seckillctl/server/internal/master"
 	"seckillctl/server/internal/queue"
 	"seckillctl/server/internal/registry"
+	"seckillctl/server/internal/sale"
 	"seckillctl/server/internal/strategy"
 	"seckillctl/server/internal/tracing"
 )
@@ -87,12 +88,22 @@ func (p *process) newRedis() redis.UniversalClient {
 func (p *process) partsFor(listing *registry.Listing) strategy.Parts {
 	return strategy.Parts{
 		Sale: listing.Sale, Selling: listing.Selling, Work: p.Work, Settings: p.Settings, Ledger: p.ledger, Queue: p.orders, Redis: p.redis,
-		Master: sync.OnceValue(func() *master.Master {
-			owner := master.Open(p.address, p.redisDialer(), listing.Key("fence"))
+		Left: listing.Standing().Stock, Masters: p.independentMasters,
+		Master: func(s sale.Sale) *master.Master {
+			owner := master.Open(p.address, p.redisDialer(), s.Key("fence"))
 			p.onClose(owner.Close)
 			return owner
-		}),
+		},
 	}
+}
+
+func (p *process) independentMasters() (masters []redis.UniversalClient) {
+	for _, options := range p.address.Independent {
+		client := redisurl.Node(options, redisTimeout, p.redisDialer())
+		p.onClose(func() { _ = client.Close() })
+		masters = append(masters, client)
+	}
+	return masters
 }
 
 func (p *process) onClose(closePart func()) {

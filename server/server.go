@@ -60,6 +60,7 @@ func ServeAPI(ctx context.Context, config Config, listener net.Listener) error {
 		Handler: api.New(selling, parts).Handle, ErrorHandler: api.Unreadable,
 		ReadTimeout: slow, WriteTimeout: slow, IdleTimeout: idleTimeout, MaxRequestBodySize: maxBody, ReadBufferSize: maxHeaders,
 		NoDefaultServerHeader: true, CloseOnShutdown: true, SecureErrorLogMessage: true, DisablePreParseMultipartForm: true,
+		Logger: slog.NewLogLogger(slog.Default().Handler(), slog.LevelDebug), // a crowd of bad requests must not flood the log
 	}
 	slog.Info("selling", "strategy", p.design.Name, "address", listener.Addr())
 	return serveUntil(ctx, func() error { return server.Serve(listener) }, server.ShutdownWithContext)
@@ -78,7 +79,7 @@ func ServeWorker(ctx context.Context, config Config, listener net.Listener) erro
 	}
 	ctx, stop := context.WithCancel(ctx)
 	backOffice := office.Open(ctx, func(listing *registry.Listing) sale.Worker { return p.design.NewWorker(p.partsFor(listing)) },
-		&intake.Intake{Orders: p.orders, Visits: p.visits, Ledger: p.ledger, Overload: config.Settings.Overload, Tracer: p.tracer})
+		&intake.Intake{Orders: p.orders, Visits: p.visits, Ledger: p.ledger, Overload: config.Settings.Overload, Tracer: p.tracer}, p.design.Payable)
 	defer backOffice.Wait()
 	defer stop()
 	starting, cancel := context.WithTimeout(ctx, startTimeout)

@@ -9,28 +9,37 @@ import (
 // Strategy describes one design that the server can sell by.
 type Strategy struct {
 	Name, Design string
-	StockKey     string // in Redis
-	Flaws        []Flaw
+	Race         string // the interleaving that breaks it, or why there is none
+	Trials       []Trial
+	StockKey     string // a key in the Redis slot that holds its stock, or its lock
+
+	NeedsRowLocks, NeedsIndependentMasters bool
 
 	Payments bool // its orders can be paid, cancelled and left to expire
 	Holds    bool // it can hold buyers back, by a bounded backlog or a waiting room
 }
 
-// Flaw is a built-in scenario that catches a design, and the invariant that it breaks there.
-// With no invariant, the run is inconclusive.
-type Flaw struct {
-	Scenario  string
-	Fault     string // in place of the scenario's, as for --fault
-	Invariant string
+// Trial is a rehearsal of a design and how it must end: failed, with at least the invariants that it Breaks violated,
+// or inconclusive, or else passed.
+type Trial struct {
+	Command      string // the arguments of seckillctl, but for --strategy
+	Breaks       []string
+	Inconclusive bool
 }
 
 // Strategies lists them all, the reference first.
 func Strategies() []Strategy {
-	list := make([]Strategy, len(strategy.All))
+	list, first := make([]Strategy, len(strategy.All)), Config{}.sale()
 	for i, design := range strategy.All {
-		list[i] = Strategy{Name: design.Name, Design: design.Design, StockKey: design.StockKey(Config{}.sale()), Payments: !design.Unkeyed, Holds: design.Holds}
-		for _, flaw := range design.Flaws {
-			list[i].Flaws = append(list[i].Flaws, Flaw(flaw))
+		list[i] = Strategy{
+			Name: design.Name, Design: design.Design, Race: design.Race, StockKey: first.Key("stock"), Payments: design.Payable, Holds: design.Holds,
+			NeedsRowLocks: design.Needs == strategy.RowLocks, NeedsIndependentMasters: design.Needs == strategy.IndependentMasters,
+		}
+		if design.StockKeys != nil {
+			list[i].StockKey = design.StockKeys(first, 1)[0][0]
+		}
+		for _, trial := range design.Trials {
+			list[i].Trials = append(list[i].Trials, Trial(trial))
 		}
 	}
 	return list

@@ -28,17 +28,26 @@ func strategyOf(scenario scenarios.Scenario) server.Strategy {
 func validateBundled(scenario scenarios.Scenario, source *input.Source) {
 	stack.Validate(scenario, strategyNames(), source)
 	scenario.Crowd.ValidateViews(source, "the bundled server", server.Views)
-	crowd, strategy := scenario.Crowd, strategyOf(scenario)
-	if crowd.Pays+crowd.PaysLate > 0 && scenario.Server.Orders.PaymentURL != "" {
+	if crowd := scenario.Crowd; crowd.Pays+crowd.PaysLate > 0 && scenario.Server.Orders.PaymentURL != "" {
 		source.Problemf("server.orders.payment_url", "a rehearsal pays at the sandbox, never at a provider; remove this")
 	}
-	if strategy.Name == "" {
-		return
+	if reason := misfit(scenario); reason != "" {
+		source.Problemf("stack.strategy", "%s", reason)
 	}
-	if crowd.FollowsUp() && !strategy.Payments {
-		source.Problemf("stack.strategy", "%s takes no payments or cancellations; use reference or lua-mq, or remove them from crowd", strategy.Name)
+}
+
+// misfit says why the scenario's strategy cannot run it, and what can. It is empty if nothing is in the way.
+func misfit(scenario scenarios.Scenario) string {
+	switch strategy := strategyOf(scenario); {
+	case strategy.Name == "":
+	case strategy.NeedsRowLocks && scenario.Stack.DB == "sqlite":
+		return strategy.Name + " needs row locks, and SQLite has one writer; use --db mysql or --db postgres"
+	case strategy.NeedsIndependentMasters && scenario.Stack.Redis != "independent":
+		return strategy.Name + " needs three unrelated masters; use --redis independent"
+	case scenario.Crowd.FollowsUp() && !strategy.Payments:
+		return strategy.Name + " takes no payments or cancellations; use reference or lua-mq, or remove them from crowd"
+	case scenario.Server.Overload.WaitingRoom.Size > 0 && !strategy.Holds:
+		return strategy.Name + " has no waiting room; use reference, or remove server.overload.waiting_room"
 	}
-	if scenario.Server.Overload.WaitingRoom.Size > 0 && !strategy.Holds {
-		source.Problemf("stack.strategy", "%s has no waiting room; use reference, or remove server.overload.waiting_room", strategy.Name)
-	}
+	return ""
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -78,12 +77,14 @@ func listFaults(w io.Writer) error {
 func listStrategies(w io.Writer) error {
 	for _, strategy := range server.Strategies() {
 		fmt.Fprintf(w, "  %s\t%s\n", strategy.Name, strategy.Design)
-		var caughtBy []string
-		for _, flaw := range strategy.Flaws {
-			caughtBy = append(caughtBy, cmp.Or(flaw.Fault, flaw.Scenario))
-		}
-		if caughtBy != nil {
-			fmt.Fprintf(w, "\t  caught by %s\n", strings.Join(slices.Compact(caughtBy), ", "))
+		for _, trial := range strategy.Trials {
+			result := "holds"
+			if trial.Inconclusive {
+				result = "sells nothing"
+			} else if trial.Breaks != nil {
+				result = "breaks " + strings.Join(trial.Breaks, ", ")
+			}
+			fmt.Fprintf(w, "\t  %s: %s\n", result, trial.Command)
 		}
 	}
 	return nil

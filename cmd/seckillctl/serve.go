@@ -57,7 +57,11 @@ three URLs, and SECKILL_TOKEN_SECRET and SECKILL_ADMIN_TOKEN in the environment
 				return source.Err()
 			}
 			scenario.Validate(source)
-			validateBundled(scenario, source)
+			if f.role == "" {
+				validateBundled(scenario, source)
+			} else { // its stack is whatever the URLs name
+				stack.Validate(scenario, strategyNames(), source)
+			}
 			f.validate(cmd, source)
 			if err := source.Err(); err != nil {
 				return err

@@ -16,6 +16,7 @@ type Settings struct {
 	Items    Items    `yaml:"items"`
 	Preload  Preload  `yaml:"preload"`
 	Traces   Traces   `yaml:"traces"`
+	Segments int      `yaml:"segments"` // for the strategies that split the stock
 }
 
 // Orders is what follows a win.
@@ -139,6 +140,7 @@ func Default() Settings {
 			Lasts: 60 * second, Jitter: 30 * second, Refresh: OneLoader, Bloom: true, MissesLast: 10 * second,
 			LocalLasts: second, LocalEntries: 10_000,
 		},
-		Traces: Traces{Sample: 1},
+		Traces:   Traces{Sample: 1},
+		Segments: 4,
 	}
 }

@@ -12,9 +12,10 @@ import (
 )
 
 const (
-	maxCount = 10_000_000
-	maxRules = 10_000
-	maxTime  = 30 * 24 * time.Hour
+	maxCount    = 10_000_000
+	maxSegments = 64
+	maxRules    = 10_000
+	maxTime     = 30 * 24 * time.Hour
 )
 
 // ParseNetwork reads a network such as 10.0.0.0/8, or one address.
@@ -38,6 +39,9 @@ func (s Settings) Validate(source *input.Source, prefix string) {
 	v.url("orders.payment_url", s.Orders.PaymentURL)
 	if s.Orders.Sandbox && s.Orders.PaymentURL != "" {
 		v.Problemf(prefix+"orders.sandbox", "the sandbox stands in for a provider; keep either it or payment_url")
+	}
+	if s.Segments < 2 || s.Segments > maxSegments {
+		v.Problemf(prefix+"segments", "%d is out of range; use 2 to %d", s.Segments, maxSegments)
 	}
 	v.guards(s.Guards)
 	v.overload(s.Overload)

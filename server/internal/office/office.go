@@ -22,6 +22,7 @@ type Office struct {
 
 	books   *ledger.Ledger
 	orders  queue.Queue
+	expires bool
 	working sync.WaitGroup
 }
 
@@ -33,8 +34,9 @@ type Post struct {
 }
 
 // Open starts a worker for each sale, now and as they are created, and the intake. All stop when ctx ends.
-func Open(ctx context.Context, newWorker func(*registry.Listing) sale.Worker, in *intake.Intake) *Office {
-	o := &Office{books: in.Ledger, orders: in.Orders}
+// expires says whether the design ever ends an overdue order.
+func Open(ctx context.Context, newWorker func(*registry.Listing) sale.Worker, in *intake.Intake, expires bool) *Office {
+	o := &Office{books: in.Ledger, orders: in.Orders, expires: expires}
 	o.Sales = registry.New(o.books, func(ledger.Standing) bool { return true }, func(listing *registry.Listing) *Post {
 		post := &Post{Worker: newWorker(listing), prepared: make(chan struct{})}
 		o.working.Go(func() { post.work(ctx) })
@@ -94,7 +96,9 @@ func (o *Office) Backlog(ctx context.Context) (total int64, err error) {
 		add(o.orders.Depth(ctx))
 	}
 	for id := range sales {
-		add(o.books.Unfinished(ctx, id))
+		if o.expires {
+			add(o.books.Unfinished(ctx, id))
+		}
 	}
 	return total, err
 }

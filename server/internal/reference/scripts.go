@@ -21,6 +21,10 @@ var (
 	haltScript    = script("halt")
 	stageScript   = script("stage")
 	openScript    = script("open")
+
+	segmentLoadScript = script("segment_load")
+	sendScript        = script("segment_send")
+	receiveScript     = script("segment_receive")
 )
 
 // script joins files, since one Redis script cannot call another.

@@ -9,6 +9,7 @@ import (
 // Sale is one item on offer, on terms that never change. A zero time means no opening, closing or deadline.
 type Sale struct {
 	ID            int64
+	Segment       int // from 1, if this is a part of a sale that is split
 	Item          int64
 	Price         int64 // of one unit, in the currency's smallest coin
 	Stock         int64
@@ -22,7 +23,12 @@ func (s Sale) IsOpen(now time.Time) bool {
 }
 
 // Key names a Redis key of the sale. The hash tag keeps them all on one Cluster node, so one script can use them.
-func (s Sale) Key(name string) string { return fmt.Sprintf("seckill:{%d}:%s", s.ID, name) }
+func (s Sale) Key(name string) string {
+	if s.Segment > 0 {
+		return fmt.Sprintf("seckill:{%d:%d}:%s", s.ID, s.Segment, name)
+	}
+	return fmt.Sprintf("seckill:{%d}:%s", s.ID, name)
+}
 
 // UnixMilli is how the stores keep a time of a sale: 0 for none.
 func UnixMilli(t time.Time) int64 {

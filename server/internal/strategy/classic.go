@@ -7,33 +7,66 @@ import (
 	"seckillctl/server/internal/sale"
 )
 
-func taggedStock(s sale.Sale) string { return s.Key("stock") }
+func taggedStock(s sale.Sale, _ int) [][]string { return [][]string{{s.Key("stock")}} }
 
-// classicSeller is what the textbook designs share: a sold-out flag that is never cleared, and status from the ledger.
-type classicSeller struct {
+// shop is what the textbook designs share: a sold-out flag that is never cleared, and status from the ledger.
+type shop struct {
 	Parts
 	soldOut atomic.Bool
 }
 
-func (s *classicSeller) SoldOut() bool { return s.soldOut.Load() }
+func (s *shop) SoldOut() bool { return s.soldOut.Load() }
 
-func (s *classicSeller) Status(ctx context.Context, buyer string) (sale.Status, error) {
+func (s *shop) Status(ctx context.Context, buyer string) (sale.Status, error) {
 	return s.Ledger.Status(ctx, s.Sale.ID, buyer)
 }
 
-// preloader is the worker of a design that only needs its stock put into Redis, once.
+// short refuses an order for which too little is left, and raises the flag if that is nothing.
+func (s *shop) short(left int64) sale.Outcome {
+	s.soldOut.CompareAndSwap(false, left <= 0)
+	return sale.SoldOut
+}
+
+// buyFunc decides an order while the sale is open.
+type buyFunc func(context.Context, sale.Order) (sale.Outcome, error)
+
+type classicSeller struct {
+	*shop
+	buy buyFunc
+}
+
+func (s classicSeller) Buy(ctx context.Context, order sale.Order) (sale.Outcome, error) {
+	if !s.Selling() {
+		return sale.Closed, nil
+	}
+	return s.buy(ctx, order)
+}
+
+// classic makes the sellers of a design that is all in its way to buy. design is called once for each instance.
+func classic(design func(*shop) buyFunc) func(context.Context, Parts) sale.Seller {
+	return func(_ context.Context, p Parts) sale.Seller {
+		s := &shop{Parts: p}
+		return classicSeller{s, design(s)}
+	}
+}
+
+// preloader is the worker of a design that at most needs its stock put into Redis, once.
 type preloader struct {
 	Parts
-	stockKey string
+	stockKeys []string // each gets an equal share, and the remainder is dropped
 }
+
+func ledgerOnly(p Parts) sale.Worker { return preloader{Parts: p} }
 
 func (w preloader) Prepare(ctx context.Context) error {
 	standing, err := w.Ledger.Standing(ctx, w.Sale.ID)
 	if err != nil || standing.Installed {
 		return err
 	}
-	if err := w.Redis().SetNX(ctx, w.stockKey, standing.Stock, 0).Err(); err != nil {
-		return err
+	for _, key := range w.stockKeys {
+		if err := w.Redis().SetNX(ctx, key, standing.Stock/int64(len(w.stockKeys)), 0).Err(); err != nil {
+			return err
+		}
 	}
 	return w.Ledger.MarkInstalled(ctx, w.Sale.ID, standing.Epoch)
 }

@@ -13,19 +13,23 @@ import (
 	"seckillctl/server/internal/sale"
 )
 
-var luaMQ = luaDesign{key: sale.Sale.Key, store: storeKeyed, unpublished: sale.Won}.strategy(Strategy{
+var usualLua = luaDesign{key: sale.Sale.Key, store: storeKeyed, unpublished: sale.Won}
+
+var luaMQ = usualLua.strategy(Strategy{
 	Name:   "lua-mq",
 	Design: "the usual write-up: SETNX, one Lua call, publish, then \"won\"; no WAIT, no outbox",
-	Flaws: []Flaw{
-		{Scenario: "redis-failover", Invariant: "no-lost-order"},
-		{Scenario: "cluster-failover", Invariant: "no-lost-order"},
-		{Scenario: "queue-outage", Invariant: "no-lost-order"},
-		{Scenario: "db-outage", Invariant: "no-lost-order"},
-		{Scenario: "server-crash", Invariant: "counts-reconcile"},
-		{Scenario: "unpaid-orders", Invariant: "no-undersell"},
-		{Scenario: "unpaid-orders", Invariant: "counts-reconcile"},
-		{Scenario: "unpaid-orders", Invariant: "payment-final"},
+	Race: "A replica is promoted without the last wins and sells their units again; or the publish or the write fails three times, " +
+		"or the instance dies before it. Expiry runs unguarded on every instance, and the sold-out flag is never cleared.",
+	Trials: []Trial{
+		holds("run last-ten"),
+		breaks("chaos redis-failover", "no-lost-order"),
+		breaks("chaos cluster-failover", "no-lost-order"),
+		breaks("chaos queue-outage", "no-lost-order"),
+		breaks("chaos db-outage", "no-lost-order"),
+		breaks("chaos server-crash", "counts-reconcile"),
+		breaks("run unpaid-orders", "no-undersell", "counts-reconcile", "payment-final"),
 	},
+	Payable: true,
 })
 
 var (
@@ -42,20 +46,20 @@ type luaDesign struct {
 }
 
 func (d luaDesign) strategy(s Strategy) Strategy {
-	s.StockKey = func(item sale.Sale) string { return d.key(item, "stock") }
+	s.StockKeys = func(item sale.Sale, _ int) [][]string { return [][]string{{d.key(item, "stock")}} }
 	s.NewSeller = func(ctx context.Context, p Parts) sale.Seller {
-		seller := &luaSeller{classicSeller{Parts: p}, d}
-		if p.Sale.PayWithin > 0 && !s.Unkeyed {
+		seller := &luaSeller{shop{Parts: p}, d}
+		if p.Sale.PayWithin > 0 && s.Payable {
 			go seller.expire(ctx)
 		}
 		return seller
 	}
-	s.NewWorker = func(p Parts) sale.Worker { return luaWorker{preloader{p, s.StockKey(p.Sale)}, d} }
+	s.NewWorker = func(p Parts) sale.Worker { return luaWorker{preloader{p, []string{d.key(p.Sale, "stock")}}, d} }
 	return s
 }
 
 type luaSeller struct {
-	classicSeller
+	shop
 	luaDesign
 }
 
@@ -73,8 +77,7 @@ func (s *luaSeller) Buy(ctx context.Context, order sale.Order) (sale.Outcome, er
 		return 0, err
 	}
 	if taken, left := result[0] == 1, result[1]; !taken {
-		s.soldOut.CompareAndSwap(false, left == 0)
-		return sale.SoldOut, nil
+		return s.short(left), nil
 	}
 
 	time.Sleep(s.Work) // the stock is gone, and only this process knows to whom

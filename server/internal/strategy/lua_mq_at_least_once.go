@@ -7,13 +7,13 @@ import (
 	"seckillctl/server/internal/sale"
 )
 
-// A publish that timed out may still arrive, and a message that was stored may come again.
 var luaMQAtLeastOnce = luaDesign{key: sale.Sale.Key, store: storeUnkeyed, unpublished: sale.Unavailable}.strategy(Strategy{
 	Name:   "lua-mq-at-least-once",
 	Design: "lua-mq with no unique keys, and a failed publish answered as a refusal",
-	Flaws: []Flaw{
-		{Scenario: "redelivery", Invariant: "one-order-per-user"},
-		{Scenario: "queue-outage", Fault: "queue-pause@2s+5s", Invariant: "no-phantom-order"},
+	Race:   "A message that was stored comes again, and makes a second order. A publish that timed out arrives after all, for a buyer who was refused.",
+	Trials: []Trial{
+		breaks("chaos redelivery", "one-order-per-user"),
+		breaks("chaos queue-outage --fault queue-pause@2s+5s", "no-phantom-order"),
 	},
 	Unkeyed: true,
 })

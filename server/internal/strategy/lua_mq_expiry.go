@@ -54,7 +54,7 @@ func (s *luaSeller) restock(ctx context.Context, orders []sale.Order) error {
 }
 
 func (s *luaSeller) Status(ctx context.Context, buyer string) (sale.Status, error) {
-	status, err := s.classicSeller.Status(ctx, buyer)
+	status, err := s.shop.Status(ctx, buyer)
 	if err == nil && !status.Stored {
 		status.OrderID = s.Redis().Get(ctx, s.key(s.Sale, "claim:"+buyer)).Val()
 	}

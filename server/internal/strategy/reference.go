@@ -8,16 +8,19 @@ import (
 )
 
 var referenceStrategy = Strategy{
-	Name:     "reference",
-	Design:   "batched Lua with a SETNX claim and an outbox, WAIT, relay, idempotent writer",
-	Holds:    true,
-	StockKey: taggedStock,
+	Name:      "reference",
+	Design:    "batched Lua with a SETNX claim and an outbox, WAIT, relay, idempotent writer",
+	Race:      "None through the failure of any one node: the win and its message are one write, and `won` waits for the replicas.",
+	Trials:    []Trial{holds("run last-ten")},
+	Payable:   true,
+	Holds:     true,
+	StockKeys: taggedStock,
 	NewSeller: func(ctx context.Context, p Parts) sale.Seller {
-		return reference.NewSeller(ctx, stores(p), p.Work)
+		return reference.NewSeller(ctx, stores(p, p.Sale), p.Work)
 	},
-	NewWorker: func(p Parts) sale.Worker { return &reference.Worker{Stores: stores(p), Queue: p.Queue} },
+	NewWorker: func(p Parts) sale.Worker { return &reference.Worker{Stores: stores(p, p.Sale), Queue: p.Queue} },
 }
 
-func stores(p Parts) reference.Stores {
-	return reference.Stores{Sale: p.Sale, Settings: p.Settings, Redis: p.Master(), Ledger: p.Ledger}
+func stores(p Parts, s sale.Sale) reference.Stores {
+	return reference.Stores{Sale: s, Settings: p.Settings, Redis: p.Master(s), Ledger: p.Ledger}
 }

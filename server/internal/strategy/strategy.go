@@ -18,34 +18,62 @@ import (
 // Parts is what a strategy is built from, for one sale. The Redis clients connect when they are first asked for.
 type Parts struct {
 	Sale     sale.Sale
+	Left     int64         // the ledger's stock when this process took the sale up
 	Selling  func() bool   // the window holds, and no admin has stopped the sale
 	Work     time.Duration // stands for business logic
 	Settings settings.Settings
 	Ledger   *ledger.Ledger
 	Queue    queue.Queue
 	Redis    func() redis.UniversalClient
-	Master   func() *master.Master
+	Masters  func() []redis.UniversalClient // of an independent Redis
+	Master   func(sale.Sale) *master.Master // a new follower of the master that owns the sale, or a segment
 }
 
 // Strategy is one design.
 type Strategy struct {
 	Name, Design string
-	Flaws        []Flaw
+	Race         string // the interleaving that breaks it, or why there is none
+	Trials       []Trial
 
-	Unkeyed   bool // its orders go to the table without unique keys, and cannot be paid for
-	Holds     bool // it can hold buyers back, by a bounded backlog or a waiting room
-	StockKey  func(sale.Sale) string
+	Needs   Need
+	Unkeyed bool // its orders go to the table without unique keys
+	Payable bool // its orders can be paid, cancelled and left to expire
+	Holds   bool // it can hold buyers back, by a bounded backlog or a waiting room
+	// StockKeys lists, by slot, the Redis keys whose sum is the stock. It is nil if only the ledger has the stock.
+	StockKeys func(s sale.Sale, segments int) [][]string
 	NewSeller func(context.Context, Parts) sale.Seller
 	NewWorker func(Parts) sale.Worker
 }
 
-// Flaw is a built-in scenario that catches a design, and the invariant that it breaks there.
-// With no invariant, the run is inconclusive.
-type Flaw struct {
-	Scenario  string
-	Fault     string // in place of the scenario's, as for --fault
-	Invariant string
+// Need is what a design asks of the stack.
+type Need int
+
+// The needs.
+const (
+	AnyStack Need = iota
+	RowLocks      // SQLite's one writer would hide the race, or the lock
+	IndependentMasters
+)
+
+// Trial is a rehearsal of a design and how it must end: failed, with at least the invariants that it Breaks violated,
+// or inconclusive, or else passed.
+type Trial struct {
+	Command      string // the arguments of seckillctl, but for --strategy
+	Breaks       []string
+	Inconclusive bool
+}
+
+func holds(command string) Trial { return Trial{Command: command} }
+
+func breaks(command string, invariants ...string) Trial {
+	return Trial{Command: command, Breaks: invariants}
 }
 
 // All lists the strategies.
-var All = []Strategy{referenceStrategy, luaMQ, luaMQAtLeastOnce, luaUntagged, redisGetDecr}
+var All = []Strategy{
+	referenceStrategy, referenceSegments,
+	luaMQ, luaMQAtLeastOnce, luaFlush, luaUntagged, luaSegments, redisGetDecr,
+	setnxLock, setnxNoExpiry, setnxNoOwner, watchdogLock, redLock,
+	memoryNaive, memoryAtomic, memoryLock,
+	dbNaive, dbLockInsideTx, dbMutex, dbForUpdate, dbConditional, dbVersion,
+}

@@ -1,0 +1,7 @@
+about: 103 units in four segments, over the three masters of a Cluster
+sale: {stock: 103}
+crowd: {users: 2000}
+load:
+  - {qps: 1000, for: 2s}
+stack: {strategy: reference-segments, redis: cluster}
+settle: {quiet: 2s}

@@ -1,0 +1,7 @@
+about: 15,000 buyers in one second for 10,000 units, until all are answered
+sale: {stock: 10000}
+crowd: {users: 15000}
+load:
+  - {qps: 15000, for: 1s, timeout: 10m}
+# A slow design is what this measures, so it is no failure.
+thresholds: {min_rate: 0%}

@@ -1,0 +1,61 @@
+// Package lock is the Redis locks of the textbook designs.
+package lock
+
+import (
+	"context"
+	_ "embed"
+	"math/rand/v2"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+)
+
+const (
+	patience   = 3 * time.Second
+	retryEvery = 20 * time.Millisecond // at most; a random wait keeps the waiters apart
+)
+
+// Lock is one taker's handle on a lock. It is not for concurrent use.
+type Lock interface {
+	// Try asks once, and reports whether the lock is now held.
+	Try(ctx context.Context) (bool, error)
+	// Release may fail unnoticed, which leaves the lock to its lease.
+	Release(ctx context.Context)
+}
+
+// Await tries until the lock is held, a few seconds have passed, or pointless says that waiting has become so.
+func Await(ctx context.Context, l Lock, pointless func() bool) bool {
+	for deadline := time.Now().Add(patience); !pointless() && time.Now().Before(deadline); time.Sleep(rand.N(retryEvery)) {
+		if held, err := l.Try(ctx); held && err == nil {
+			return true
+		}
+	}
+	return false
+}
+
+var (
+	//go:embed release_own.lua
+	releaseOwnSource string
+	releaseOwn       = redis.NewScript(releaseOwnSource)
+)
+
+// SetNX is a key that holds its owner's token.
+type SetNX struct {
+	Redis      redis.UniversalClient
+	Key, Owner string
+	Lease      time.Duration // 0 for ever
+}
+
+// Try implements Lock.
+func (l SetNX) Try(ctx context.Context) (bool, error) {
+	return l.Redis.SetNX(ctx, l.Key, l.Owner, l.Lease).Result()
+}
+
+// Release leaves a lock alone that has passed to another owner.
+func (l SetNX) Release(ctx context.Context) { releaseOwn.Run(ctx, l.Redis, []string{l.Key}, l.Owner) }
+
+// Ownerless is a SetNX that whoever finishes deletes.
+type Ownerless struct{ SetNX }
+
+// Release implements Lock.
+func (l Ownerless) Release(ctx context.Context) { l.Redis.Del(ctx, l.Key) }

@@ -1,0 +1,91 @@
+package reference
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"seckillctl/server/internal/ledger"
+	"seckillctl/server/internal/outage"
+	"seckillctl/server/internal/queue"
+	"seckillctl/server/internal/sale"
+)
+
+// SegmentWorker relays each segment's outbox, and finishes the transfers between them. It rebuilds nothing:
+// a segment that Redis has lost stops selling.
+type SegmentWorker struct{ segments []*Worker }
+
+// NewSegmentWorker takes the segments in the order of their numbers.
+func NewSegmentWorker(segments []Stores, orders queue.Queue) *SegmentWorker {
+	w := &SegmentWorker{}
+	for _, stores := range segments {
+		w.segments = append(w.segments, &Worker{Stores: stores, Queue: orders})
+	}
+	return w
+}
+
+// Prepare shares out the stock of a new sale, remainder and all.
+func (w *SegmentWorker) Prepare(ctx context.Context) error {
+	books, terms, count := w.segments[0].Ledger, w.segments[0].Sale, int64(len(w.segments))
+	standing, err := books.Standing(ctx, terms.ID)
+	if err != nil || standing.Installed {
+		return err
+	}
+	for i, s := range w.segments {
+		_, err := s.Redis.Script(ctx, segmentLoadScript, []string{s.saleKey(), s.stockKey(), s.movedKey()},
+			(standing.Stock+int64(i))/count, sale.UnixMilli(terms.Opens), sale.UnixMilli(terms.Closes))
+		if err != nil {
+			return err
+		}
+	}
+	return books.MarkInstalled(ctx, terms.ID, standing.Epoch)
+}
+
+// Run works until ctx ends.
+func (w *SegmentWorker) Run(ctx context.Context) {
+	var relaying sync.WaitGroup
+	defer relaying.Wait()
+	for _, s := range w.segments {
+		relaying.Go(func() { outage.Repeat(ctx, "relaying", 0, s.relay) })
+	}
+	outage.Repeat(ctx, "finishing transfers", guardEvery, func(ctx context.Context) error {
+		_, err := w.inTransit(ctx, Stores.receive)
+		return err
+	})
+}
+
+// inTransit calls each for every transfer that has been sent and not received, and counts them.
+// A segment that is away holds up only its own.
+func (w *SegmentWorker) inTransit(ctx context.Context, each func(to Stores, ctx context.Context, from Stores, total int64) error) (count int64, failure error) {
+	sent := make([]map[int]int64, len(w.segments))
+	for i, from := range w.segments {
+		var err error
+		sent[i], err = from.totals(ctx, "sent")
+		failure = errors.Join(failure, err)
+	}
+	for _, to := range w.segments {
+		received, err := to.totals(ctx, "received")
+		for i, from := range w.segments {
+			if total := sent[i][to.Sale.Segment]; err == nil && total > received[from.Sale.Segment] {
+				count, err = count+1, each(to.Stores, ctx, from.Stores, total)
+			}
+		}
+		failure = errors.Join(failure, err)
+	}
+	return count, failure
+}
+
+// Write implements intake.Writer. The ledger knows nothing of segments.
+func (w *SegmentWorker) Write(ctx context.Context, entries []ledger.Entry) (int, error) {
+	return w.segments[0].Write(ctx, entries)
+}
+
+// Backlog counts the outboxes' messages and the unfinished transfers.
+func (w *SegmentWorker) Backlog(ctx context.Context) (int64, error) {
+	total, failure := w.inTransit(ctx, func(Stores, context.Context, Stores, int64) error { return nil })
+	for _, s := range w.segments {
+		waiting, err := s.Backlog(ctx)
+		total, failure = total+waiting, errors.Join(failure, err)
+	}
+	return total, failure
+}

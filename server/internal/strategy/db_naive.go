@@ -1,0 +1,30 @@
+package strategy
+
+import (
+	"context"
+	"time"
+
+	"seckillctl/server/internal/sale"
+)
+
+var dbNaive = Strategy{
+	Name:      "db-naive",
+	Design:    "SELECT, test, UPDATE, each committed alone",
+	Race:      "A and B both SELECT a stock of 1, and both UPDATE.",
+	Trials:    []Trial{breaks("run last-ten --work 100ms", "no-oversell")},
+	Unkeyed:   true,
+	NewWorker: ledgerOnly,
+	NewSeller: classic(func(s *shop) buyFunc {
+		db := s.Ledger.Alone(s.Sale.ID)
+		return func(ctx context.Context, order sale.Order) (sale.Outcome, error) {
+			if _, outcome, err := s.check(ctx, db, db.Stock, order); err != nil || outcome != sale.Won {
+				return outcome, err
+			}
+			time.Sleep(s.Work)
+			if err := db.Take(ctx, order.Quantity); err != nil {
+				return 0, err
+			}
+			return sale.Won, db.AddOrders(ctx, order)
+		}
+	}),
+}

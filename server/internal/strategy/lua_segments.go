@@ -1,0 +1,48 @@
+package strategy
+
+import (
+	"context"
+	"slices"
+
+	"seckillctl/server/internal/sale"
+)
+
+var luaSegments = Strategy{
+	Name:      "lua-segments",
+	Design:    "lua-mq on stock divided by N, with the remainder dropped; a buyer tries one segment",
+	Race:      "103 units over 4 segments are 25 each. The other 3 are in the ledger and in no segment, so nobody can buy them.",
+	Trials:    []Trial{breaks("run hot-key", "no-undersell")},
+	StockKeys: segmentStocks,
+	NewSeller: func(_ context.Context, p Parts) sale.Seller {
+		var sellers segmentSellers
+		for _, segment := range p.Sale.Split(p.Settings.Segments) {
+			p.Sale = segment
+			sellers = append(sellers, &luaSeller{shop{Parts: p}, usualLua})
+		}
+		return sellers
+	},
+	NewWorker: func(p Parts) sale.Worker {
+		return luaWorker{preloader{p, slices.Concat(segmentStocks(p.Sale, p.Settings.Segments)...)}, usualLua}
+	},
+}
+
+func segmentStocks(s sale.Sale, count int) (keys [][]string) {
+	for _, segment := range s.Split(count) {
+		keys = append(keys, []string{segment.Key("stock")})
+	}
+	return keys
+}
+
+type segmentSellers []*luaSeller
+
+func (all segmentSellers) SoldOut() bool {
+	return !slices.ContainsFunc(all, func(s *luaSeller) bool { return !s.SoldOut() })
+}
+
+func (all segmentSellers) Buy(ctx context.Context, order sale.Order) (sale.Outcome, error) {
+	return all[sale.Home(order.Buyer, len(all))].Buy(ctx, order)
+}
+
+func (all segmentSellers) Status(ctx context.Context, buyer string) (sale.Status, error) {
+	return all[sale.Home(buyer, len(all))].Status(ctx, buyer)
+}

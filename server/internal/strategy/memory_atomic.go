@@ -1,0 +1,35 @@
+package strategy
+
+import (
+	"context"
+	"time"
+
+	"seckillctl/server/internal/sale"
+)
+
+var memoryAtomic = Strategy{
+	Name:      "memory-atomic",
+	Design:    "an atomic counter beside a separate set of buyers",
+	Race:      "Two clicks of one buyer both find the set without them. Each takes a unit, and only then joins the set.",
+	Trials:    []Trial{breaks("run double-click --servers 1 --stock 200 --duration 1s --work 20ms", "one-order-per-user")},
+	Unkeyed:   true,
+	NewWorker: ledgerOnly,
+	NewSeller: classic(func(s *shop) buyFunc {
+		m := s.remember()
+		return func(ctx context.Context, order sale.Order) (sale.Outcome, error) {
+			if m.hasBought(order.Buyer) {
+				return sale.Duplicate, nil
+			}
+			for taken := false; !taken; {
+				left := m.left.Load()
+				if left < order.Quantity {
+					return s.short(left), nil
+				}
+				taken = m.left.CompareAndSwap(left, left-order.Quantity)
+			}
+			time.Sleep(s.Work)
+			m.buyers.Store(order.Buyer, true)
+			return s.store(ctx, order)
+		}
+	}),
+}

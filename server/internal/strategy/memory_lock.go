@@ -1,0 +1,39 @@
+package strategy
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"seckillctl/server/internal/sale"
+)
+
+var memoryLock = Strategy{
+	Name:      "memory-lock",
+	Design:    "a double-checked lock in the process",
+	Race:      "None on one instance. A second has a lock and a counter of its own, and sells the whole stock again.",
+	Trials:    []Trial{holds("run last-ten"), breaks("run last-ten --servers 2", "no-oversell")},
+	Unkeyed:   true,
+	NewWorker: ledgerOnly,
+	NewSeller: classic(func(s *shop) buyFunc {
+		var mu sync.Mutex
+		m := s.remember()
+		return func(ctx context.Context, order sale.Order) (sale.Outcome, error) {
+			if left := m.left.Load(); left < order.Quantity {
+				return s.short(left), nil
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			if left := m.left.Load(); left < order.Quantity {
+				return s.short(left), nil
+			}
+			if m.hasBought(order.Buyer) {
+				return sale.Duplicate, nil
+			}
+			time.Sleep(s.Work)
+			m.left.Add(-order.Quantity)
+			m.buyers.Store(order.Buyer, true)
+			return s.store(ctx, order)
+		}
+	}),
+}
