@@ -15,9 +15,12 @@ import (
 
 var dbKill = Kind{
 	Name:   "db-kill",
-	About:  "the ledger takes no writes (SQLite has no process to kill, so its write lock is held)",
+	About:  "the database gets SIGKILL (SQLite has no process to kill, so its write lock is held)",
 	length: 2 * time.Second,
 	strike: func(ctx context.Context, s *stack.Stack, _ scenarios.Fault) (Blow, error) {
+		if s.DB != nil {
+			return kill(s.DB)
+		}
 		file := url.URL{Scheme: "file", Path: s.LedgerPath(), RawQuery: "_txlock=immediate"}
 		db, err := sql.Open("sqlite", file.String())
 		if err != nil {

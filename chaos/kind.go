@@ -17,6 +17,7 @@ type Kind struct {
 	length     time.Duration  // if the scenario gives none
 	lag        *time.Duration // the default, if the kind takes one
 	topologies []string       // nil for all
+	dbServer   bool           // needs a database that is a node, which SQLite is not
 	link       bool           // works through the proxies
 	failsOver  bool           // may get a replica promoted
 	strike     func(context.Context, *stack.Stack, scenarios.Fault) (Blow, error)
@@ -25,7 +26,7 @@ type Kind struct {
 // Kinds lists them all.
 var Kinds = []Kind{
 	redisMasterKill, redisMasterPause, redisReplicaKill, redisShardLoss, redisWipe, redisReplyDrop, redisLatency, redisScriptFlush,
-	queueKill, queuePause, queueAckDrop, serverKill, serverPause, workerKill, dbKill,
+	queueKill, queuePause, queueAckDrop, serverKill, serverPause, workerKill, dbKill, dbLatency,
 }
 
 // Blow is a fault in effect. If striking returns an error, the fault is not confirmed, but Heal is still called.
@@ -49,6 +50,13 @@ func findKind(name string) (Kind, bool) {
 
 func (k Kind) worksOn(topology string) bool {
 	return k.topologies == nil || slices.Contains(k.topologies, topology)
+}
+
+func (k Kind) worksWith(db string) bool { return !k.dbServer || db != "sqlite" }
+
+// kindsOn lists the kinds that a stack can have.
+func kindsOn(parts scenarios.Stack) []Kind {
+	return slices.DeleteFunc(slices.Clone(Kinds), func(k Kind) bool { return !k.worksOn(parts.Redis) || !k.worksWith(parts.DB) })
 }
 
 var replicatedTopologies = []string{"sentinel", "cluster"}

@@ -32,14 +32,12 @@ func ParseFault(spec string) (fault scenarios.Fault, err error) {
 	return fault, err
 }
 
-// Names lists the kinds that the bundled stack takes, on any topology.
-func Names() []string { return append(namesOn(""), Storm) }
+// Names lists the kinds that the bundled stack takes, whatever its parts.
+func Names() []string { return append(namesOf(Kinds), Storm) }
 
-func namesOn(topology string) (names []string) {
-	for _, kind := range Kinds {
-		if topology == "" || kind.worksOn(topology) {
-			names = append(names, kind.Name)
-		}
+func namesOf(kinds []Kind) (names []string) {
+	for _, kind := range kinds {
+		names = append(names, kind.Name)
 	}
 	return names
 }
@@ -70,13 +68,13 @@ func Validate(scenario scenarios.Scenario, source *input.Source) {
 	for i, fault := range scenario.Faults {
 		key := input.Item("faults", i)
 		switch kind, known := findKind(fault.Kind); {
-		case fault.Kind == "db-latency":
-			source.Problemf(key+".kind", "SQLite has no link to slow down; db-kill works on it")
+		case !kind.worksWith(scenario.Stack.DB):
+			source.Problemf(key+".kind", "SQLite has no link to slow down; use --db mysql or --db postgres, or another fault: db-kill works on it")
 		case !known && fault.Kind != Storm:
 			source.Problemf(key+".kind", "%s", input.Unknown("fault", fault.Kind, Names()))
 		case !kind.worksOn(topology):
 			source.Problemf(key+".kind", "%s Redis cannot have %s; use --redis %s, or one of %s",
-				topology, fault.Kind, strings.Join(kind.topologies, " or --redis "), strings.Join(namesOn(topology), ", "))
+				topology, fault.Kind, strings.Join(kind.topologies, " or --redis "), strings.Join(namesOf(kindsOn(scenario.Stack)), ", "))
 		case fault.Lag != nil && kind.lag == nil:
 			source.Problemf(key+".lag", "%s takes no lag; remove it", fault.Kind)
 		case fault.Kind == Storm && (fault.At+withDefaults(fault).For).Std() > scenario.Length():
@@ -101,7 +99,7 @@ func withDefaults(fault scenarios.Fault) scenarios.Fault {
 func Schedule(scenario scenarios.Scenario) (sequences [][]scenarios.Fault) {
 	for _, fault := range scenario.Faults {
 		if fault = withDefaults(fault); fault.Kind == Storm {
-			sequences = append(sequences, drawStorm(fault, scenario.Seed, scenario.Stack.Redis))
+			sequences = append(sequences, drawStorm(fault, scenario.Seed, scenario.Stack))
 		} else {
 			sequences = append(sequences, []scenarios.Fault{fault})
 		}

@@ -2,7 +2,6 @@ package chaos
 
 import (
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -41,8 +40,8 @@ func TestAStormFollowsItsSeed(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, topology := range []string{"standalone", "sentinel", "cluster"} {
-		scenario.Stack.Redis = topology
+	for topology, db := range map[string]string{"standalone": "sqlite", "sentinel": "sqlite", "cluster": "postgres"} {
+		scenario.Stack.Redis, scenario.Stack.DB = topology, db
 		drawn := map[string]bool{}
 		var last []scenarios.Fault
 		for scenario.Seed = range int64(100) {
@@ -59,7 +58,8 @@ func TestAStormFollowsItsSeed(t *testing.T) {
 			}
 		}
 		for _, kind := range Names() {
-			if want := slices.Contains(namesOn(topology), kind) && kind != "redis-wipe"; drawn[kind] != want {
+			found, known := findKind(kind)
+			if want := known && found.worksOn(topology) && kind != "redis-wipe" && (kind != "db-latency" || db != "sqlite"); drawn[kind] != want {
 				t.Errorf("%s on %s: drawn %v, want %v", kind, topology, drawn[kind], want)
 			}
 		}

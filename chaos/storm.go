@@ -19,10 +19,10 @@ const (
 	stormCalm    = time.Second
 )
 
-// drawStorm fills a storm's time with faults. It depends on the seed, the storm and the topology alone.
+// drawStorm fills a storm's time with faults. It depends on the seed, the storm and the kinds that the stack can have.
 // redis-wipe is left out, as it takes wins with it that no design can keep.
-func drawStorm(storm scenarios.Fault, seed int64, topology string) (faults []scenarios.Fault) {
-	kinds := slices.DeleteFunc(slices.Clone(Kinds), func(k Kind) bool { return !k.worksOn(topology) || k.Name == redisWipe.Name })
+func drawStorm(storm scenarios.Fault, seed int64, parts scenarios.Stack) (faults []scenarios.Fault) {
+	kinds := slices.DeleteFunc(kindsOn(parts), func(k Kind) bool { return k.Name == redisWipe.Name })
 	random := rand.New(rand.NewPCG(uint64(seed), uint64(storm.At)))
 	tenths := func(least, most int) time.Duration {
 		return time.Duration(least+random.IntN(most-least+1)) * 100 * time.Millisecond
@@ -38,7 +38,7 @@ func drawStorm(storm scenarios.Fault, seed int64, topology string) (faults []sce
 		}
 		faults = append(faults, fault)
 		at += fault.For.Std() + stormCalm + tenths(0, 5)
-		if kind.failsOver && slices.Contains(replicatedTopologies, topology) {
+		if kind.failsOver && slices.Contains(replicatedTopologies, parts.Redis) {
 			at += failoverTime
 		}
 	}

@@ -1,8 +1,25 @@
 package stack
 
-import "syscall"
+import (
+	"os"
+	"os/exec"
+	"syscall"
+)
 
 // childAttributes keep Ctrl-C away from a node, which is stopped in order, and kill it if this process dies.
 func childAttributes() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+}
+
+// signalAtDeath replaces the signal that a node gets if this process dies.
+func signalAtDeath(command *exec.Cmd, signal syscall.Signal) { command.SysProcAttr.Pdeathsig = signal }
+
+// handedFolder is the path by which a command reaches the folder that handFolder gave it.
+func handedFolder(string) string { return "/proc/self/fd/3" }
+
+// handFolder gives a command its folder already open, since another user may not enter those above it.
+func handFolder(command *exec.Cmd) error {
+	folder, err := os.Open(command.Dir)
+	command.Dir, command.ExtraFiles = "/", []*os.File{folder}
+	return err
 }

@@ -2,10 +2,21 @@ package stack
 
 import (
 	"context"
+	"database/sql"
+	"database/sql/driver"
+	"fmt"
+	"os/exec"
 	"path/filepath"
 )
 
-var databases = []part{{name: "sqlite", start: (*Stack).useSQLite}}
+// ledgerName is the database and its user.
+const ledgerName = "seckill"
+
+var databases = []part{
+	{name: "sqlite", start: (*Stack).useSQLite},
+	{name: "mysql", start: (*Stack).startMySQL, installed: func() error { _, err := findMySQL(); return err }},
+	{name: "postgres", start: (*Stack).startPostgres, installed: func() error { _, err := findPostgres(); return err }},
+}
 
 func (s *Stack) useSQLite(context.Context) error {
 	s.ledgerAt = func(string) string { return "sqlite:" + s.LedgerPath() }
@@ -15,3 +26,46 @@ func (s *Stack) useSQLite(context.Context) error {
 
 // LedgerPath is the SQLite file.
 func (s *Stack) LedgerPath() string { return filepath.Join(s.dir, "ledger.db") }
+
+// ledgerConnections is as many as the API instances and the worker can open, each with one pool for reading and one for
+// writing, and room for the audit.
+func (s *Stack) ledgerConnections() int {
+	const beyondPool, others, most = 8, 40, 4000 // each takes memory from the start
+	scenario := s.options.Scenario
+	return min((scenario.Stack.Servers+1)*2*(scenario.Server.Overload.LedgerPool.Size+beyondPool)+others, most)
+}
+
+// startDatabase runs a prepared node. versionQuery gives what the report calls it.
+func (s *Stack) startDatabase(ctx context.Context, node *Node, connector driver.Connector, versionQuery string) error {
+	ask := func(ctx context.Context) (version string, err error) {
+		db := sql.OpenDB(connector)
+		defer db.Close()
+		err = db.QueryRowContext(ctx, versionQuery).Scan(&version)
+		return version, err
+	}
+	s.DB, node.answers = node, func(ctx context.Context) error {
+		_, err := ask(ctx)
+		return err
+	}
+	if err := node.Start(ctx); err != nil {
+		return err
+	}
+	version, err := ask(ctx)
+	s.setPart("ledger", version)
+	return err
+}
+
+// findProgram looks in PATH, and then in the folders where packages hide a server from it.
+func findProgram(name string, folders ...string) (path string, found bool) {
+	for _, folder := range append([]string{""}, folders...) {
+		if path, err := exec.LookPath(filepath.Join(folder, name)); err == nil {
+			path, err = filepath.Abs(path)
+			return path, err == nil
+		}
+	}
+	return "", false
+}
+
+func notInstalled(db, program, debian, brew string) error {
+	return fmt.Errorf("--db %s needs %s, which is not installed; run `sudo apt-get install %s` or `brew install %s`", db, program, debian, brew)
+}

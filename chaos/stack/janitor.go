@@ -13,7 +13,7 @@ import (
 )
 
 // janitor is a process that cleans up when its input closes, which happens even if this process gets SIGKILL.
-// It reads one number a line: a process group to kill or, if negative, one to forget.
+// It reads one number a line: a node to kill with all its processes or, if negative, one to forget.
 type janitor struct {
 	command *exec.Cmd
 	orders  io.WriteCloser
@@ -51,10 +51,11 @@ func runJanitor(dir string) error {
 		}
 	}
 	for pid := range groups {
-		_ = syscall.Kill(-pid, syscall.SIGKILL)
+		killFamily(pid)
 	}
 	if len(groups) > 0 {
 		time.Sleep(200 * time.Millisecond) // a dying node may still create a file
 	}
+	freePostgresMemory(dir)
 	return os.RemoveAll(dir)
 }

@@ -20,7 +20,10 @@ import (
 	ps "github.com/shirou/gopsutil/v4/process"
 )
 
-const terminateGrace = 2 * time.Second
+const (
+	terminateGrace = 2 * time.Second
+	prepareTimeout = 2 * time.Minute
+)
 
 // Node is one process of the stack. It keeps its port, data folder and log over restarts.
 type Node struct {
@@ -37,6 +40,11 @@ type Node struct {
 	answers  func(context.Context) error
 	patience time.Duration // for its start
 
+	// confine, if set, changes how each of the node's commands is run. What it adds to ExtraFiles is closed for it.
+	confine func(*exec.Cmd) error
+	// scatters says that its children leave its process group, so that a kill must seek them out.
+	scatters bool
+
 	mu      sync.Mutex
 	process *process
 }
@@ -46,6 +54,7 @@ type process struct {
 	doomed  atomic.Bool // its exit was ordered
 	paused  atomic.Bool
 	stopped chan struct{}
+	exit    *os.ProcessState // once stopped
 }
 
 func (s *Stack) newNode(name, program string) (*Node, error) {
@@ -81,19 +90,59 @@ func (n *Node) spawn() error {
 	if n.process.alive() {
 		return nil
 	}
+	p := &process{stopped: make(chan struct{})}
+	err := n.launch(p, n.program, n.args)
+	if err == nil {
+		n.process = p
+	}
+	return err
+}
+
+// prepare runs a program that fills the node's folder, under the same watch as the node itself.
+func (n *Node) prepare(ctx context.Context, program string, args ...string) error {
+	p := &process{stopped: make(chan struct{})}
+	p.doomed.Store(true)
+	if err := n.launch(p, program, args); err != nil {
+		return fmt.Errorf("cannot prepare %s: %w", n.Name, err)
+	}
+	ctx, cancel := context.WithTimeout(ctx, prepareTimeout)
+	defer cancel()
+	select {
+	case <-p.stopped:
+	case <-ctx.Done():
+		killFamily(p.pid)
+		<-p.stopped
+		return fmt.Errorf("cannot prepare %s: %w", n.Name, context.Cause(ctx))
+	}
+	if !p.exit.Success() {
+		return fmt.Errorf("cannot prepare %s: %s ended with %s\n%s", n.Name, program, p.exit, n.logTail())
+	}
+	return nil
+}
+
+func (n *Node) launch(p *process, program string, args []string) error {
 	log, err := os.OpenFile(n.logPath(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
 	if err != nil {
 		return err
 	}
 	defer log.Close()
-	command := exec.Command(n.program, n.args...)
+	command := exec.Command(program, args...)
 	command.Dir, command.Env, command.Stdout, command.Stderr = n.dir, append(os.Environ(), n.env...), log, log
 	command.SysProcAttr = childAttributes()
+	if n.confine != nil {
+		if err := n.confine(command); err != nil {
+			return err
+		}
+	}
 
-	p, started := &process{stopped: make(chan struct{})}, make(chan error)
+	started := make(chan error)
 	go func() {
 		runtime.LockOSThread() // Linux ties the death signal to the thread that forked
-		if err := command.Start(); err != nil {
+		err := command.Start()
+		for _, file := range command.ExtraFiles {
+			_ = file.Close()
+		}
+		if err != nil {
 			started <- err
 			return
 		}
@@ -102,16 +151,13 @@ func (n *Node) spawn() error {
 		started <- nil
 		_ = command.Wait() // the state says more than the error
 		n.stack.janitor.forget(p.pid)
+		p.exit = command.ProcessState
 		close(p.stopped)
 		if !p.doomed.Load() {
-			n.stack.options.OnCrash(fmt.Errorf("%s ended by itself (%s)\n%s", n.Name, command.ProcessState, n.logTail()))
+			n.stack.options.OnCrash(fmt.Errorf("%s ended by itself (%s)\n%s", n.Name, p.exit, n.logTail()))
 		}
 	}()
-	if err := <-started; err != nil {
-		return err
-	}
-	n.process = p
-	return nil
+	return <-started
 }
 
 func (p *process) alive() bool {
@@ -146,7 +192,11 @@ func (n *Node) signal(signal syscall.Signal) *process {
 	if signal == syscall.SIGKILL || signal == syscall.SIGTERM {
 		n.process.doomed.Store(true)
 	}
-	_ = syscall.Kill(-n.process.pid, signal) // fails only if it has just ended
+	if signal == syscall.SIGKILL && n.scatters {
+		killFamily(n.process.pid)
+	} else {
+		_ = syscall.Kill(-n.process.pid, signal) // fails only if it has just ended
+	}
 	return n.process
 }
 

@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"seckillctl/server/internal/sale"
 )
@@ -39,7 +40,8 @@ func (l *Ledger) PutItem(ctx context.Context, id int64, item Item) error {
 	})
 }
 
-// StoreVisits returns how many of the visits were new.
+// StoreVisits returns how many of the visits were new. One whose id cannot be stored is dropped.
 func (l *Ledger) StoreVisits(ctx context.Context, visits []sale.Visit) (int64, error) {
+	visits = slices.DeleteFunc(slices.Clone(visits), func(v sale.Visit) bool { return !isKey(v.ID) })
 	return l.writing().exec(ctx, "insert_visits", asJSON(visits))
 }

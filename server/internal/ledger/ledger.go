@@ -2,15 +2,17 @@
 package ledger
 
 import (
-	"context"
 	"database/sql"
+	"database/sql/driver"
 	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
 	"strings"
+	"time"
 
 	"github.com/pressly/goose/v3"
+
+	"seckillctl/internal/dburl"
 )
 
 //go:embed queries.sql */queries.sql */migrations/*.sql
@@ -22,24 +24,38 @@ type dialect struct {
 	migrations goose.Dialect
 	// translate turns a query of the shared file into the database's own.
 	translate func(query string) string
+	// bind, if set, gives the lists among a query's arguments the form that the driver takes.
+	bind func(query string, args []any) (string, []any)
 }
+
+// What a database server is allowed. A wait for a row lock ends first, so that the error names it.
+const (
+	dialPatience      = 5 * time.Second
+	lockPatience      = 25 * time.Second
+	statementPatience = 30 * time.Second
+	idlePatience      = time.Minute // before the server takes the row locks from a client that has gone silent
+)
 
 // Ledger is the SQL database. It is safe for concurrent use.
 type Ledger struct {
 	dialect
+	// Reads have a pool of their own, so that transactions that queue for a row cannot starve them.
 	reads, writes *sql.DB
+	server        driver.Connector // nil for SQLite
+	patience      time.Duration    // for one statement; zero for SQLite, which has no link that could hang
 	queries       map[string]string
 }
 
-// Open takes an address of the form sqlite:PATH, and opens up to so many connections when they are needed.
-func Open(address string, connections int) (*Ledger, error) {
-	path, ok := strings.CutPrefix(address, "sqlite:")
-	if !ok || path == "" {
-		return nil, errors.New("the ledger's address must be sqlite:PATH")
+// Open takes sqlite:PATH, or a mysql://, mariadb:// or postgres:// URL. When they are needed, it opens up to so many
+// connections for reading and, except on SQLite, as many for writing.
+func Open(address string, connections int) (l *Ledger, err error) {
+	if path, ok := strings.CutPrefix(address, "sqlite:"); ok && path != "" {
+		l, err = openSQLite(path)
+	} else {
+		l, err = openServer(address, connections)
 	}
-	l, err := openSQLite(path)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("cannot open the ledger: %w", err)
 	}
 	l.reads.SetMaxOpenConns(connections)
 	l.reads.SetMaxIdleConns(connections)
@@ -55,20 +71,24 @@ func Open(address string, connections int) (*Ledger, error) {
 	return l, nil
 }
 
-// Migrate brings the schema up to date.
-func (l *Ledger) Migrate(ctx context.Context) error {
-	migrations, err := fs.Sub(files, l.name+"/migrations")
+func openServer(address string, connections int) (*Ledger, error) {
+	parsed, err := dburl.Parse(address)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	provider, err := goose.NewProvider(l.migrations, l.writes, migrations)
-	if err == nil {
-		_, err = provider.Up(ctx)
+	l := &Ledger{patience: statementPatience}
+	if parsed.Postgres != nil {
+		l.dialect, l.server = postgresDialect, connectPostgres(parsed.Postgres)
+	} else {
+		l.dialect = mysqlDialect
+		if l.server, err = connectMySQL(parsed.MySQL); err != nil {
+			return nil, err
+		}
 	}
-	if err != nil {
-		return fmt.Errorf("cannot migrate the ledger: %w", err)
-	}
-	return nil
+	l.reads, l.writes = sql.OpenDB(l.server), sql.OpenDB(l.server)
+	l.writes.SetMaxOpenConns(connections)
+	l.writes.SetMaxIdleConns(connections)
+	return l, nil
 }
 
 // Close releases the connections.

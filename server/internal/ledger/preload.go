@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	oldSale          = -1 // as in preload_orders
-	rowsPerStatement = 100_000
+	oldSale          = -1     // as in preload_orders
+	rowsPerStatement = 10_000 // few enough for a busy server to answer within statementPatience
 )
 
 // Found creates the first sale. If it was not there, the ledger is new, and gets its made-up rows in the same transaction.

@@ -160,16 +160,16 @@ UPDATE revisions SET items = items + 1;
 UPDATE revisions SET bans = bans + 1;
 
 -- name: preload_items
--- The numbers from the first parameter up to the second, at most 100,000. MySQL stops a recursion at 1,000.
+-- The numbers from the first parameter up to the second, at most 10,000. MySQL stops a recursion at 1,000.
 INSERT INTO items (id, title, description)
 WITH RECURSIVE digits (i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM digits WHERE i < 999),
-    numbers (n) AS (SELECT ? + a.i * 1000 + b.i FROM digits a CROSS JOIN digits b WHERE a.i < 100)
+    numbers (n) AS (SELECT ? + a.i * 1000 + b.i FROM digits a CROSS JOIN digits b WHERE a.i < 10)
 SELECT n, CONCAT('Item ', n), 'A made-up item.' FROM numbers WHERE n <= ?;
 
 -- name: preload_orders
 INSERT INTO orders (sale_id, id, buyer, quantity, state, created_at)
 WITH RECURSIVE digits (i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM digits WHERE i < 999),
-    numbers (n) AS (SELECT ? + a.i * 1000 + b.i FROM digits a CROSS JOIN digits b WHERE a.i < 100)
+    numbers (n) AS (SELECT ? + a.i * 1000 + b.i FROM digits a CROSS JOIN digits b WHERE a.i < 10)
 SELECT -1, CONCAT('old-', 100000000 + n), CONCAT('', n), 1, 'paid', n FROM numbers WHERE n <= ?;
 
 -- name: drop_past_index

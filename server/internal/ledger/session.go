@@ -5,42 +5,102 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"time"
 
 	"seckillctl/server/internal/sale"
 )
 
+// ErrCommitUnknown marks a transaction that may or may not have been committed. After any other error it was not.
+// A failed statement outside a transaction may always have taken effect.
+var ErrCommitUnknown = errors.New("the result of the commit is not known")
+
 // session runs named queries, in a transaction or outside one.
 type session struct {
 	*Ledger
-	db interface {
-		ExecContext(context.Context, string, ...any) (sql.Result, error)
-		QueryContext(context.Context, string, ...any) (*sql.Rows, error)
-	}
+	pool *sql.DB
+	tx   *sql.Tx // nil outside one
 }
 
-func (l *Ledger) reading() session { return session{l, l.reads} }
-func (l *Ledger) writing() session { return session{l, l.writes} }
+type connection interface {
+	ExecContext(context.Context, string, ...any) (sql.Result, error)
+	QueryContext(context.Context, string, ...any) (*sql.Rows, error)
+}
 
+func (l *Ledger) reading() session { return session{Ledger: l, pool: l.reads} }
+func (l *Ledger) writing() session { return session{Ledger: l, pool: l.writes} }
+
+// limit calls giveUp unless step returns within the ledger's patience.
+func (l *Ledger) limit(giveUp context.CancelFunc, step func() error) error {
+	if l.patience == 0 {
+		return step()
+	}
+	timer := time.AfterFunc(l.patience, giveUp)
+	err := step()
+	if inTime := timer.Stop(); err != nil && !inTime {
+		return fmt.Errorf("the database gave no answer in %s: %w", l.patience, context.DeadlineExceeded)
+	}
+	return err
+}
+
+// transact limits each step and not the whole, which for a preload is long.
 func (l *Ledger) transact(ctx context.Context, work func(session) error) error {
-	tx, err := l.writes.BeginTx(ctx, nil)
+	ctx, giveUp := context.WithCancel(ctx)
+	defer giveUp()
+	var tx *sql.Tx
+	err := l.limit(giveUp, func() (err error) {
+		tx, err = l.writes.BeginTx(ctx, nil)
+		return err
+	})
 	if err != nil {
 		return err
 	}
-	defer tx.Rollback()
-	if err := work(session{l, tx}); err != nil {
+	defer func() { _ = l.limit(giveUp, tx.Rollback) }()
+	if err := work(session{Ledger: l, tx: tx}); err != nil {
 		return err
 	}
-	return tx.Commit()
+	if err := l.limit(giveUp, tx.Commit); err != nil {
+		return fmt.Errorf("%w: %w", ErrCommitUnknown, err)
+	}
+	return nil
 }
 
-// exec returns how many rows the statement changed.
-func (s session) exec(ctx context.Context, name string, args ...any) (int64, error) {
-	result, err := s.db.ExecContext(ctx, s.queries[name], args...)
-	if err != nil {
-		return 0, fmt.Errorf("%s: %w", name, err)
+// send has use run the named query, once.
+func (s session) send(ctx context.Context, name string, args []any, use func(context.Context, connection, string, []any) error) error {
+	text := s.queries[name]
+	if s.bind != nil {
+		text, args = s.bind(text, args)
 	}
-	return result.RowsAffected()
+	ctx, giveUp := context.WithCancel(ctx)
+	defer giveUp()
+	err := s.limit(giveUp, func() error {
+		if s.tx != nil {
+			return use(ctx, s.tx, text, args)
+		}
+		conn, err := s.pool.Conn(ctx) // the pool itself would send it again whenever a driver thinks that safe
+		if err != nil {
+			return err
+		}
+		defer conn.Close()
+		return use(ctx, conn, text, args)
+	})
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return nil
+}
+
+// exec returns how many rows the statement changed. MySQL leaves out a row that it set to the values it had.
+func (s session) exec(ctx context.Context, name string, args ...any) (changed int64, err error) {
+	err = s.send(ctx, name, args, func(ctx context.Context, conn connection, text string, args []any) error {
+		result, err := conn.ExecContext(ctx, text, args...)
+		if err == nil {
+			changed, err = result.RowsAffected()
+		}
+		return err
+	})
+	return changed, err
 }
 
 func (s session) do(ctx context.Context, name string, args ...any) error {
@@ -50,20 +110,26 @@ func (s session) do(ctx context.Context, name string, args ...any) error {
 
 // query returns a value for each row. columns says where in a value they go.
 func query[T any](ctx context.Context, s session, name string, columns func(*T) []any, args ...any) ([]T, error) {
-	rows, err := s.db.QueryContext(ctx, s.queries[name], args...)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	defer rows.Close()
 	var row T
 	values, targets := []T{}, columns(&row)
-	for rows.Next() {
-		if err := rows.Scan(targets...); err != nil {
-			return nil, err
+	err := s.send(ctx, name, args, func(ctx context.Context, conn connection, text string, args []any) error {
+		rows, err := conn.QueryContext(ctx, text, args...)
+		if err != nil {
+			return err
 		}
-		values = append(values, row)
+		defer rows.Close()
+		for rows.Next() {
+			if err := rows.Scan(targets...); err != nil {
+				return err
+			}
+			values = append(values, row)
+		}
+		return rows.Err()
+	})
+	if err != nil {
+		return nil, err
 	}
-	return values, rows.Err()
+	return values, nil
 }
 
 // queryOne is query for one row, with the error to give if there is none.
@@ -82,7 +148,7 @@ func alone[T any](value *T) []any { return []any{value} }
 
 func orderColumns(o *sale.Order) []any { return []any{&o.ID, &o.Buyer, &o.Quantity} }
 
-// list is the argument for a ?*.
+// list is the argument for a ?*. Its value is SQLite's; the other dialects bind it.
 type list []string
 
 func (l list) Value() (driver.Value, error) { return asJSON(l), nil }

@@ -1,0 +1,57 @@
+package stack
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"syscall"
+	"time"
+
+	ps "github.com/shirou/gopsutil/v4/process"
+)
+
+const familyPatience = 5 * time.Second
+
+// killFamily sends SIGKILL to the process group that pid leads, and to the descendants that have left it.
+// It returns once they have ended.
+func killFamily(pid int) {
+	if syscall.Kill(-pid, syscall.SIGSTOP) != nil { // so that it makes no more children, nor answers their deaths
+		return
+	}
+	leader := &ps.Process{Pid: int32(pid)}
+	awaitStatus(leader, ps.Stop, ps.Zombie)
+	family := descendants(leader)
+	for _, member := range family {
+		_ = syscall.Kill(int(member.Pid), syscall.SIGKILL) // fails only if it has just ended
+	}
+	_ = syscall.Kill(-pid, syscall.SIGKILL)
+	for _, member := range family {
+		awaitStatus(member, ps.Zombie)
+	}
+}
+
+func descendants(parent *ps.Process) (all []*ps.Process) {
+	everyone, _ := ps.Pids() // with no list there is still the group to kill
+	children := map[int32][]*ps.Process{}
+	for _, pid := range everyone {
+		p := &ps.Process{Pid: pid}
+		if parent, err := p.Ppid(); err == nil {
+			children[parent] = append(children[parent], p)
+		}
+	}
+	all = children[parent.Pid]
+	for i := 0; i < len(all); i++ {
+		all = append(all, children[all[i].Pid]...)
+	}
+	return all
+}
+
+// awaitStatus returns once the process is in one of the states, or gone.
+func awaitStatus(p *ps.Process, states ...string) {
+	_ = awaitFor(context.Background(), familyPatience, "a signal to arrive", func(context.Context) error {
+		if status, err := p.Status(); err == nil && !slices.Contains(states, status[0]) {
+			return errors.New("it still runs")
+		}
+		return nil
+	})
+}

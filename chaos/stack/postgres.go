@@ -1,0 +1,118 @@
+package stack
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/jackc/pgx/v5/stdlib"
+	"golang.org/x/sys/unix"
+
+	"seckillctl/internal/dburl"
+)
+
+const (
+	postgresNode = "postgres"
+	nobody       = 65534
+)
+
+// findPostgres returns the folder of its programs: those in PATH, or else the newest that Debian has put away.
+func findPostgres() (folder string, err error) {
+	hidden, _ := filepath.Glob("/usr/lib/postgresql/*/bin") // the pattern is well formed
+	slices.SortFunc(hidden, func(a, b string) int { return cmp.Compare(debianVersion(b), debianVersion(a)) })
+	if server, found := findProgram("postgres", hidden...); found {
+		if server, err = filepath.EvalSymlinks(server); err != nil {
+			return "", err
+		}
+		if _, err := exec.LookPath(filepath.Join(filepath.Dir(server), "initdb")); err == nil {
+			return filepath.Dir(server), nil
+		}
+	}
+	return "", notInstalled("postgres", "postgres with initdb", "postgresql", "postgresql")
+}
+
+func debianVersion(bin string) float64 {
+	version, _ := strconv.ParseFloat(filepath.Base(filepath.Dir(bin)), 64) // any other name comes last
+	return version
+}
+
+func (s *Stack) startPostgres(ctx context.Context) error {
+	programs, err := findPostgres()
+	if err != nil {
+		return err
+	}
+	node, err := s.newNode(postgresNode, filepath.Join(programs, "postgres"))
+	if err != nil {
+		return err
+	}
+	password, passwordFile := rand.Text(), filepath.Join(node.dir, "password")
+	if err := os.WriteFile(passwordFile, []byte(password), 0o600); err != nil {
+		return err
+	}
+	home := node.dir
+	if os.Geteuid() == 0 {
+		if err := errors.Join(os.Chown(passwordFile, nobody, nobody), os.Chown(home, nobody, nobody)); err != nil {
+			return fmt.Errorf("PostgreSQL refuses to run as root, and its folder cannot be given to another user: %w", err)
+		}
+		home = handedFolder(home)
+	}
+	node.confine, node.scatters = confinePostgres, true
+	data := filepath.Join(home, "data")
+	err = node.prepare(ctx, filepath.Join(programs, "initdb"), "--pgdata="+data, "--username="+ledgerName,
+		"--pwfile="+filepath.Join(home, "password"), "--auth=scram-sha-256", "--encoding=UTF8", "--no-locale", "--no-sync")
+	if err != nil {
+		return err
+	}
+	node.args = []string{
+		"-D", data, "-h", loopback, "-p", strconv.Itoa(node.port), "--unix_socket_directories=",
+		"--fsync=on", "--synchronous_commit=on", "--shared_buffers=128MB", fmt.Sprint("--max_connections=", s.ledgerConnections()),
+		"--dynamic_shared_memory_type=mmap", // in its own folder, and not in /dev/shm, where a kill would leave it
+	}
+
+	s.ledgerAt = func(address string) string {
+		return fmt.Sprintf("postgres://%s:%s@%s/postgres?sslmode=disable", ledgerName, password, address)
+	}
+	address, err := dburl.Parse(s.ledgerAt(node.Address))
+	if err != nil {
+		return err
+	}
+	return s.startDatabase(ctx, node, stdlib.GetConnector(*address.Postgres),
+		"SELECT 'PostgreSQL ' || split_part(current_setting('server_version'), ' ', 1)")
+}
+
+func confinePostgres(command *exec.Cmd) error {
+	signalAtDeath(command, syscall.SIGQUIT) // after SIGKILL nobody could tell which processes were its children
+	if os.Geteuid() != 0 {
+		return nil
+	}
+	command.SysProcAttr.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}
+	return handFolder(command)
+}
+
+// freePostgresMemory removes the System V segment that a killed PostgreSQL leaves, and names in its lock file.
+func freePostgresMemory(stackDir string) {
+	const segmentLine = 6
+	lock, _ := os.ReadFile(filepath.Join(stackDir, postgresNode, "data", "postmaster.pid")) // none after a clean end
+	lines := strings.Split(string(lock), "\n")
+	if len(lines) <= segmentLine {
+		return
+	}
+	var pid, key, id int
+	if _, err := fmt.Sscan(lines[0]+" "+lines[segmentLine], &pid, &key, &id); err != nil {
+		return
+	}
+	var segment unix.SysvShmDesc
+	// The id may have gone to another program since. The backends of initdb write their pid as a negative number.
+	if _, err := unix.SysvShmCtl(id, unix.IPC_STAT, &segment); err == nil && int(segment.Cpid) == max(pid, -pid) {
+		_, _ = unix.SysvShmCtl(id, unix.IPC_RMID, nil)
+	}
+}

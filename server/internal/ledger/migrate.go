@@ -1,0 +1,58 @@
+package ledger
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/pressly/goose/v3"
+)
+
+// Migrate brings the schema up to date. Workers that start together take turns.
+func (l *Ledger) Migrate(ctx context.Context) error {
+	ctx, giveUp := context.WithCancel(ctx)
+	defer giveUp()
+	if err := l.limit(giveUp, func() error { return l.migrate(ctx) }); err != nil {
+		return fmt.Errorf("cannot migrate the ledger: %w", err)
+	}
+	return nil
+}
+
+func (l *Ledger) migrate(ctx context.Context) error {
+	if l.server != nil {
+		// The lock of goose would leave out the making of its own table. This one ends with its connection.
+		holder := sql.OpenDB(l.server)
+		defer holder.Close()
+		if err := (session{Ledger: l, pool: holder}).takeTurnToMigrate(ctx); err != nil {
+			return err
+		}
+	}
+	migrations, err := fs.Sub(files, l.name+"/migrations")
+	if err != nil {
+		return err
+	}
+	provider, err := goose.NewProvider(l.migrations, l.writes, migrations)
+	if err == nil {
+		_, err = provider.Up(ctx)
+	}
+	return err
+}
+
+func (s session) takeTurnToMigrate(ctx context.Context) error {
+	locked, err := queryOne(ctx, s, "lock_migrations", alone[bool], nil)
+	if err != nil {
+		return err
+	}
+	if !locked {
+		return errors.New("another worker is still migrating it")
+	}
+	if s.name != mysqlDialect.name {
+		return nil
+	}
+	if err := s.do(ctx, "mend_versions"); !isMissingTable(err) {
+		return err
+	}
+	return nil
+}
