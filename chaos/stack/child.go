@@ -22,6 +22,8 @@ func RunChild(ctx context.Context, part, argument string) error {
 		return runJanitor(argument)
 	case "nats":
 		return runNATS(ctx, argument)
+	case "kfake":
+		return runKfake(ctx, argument)
 	case "miniredis":
 		return runMiniredis(ctx, argument)
 	}

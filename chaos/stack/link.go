@@ -67,10 +67,13 @@ func (v *Valve) Pipe(stub *toxics.ToxicStub) {
 	}
 }
 
-// route returns the address at which the server is to reach a node: that of a new link, if the run needs links.
+// route returns the address at which the server is to reach a node: that of its link, if the run needs links.
 func (s *Stack) route(node *Node) (string, error) {
 	if !s.options.Links {
 		return node.Address, nil
+	}
+	if node.Link != nil {
+		return node.Link.address, nil
 	}
 	port, err := s.ports.reserve()
 	if err != nil {

@@ -1,6 +1,7 @@
 package stack
 
 import (
+	"bytes"
 	"context"
 	"net"
 	"strconv"
@@ -8,7 +9,12 @@ import (
 	nats "github.com/nats-io/nats-server/v2/server"
 )
 
-var brokers = []part{{name: "nats", start: (*Stack).startNATS}}
+var brokers = []part{
+	{name: "nats", start: (*Stack).startNATS},
+	{name: "rabbitmq", installed: rabbitMQInstalled, start: (*Stack).startRabbitMQ},
+	{name: "redis-streams", installed: redisInstalled, start: (*Stack).startStreams},
+	{name: "kafka", start: (*Stack).startKafka},
+}
 
 func (s *Stack) startNATS(ctx context.Context) error {
 	node, err := s.newNode("nats", s.self)
@@ -28,6 +34,26 @@ func (s *Stack) startNATS(ctx context.Context) error {
 		return err
 	}
 	s.Queue, s.queueAt = node, func(address string) string { return "nats://" + address }
+	s.LoseAcks = misdirectNATSAcks
 	s.setPart("queue", "NATS JetStream "+nats.VERSION)
 	return node.Start(ctx)
+}
+
+// AckLoser takes the acknowledgements out of what is sent to a broker, and reports whether there were any.
+type AckLoser func(Chunk) (data []byte, lost bool)
+
+// misdirectNATSAcks sends each to a subject that nobody hears, and the rest flows on.
+func misdirectNATSAcks(chunk Chunk) ([]byte, bool) {
+	ack, unheard := []byte("PUB $JS.ACK."), []byte("PUB lost.ack")
+	return bytes.ReplaceAll(chunk.Data, ack, unheard), bytes.Contains(chunk.Data, ack)
+}
+
+// dropChunksWith silences a connection from its first acknowledgement on, which is how TCP loses one.
+func dropChunksWith(ack string) AckLoser {
+	return func(chunk Chunk) ([]byte, bool) {
+		if bytes.Contains(chunk.Data, []byte(ack)) {
+			return nil, true
+		}
+		return chunk.Data, false
+	}
 }

@@ -35,6 +35,7 @@ type Stack struct {
 	TargetFile string
 	Parts      map[string]string // program and version, by part
 	Emulated   bool
+	Warning    string // about a part, for the terminal; usually ""
 	// LoadStart is the moment that the sale's opening and closing count from. It is zero if the sale has neither.
 	LoadStart time.Time
 
@@ -43,6 +44,8 @@ type Stack struct {
 	DB      *Node // nil for SQLite
 	Worker  *Node
 	Servers []*Node
+
+	LoseAcks AckLoser // in the protocol of Queue
 
 	queueAt, ledgerAt Locator
 

@@ -1,10 +1,12 @@
 package queue
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
+	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -13,34 +15,57 @@ import (
 	"seckillctl/server/internal/batch"
 )
 
-const (
-	consumerName = "writer"
-
-	redeliverAfter = 2 * time.Second
-	prefetch       = 512
-	maxUnacked     = 20_000
-	confirmTimeout = time.Second
-)
+const maxUnacked = 20_000
 
 type natsQueue struct {
-	conn   *nats.Conn
-	stream jetstream.JetStream
-	name   string // of the stream and its one subject
+	conn    *nats.Conn
+	stream  jetstream.JetStream
+	name    string // of the stream and its one subject
+	refusal atomic.Pointer[error]
 }
 
-func openNATS(url string, lane Lane) (Queue, error) {
-	// Without a reconnect buffer a publish fails while the broker is away, instead of arriving at some later time.
-	conn, err := nats.Connect(url, nats.RetryOnFailedConnect(true), nats.MaxReconnects(-1), nats.ReconnectBufSize(-1),
-		nats.ReconnectWait(100*time.Millisecond), nats.ReconnectJitter(0, 0), nats.Timeout(time.Second))
-	if err != nil {
-		return nil, fmt.Errorf("cannot connect to NATS: %w", err)
-	}
-	stream, err := jetstream.New(conn, jetstream.WithPublishAsyncTimeout(confirmTimeout), jetstream.WithDefaultTimeout(confirmTimeout))
-	if err != nil {
-		conn.Close()
+func openNATS(at address, lane Lane) (Queue, error) {
+	if err := at.allow("addr"); err != nil {
 		return nil, err
 	}
-	return &natsQueue{conn, stream, "seckill-" + string(lane)}, nil
+	q := &natsQueue{name: lane.name()}
+	// Without a reconnect buffer a publish fails while the broker is away, instead of arriving at some later time.
+	options := []nats.Option{
+		nats.RetryOnFailedConnect(true), nats.MaxReconnects(-1), nats.ReconnectBufSize(-1), nats.IgnoreAuthErrorAbort(),
+		nats.ReconnectWait(100 * time.Millisecond), nats.ReconnectJitter(0, 0), nats.Timeout(time.Second),
+		nats.PingInterval(time.Second), nats.MaxPingsOutstanding(3), // by default a silent connection is kept for minutes
+		nats.ReconnectErrHandler(func(_ *nats.Conn, err error) { q.refusal.Store(&err) }),
+	}
+	if at.tls != nil {
+		options = append(options, nats.Secure(at.tls))
+	}
+	if password, ok := at.User.Password(); ok {
+		options = append(options, nats.UserInfo(at.User.Username(), password))
+	} else if at.User != nil {
+		options = append(options, nats.Token(at.User.Username()))
+	}
+	var err error
+	if q.conn, err = nats.Connect(strings.Join(at.hosts(), ","), options...); err != nil {
+		return nil, fmt.Errorf("cannot connect to NATS: %w", err)
+	}
+	q.stream, err = jetstream.New(q.conn, jetstream.WithPublishAsyncTimeout(confirmTimeout), jetstream.WithDefaultTimeout(confirmTimeout))
+	if err != nil {
+		q.conn.Close()
+		return nil, err
+	}
+	return q, nil
+}
+
+// explain gives the reason for being cut off, where the client speaks only of its full buffer.
+func (q *natsQueue) explain(err error) error {
+	if !errors.Is(err, nats.ErrReconnectBufExceeded) {
+		return err
+	}
+	var refusal error
+	if last := q.refusal.Load(); last != nil {
+		refusal = *last
+	}
+	return fmt.Errorf("cannot connect to NATS: %w", cmp.Or(q.conn.LastError(), refusal, nats.ErrDisconnected))
 }
 
 func (q *natsQueue) Declare(ctx context.Context) error {
@@ -48,7 +73,7 @@ func (q *natsQueue) Declare(ctx context.Context) error {
 		Name: q.name, Subjects: []string{q.name}, Retention: jetstream.WorkQueuePolicy, Storage: jetstream.FileStorage,
 	})
 	if err != nil {
-		return fmt.Errorf("cannot declare the NATS stream: %w", err)
+		return fmt.Errorf("cannot declare the NATS stream: %w", q.explain(err))
 	}
 	_, err = q.stream.CreateOrUpdateConsumer(ctx, q.name, jetstream.ConsumerConfig{
 		Durable: consumerName, AckPolicy: jetstream.AckExplicitPolicy, AckWait: redeliverAfter, MaxAckPending: maxUnacked,
@@ -61,7 +86,7 @@ func (q *natsQueue) Publish(ctx context.Context, messages ...[]byte) error {
 	for i, message := range messages {
 		var err error
 		if confirmations[i], err = q.stream.PublishAsync(q.name, message, jetstream.WithRetryAttempts(0)); err != nil {
-			return err
+			return q.explain(err)
 		}
 	}
 	for _, confirmation := range confirmations {
@@ -115,9 +140,7 @@ func deliver(messages []jetstream.Msg, handle func([][]byte) error) {
 			again++
 		}
 	}
-	if again > 0 {
-		slog.Info("messages came again", "count", again)
-	}
+	noteRedelivery(again)
 	if handle(bodies) == nil {
 		for _, message := range messages {
 			_ = message.Ack() // a lost acknowledgement only makes the message come again
@@ -128,7 +151,7 @@ func deliver(messages []jetstream.Msg, handle func([][]byte) error) {
 func (q *natsQueue) Depth(ctx context.Context) (int64, error) {
 	stream, err := q.stream.Stream(ctx, q.name)
 	if err != nil {
-		return 0, fmt.Errorf("cannot read the queue's depth: %w", err)
+		return 0, fmt.Errorf("cannot read the queue's depth: %w", q.explain(err))
 	}
 	return int64(stream.CachedInfo().State.Msgs), nil
 }

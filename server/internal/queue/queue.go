@@ -3,8 +3,9 @@ package queue
 
 import (
 	"context"
-	"errors"
-	"strings"
+	"fmt"
+	"log/slog"
+	"time"
 )
 
 // Queue is a durable message queue. It reconnects by itself, and is safe for concurrent use.
@@ -16,7 +17,8 @@ type Queue interface {
 	// Consume hands over the messages that are waiting, batch by batch, until ctx ends.
 	// A batch is acknowledged if handle returns nil, and comes again otherwise.
 	Consume(ctx context.Context, handle func(messages [][]byte) error) error
-	// Depth counts the messages that are not yet acknowledged.
+	// Depth counts the messages that are not yet acknowledged. It is never zero while any consumer holds one,
+	// but RabbitMQ counts all that one consumer holds as one.
 	Depth(ctx context.Context) (int64, error)
 	Close()
 }
@@ -30,10 +32,47 @@ const (
 	Visits Lane = "visits"
 )
 
-// Open connects to the broker that the URL's scheme names.
-func Open(url string, lane Lane) (Queue, error) {
-	if strings.HasPrefix(url, "nats://") {
-		return openNATS(url, lane)
+const (
+	consumerName = "writer"
+
+	prefetch       = 512
+	redeliverAfter = 2 * time.Second
+	confirmTimeout = time.Second
+	// refusalRest keeps a handler that always fails from spinning, where the broker has no timer of its own.
+	refusalRest = 250 * time.Millisecond
+)
+
+// name is that of the lane's stream, queue or topic.
+func (l Lane) name() string { return "seckill-" + string(l) }
+
+var openers = map[string]func(address, Lane) (Queue, error){
+	"nats": openNATS, "tls": openNATS,
+	"amqp": openRabbitMQ, "amqps": openRabbitMQ,
+	"redis": openStreams, "rediss": openStreams,
+	"kafka": openKafka,
+}
+
+// Open prepares to use the broker that the URL's scheme names, which need not be up. No error holds the password.
+func Open(url string, lane Lane) (opened Queue, _ error) {
+	at, err := parse(url)
+	if err == nil {
+		opened, err = openers[at.Scheme](at, lane)
 	}
-	return nil, errors.New("the queue's URL must start with nats://")
+	if err != nil {
+		return nil, fmt.Errorf("cannot use the queue's URL: %w", err)
+	}
+	return opened, nil
+}
+
+func noteRedelivery(count int) {
+	if count > 0 {
+		slog.Info("messages came again", "count", count)
+	}
+}
+
+func rest(ctx context.Context, d time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
 }

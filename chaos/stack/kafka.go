@@ -1,0 +1,91 @@
+package stack
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+	"net"
+	"net/netip"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+// kafkaSession hands a dead worker's partition on well before a run would be taken to have settled.
+const kafkaSession = 2 * time.Second
+
+func (s *Stack) startKafka(ctx context.Context) error {
+	node, err := s.newNode("kfake", s.self)
+	if err != nil {
+		return err
+	}
+	// Clients go where the broker says that it is, so it must name the link.
+	advertised, err := s.route(node)
+	if err != nil {
+		return err
+	}
+	node.args = []string{ChildCommand, "kfake", node.Address + "," + advertised}
+	node.answers = func(ctx context.Context) error {
+		client, err := kgo.NewClient(kgo.SeedBrokers(node.Address), kgo.WithContext(ctx))
+		if err != nil {
+			return err
+		}
+		defer client.Close()
+		return client.Ping(ctx)
+	}
+	s.Queue, s.LoseAcks = node, dropOffsetCommit
+	s.queueAt = func(address string) string { return fmt.Sprintf("kafka://%s?session_timeout=%s", address, kafkaSession) }
+	s.Warning = "Kafka is experimental, and this broker is a fake (kfake): the run says nothing about a real one."
+	s.setPart("queue", "Kafka, experimental, on a fake broker (kfake "+moduleVersion("github.com/twmb/franz-go/pkg/kfake")+")")
+	return node.Start(ctx)
+}
+
+// dropOffsetCommit walks the chunk's requests, each of which starts with its size and its kind.
+func dropOffsetCommit(chunk Chunk) (data []byte, lost bool) {
+	const sizeBytes, kindBytes = 4, 2
+	for rest := chunk.Data; len(rest) >= sizeBytes+kindBytes; {
+		size := int64(binary.BigEndian.Uint32(rest))
+		if rest = rest[sizeBytes:]; size < kindBytes || size > int64(len(rest)) {
+			break // part of a long request
+		}
+		if kmsg.Key(binary.BigEndian.Uint16(rest)) == kmsg.OffsetCommit {
+			return nil, true
+		}
+		rest = rest[size:]
+	}
+	return chunk.Data, false
+}
+
+// runKfake takes "LISTEN,ADVERTISED", and keeps its data in the working folder.
+func runKfake(ctx context.Context, addresses string) error {
+	listen, advertise, _ := strings.Cut(addresses, ",")
+	advertised, err := netip.ParseAddrPort(advertise)
+	if err != nil {
+		return err
+	}
+	broker, err := kfake.NewCluster(
+		kfake.NumBrokers(1), kfake.DefaultNumPartitions(1), kfake.DataDir("data"), kfake.SyncWrites(),
+		kfake.GroupMinSessionTimeout(kafkaSession), kfake.WithLogger(kfake.BasicLogger(os.Stderr, kfake.LogLevelInfo)),
+		kfake.ListenFn(func(network, _ string) (net.Listener, error) {
+			listener, err := net.Listen(network, listen)
+			return advertising{listener, net.TCPAddrFromAddrPort(advertised)}, err
+		}))
+	if err != nil {
+		return err
+	}
+	<-ctx.Done()
+	broker.Close()
+	return nil
+}
+
+// advertising gives kfake the address to tell its clients.
+type advertising struct {
+	net.Listener
+	address net.Addr
+}
+
+func (a advertising) Addr() net.Addr { return a.address }
