@@ -33,16 +33,27 @@ func TestEveryStrategySellsToBuyersWhoTakeTurnsAcrossARestart(t *testing.T) {
 			t.Parallel()
 			config, _ := apitest.NewConfig(t, 2)
 			config.Strategy = strategy.Name
+			if strategy.NeedsRowLocks || strategy.NeedsIndependentMasters {
+				testbed.Equal(t, "refused on this stack", config.Validate() != nil, true)
+				return
+			}
+			if strategy.Name == "lua-segments" {
+				config.Settings.Segments = 2 // one unit each, in ann's and in bob's
+			}
 			worker := apitest.Start(t, server.ServeWorker, config)
 			api := apitest.Start(t, server.ServeAPI, config)
 			won := api.As("ann", buy)
 			testbed.Equal(t, "first buyer", won.Outcome, "won")
-			worker.AwaitDrained()
+			testbed.Equal(t, "first buyer again", api.As("ann", buy).Outcome, "duplicate")
+			if strategy.Name != "lua-flush" { // which stores nothing before the sell-out
+				worker.AwaitDrained()
+			}
 
 			worker.Stop()
-			apitest.Start(t, server.ServeWorker, config)
+			worker = apitest.Start(t, server.ServeWorker, config)
 			testbed.Equal(t, "second buyer", api.As("bob", buy).Outcome, "won")
 			testbed.Equal(t, "third buyer", api.As("cat", buy).Outcome, "sold_out")
+			worker.AwaitDrained()
 			held := api.As("ann", status)
 			testbed.Equal(t, "order", held.Order, won.Order)
 			testbed.Equal(t, "stored", held.Stored, true)

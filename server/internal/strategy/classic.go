@@ -53,8 +53,10 @@ func classic(design func(*shop) buyFunc) func(context.Context, Parts) sale.Selle
 // preloader is the worker of a design that at most needs its stock put into Redis, once.
 type preloader struct {
 	Parts
-	stockKeys []string // each gets an equal share, and the remainder is dropped
+	stock map[string]int64 // by key
 }
+
+func preloadInto(p Parts, key string) preloader { return preloader{p, map[string]int64{key: p.Left}} }
 
 func ledgerOnly(p Parts) sale.Worker { return preloader{Parts: p} }
 
@@ -63,8 +65,8 @@ func (w preloader) Prepare(ctx context.Context) error {
 	if err != nil || standing.Installed {
 		return err
 	}
-	for _, key := range w.stockKeys {
-		if err := w.Redis().SetNX(ctx, key, standing.Stock/int64(len(w.stockKeys)), 0).Err(); err != nil {
+	for key, units := range w.stock {
+		if err := w.Redis().SetNX(ctx, key, units, 0).Err(); err != nil {
 			return err
 		}
 	}

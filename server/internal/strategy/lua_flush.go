@@ -20,7 +20,7 @@ var luaFlush = Strategy{
 	Trials:    []Trial{breaks("chaos redis-wipe --qps 500 --duration 4s", "no-lost-order")},
 	StockKeys: taggedStock,
 	NewSeller: classic(func(s *shop) buyFunc { return s.keepInRedis }),
-	NewWorker: func(p Parts) sale.Worker { return flusher{preloader{p, []string{p.Sale.Key("stock")}}} },
+	NewWorker: func(p Parts) sale.Worker { return flusher{preloadInto(p, p.Sale.Key("stock"))} },
 }
 
 var (

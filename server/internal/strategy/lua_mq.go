@@ -54,7 +54,7 @@ func (d luaDesign) strategy(s Strategy) Strategy {
 		}
 		return seller
 	}
-	s.NewWorker = func(p Parts) sale.Worker { return luaWorker{preloader{p, []string{d.key(p.Sale, "stock")}}, d} }
+	s.NewWorker = func(p Parts) sale.Worker { return luaWorker{preloadInto(p, d.key(p.Sale, "stock")), d} }
 	return s
 }
 

@@ -55,7 +55,7 @@ func TestLuaMQRestocksButNeverLowersItsFlag(t *testing.T) {
 			}
 			testbed.Await(t, "the claim to go", func() bool { return testbed.Got(seller.Status(ctx, "ann"))(t) == sale.Status{} })
 			testbed.Equal(t, "state", testbed.Got(books.Order(ctx, 1, "a"))(t).State, state)
-			testbed.Equal(t, "stock", store.Get(ctx, luaMQ.StockKey(p.Sale)).Val(), "2")
+			testbed.Equal(t, "stock", store.Get(ctx, p.Sale.Key("stock")).Val(), "2")
 			testbed.Equal(t, "unfinished", testbed.Got(books.Unfinished(ctx, 1))(t), 0)
 			testbed.Equal(t, "flag", seller.SoldOut(), true)
 		})

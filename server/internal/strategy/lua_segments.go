@@ -10,7 +10,7 @@ import (
 var luaSegments = Strategy{
 	Name:      "lua-segments",
 	Design:    "lua-mq on stock divided by N, with the remainder dropped; a buyer tries one segment",
-	Race:      "103 units over 4 segments are 25 each. The other 3 are in the ledger and in no segment, so nobody can buy them.",
+	Race:      "103 units over 4 segments are 25 each. The other 3 are in no segment, so nobody can buy them.",
 	Trials:    []Trial{breaks("run hot-key", "no-undersell")},
 	StockKeys: segmentStocks,
 	NewSeller: func(_ context.Context, p Parts) sale.Seller {
@@ -22,13 +22,18 @@ var luaSegments = Strategy{
 		return sellers
 	},
 	NewWorker: func(p Parts) sale.Worker {
-		return luaWorker{preloader{p, slices.Concat(segmentStocks(p.Sale, p.Settings.Segments)...)}, usualLua}
+		count := int64(p.Settings.Segments)
+		stock := map[string]int64{p.Sale.Key("stock"): p.Left % count} // where no buyer looks
+		for _, segment := range p.Sale.Split(p.Settings.Segments) {
+			stock[segment.Key("stock")] = p.Left / count
+		}
+		return luaWorker{preloader{p, stock}, usualLua}
 	},
 }
 
 func segmentStocks(s sale.Sale, count int) (keys [][]string) {
-	for _, segment := range s.Split(count) {
-		keys = append(keys, []string{segment.Key("stock")})
+	for _, part := range append(s.Split(count), s) {
+		keys = append(keys, []string{part.Key("stock")})
 	}
 	return keys
 }

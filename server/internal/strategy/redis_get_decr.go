@@ -15,7 +15,7 @@ var redisGetDecr = Strategy{
 	Unkeyed:   true,
 	StockKeys: taggedStock,
 	NewSeller: classic(func(s *shop) buyFunc { return s.getThenDecr }),
-	NewWorker: func(p Parts) sale.Worker { return preloader{p, []string{p.Sale.Key("stock")}} },
+	NewWorker: func(p Parts) sale.Worker { return preloadInto(p, p.Sale.Key("stock")) },
 }
 
 func (s *shop) getThenDecr(ctx context.Context, order sale.Order) (sale.Outcome, error) {
