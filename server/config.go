@@ -8,6 +8,7 @@ import (
 
 	"seckillctl/internal/redisurl"
 	"seckillctl/internal/settings"
+	"seckillctl/server/internal/queue"
 	"seckillctl/server/internal/sale"
 	"seckillctl/server/internal/strategy"
 )
@@ -60,6 +61,9 @@ func (c Config) Validate() error {
 	}
 	if len(c.RedisRoutes) > 0 && strings.HasPrefix(c.RedisURL, "rediss") {
 		return errors.New("--redis-route dials without TLS; use a redis:// URL, or drop the routes")
+	}
+	if err := queue.Check(c.QueueURL); err != nil {
+		return err
 	}
 	address, err := redisurl.Parse(c.RedisURL)
 	if err != nil {

@@ -38,7 +38,9 @@ func (s *Stack) startKafka(ctx context.Context) error {
 		return client.Ping(ctx)
 	}
 	s.Queue, s.LoseAcks = node, dropOffsetCommit
-	s.queueAt = func(address string) string { return fmt.Sprintf("kafka://%s?session_timeout=%s", address, kafkaSession) }
+	s.queueAt = func(address string) string {
+		return fmt.Sprintf("kafka://%s?session_timeout=%s", address, kafkaSession)
+	}
 	s.Warning = "Kafka is experimental, and this broker is a fake (kfake): the run says nothing about a real one."
 	s.setPart("queue", "Kafka, experimental, on a fake broker (kfake "+moduleVersion("github.com/twmb/franz-go/pkg/kfake")+")")
 	return node.Start(ctx)

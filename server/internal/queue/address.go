@@ -22,33 +22,52 @@ type address struct {
 	tls     *tls.Config // nil for plain text
 }
 
-// parse quotes no part of the URL in its errors, since a mistyped password can end up in any.
-func parse(raw string) (address, error) {
+func parse(raw string) (at address, _ error) {
+	if err := at.read(raw); err != nil {
+		return at, fmt.Errorf("cannot use the queue's URL: %w", err)
+	}
+	return at, nil
+}
+
+// read quotes no part of the URL in its errors, since a mistyped password can end up in any.
+func (a *address) read(raw string) error {
 	scheme, rest, _ := strings.Cut(raw, "://")
-	if openers[scheme] == nil {
-		return address{}, errors.New("it must start with nats://, tls://, amqp://, amqps://, redis://, rediss:// or kafka://")
+	driver, known := drivers[scheme]
+	if !known {
+		return errors.New("it must start with nats://, tls://, amqp://, amqps://, redis://, rediss:// or kafka://")
 	}
 	parsed, err := url.Parse(raw)
 	if err != nil || redisurl.SplitsPassword(rest) {
-		return address{}, errors.New("it is malformed; percent-encode special characters in the password")
+		return errors.New("it is malformed; percent-encode special characters in the password")
 	}
-	if parsed.Hostname() == "" {
-		return address{}, errors.New("it names no host")
+	if a.URL = *parsed; a.Hostname() == "" {
+		return errors.New("it names no host")
 	}
-	at := address{URL: *parsed}
-	if at.options, err = url.ParseQuery(at.RawQuery); err != nil {
-		return address{}, errors.New("its options are malformed")
+	if err := a.takeOptions(slices.Concat(driver.options, tlsOptions)); err != nil || driver.check == nil {
+		return err
 	}
-	at.RawQuery = ""
-	if at.options.Has("tls") && at.options.Get("tls") != "true" {
-		return address{}, errors.New("write tls=true, or leave it out")
+	return driver.check(*a)
+}
+
+func (a *address) takeOptions(known []string) (err error) {
+	if a.options, err = url.ParseQuery(a.RawQuery); err != nil {
+		return errors.New("its options are malformed")
 	}
-	if slices.Contains([]string{"tls", "amqps", "rediss"}, scheme) || at.options.Has("tls") {
-		at.tls, err = loadTLS(at.options)
-	} else if slices.ContainsFunc(tlsOptions, at.options.Has) {
+	a.RawQuery = ""
+	for option := range a.options {
+		if !slices.Contains(known, option) {
+			return fmt.Errorf("it has an unknown option; %s:// takes %s", a.Scheme, strings.Join(known, ", "))
+		}
+	}
+	switch {
+	case a.options.Has("tls") && a.options.Get("tls") != "true":
+		err = errors.New("write tls=true, or leave it out")
+	case a.options.Has("tls") || slices.Contains([]string{"tls", "amqps", "rediss"}, a.Scheme):
+		a.tls, err = loadTLS(a.options)
+	case slices.ContainsFunc(tlsOptions, a.options.Has):
 		err = errors.New("it names certificates but not TLS; use tls://, amqps://, rediss://, or kafka:// with tls=true")
 	}
-	return at, err
+	return err
 }
 
 func loadTLS(options url.Values) (*tls.Config, error) {
@@ -70,17 +89,6 @@ func loadTLS(options url.Values) (*tls.Config, error) {
 		config.Certificates = []tls.Certificate{pair}
 	}
 	return config, nil
-}
-
-// allow refuses all options but these and those of TLS, so that a mistyped one does not go unnoticed.
-func (a address) allow(own ...string) error {
-	known := slices.Concat(own, tlsOptions)
-	for option := range a.options {
-		if !slices.Contains(known, option) {
-			return fmt.Errorf("it has an unknown option; %s:// takes %s", a.Scheme, strings.Join(known, ", "))
-		}
-	}
-	return nil
 }
 
 // hosts lists the URL's own, and those of its addr options.

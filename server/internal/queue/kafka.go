@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/twmb/franz-go/pkg/kadm"
@@ -20,6 +21,11 @@ type kafka struct {
 	admin        *kadm.Client
 	topic, group string
 }
+
+var kafkaDriver = driver{options: []string{"addr", "sasl", "session_timeout", "tls"}, open: openKafka, check: func(at address) error {
+	_, err := kafkaOptions(at)
+	return err
+}}
 
 func openKafka(at address, lane Lane) (Queue, error) {
 	options, err := kafkaOptions(at)
@@ -45,6 +51,9 @@ func (q *kafka) Declare(ctx context.Context) error {
 	topics, err := q.admin.ListTopics(ctx, q.topic)
 	if err == nil && !topics.Has(q.topic) {
 		_, err = q.admin.CreateTopic(ctx, brokersDefault, brokersDefault, nil, q.topic)
+	}
+	if errors.Is(err, io.EOF) {
+		err = fmt.Errorf("the broker hung up, as it may on a wrong password, SASL mechanism or TLS setting: %w", err)
 	}
 	if err != nil && !errors.Is(err, kerr.TopicAlreadyExists) {
 		return fmt.Errorf("cannot declare the Kafka topic: %w", err)

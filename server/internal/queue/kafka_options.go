@@ -16,9 +16,6 @@ const defaultSession = "6s"
 
 // kafkaOptions are those of every client. Each wait is short, so that a broker's return is seen at once.
 func kafkaOptions(at address) ([]kgo.Opt, error) {
-	if err := at.allow("addr", "sasl", "session_timeout", "tls"); err != nil {
-		return nil, err
-	}
 	session, err := time.ParseDuration(cmp.Or(at.options.Get("session_timeout"), defaultSession))
 	if err != nil || session < time.Second {
 		return nil, errors.New("session_timeout must be a time of 1s or more")

@@ -24,10 +24,9 @@ type natsQueue struct {
 	refusal atomic.Pointer[error]
 }
 
+var natsDriver = driver{options: []string{"addr"}, open: openNATS}
+
 func openNATS(at address, lane Lane) (Queue, error) {
-	if err := at.allow("addr"); err != nil {
-		return nil, err
-	}
 	q := &natsQueue{name: lane.name()}
 	// Without a reconnect buffer a publish fails while the broker is away, instead of arriving at some later time.
 	options := []nats.Option{

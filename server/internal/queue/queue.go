@@ -3,7 +3,6 @@ package queue
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"time"
 )
@@ -45,23 +44,33 @@ const (
 // name is that of the lane's stream, queue or topic.
 func (l Lane) name() string { return "seckill-" + string(l) }
 
-var openers = map[string]func(address, Lane) (Queue, error){
-	"nats": openNATS, "tls": openNATS,
-	"amqp": openRabbitMQ, "amqps": openRabbitMQ,
-	"redis": openStreams, "rediss": openStreams,
-	"kafka": openKafka,
+// driver is how one kind of broker is reached.
+type driver struct {
+	options []string            // of its URL, beyond those of TLS
+	check   func(address) error // of the rest of its URL; may be nil
+	open    func(address, Lane) (Queue, error)
 }
 
-// Open prepares to use the broker that the URL's scheme names, which need not be up. No error holds the password.
-func Open(url string, lane Lane) (opened Queue, _ error) {
+var drivers = map[string]driver{
+	"nats": natsDriver, "tls": natsDriver,
+	"amqp": rabbitMQDriver, "amqps": rabbitMQDriver,
+	"redis": streamsDriver, "rediss": streamsDriver,
+	"kafka": kafkaDriver,
+}
+
+// Check reports what is wrong with a URL, and connects to nothing. No error holds the password.
+func Check(url string) error {
+	_, err := parse(url)
+	return err
+}
+
+// Open prepares to use the broker that the URL names, which need not be up.
+func Open(url string, lane Lane) (Queue, error) {
 	at, err := parse(url)
-	if err == nil {
-		opened, err = openers[at.Scheme](at, lane)
-	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot use the queue's URL: %w", err)
+		return nil, err
 	}
-	return opened, nil
+	return drivers[at.Scheme].open(at, lane)
 }
 
 func noteRedelivery(count int) {

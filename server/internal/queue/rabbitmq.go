@@ -29,13 +29,14 @@ type rabbitMQ struct {
 	publishing, asking line
 }
 
-func openRabbitMQ(at address, lane Lane) (Queue, error) {
-	if err := at.allow(); err != nil {
-		return nil, err
-	}
+var rabbitMQDriver = driver{open: openRabbitMQ, check: func(at address) error {
 	if _, err := amqp.ParseURI(at.String()); err != nil {
-		return nil, errors.New("it must be amqp://USER:PASSWORD@HOST:PORT/VHOST")
+		return errors.New("it must be amqp://USER:PASSWORD@HOST:PORT/VHOST")
 	}
+	return nil
+}}
+
+func openRabbitMQ(at address, lane Lane) (Queue, error) {
 	return &rabbitMQ{at: at, name: lane.name(), publishing: line{at: at}, asking: line{at: at}}, nil
 }
 

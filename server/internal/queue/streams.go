@@ -27,13 +27,17 @@ type streams struct {
 	key    string
 }
 
-func openStreams(at address, lane Lane) (Queue, error) {
-	if err := at.allow(); err != nil {
-		return nil, err
+var streamsDriver = driver{open: openStreams, check: func(at address) error {
+	if _, err := redis.ParseURL(at.String()); err != nil {
+		return errors.New("its path must be a database number")
 	}
+	return nil
+}}
+
+func openStreams(at address, lane Lane) (Queue, error) {
 	options, err := redis.ParseURL(at.String())
 	if err != nil {
-		return nil, errors.New("its path must be a database number")
+		return nil, err
 	}
 	if options.TLSConfig = at.tls; at.tls != nil {
 		at.tls.ServerName = at.Hostname()

@@ -1,0 +1,59 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"testing"
+
+	"seckillctl/internal/rabbitnode"
+	"seckillctl/internal/testenv"
+)
+
+func userWithQueue(t *testing.T, queue string) *user {
+	if _, err := rabbitnode.Program(); err != nil && queue == "rabbitmq" {
+		testenv.Missing(t, "rabbitmq-server", "rabbitmq-server")
+	}
+	u := userWithRedis(t)
+	u.write("light.yaml", light)
+	return u
+}
+
+func TestTheReferencePassesTheQueueFaultsOnEachBroker(t *testing.T) {
+	for queue, part := range map[string]string{
+		"rabbitmq": "RabbitMQ ", "redis-streams": "Redis Streams", "kafka": "Kafka, experimental, on a fake broker",
+	} {
+		t.Run(queue, func(t *testing.T) {
+			t.Parallel()
+			u := userWithQueue(t, queue)
+			u.run(exitPass, "chaos", "light.yaml", "--queue", queue,
+				"--fault", "queue-ack-drop@1s+2s", "--fault", "queue-pause@4s+2s", "--fault", "queue-kill@6500ms+200ms").
+				prints("0 missing", "queue-ack-drop", "landed", "queue-pause", "landed", "queue-kill", "landed")
+			wantInOrder(t, u.report().Run.Parts["queue"], []string{part})
+			for _, line := range []string{"messages came again", "publishing works again"} {
+				wantInOrder(t, u.read("runs/latest/logs/worker.log"), []string{line})
+			}
+		})
+	}
+}
+
+// Erlang's helpers leave the process group, and a stopped broker cannot end them.
+func TestSIGKILLLeavesNothingOfAPausedRabbitMQ(t *testing.T) {
+	t.Parallel()
+	u := userWithQueue(t, "rabbitmq")
+	run := u.start("chaos", "light.yaml", "--queue", "rabbitmq", "--fault", "queue-pause@200ms+1m").awaitProgress("inject")
+	if u.nodes()["rabbitmq"] == nil {
+		t.Errorf("no RabbitMQ among %v", u.nodes())
+	}
+	u.must(run.command.Process.Kill())
+	run.wait(-1)
+	u.eventually(func() string { return fmt.Sprint("the end of ", u.leftovers()) }, func() bool { return u.leftovers() == nil })
+}
+
+func TestAMissingBrokerNamesItsPackage(t *testing.T) {
+	t.Parallel()
+	u, programs := newUser(t), t.TempDir()
+	u.env = []string{"PATH=" + programs}
+	u.run(exitCannotRun, "run", "--queue", "redis-streams").complains("apt-get install redis-server")
+	u.must(os.Symlink(testenv.Program(t, "redis-server", "redis-server"), programs+"/redis-server"))
+	u.run(exitCannotRun, "run", "--queue", "rabbitmq").complains("apt-get install rabbitmq-server")
+}
