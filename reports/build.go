@@ -68,7 +68,7 @@ func (a *analysis) report() *Report {
 		Stages: a.stageFigures(), Stock: a.stockFigures(), Orders: a.orderFigures(),
 		LateBuyers: lateFigures{Requests: a.figures.LateRequests, Won: a.figures.LateWon, Unknown: a.figures.LateUnknown, NotSent: a.figures.LateNotSent},
 		Invariants: a.invariants(), Faults: a.faults(), Timeline: a.timeline(), Errors: a.errorGroups(),
-		Series: a.series(), intervals: a.figures.Intervals, evidence: func() (evidence, error) { return a.evidence, nil },
+		Series: a.series(), intervals: a.figures.Intervals, pace: a.pace, evidence: func() (evidence, error) { return a.evidence, nil },
 	}
 	if a.Late != nil {
 		r.LateBuyers.Cap = a.Late.Cap

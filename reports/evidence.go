@@ -104,6 +104,13 @@ func gather(dir string) (evidence, error) {
 	} else if !info.IsDir() {
 		return evidence{}, input.Errorf(dir, "this is a file; name the run's folder")
 	}
+	if folder.IsComparison() {
+		example := folder.Path("STRATEGY")
+		if runs := folder.Runs(); runs != nil {
+			example = runs[0].Dir
+		}
+		return evidence{}, input.Errorf(dir, "this is a comparison; name one of its runs, as in %s", example)
+	}
 	if _, err := readStored(dir); errors.As(err, new(newerFormat)) {
 		return evidence{}, err
 	}

@@ -50,6 +50,7 @@ type Report struct {
 
 	evidence  func() (evidence, error) // for the formats that show more than a report holds
 	intervals *measure.Intervals       // nil in a report that was read from its file
+	pace      func() (pace, error)     // likewise
 }
 
 type runInfo struct {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -47,6 +48,27 @@ func (f *reportFlags) show(cmd *cobra.Command, report *reports.Report) error {
 
 // write exits as the run did.
 func (f *reportFlags) write(cmd *cobra.Command, report *reports.Report, render func(io.Writer) error) error {
+	return cmp.Or(f.emit(cmd, render), exitWith(report.Verdict))
+}
+
+// showComparison exits as the comparison did.
+func (f *reportFlags) showComparison(cmd *cobra.Command, dir string) error {
+	comparison, err := reports.OpenComparison(dir)
+	if err != nil {
+		return err
+	}
+	if f.output != "" { // its links must work from wherever the file lies
+		if dir, err = filepath.Abs(dir); err != nil {
+			return cannotRun(err)
+		}
+	}
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil { // and after runs/latest has moved on
+		dir = resolved
+	}
+	return cmp.Or(f.emit(cmd, func(w io.Writer) error { return comparison.Render(w, f.format, dir) }), exitAfter(comparison))
+}
+
+func (f *reportFlags) emit(cmd *cobra.Command, render func(io.Writer) error) error {
 	out, finish := cmd.OutOrStdout(), func() error { return nil }
 	if f.output != "" {
 		file := &lateFile{path: f.output}
@@ -57,7 +79,7 @@ func (f *reportFlags) write(cmd *cobra.Command, report *reports.Report, render f
 	if errors.Is(err, history.ErrDamaged) {
 		return err
 	}
-	return cmp.Or(cannotRun(err), exitWith(report.Verdict))
+	return cannotRun(err)
 }
 
 // lateFile is created at its first write, so that a report which cannot be made leaves an earlier file alone.

@@ -89,6 +89,9 @@ func setRate(s *scenarios.Scenario, text string) error {
 	stage := scenarios.Stage{QPS: rate, For: scenarios.Duration(length)}
 	if len(s.Load) == 1 {
 		stage.Thresholds = s.Load[0].Thresholds
+		if s.Load[0].Burst == 0 { // a burst's timeout is for a queue that a rate does not make
+			stage.Timeout = s.Load[0].Timeout
+		}
 	}
 	s.Load = []scenarios.Stage{stage}
 	return nil
@@ -116,11 +119,11 @@ func setTimeout(s *scenarios.Scenario, text string) error {
 	return s.Client.Timeout.UnmarshalText([]byte(text))
 }
 
-// addOverrides gives cmd the named overrides, or all of them.
+// addOverrides gives cmd the named overrides, or all of them, except any that it has declared in its own way.
 func addOverrides(cmd *cobra.Command, only ...string) {
 	cmd.Flags().SortFlags = false
 	for _, o := range overrides {
-		if only != nil && !slices.Contains(only, o.flag) {
+		if only != nil && !slices.Contains(only, o.flag) || cmd.Flags().Lookup(o.flag) != nil {
 			continue
 		}
 		cmd.Flags().String(o.flag, "", o.usage)

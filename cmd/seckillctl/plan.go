@@ -17,48 +17,16 @@ import (
 )
 
 // makePlan reads and checks all of a rehearsal's input, before anything starts.
-func makePlan(cmd *cobra.Command, name string, flags rehearsalFlags) (plan rehearsal.Plan, err error) {
-	var source *input.Source
-	if plan.Scenario, source, err = scenarios.Load(name); err != nil {
-		if source != nil && source.HasStray("url") && source.HasStray("buy") {
-			err = input.Errorf(name, "this is a target file; name it with --target")
-		}
+func makePlan(cmd *cobra.Command, name string, flags rehearsalFlags) (rehearsal.Plan, error) {
+	plan, source, err := readPlan(cmd, name, flags)
+	if err != nil {
 		return plan, err
 	}
-	if flags.target != "" {
-		if plan.Target, err = target.Load(flags.target, flags.allowedHosts); err != nil {
-			return plan, err
-		}
-		if plan.Scenario.Sale = plan.Target.Sale; slices.Contains(scenarios.Names(), name) {
-			plan.Scenario.About = "" // it speaks of the bundled sale
-		}
-		chosen := flags.faults != nil || cmd.Flags().NArg() > 0 && len(plan.Scenario.Faults) > 0
-		if cmd.Name() == "chaos" && !chosen {
-			return plan, input.Errorf(flags.target, "no fault is chosen; %s", offerFaults(plan.Target))
-		}
-	}
-	applyOverrides(cmd.Flags(), &plan.Scenario, source)
-	if applyFaults(flags.faults, &plan.Scenario, source); source.Err() != nil {
-		return plan, source.Err()
-	}
-	plan.ExactCrowd = cmd.Flags().Changed("users") || source.Has("crowd.users") && !slices.Contains(scenarios.Names(), name)
-
-	plan.Scenario.Validate(source)
-	chaos.ValidateTimes(plan.Scenario, source)
-	if plan.Target == nil {
-		validateBundled(plan.Scenario, source)
-		chaos.Validate(plan.Scenario, source)
-		plan.StockKey = strategyOf(plan.Scenario).StockKey
-	} else if cmd.Flags().Changed("set") {
+	if plan.Target != nil && cmd.Flags().Changed("set") {
 		return plan, input.Errorf("--set", "this sets up the bundled server, which --target does not start; drop one of the two")
-	} else {
-		validateForTarget(cmd, plan, source)
 	}
-	if cmd.Name() == "chaos" && len(plan.Scenario.Faults) == 0 {
-		source.Problemf("", "this scenario has no faults; add one, as with --fault queue-kill@3s+2s, or use `seckillctl run`")
-	}
-	if err := source.Err(); err != nil {
-		return plan, err
+	if checkPlan(cmd, &plan, source); source.Err() != nil {
+		return plan, source.Err()
 	}
 	if plan.Target != nil && !plan.Target.UsersAwaitSetup() {
 		return plan, plan.Target.ReadUsers(plan.Scenario.Crowd.Users, plan.ExactCrowd)
@@ -67,6 +35,50 @@ func makePlan(cmd *cobra.Command, name string, flags rehearsalFlags) (plan rehea
 		return plan, cannotRun(stack.Installed(plan.Scenario))
 	}
 	return plan, nil
+}
+
+// readPlan reads the files, and lays the flags over them.
+func readPlan(cmd *cobra.Command, name string, flags rehearsalFlags) (plan rehearsal.Plan, source *input.Source, err error) {
+	if plan.Scenario, source, err = scenarios.Load(name); err != nil {
+		if source != nil && source.HasStray("url") && source.HasStray("buy") {
+			err = input.Errorf(name, "this is a target file; name it with --target")
+		}
+		return plan, source, err
+	}
+	if flags.target != "" {
+		if plan.Target, err = target.Load(flags.target, flags.allowedHosts); err != nil {
+			return plan, source, err
+		}
+		if plan.Scenario.Sale = plan.Target.Sale; slices.Contains(scenarios.Names(), name) {
+			plan.Scenario.About = "" // it speaks of the bundled sale
+		}
+		chosen := flags.faults != nil || cmd.Flags().NArg() > 0 && len(plan.Scenario.Faults) > 0
+		if cmd.Name() == "chaos" && !chosen {
+			return plan, source, input.Errorf(flags.target, "no fault is chosen; %s", offerFaults(plan.Target))
+		}
+	}
+	applyOverrides(cmd.Flags(), &plan.Scenario, source)
+	if applyFaults(flags.faults, &plan.Scenario, source); source.Err() != nil {
+		return plan, source, source.Err()
+	}
+	plan.ExactCrowd = cmd.Flags().Changed("users") || source.Has("crowd.users") && !slices.Contains(scenarios.Names(), name)
+	return plan, source, nil
+}
+
+// checkPlan completes the plan, and records in source what is wrong with it.
+func checkPlan(cmd *cobra.Command, plan *rehearsal.Plan, source *input.Source) {
+	plan.Scenario.Validate(source)
+	chaos.ValidateTimes(plan.Scenario, source)
+	if plan.Target == nil {
+		validateBundled(plan.Scenario, source)
+		chaos.Validate(plan.Scenario, source)
+		plan.StockKey = strategyOf(plan.Scenario).StockKey
+	} else {
+		validateForTarget(cmd, *plan, source)
+	}
+	if cmd.Name() == "chaos" && len(plan.Scenario.Faults) == 0 {
+		source.Problemf("", "this scenario has no faults; add one, as with --fault queue-kill@3s+2s, or use `seckillctl run`")
+	}
 }
 
 func applyFaults(specs []string, scenario *scenarios.Scenario, source *input.Source) {

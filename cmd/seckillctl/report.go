@@ -23,7 +23,8 @@ func newReportCommand() *cobra.Command {
 		Use:   "report [RUN_DIR]",
 		Short: "Show a stored run",
 		Long: `Show a stored run, by default runs/latest, from its folder alone. The folder is never changed.
-The exit code is that of the run, or 1 if it is worse than --baseline by more than --tolerance.`,
+The exit code is that of the run, or 1 if it is worse than --baseline by more than --tolerance.
+The folder of a comparison shows its table.`,
 		Example: `  seckillctl report -o report.html
   seckillctl report --format markdown >> "$GITHUB_STEP_SUMMARY"
   seckillctl report --user 4711
@@ -39,6 +40,9 @@ The exit code is that of the run, or 1 if it is worse than --baseline by more th
 			}
 			if cmd.Flags().Changed("tolerance") && baseline == "" {
 				return input.Errorf("--tolerance", "there is nothing to compare with; add --baseline RUN_DIR")
+			}
+			if (runfolder.Folder{Dir: dir}).IsComparison() && !recheck && user+baseline == "" {
+				return view.showComparison(cmd, dir)
 			}
 			if recheck {
 				open = reports.Recheck

@@ -9,6 +9,7 @@ import (
 	"seckillctl/internal/progress"
 	"seckillctl/internal/rehearsal"
 	"seckillctl/internal/runfolder"
+	"seckillctl/reports"
 	"seckillctl/scenarios"
 )
 
@@ -71,10 +72,7 @@ func rehearse(cmd *cobra.Command, plan rehearsal.Plan, flags rehearsalFlags) (er
 	if plan.Folder, err = runfolder.Create(flags.out, plan.Scenario.Name); err != nil {
 		return cannotRun(err)
 	}
-	plan.Repeat, plan.Version = repeatCommand(cmd, plan.Folder, flags), buildVersion()
-	plan.Display = progress.New(cmd.ErrOrStderr())
-	report, err := rehearsal.Run(cmd.Context(), plan)
-	plan.Display.Close()
+	report, err := perform(cmd, plan, flags)
 	if err != nil {
 		return cannotRun(err)
 	}
@@ -86,8 +84,19 @@ func rehearse(cmd *cobra.Command, plan rehearsal.Plan, flags rehearsalFlags) (er
 	return exitWith(report.Verdict)
 }
 
+// perform runs a plan that has its folder, and shows the progress.
+func perform(cmd *cobra.Command, plan rehearsal.Plan, flags rehearsalFlags) (*reports.Report, error) {
+	plan.Repeat, plan.Version = repeatCommand(cmd, plan.Folder, flags), buildVersion()
+	plan.Display = progress.New(cmd.ErrOrStderr())
+	defer plan.Display.Close()
+	return rehearsal.Run(cmd.Context(), plan)
+}
+
 func repeatCommand(cmd *cobra.Command, folder runfolder.Folder, flags rehearsalFlags) string {
 	words := []string{"seckillctl", cmd.Name(), folder.Path(runfolder.Scenario)}
+	if cmd.Name() == "compare" { // one of its runs is repeated alone
+		words[1] = "run"
+	}
 	if flags.target != "" {
 		words = append(words, "--target", flags.target)
 		if stock := cmd.Flag("stock"); stock.Changed { // or the target file's would replace it

@@ -33,7 +33,7 @@ const (
 	logs     = "logs"
 )
 
-var entries = []string{Report, HTML, JUnit, Latency, Scenario, History, Audit}
+var entries = []string{Report, HTML, JUnit, Latency, Scenario, History, Audit, Comparison, ComparisonHTML, ComparisonMarkdown}
 
 const defaultParent = "runs"
 
@@ -48,15 +48,22 @@ func Create(out, scenarioName string) (Folder, error) {
 	if out == "" {
 		return createDefault(scenarioName)
 	}
-	for _, name := range entries {
-		if _, err := os.Lstat(filepath.Join(out, name)); err == nil {
-			return Folder{}, input.Errorf("--out", "%s already holds %s, and a run is never overwritten; name another folder", out, name)
-		}
+	if err := requireVacant(out); err != nil {
+		return Folder{}, err
 	}
 	if err := os.MkdirAll(out, 0o755); err != nil {
 		return Folder{}, input.Errorf("--out", "%v", err)
 	}
 	return Folder{out}, nil
+}
+
+func requireVacant(dir string) error {
+	for _, name := range entries {
+		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
+			return input.Errorf("--out", "%s already holds %s, and a run is never overwritten; name another folder", dir, name)
+		}
+	}
+	return nil
 }
 
 var unsafeInName = regexp.MustCompile(`[^\pL\pN_-]+`)
@@ -89,8 +96,11 @@ func createDefault(scenarioName string) (Folder, error) {
 // Path is the path of an entry.
 func (f Folder) Path(name string) string { return filepath.Join(f.Dir, name) }
 
-// Holds reports whether path is an entry of the folder, by whatever name.
+// Holds reports whether path is an entry of the folder or of one of its runs, by whatever name.
 func (f Folder) Holds(path string) bool {
+	if slices.ContainsFunc(f.Runs(), func(run Folder) bool { return run.Holds(path) }) {
+		return true
+	}
 	file, err := os.Stat(path)
 	return err == nil && slices.ContainsFunc(entries, func(name string) bool {
 		entry, err := os.Stat(f.Path(name))

@@ -1,4 +1,4 @@
-// Package chart draws line charts as SVG that can be read without telling colours apart.
+// Package chart draws line and bar charts as SVG that can be read without telling colours apart.
 package chart
 
 import (

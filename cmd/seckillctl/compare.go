@@ -1,0 +1,143 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+	"github.com/spf13/cobra"
+
+	"seckillctl/chaos"
+	"seckillctl/internal/input"
+	"seckillctl/internal/rehearsal"
+	"seckillctl/internal/runfolder"
+	"seckillctl/reports"
+	"seckillctl/scenarios"
+)
+
+// After so many stacks in a row have failed, the machine is to blame and not the strategies.
+const maxFailuresInARow = 3
+
+func newCompareCommand() *cobra.Command {
+	var flags rehearsalFlags
+	var strategies []string
+	var format string
+	cmd := &cobra.Command{
+		Use:   "compare [SCENARIO|FILE]",
+		Short: "Run one scenario on several strategies, and show one table",
+		Long: `Rehearse each strategy in turn, on a fresh stack and the same load, and show which are correct and how fast.
+The default scenario is lock-ladder. Flags override the scenario. The folder gets compare.html, compare.md,
+compare.json and a run folder for each strategy.
+
+It exits 0 once every strategy has run, whatever the verdicts; 3 if interrupted; 4 if a stack could not run.`,
+		Example: `  seckillctl compare
+  seckillctl compare last-ten --strategy reference,redis-get-decr
+  seckillctl compare --strategy all --db mysql
+  seckillctl compare queue-outage --format markdown >> "$GITHUB_STEP_SUMMARY"`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: cobra.FixedCompletions(scenarios.Names(), cobra.ShellCompDirectiveDefault),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if !slices.Contains(reports.ComparisonFormats(), format) {
+				return input.Errorf("--format", "%s", input.Unknown("format", format, reports.ComparisonFormats()))
+			}
+			lineup, err := makeLineup(cmd, append(args, "lock-ladder")[0], flags, strategies)
+			if err != nil {
+				return err
+			}
+			return compare(cmd, lineup, flags.out, format)
+		},
+	}
+	cmd.Flags().StringSliceVar(&strategies, "strategy", []string{"reference", "lua-mq"}, "`names` of the designs to compare (see list), or all that the stack can run")
+	_ = cmd.RegisterFlagCompletionFunc("strategy", completeStrategies) // it was just declared
+	addOverrides(cmd)
+	cmd.Flags().StringArrayVar(&flags.faults, "fault", nil, "a fault as `KIND@AT[+FOR]`, in place of the scenario's; may be repeated")
+	completeWith(cmd, "fault", chaos.Names())
+	cmd.Flags().StringSliceVar(&flags.allowedHosts, "allow-host", nil, "`host`, as for run; it changes nothing, since the bundled stack is on loopback")
+	cmd.Flags().StringVar(&flags.out, "out", "", "the comparison's `folder` (default runs/TIME-compare-SCENARIO)")
+	cmd.Flags().StringVar(&format, "format", "text", "`name` of the format on stdout: "+strings.Join(reports.ComparisonFormats(), ", "))
+	completeWith(cmd, "format", reports.ComparisonFormats())
+	return cmd
+}
+
+// completeStrategies completes the last name of a list.
+func completeStrategies(_ *cobra.Command, _ []string, typed string) (offers []string, _ cobra.ShellCompDirective) {
+	before := typed[:strings.LastIndex(typed, ",")+1]
+	if before == "" {
+		offers = append(offers, allStrategies)
+	}
+	for _, name := range strategyNames() {
+		if !slices.Contains(strings.Split(before, ","), name) {
+			offers = append(offers, before+name)
+		}
+	}
+	return offers, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
+}
+
+func compare(cmd *cobra.Command, l lineup, out, format string) error {
+	scenario := l.plans[0].Scenario
+	folder, err := runfolder.CreateComparison(out, scenario.Name, l.names())
+	if err != nil {
+		return cannotRun(err)
+	}
+	repeat := shellescape.QuoteCommand([]string{"seckillctl", "compare", folder.Path(runfolder.Scenario), "--strategy", strings.Join(l.names(), ",")})
+	comparison := reports.NewComparison(scenario, l.names(), l.leftOut, repeat)
+	if err := cmp.Or(folder.WriteScenario(scenario), comparison.Save(folder)); err != nil {
+		return cannotRun(err)
+	}
+	stored := rehearseEach(cmd, l.plans, folder, comparison)
+	if err := errors.Join(stored, comparison.Render(cmd.OutOrStdout(), format, folder.Dir)); err != nil {
+		return cannotRun(err)
+	}
+	fmt.Fprintf(cmd.ErrOrStderr(), "\nChart and reports: %s\n", folder.Path(runfolder.ComparisonHTML))
+	return exitAfter(comparison)
+}
+
+// rehearseEach stores the comparison after every rehearsal, so that even a kill loses no finished row.
+func rehearseEach(cmd *cobra.Command, plans []rehearsal.Plan, folder runfolder.Folder, comparison *reports.Comparison) error {
+	failures := 0
+	for i, plan := range plans {
+		name := plan.Scenario.Stack.Strategy
+		fmt.Fprintf(cmd.ErrOrStderr(), "Strategy %d of %d: %s\n", i+1, len(plans), name)
+		switch verdict, err := addRun(cmd, plan, folder.Path(name), comparison); {
+		case err == nil:
+			failures = 0
+			fmt.Fprintf(cmd.ErrOrStderr(), "%s: %s\n\n", name, verdict)
+		case cmd.Context().Err() != nil:
+			comparison.Abandon(name, "it was interrupted", reports.Unfinished)
+			return comparison.Save(folder)
+		default:
+			failures++
+			comparison.Abandon(name, err.Error(), reports.Broken)
+			fmt.Fprintf(cmd.ErrOrStderr(), "%s could not run: %v\n\n", name, err)
+		}
+		if err := comparison.Save(folder); err != nil || failures == maxFailuresInARow {
+			return err
+		}
+	}
+	return nil
+}
+
+// addRun gives no row to a rehearsal that was cut short, since its figures are for another load.
+func addRun(cmd *cobra.Command, plan rehearsal.Plan, dir string, comparison *reports.Comparison) (_ reports.Verdict, err error) {
+	if plan.Folder, err = runfolder.Create(dir, ""); err != nil {
+		return "", err
+	}
+	report, err := perform(cmd, plan, rehearsalFlags{})
+	if err := cmp.Or(err, cmd.Context().Err()); err != nil {
+		return "", err
+	}
+	return report.Verdict, comparison.Add(report)
+}
+
+func exitAfter(comparison *reports.Comparison) error {
+	switch comparison.Status {
+	case reports.Complete:
+		return nil
+	case reports.Broken:
+		return exitError{exitCannotRun, "not every strategy could run; the comparison says why"}
+	}
+	return exitError{code: exitInconclusive}
+}
