@@ -20,6 +20,7 @@ thresholds: {min_rate: 0%}
 `
 
 func TestTheReferencePassesEveryFaultScenario(t *testing.T) {
+	t.Parallel()
 	logged := map[string][2]string{ // what shows that the fault reached the part it is aimed at
 		"redis-wipe": {"worker", "rebuilding"}, "redelivery": {"worker", "messages came again"},
 		"queue-outage": {"worker", "publishing works again"}, "db-outage": {"worker", "storing orders works again"},
@@ -48,6 +49,7 @@ func TestTheReferencePassesEveryFaultScenario(t *testing.T) {
 }
 
 func TestAFailoverNamesTheBuyersThatLuaMQLost(t *testing.T) {
+	t.Parallel()
 	u := userWithRedis(t)
 	u.run(exitFail, "chaos", "--strategy", "lua-mq").prints(
 		"FAIL", "Target     alive", " missing; backlog 0", "ledger: 0 left + 8000 sold", "no-lost-order", "buyer ", "order ",
@@ -59,9 +61,10 @@ func TestAFailoverNamesTheBuyersThatLuaMQLost(t *testing.T) {
 	}
 }
 
-// These run side by side, two at a time, which also shows that rehearsals keep out of each other's way.
+// These run side by side, which also shows that rehearsals keep out of each other's way.
 func TestTheFaultsThatNoScenarioHas(t *testing.T) {
-	var covered []string
+	t.Parallel()
+	covered := []string{"db-latency"} // in databases_test.go
 	for _, name := range scenarios.Names() {
 		scenario, _, _ := scenarios.Load(name)
 		for _, fault := range scenario.Faults {
@@ -94,6 +97,7 @@ func TestTheFaultsThatNoScenarioHas(t *testing.T) {
 
 // With the worker dead, the wins of a whole second are in the outbox alone.
 func TestAWipeReportsTheWinsThatOnlyRedisHeld(t *testing.T) {
+	t.Parallel()
 	u := userWithRedis(t)
 	u.write("light.yaml", light)
 	u.run(exitFail, "chaos", "light.yaml", "--duration", "5s", "--fault", "worker-kill@1s+2s", "--fault", "redis-wipe@2s").
@@ -102,12 +106,14 @@ func TestAWipeReportsTheWinsThatOnlyRedisHeld(t *testing.T) {
 }
 
 func TestAFaultAfterTheSellOutProvesNothing(t *testing.T) {
+	t.Parallel()
 	u := userWithRedis(t)
 	u.write("light.yaml", light)
 	u.run(exitInconclusive, "chaos", "light.yaml", "--stock", "5", "--duration", "4s", "--fault", "queue-kill@3s+200ms").prints("did not land")
 }
 
 func TestAFailoverThatNobodyOrderedIsInconclusive(t *testing.T) {
+	t.Parallel()
 	u := userWithRedis(t)
 	u.write("light.yaml", light)
 	run := u.start("run", "light.yaml", "--redis", "sentinel").awaitProgress("load ")
@@ -121,6 +127,7 @@ func TestAFailoverThatNobodyOrderedIsInconclusive(t *testing.T) {
 }
 
 func TestSIGKILLInMidFaultLeavesNotEvenAStoppedNode(t *testing.T) {
+	t.Parallel()
 	u := userWithRedis(t)
 	run := u.start("chaos", "--fault", "redis-master-pause@1s+1m", "--qps", "200").awaitProgress("inject")
 	if status, err := u.nodes()["redis-1"].Status(); err != nil || status[0] != "stop" || len(u.nodes()) != 9 {
@@ -132,6 +139,7 @@ func TestSIGKILLInMidFaultLeavesNotEvenAStoppedNode(t *testing.T) {
 }
 
 func TestCtrlCInMidFaultHealsIt(t *testing.T) {
+	t.Parallel()
 	u := userWithRedis(t)
 	run := u.start("chaos", "queue-outage", "--fault", "queue-kill@1s+1m", "--qps", "200").awaitProgress("inject")
 	u.must(run.command.Process.Signal(syscall.SIGINT))
@@ -165,6 +173,7 @@ func TestFaultsThatCannotBe(t *testing.T) {
 }
 
 func TestFaultsCauseNoDataRace(t *testing.T) {
+	t.Parallel()
 	u := racyUser(t)
 	u.write("light.yaml", light)
 	u.run(exitPass, "chaos", "light.yaml", "--redis", "sentinel", "--qps", "100", "--stock", "810",

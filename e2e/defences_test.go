@@ -37,6 +37,7 @@ func (u *user) told(route, outcome string) int64 {
 }
 
 func TestEachCacheDefenceCutsDatabaseReadsTenfold(t *testing.T) {
+	t.Parallel()
 	for scenario, c := range map[string]struct{ off, defences []string }{
 		"cache-penetration": {[]string{"items.bloom=false", "items.misses_last=0s"}, []string{"items.bloom=true", "items.misses_last=10s"}},
 		"cache-breakdown":   {[]string{"items.refresh=every-reader"}, []string{"items.refresh=one-loader", "items.refresh=stale"}},
@@ -68,6 +69,7 @@ func TestGuardsTakeTheBotsAdvantage(t *testing.T) {
 }
 
 func TestUnpaidOrdersReturnOnceAndSellAgain(t *testing.T) {
+	t.Parallel()
 	for _, flags := range []string{"--redis sentinel --fault redis-master-kill@2500ms+1s", "--fault worker-kill@2500ms+1s"} {
 		t.Run(flags, func(t *testing.T) {
 			t.Parallel()

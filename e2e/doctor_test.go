@@ -11,6 +11,7 @@ import (
 )
 
 func TestDoctorOnTheReferenceServer(t *testing.T) {
+	t.Parallel()
 	for topology, wantOfRedis := range map[string][]string{
 		"sentinel": {"ok            replicas of redis: a replica is in sync"},
 		"cluster":  {"ok            slots of redis: all 16384", "ok            replicas of redis: all 3 masters: a replica is in sync"},

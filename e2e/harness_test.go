@@ -45,6 +45,8 @@ func TestMain(m *testing.M) {
 	os.Exit(code)
 }
 
+var buildWithRaceDetector = sync.OnceValues(func() (string, error) { return build("seckillctl-race", "CGO_ENABLED=1", "-race") })
+
 func build(name, env string, flags ...string) (string, error) {
 	path := filepath.Join(binDir, name)
 	command := exec.Command("go", slices.Concat([]string{"build", "-o", path}, flags, []string{"../cmd/seckillctl"})...)

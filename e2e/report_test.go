@@ -19,6 +19,7 @@ import (
 )
 
 func TestOneRunInEveryForm(t *testing.T) {
+	t.Parallel()
 	u := userWithRedis(t)
 	u.write("light.yaml", light)
 	u.run(exitFail, "chaos", "light.yaml", "--strategy", "lua-mq", "--duration", "3s", "--stock", "900", "--fault", "queue-kill@1s+1s", "--out", "lost")

@@ -33,6 +33,7 @@ func (u *user) unhurried(name string) string {
 }
 
 func TestTheDefaultSale(t *testing.T) {
+	t.Parallel()
 	u := userWithRedis(t)
 	run := u.run(exitPass, "run", u.unhurried("flash-sale"), "--timeout", "1m").
 		prints("PASS", "100 won, 100 stored, 0 missing; backlog 0", "ledger: 0 left + 100 sold = 100", "Repeat").
@@ -51,6 +52,7 @@ func TestTheDefaultSale(t *testing.T) {
 }
 
 func TestSoundStrategiesPassThePlainScenarios(t *testing.T) {
+	t.Parallel()
 	for _, strategy := range []string{"reference", "reference-segments", "lua-mq"} {
 		for scenario, units := range map[string]int64{"double-click": 1000, "bulk-buy": 1003} {
 			t.Run(strategy+"/"+scenario, func(t *testing.T) {
@@ -66,6 +68,7 @@ func TestSoundStrategiesPassThePlainScenarios(t *testing.T) {
 }
 
 func TestTheRepeatCommandRepeatsTheRun(t *testing.T) {
+	t.Parallel()
 	u := userWithRedis(t)
 	u.write("small.yaml", small)
 	u.run(exitPass, "run", "small.yaml", "--stock", "7", "--servers", "3", "--qps", "max", "--duration", "300ms")
@@ -78,6 +81,7 @@ func TestTheRepeatCommandRepeatsTheRun(t *testing.T) {
 }
 
 func TestLateBuyersTakeWhatTheLoadLeft(t *testing.T) {
+	t.Parallel()
 	u := userWithRedis(t)
 	u.write("small.yaml", small)
 	u.run(exitPass, "run", "small.yaml", "--stock", "430").prints("430 won, 430 stored", "late buyers: 30 requests, 30 won")
@@ -104,6 +108,7 @@ func TestAMissedThresholdFails(t *testing.T) {
 }
 
 func TestWithoutRedisItIsEmulatedAndSaysSo(t *testing.T) {
+	t.Parallel()
 	u := newUser(t)
 	u.env = []string{"PATH=" + t.TempDir()}
 	u.write("small.yaml", small)
@@ -113,6 +118,7 @@ func TestWithoutRedisItIsEmulatedAndSaysSo(t *testing.T) {
 }
 
 func TestServeIsATargetLikeAnyOther(t *testing.T) {
+	t.Parallel()
 	operator := userWithRedis(t)
 	serving := operator.start("serve", "--stock", "20", "--users", "400", "--servers", "2")
 	command := regexp.MustCompile(`--target (\S+)\n`)
@@ -137,7 +143,7 @@ func racyUser(t *testing.T) *user {
 	}
 	u := userWithRedis(t)
 	var err error
-	u.program, err = build("seckillctl-race", "CGO_ENABLED=1", "-race")
+	u.program, err = buildWithRaceDetector()
 	u.must(err)
 	races := t.TempDir()
 	u.env = []string{"GORACE=log_path=" + filepath.Join(races, "race")}
@@ -152,6 +158,7 @@ func racyUser(t *testing.T) *user {
 }
 
 func TestNoProcessHasADataRace(t *testing.T) {
+	t.Parallel()
 	u := racyUser(t)
 	u.write("small.yaml", small)
 	for _, strategy := range []string{"reference", "lua-mq"} {

@@ -55,6 +55,7 @@ func TestHelpers(t *testing.T) {
 }
 
 func TestANodeThatWillNotStartShowsItsLog(t *testing.T) {
+	t.Parallel()
 	u := newUser(t)
 	u.write("bin/redis-server", "#!/bin/sh\necho 'FATAL: cannot allocate memory'\nexit 1\n")
 	u.env = []string{"PATH=" + u.path("bin")}
@@ -63,6 +64,7 @@ func TestANodeThatWillNotStartShowsItsLog(t *testing.T) {
 }
 
 func TestANodeThatDiesEndsTheRun(t *testing.T) {
+	t.Parallel()
 	u := userWithRedis(t)
 	run := u.start("run", "--qps", "200", "--duration", "1m").awaitProgress("load ")
 	u.must(u.nodes()["nats"].Kill())
@@ -71,6 +73,7 @@ func TestANodeThatDiesEndsTheRun(t *testing.T) {
 }
 
 func TestCtrlC(t *testing.T) {
+	t.Parallel()
 	u := userWithRedis(t)
 	run := u.start("run", "--qps", "200", "--duration", "1m").awaitProgress("won 100")
 	u.must(run.command.Process.Signal(syscall.SIGINT))
@@ -84,6 +87,7 @@ func TestCtrlC(t *testing.T) {
 }
 
 func TestSIGKILLLeavesNoNodeAndAReadableHistory(t *testing.T) {
+	t.Parallel()
 	u := userWithRedis(t)
 	run := u.start("run", "--qps", "200", "--duration", "1m").awaitProgress("won 100").awaitProgress("load          2.")
 	u.must(run.command.Process.Kill())
@@ -94,6 +98,7 @@ func TestSIGKILLLeavesNoNodeAndAReadableHistory(t *testing.T) {
 
 // A limit on the size of files fails writes as a full disk does, and needs no privilege.
 func TestAFullDiskIsAnError(t *testing.T) {
+	t.Parallel()
 	u := newUser(t)
 	u.write("target.yaml", fmt.Sprintf("url: %s\nsale: {stock: 10000000}\nbuy: {request: {path: /}, outcomes: [{is: won, status: 200}]}", alwaysOK(t)))
 	u.write("limited", fmt.Sprintf("#!/bin/sh\nulimit -f 16\nexec %s \"$@\"\n", binary))
