@@ -30,6 +30,19 @@ func killFamily(pid int) {
 	}
 }
 
+// killLeader gives the rest of the group time to end by itself. The backends of initdb do so once their input closes,
+// and only then remove their files from /dev/shm.
+func killLeader(pid int) {
+	_ = syscall.Kill(pid, syscall.SIGKILL) // it may have had its death signal already
+	_ = awaitFor(context.Background(), familyPatience, "a group to end", func(context.Context) error {
+		if syscall.Kill(-pid, 0) == nil {
+			return errors.New("it still runs")
+		}
+		return nil
+	})
+	killFamily(pid)
+}
+
 func descendants(parent *ps.Process) (all []*ps.Process) {
 	everyone, _ := ps.Pids() // with no list there is still the group to kill
 	children := map[int32][]*ps.Process{}

@@ -7,13 +7,13 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
-	"strconv"
+	"sync"
 	"syscall"
 	"time"
 )
 
 // janitor is a process that cleans up when its input closes, which happens even if this process gets SIGKILL.
-// It reads one number a line: a node to kill with all its processes or, if negative, one to forget.
+// It reads one order a line: the id of a process that leads a group, and its fate.
 type janitor struct {
 	command *exec.Cmd
 	orders  io.WriteCloser
@@ -32,8 +32,16 @@ func startJanitor(self, dir string) (*janitor, error) {
 	return &janitor{command, orders}, nil
 }
 
-func (j *janitor) watch(pid int)  { fmt.Fprintln(j.orders, pid) }
-func (j *janitor) forget(pid int) { fmt.Fprintln(j.orders, -pid) }
+// fate is what the janitor is to do about a process.
+type fate int
+
+const (
+	forgotten    fate = iota
+	familyKilled      // see killFamily
+	leaderKilled      // see killLeader
+)
+
+func (j *janitor) order(pid int, f fate) { fmt.Fprintln(j.orders, pid, f) }
 
 func (j *janitor) finish() {
 	_ = j.orders.Close()
@@ -42,17 +50,25 @@ func (j *janitor) finish() {
 
 func runJanitor(dir string) error {
 	signal.Ignore(syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
-	groups := map[int]bool{}
+	groups := map[int]fate{}
 	for orders := bufio.NewScanner(os.Stdin); orders.Scan(); {
-		if pid, _ := strconv.Atoi(orders.Text()); pid > 1 {
-			groups[pid] = true
+		var pid int
+		var f fate
+		if _, err := fmt.Sscan(orders.Text(), &pid, &f); err == nil && pid > 1 && f != forgotten {
+			groups[pid] = f
 		} else {
-			delete(groups, -pid)
+			delete(groups, pid)
 		}
 	}
-	for pid := range groups {
-		killFamily(pid)
+	var killing sync.WaitGroup
+	for pid, f := range groups {
+		if f == leaderKilled {
+			killing.Go(func() { killLeader(pid) })
+		} else {
+			killing.Go(func() { killFamily(pid) })
+		}
 	}
+	killing.Wait()
 	if len(groups) > 0 {
 		time.Sleep(200 * time.Millisecond) // a dying node may still create a file
 	}

@@ -91,7 +91,7 @@ func (n *Node) spawn() error {
 		return nil
 	}
 	p := &process{stopped: make(chan struct{})}
-	err := n.launch(p, n.program, n.args)
+	err := n.launch(p, familyKilled, n.program, n.args)
 	if err == nil {
 		n.process = p
 	}
@@ -102,7 +102,7 @@ func (n *Node) spawn() error {
 func (n *Node) prepare(ctx context.Context, program string, args ...string) error {
 	p := &process{stopped: make(chan struct{})}
 	p.doomed.Store(true)
-	if err := n.launch(p, program, args); err != nil {
+	if err := n.launch(p, leaderKilled, program, args); err != nil {
 		return fmt.Errorf("cannot prepare %s: %w", n.Name, err)
 	}
 	ctx, cancel := context.WithTimeout(ctx, prepareTimeout)
@@ -110,7 +110,7 @@ func (n *Node) prepare(ctx context.Context, program string, args ...string) erro
 	select {
 	case <-p.stopped:
 	case <-ctx.Done():
-		killFamily(p.pid)
+		killLeader(p.pid)
 		<-p.stopped
 		return fmt.Errorf("cannot prepare %s: %w", n.Name, context.Cause(ctx))
 	}
@@ -120,7 +120,7 @@ func (n *Node) prepare(ctx context.Context, program string, args ...string) erro
 	return nil
 }
 
-func (n *Node) launch(p *process, program string, args []string) error {
+func (n *Node) launch(p *process, ifOrphaned fate, program string, args []string) error {
 	log, err := os.OpenFile(n.logPath(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
 	if err != nil {
 		return err
@@ -147,10 +147,10 @@ func (n *Node) launch(p *process, program string, args []string) error {
 			return
 		}
 		p.pid = command.Process.Pid
-		n.stack.janitor.watch(p.pid)
+		n.stack.janitor.order(p.pid, ifOrphaned)
 		started <- nil
 		_ = command.Wait() // the state says more than the error
-		n.stack.janitor.forget(p.pid)
+		n.stack.janitor.order(p.pid, forgotten)
 		p.exit = command.ProcessState
 		close(p.stopped)
 		if !p.doomed.Load() {

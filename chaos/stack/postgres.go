@@ -68,7 +68,8 @@ func (s *Stack) startPostgres(ctx context.Context) error {
 	node.confine, node.scatters = confinePostgres, true
 	data := filepath.Join(home, "data")
 	err = node.prepare(ctx, filepath.Join(programs, "initdb"), "--pgdata="+data, "--username="+ledgerName,
-		"--pwfile="+filepath.Join(home, "password"), "--auth=scram-sha-256", "--encoding=UTF8", "--no-locale", "--no-sync")
+		"--pwfile="+filepath.Join(home, "password"), "--auth=scram-sha-256", "--encoding=UTF8", "--no-locale", "--no-sync",
+		"--no-clean") // which would take the lock file from freePostgresMemory
 	if err != nil {
 		return err
 	}
