@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"testing"
 
@@ -20,20 +21,40 @@ const maxConnections = 32
 // who may do anything. The handle is on the empty database shop, and takes several statements at once.
 func MariaDB(t testing.TB) (url string, db *sql.DB) {
 	t.Helper()
+	return newServer(t).mariaDB(hasty...)
+}
+
+var hasty = []string{"--innodb-log-file-size=8M", "--innodb-buffer-pool-size=32M", "--innodb-flush-log-at-trx-commit=0", "--debug-no-sync"}
+
+// DurableMariaDB syncs each commit to disk, and has the sizes of the bundled stack's.
+func DurableMariaDB(t testing.TB) (url string, db *sql.DB) {
+	t.Helper()
+	return newServer(t).mariaDB("--innodb-log-file-size=64M", "--innodb-buffer-pool-size=256M", "--innodb-flush-log-at-trx-commit=1")
+}
+
+// MariaDBWithTLS also takes TLS, with a certificate for 127.0.0.1 that the PEM file ca vouches for.
+func MariaDBWithTLS(t testing.TB) (url, ca string, db *sql.DB) {
+	t.Helper()
+	s := newServer(t)
+	ca, key := s.certify()
+	url, db = s.mariaDB(append([]string{"--ssl-cert=" + ca, "--ssl-key=" + key}, hasty...)...)
+	return url, ca, db
+}
+
+func (s *server) mariaDB(settings ...string) (url string, db *sql.DB) {
+	t := s.TB
+	t.Helper()
 	const packages = "mariadb-server-core mariadb-client-core"
 	install, program := Program(t, "mariadb-install-db", packages), Program(t, "mariadbd", packages)
 	Program(t, "my_print_defaults", packages) // the installer runs it
-	s, password := newServer(t), rand.Text()
-	options := []string{
-		"--no-defaults", "--datadir=" + s.path("data"), "--tmpdir=" + s.dir, "--skip-name-resolve",
-		"--innodb-log-file-size=8M", "--innodb-buffer-pool-size=32M", "--innodb-flush-log-at-trx-commit=0", "--debug-no-sync",
-	}
-	s.run(install, append(options, "--skip-test-db")...)
+	password := rand.Text()
+	options := []string{"--no-defaults", "--datadir=" + s.path("data"), "--tmpdir=" + s.dir, "--skip-name-resolve"}
+	s.run(install, slices.Concat(options, hasty, []string{"--skip-test-db"})...)
 	grants := s.write("init.sql", fmt.Sprintf(`CREATE DATABASE shop CHARACTER SET utf8mb4;
 CREATE USER shop@'127.0.0.1' IDENTIFIED BY '%s';
 GRANT ALL ON *.* TO shop@'127.0.0.1' WITH GRANT OPTION;
 `, password))
-	s.start(syscall.SIGKILL, program, append(options,
+	s.start(syscall.SIGKILL, program, append(slices.Concat(options, settings),
 		"--bind-address="+loopback, "--port="+s.port, "--socket=mariadb.sock", "--pid-file=mariadb.pid", "--init-file="+grants)...)
 	db = s.connect("mysql", fmt.Sprintf("shop:%s@tcp(%s)/shop?multiStatements=true", password, s.address()))
 	return fmt.Sprintf("mysql://shop:%s@%s/shop", password, s.address()), db
@@ -42,17 +63,32 @@ GRANT ALL ON *.* TO shop@'127.0.0.1' WITH GRANT OPTION;
 // PostgreSQL does the same as MariaDB. The empty database is postgres.
 func PostgreSQL(t testing.TB) (url string, db *sql.DB) {
 	t.Helper()
+	return newServer(t).postgreSQL()
+}
+
+// PostgreSQLWithTLS does the same as MariaDBWithTLS.
+func PostgreSQLWithTLS(t testing.TB) (url, ca string, db *sql.DB) {
+	t.Helper()
+	s := newServer(t)
+	ca, key := s.certify()
+	url, db = s.postgreSQL("--ssl=on", "--ssl_cert_file="+ca, "--ssl_key_file="+key)
+	return url, ca, db
+}
+
+func (s *server) postgreSQL(settings ...string) (url string, db *sql.DB) {
+	t := s.TB
+	t.Helper()
 	installed, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb") // the pattern is well formed
 	if installed == nil {
 		installed = []string{Program(t, "initdb", "postgresql")}
 	}
 	initdb := installed[len(installed)-1]
-	s, password := newServer(t), rand.Text()
+	password := rand.Text()
 	s.run(initdb, "--pgdata=data", "--username=shop", "--pwfile="+s.write("password", password),
 		"--auth=scram-sha-256", "--encoding=UTF8", "--no-locale", "--no-sync")
 	// SIGQUIT ends it at once, and unlike SIGKILL lets it end its children and free its shared memory.
-	s.start(syscall.SIGQUIT, filepath.Join(filepath.Dir(initdb), "postgres"), "-D", "data", "-h", loopback, "-p", s.port,
-		"-c", "unix_socket_directories=", "-c", "fsync=off", "-c", "shared_buffers=16MB")
+	s.start(syscall.SIGQUIT, filepath.Join(filepath.Dir(initdb), "postgres"), append(settings, "-D", "data", "-h", loopback, "-p", s.port,
+		"-c", "unix_socket_directories=", "-c", "fsync=off", "-c", "shared_buffers=16MB")...)
 	url = fmt.Sprintf("postgres://shop:%s@%s/postgres", password, s.address())
 	return url, s.connect("pgx", url)
 }

@@ -17,9 +17,6 @@ const (
 	moment = time.Millisecond // the shortest time to pay
 )
 
-// newDatabase is where every test that is not about one dialect gets its empty database.
-func newDatabase(t *testing.T) (address string) { return testbed.LedgerURL(t) }
-
 // openAt has connections of its own, as another process would.
 func openAt(t *testing.T, address string) *Ledger {
 	t.Helper()
@@ -36,9 +33,9 @@ func create(t *testing.T, l *Ledger, terms sale.Sale) {
 	testbed.Must(t, l.MarkInstalled(t.Context(), terms.ID, 1))
 }
 
-func openSale(t *testing.T, stock int64) *Ledger {
+func (db contract) openSale(t *testing.T, stock int64) *Ledger {
 	t.Helper()
-	l := openAt(t, newDatabase(t))
+	l := openAt(t, db.newDatabase(t))
 	create(t, l, sale.Sale{ID: saleID, Stock: stock, Price: 100})
 	return l
 }

@@ -9,8 +9,8 @@ import (
 	"seckillctl/server/internal/testbed"
 )
 
-func TestOnlyThoseWhoNeverPayAreBanned(t *testing.T) {
-	l := openSale(t, 10)
+func (db contract) TestOnlyThoseWhoNeverPayAreBanned(t *testing.T) {
+	l := db.openSale(t, 10)
 	var orders []sale.Order
 	for buyer, history := range map[string][]sale.State{
 		"never":    {sale.Expired, sale.Expired},
@@ -44,8 +44,8 @@ func TestOnlyThoseWhoNeverPayAreBanned(t *testing.T) {
 	wantBanned("[]")
 }
 
-func TestABuyerRegistersOnceForEachSale(t *testing.T) {
-	l := openSale(t, 1)
+func (db contract) TestABuyerRegistersOnceForEachSale(t *testing.T) {
+	l := db.openSale(t, 1)
 	for _, buyer := range []string{"ann", "ann", "Ann"} {
 		testbed.Must(t, l.Register(t.Context(), saleID, buyer))
 	}
@@ -55,8 +55,8 @@ func TestABuyerRegistersOnceForEachSale(t *testing.T) {
 	testbed.Equal(t, "registered", fmt.Sprint(buyers), "[Ann ann]")
 }
 
-func TestPastOrdersLeaveOutTheUnpaidAndOtherBuyers(t *testing.T) {
-	l := openSale(t, 5)
+func (db contract) TestPastOrdersLeaveOutTheUnpaidAndOtherBuyers(t *testing.T) {
+	l := db.openSale(t, 5)
 	store(t, l, entry("a", "ann", 2), entry("b", "bob", 1))
 	end(t, l, sale.Cancelled, "a", "b")
 	store(t, l, entry("a2", "ann", 1))

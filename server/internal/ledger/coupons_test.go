@@ -11,8 +11,8 @@ func withCoupon(id, buyer string) Entry {
 	return Entry{sale.Order{ID: id, Buyer: buyer, Quantity: 2, Coupon: "SAVE"}, 1}
 }
 
-func TestACouponIsHeldByOneLiveOrder(t *testing.T) {
-	l := openSale(t, 10)
+func (db contract) TestACouponIsHeldByOneLiveOrder(t *testing.T) {
+	l := db.openSale(t, 10)
 	free := func(code, buyer string) bool { return testbed.Got(l.CouponIsFree(t.Context(), code, buyer))(t) }
 	testbed.Equal(t, "issued", testbed.Got(l.IssueCoupon(t.Context(), Coupon{"SAVE", "ann", 30}))(t), true)
 	testbed.Equal(t, "issued again", testbed.Got(l.IssueCoupon(t.Context(), Coupon{"SAVE", "bob", 99}))(t), false)
@@ -35,8 +35,8 @@ func TestACouponIsHeldByOneLiveOrder(t *testing.T) {
 	testbed.Equal(t, "free once paid with", free("SAVE", "ann"), false)
 }
 
-func TestACouponUsedInTwoSalesCountsOnce(t *testing.T) {
-	l := openSale(t, 10)
+func (db contract) TestACouponUsedInTwoSalesCountsOnce(t *testing.T) {
+	l := db.openSale(t, 10)
 	create(t, l, sale.Sale{ID: 2, Stock: 10, Price: 100})
 	testbed.Got(l.IssueCoupon(t.Context(), Coupon{"SAVE", "ann", 999}))(t)
 	store(t, l, withCoupon("a", "ann"))
@@ -45,8 +45,8 @@ func TestACouponUsedInTwoSalesCountsOnce(t *testing.T) {
 	testbed.Equal(t, "the second", testbed.Got(l.Order(t.Context(), 2, "a2"))(t).Amount(), 200)
 }
 
-func TestAParkedOrderKeepsItsCoupon(t *testing.T) {
-	l := openSale(t, 2)
+func (db contract) TestAParkedOrderKeepsItsCoupon(t *testing.T) {
+	l := db.openSale(t, 2)
 	testbed.Got(l.IssueCoupon(t.Context(), Coupon{"SAVE", "ann", 30}))(t)
 	store(t, l, entry("b", "bob", 1), withCoupon("a", "ann"))
 	wantError(t, l.StoreParked(t.Context(), parked(t, l)[0]), ErrDoesNotFit)

@@ -12,8 +12,8 @@ import (
 	"seckillctl/server/internal/testbed"
 )
 
-func TestAnOrderEndsOnceAndItsBuyerMayBuyAgain(t *testing.T) {
-	l := openSale(t, 5)
+func (db contract) TestAnOrderEndsOnceAndItsBuyerMayBuyAgain(t *testing.T) {
+	l := db.openSale(t, 5)
 	store(t, l, entry("a", "ann", 2), entry("b", "bob", 1))
 	testbed.Equal(t, "ended", end(t, l, sale.Cancelled, "a", "a", "unknown"), "a")
 	testbed.Equal(t, "cancelled again", end(t, l, sale.Cancelled, "a"), "")
@@ -28,8 +28,8 @@ func TestAnOrderEndsOnceAndItsBuyerMayBuyAgain(t *testing.T) {
 	testbed.Equal(t, "live", named(testbed.Got(l.LiveOrders(t.Context(), saleID))(t)), "a2 b")
 }
 
-func TestTheFirstPaymentIsFinal(t *testing.T) {
-	l := openSale(t, 5)
+func (db contract) TestTheFirstPaymentIsFinal(t *testing.T) {
+	l := db.openSale(t, 5)
 	store(t, l, entry("a", "ann", 2))
 	for _, payment := range []string{"first", "first", "second"} {
 		paid := testbed.Got(l.Pay(t.Context(), saleID, "a", payment))(t)
@@ -40,9 +40,9 @@ func TestTheFirstPaymentIsFinal(t *testing.T) {
 	testbed.Equal(t, "stock", standing(t, l).Stock, 3)
 }
 
-func TestPaymentAndTwoSweepsRaceAndOneWins(t *testing.T) {
+func (db contract) TestPaymentAndTwoSweepsRaceAndOneWins(t *testing.T) {
 	const size = 60
-	address := newDatabase(t)
+	address := db.newDatabase(t)
 	l, entries := openAt(t, address), crowd(size)
 	create(t, l, sale.Sale{ID: saleID, Stock: size})
 	store(t, l, entries...)
@@ -78,8 +78,8 @@ func TestPaymentAndTwoSweepsRaceAndOneWins(t *testing.T) {
 	testbed.Equal(t, "marks", int64(len(testbed.Got(l.PendingRestocks(t.Context(), saleID))(t))), expired.Load())
 }
 
-func TestAnOrderIsUnfinishedFromItsDeadlineUntilItIsRestocked(t *testing.T) {
-	l := openAt(t, newDatabase(t))
+func (db contract) TestAnOrderIsUnfinishedFromItsDeadlineUntilItIsRestocked(t *testing.T) {
+	l := openAt(t, db.newDatabase(t))
 	for id, payWithin := range map[int64]time.Duration{saleID: moment, 2: time.Hour, 3: 0} {
 		create(t, l, sale.Sale{ID: id, Stock: 5, PayWithin: payWithin})
 		testbed.Got(l.StoreOrPark(t.Context(), id, crowd(2)))(t)
@@ -98,8 +98,8 @@ func TestAnOrderIsUnfinishedFromItsDeadlineUntilItIsRestocked(t *testing.T) {
 	testbed.Equal(t, "unfinished once restocked", unfinished(saleID), 0)
 }
 
-func TestNoOrderEndsDuringARebuild(t *testing.T) {
-	l := openSale(t, 5)
+func (db contract) TestNoOrderEndsDuringARebuild(t *testing.T) {
+	l := db.openSale(t, 5)
 	store(t, l, entry("a", "ann", 1))
 	testbed.Must(t, l.RaiseEpoch(t.Context(), saleID, 1))
 	_, err := l.End(t.Context(), saleID, []sale.Order{{ID: "a"}}, sale.Expired)

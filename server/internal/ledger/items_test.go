@@ -8,8 +8,8 @@ import (
 	"seckillctl/server/internal/testbed"
 )
 
-func TestPuttingAnItemReplacesItAndRaisesTheRevision(t *testing.T) {
-	l := openAt(t, newDatabase(t))
+func (db contract) TestPuttingAnItemReplacesItAndRaisesTheRevision(t *testing.T) {
+	l := openAt(t, db.newDatabase(t))
 	_, err := l.Item(t.Context(), 7)
 	wantError(t, err, ErrNoItem)
 	for _, item := range []Item{{"Kettle", "It boils."}, {"水壶 🫖", ""}} {
@@ -21,8 +21,8 @@ func TestPuttingAnItemReplacesItAndRaisesTheRevision(t *testing.T) {
 	testbed.Equal(t, "ids", fmt.Sprint(testbed.Got(l.ItemIDs(t.Context()))(t)), "[7]")
 }
 
-func TestAVisitIsStoredOnce(t *testing.T) {
-	l, visits := openAt(t, newDatabase(t)), []sale.Visit{{ID: "a", Item: 1, At: 1}, {ID: "a", Item: 1, At: 1}, {ID: "b", Item: 1, At: 2}}
+func (db contract) TestAVisitIsStoredOnce(t *testing.T) {
+	l, visits := openAt(t, db.newDatabase(t)), []sale.Visit{{ID: "a", Item: 1, At: 1}, {ID: "a", Item: 1, At: 1}, {ID: "b", Item: 1, At: 2}}
 	testbed.Equal(t, "new", testbed.Got(l.StoreVisits(t.Context(), visits[:2]))(t), 1)
 	testbed.Equal(t, "new among old", testbed.Got(l.StoreVisits(t.Context(), visits))(t), 1)
 }

@@ -33,7 +33,7 @@ const (
 	dialPatience      = 5 * time.Second
 	lockPatience      = 25 * time.Second
 	statementPatience = 30 * time.Second
-	idlePatience      = time.Minute // before the server takes the row locks from a client that has gone silent
+	idlePatience      = 2 * time.Minute // before a silent client loses its row locks; more than the longest --work
 )
 
 // Ledger is the SQL database. It is safe for concurrent use.

@@ -9,8 +9,8 @@ import (
 	"seckillctl/server/internal/testbed"
 )
 
-func TestMigratingAndCreatingTwiceKeepsTheSale(t *testing.T) {
-	address := newDatabase(t)
+func (db contract) TestMigratingAndCreatingTwiceKeepsTheSale(t *testing.T) {
+	address := db.newDatabase(t)
 	first := openAt(t, address)
 	testbed.Equal(t, "created", testbed.Got(first.CreateSale(t.Context(), sale.Sale{ID: saleID, Stock: 5}))(t), true)
 	store(t, first, entry("a", "ann", 2))
@@ -28,23 +28,23 @@ func TestOpenRefusesOtherAddresses(t *testing.T) {
 	}
 }
 
-func TestAMissingSaleIsAnError(t *testing.T) {
-	l := openSale(t, 1)
+func (db contract) TestAMissingSaleIsAnError(t *testing.T) {
+	l := db.openSale(t, 1)
 	_, err := l.Standing(t.Context(), saleID+1)
 	wantError(t, err, ErrNoSale)
 	_, err = l.StoreOrPark(t.Context(), saleID+1, crowd(1))
 	wantError(t, err, ErrNoSale)
 }
 
-func TestASaleComesBackOnItsTerms(t *testing.T) {
-	l, opens := openAt(t, newDatabase(t)), time.UnixMilli(1_800_000_000_123).UTC()
+func (db contract) TestASaleComesBackOnItsTerms(t *testing.T) {
+	l, opens := openAt(t, db.newDatabase(t)), time.UnixMilli(1_800_000_000_123).UTC()
 	terms := sale.Sale{ID: saleID, Item: 7, Price: 1 << 40, Stock: 5, Opens: opens, Closes: opens.Add(time.Hour), PayWithin: 30 * 24 * time.Hour}
 	create(t, l, terms)
 	testbed.Equal(t, "standing", standing(t, l), Standing{Sale: terms, Stock: 5, Epoch: 1, Installed: true})
 }
 
-func TestAnEpochEndsOnceAndOnlyAfterItWasInstalled(t *testing.T) {
-	l, terms := openAt(t, newDatabase(t)), sale.Sale{ID: saleID, Stock: 5}
+func (db contract) TestAnEpochEndsOnceAndOnlyAfterItWasInstalled(t *testing.T) {
+	l, terms := openAt(t, db.newDatabase(t)), sale.Sale{ID: saleID, Stock: 5}
 	testbed.Got(l.CreateSale(t.Context(), terms))(t)
 	testbed.Must(t, l.RaiseEpoch(t.Context(), saleID, 1))
 	testbed.Equal(t, "before it is installed", standing(t, l), Standing{Sale: terms, Stock: 5, Epoch: 1})
@@ -55,8 +55,8 @@ func TestAnEpochEndsOnceAndOnlyAfterItWasInstalled(t *testing.T) {
 	}
 }
 
-func TestOnlyAChangeCountsAsASwitch(t *testing.T) {
-	l := openSale(t, 1)
+func (db contract) TestOnlyAChangeCountsAsASwitch(t *testing.T) {
+	l := db.openSale(t, 1)
 	for _, step := range []struct {
 		stop     bool
 		switches int64
@@ -67,8 +67,8 @@ func TestOnlyAChangeCountsAsASwitch(t *testing.T) {
 	}
 }
 
-func TestSalesThatAreLongOverAreNotCurrent(t *testing.T) {
-	l, longAgo := openAt(t, newDatabase(t)), time.Now().Add(-2*servedFor)
+func (db contract) TestSalesThatAreLongOverAreNotCurrent(t *testing.T) {
+	l, longAgo := openAt(t, db.newDatabase(t)), time.Now().Add(-2*servedFor)
 	for _, terms := range []sale.Sale{
 		{ID: 1, Closes: longAgo}, {ID: 2}, {ID: 3, Closes: longAgo}, {ID: 4, Closes: longAgo, PayWithin: 2 * servedFor}, {ID: 5, Closes: time.Now()},
 	} {
@@ -81,8 +81,8 @@ func TestSalesThatAreLongOverAreNotCurrent(t *testing.T) {
 	testbed.Equal(t, "current", fmt.Sprint(ids), "[1 2 4 5]")
 }
 
-func TestARecountLeavesWhatTheLiveOrdersDo(t *testing.T) {
-	l := openSale(t, 10)
+func (db contract) TestARecountLeavesWhatTheLiveOrdersDo(t *testing.T) {
+	l := db.openSale(t, 10)
 	store(t, l, entry("a", "ann", 1), entry("b", "bob", 2), entry("c", "cat", 4))
 	testbed.Got(l.Pay(t.Context(), saleID, "a", "p"))(t)
 	for range 2 {

@@ -8,8 +8,8 @@ import (
 	"seckillctl/server/internal/testbed"
 )
 
-func TestOnlyANewLedgerIsPreloaded(t *testing.T) {
-	l, first := openAt(t, newDatabase(t)), sale.Sale{ID: saleID, Item: 1, Price: 100, Stock: 5}
+func (db contract) TestOnlyANewLedgerIsPreloaded(t *testing.T) {
+	l, first := openAt(t, db.newDatabase(t)), sale.Sale{ID: saleID, Item: 1, Price: 100, Stock: 5}
 	testbed.Must(t, l.Found(t.Context(), first, settings.Preload{Items: 1001, OldOrders: 1001}))
 	testbed.Must(t, l.Found(t.Context(), first, settings.Preload{Items: 2000, OldOrders: 2000}))
 
@@ -23,8 +23,15 @@ func TestOnlyANewLedgerIsPreloaded(t *testing.T) {
 	testbed.Equal(t, "misfits of an old customer", len(store(t, l, entry("a", "1", 5))), 0)
 }
 
-func TestAnEmptyPreloadStillHasTheFirstItem(t *testing.T) {
-	l := openAt(t, newDatabase(t))
+func (db contract) TestAnEmptyPreloadStillHasTheFirstItem(t *testing.T) {
+	l := openAt(t, db.newDatabase(t))
 	testbed.Must(t, l.Found(t.Context(), sale.Sale{ID: saleID, Item: 1, Stock: 5}, settings.Preload{}))
 	testbed.Equal(t, "items", len(testbed.Got(l.ItemIDs(t.Context()))(t)), 1)
+}
+
+func (db contract) TestAPreloadSpansStatementsAndCanDropItsIndex(t *testing.T) {
+	l := openAt(t, db.newDatabase(t))
+	testbed.Must(t, l.Found(t.Context(), sale.Sale{ID: saleID, Item: 1}, settings.Preload{OldOrders: rowsPerStatement + 1, WithoutIndex: true}))
+	testbed.Equal(t, "old orders", len(testbed.Got(l.LiveOrders(t.Context(), oldSale))(t)), rowsPerStatement+1)
+	testbed.Equal(t, "past orders", len(testbed.Got(l.PastOrders(t.Context(), "2"))(t)), 1)
 }

@@ -3,15 +3,16 @@ package ledger
 import (
 	"fmt"
 	"math"
+	"strings"
 	"testing"
 
 	"seckillctl/server/internal/sale"
 	"seckillctl/server/internal/testbed"
 )
 
-func TestRedeliveryChangesNothing(t *testing.T) {
-	l := openSale(t, 5)
-	entries := []Entry{entry("a", "ann", 2), entry("a", "ann", 2), entry("a2", "ann", 1), entry("007", "7", 1), entry("7", "007", 1), entry("7\x00", "7\x00", 1)}
+func (db contract) TestRedeliveryChangesNothing(t *testing.T) {
+	l := db.openSale(t, 5)
+	entries := []Entry{entry("a", "ann", 2), entry("a", "ann", 2), entry("a2", "ann", 1), entry("007", "7", 1), entry("7", "007", 1), entry("7 ", "7 ", 1)}
 	testbed.Equal(t, "misfits", len(store(t, l, entries...)), 1)
 	testbed.Equal(t, "misfits on redelivery", len(store(t, l, entries...)), 0)
 
@@ -21,8 +22,8 @@ func TestRedeliveryChangesNothing(t *testing.T) {
 	testbed.Equal(t, "parked", len(parked(t, l)), 1)
 }
 
-func TestMisfitsAreParkedAndTheRestStored(t *testing.T) {
-	l := openSale(t, 5)
+func (db contract) TestMisfitsAreParkedAndTheRestStored(t *testing.T) {
+	l := db.openSale(t, 5)
 	store(t, l, entry("a", "ann", 1))
 	cases := []Misfit{
 		{entry("b", "bob", 2), ""},
@@ -54,8 +55,8 @@ func TestMisfitsAreParkedAndTheRestStored(t *testing.T) {
 	testbed.Equal(t, "status", status, sale.Status{OrderID: "c6", Stored: true})
 }
 
-func TestAReleasedOrderIsNotStoredWhenItComesAgain(t *testing.T) {
-	l := openSale(t, 5)
+func (db contract) TestAReleasedOrderIsNotStoredWhenItComesAgain(t *testing.T) {
+	l := db.openSale(t, 5)
 	testbed.Must(t, l.Park(t.Context(), saleID, []Misfit{{Entry: entry("a", "ann", 1)}}))
 	testbed.Got(l.MoveParked(t.Context(), parked(t, l)[0].ID, Waiting, Released))(t)
 	store(t, l, entry("a", "ann", 1))
@@ -63,8 +64,8 @@ func TestAReleasedOrderIsNotStoredWhenItComesAgain(t *testing.T) {
 	testbed.Equal(t, "parked", len(parked(t, l)), 0)
 }
 
-func TestStoreOrDropParksNothing(t *testing.T) {
-	l := openSale(t, 1)
+func (db contract) TestStoreOrDropParksNothing(t *testing.T) {
+	l := db.openSale(t, 1)
 	stored, err := l.StoreOrDrop(t.Context(), saleID, []Entry{entry("a", "ann", 1), entry("b", "bob", 1)})
 	testbed.Must(t, err)
 	testbed.Equal(t, "dropped", len(stored.Misfits), 1)
@@ -73,14 +74,14 @@ func TestStoreOrDropParksNothing(t *testing.T) {
 }
 
 // The flawed designs depend on this to show their flaws.
-func TestStoreUnkeyedChecksNothing(t *testing.T) {
-	l := openSale(t, 1)
+func (db contract) TestStoreUnkeyedChecksNothing(t *testing.T) {
+	l := db.openSale(t, 1)
 	order := entry("a", "ann", 1).Order
 	testbed.Must(t, l.StoreUnkeyed(t.Context(), saleID, []sale.Order{order, order}))
 	testbed.Equal(t, "stock", standing(t, l).Stock, -1)
 }
 
-func TestUnpackSetsBadLinesAside(t *testing.T) {
+func (db contract) TestUnpackSetsBadLinesAside(t *testing.T) {
 	messages := [][]byte{
 		[]byte(`{"sale":1,"epoch":1,"orders":[{"id":"a","buyer":"ann","quantity":2}]}
 {"sale":1,"epo
@@ -89,7 +90,7 @@ func TestUnpackSetsBadLinesAside(t *testing.T) {
 		[]byte(`{"sale":1,"orders":[{"id":"d","buyer":"dan","quantity":1}]}`),
 		[]byte(`{"epoch":1,"orders":[{"id":"e","buyer":"eve","quantity":1}]}`),
 	}
-	l := openSale(t, 5)
+	l := db.openSale(t, 5)
 	for range 2 {
 		bySale, unreadable := Unpack(messages)
 		later := Entry{entry("b", "bob", 1).Order, 3}
@@ -99,14 +100,14 @@ func TestUnpackSetsBadLinesAside(t *testing.T) {
 	}
 }
 
-func TestOnlyNewOrdersAreCounted(t *testing.T) {
-	l := openSale(t, 5)
+func (db contract) TestOnlyNewOrdersAreCounted(t *testing.T) {
+	l := db.openSale(t, 5)
 	testbed.Equal(t, "new", testbed.Got(l.StoreOrPark(t.Context(), saleID, crowd(2)))(t).New, 2)
 	testbed.Equal(t, "new among old", testbed.Got(l.StoreOrPark(t.Context(), saleID, crowd(3)))(t).New, 1)
 }
 
-func TestSalesKeepTheirOrdersApart(t *testing.T) {
-	l := openSale(t, 5)
+func (db contract) TestSalesKeepTheirOrdersApart(t *testing.T) {
+	l := db.openSale(t, 5)
 	create(t, l, sale.Sale{ID: 2, Stock: 5})
 	store(t, l, entry("a", "ann", 1))
 	testbed.Equal(t, "new in the other sale", testbed.Got(l.StoreOrPark(t.Context(), 2, []Entry{entry("a2", "ann", 3)}))(t).New, 1)
@@ -116,4 +117,49 @@ func TestSalesKeepTheirOrdersApart(t *testing.T) {
 	testbed.Equal(t, "state", testbed.Got(l.Order(t.Context(), 2, "a2"))(t).State, sale.Unpaid)
 	testbed.Equal(t, "stock of the first", standing(t, l).Stock, 4)
 	testbed.Equal(t, "stock of the second", testbed.Got(l.Standing(t.Context(), 2))(t).Stock, 2)
+}
+
+func (db contract) TestIDsCompareExactly(t *testing.T) {
+	ids := []string{"a", "A", "a ", "á", "1", "01", "🫖", "🍵", `'"\?<`, "null", strings.Repeat("x", maxKey)}
+	l := db.openSale(t, 100)
+	for _, id := range ids {
+		testbed.Equal(t, "coupon issued for "+id, testbed.Got(l.IssueCoupon(t.Context(), Coupon{id, id, 1}))(t), true)
+		testbed.Equal(t, "status before the order of "+id, testbed.Got(l.Status(t.Context(), saleID, id))(t), sale.Status{})
+		order := sale.Order{ID: id, Buyer: id, Quantity: 1, Coupon: id}
+		testbed.Equal(t, "new of "+id, testbed.Got(l.StoreOrPark(t.Context(), saleID, []Entry{{order, 1}}))(t).New, 1)
+		testbed.Equal(t, "order", record(t, l, id).Order, order)
+	}
+	for _, id := range ids {
+		testbed.Equal(t, "ended", end(t, l, sale.Cancelled, id), id)
+	}
+}
+
+func (db contract) TestTheKeysStandBehindTheWriter(t *testing.T) {
+	l := db.openSale(t, 5)
+	store(t, l, entry("a", "ann", 1))
+	for _, e := range []Entry{entry("a", "bob", 1), entry("a2", "ann", 1), entry("b", "bob", 0)} {
+		if l.writing().insert(t.Context(), sale.Sale{ID: saleID}, []sale.Order{e.Order}) == nil {
+			t.Errorf("%+v was inserted", e.Order)
+		}
+	}
+}
+
+func (db contract) TestTextThatNoKeyCanHoldBlocksNothing(t *testing.T) {
+	l, long := db.openSale(t, 5), strings.Repeat("x", maxKey+1)
+	bySale, unreadable := Unpack([][]byte{[]byte(`{"sale":1,"epoch":1,"orders":[{"id":"7\u0000","buyer":"ann","quantity":1},` +
+		`{"id":"b","buyer":"` + long + `","quantity":1},{"id":"c","buyer":"cat","quantity":1,"coupon":"\u0000"},{"id":"d","buyer":"dan","quantity":1}]}`),
+		[]byte(strings.Repeat("\xff", 5<<20))})
+	store(t, l, bySale[saleID]...)
+	testbed.Must(t, l.Park(t.Context(), NoSale, unreadable))
+	testbed.Equal(t, "live", named(testbed.Got(l.LiveOrders(t.Context(), saleID))(t)), "d")
+	testbed.Equal(t, "parked", len(parked(t, l)), 4)
+	testbed.Equal(t, "visits", testbed.Got(l.StoreVisits(t.Context(), []sale.Visit{{ID: long}, {ID: "\x00"}, {ID: "a"}}))(t), 1)
+}
+
+func (db contract) TestAnEmptyListMatchesNothing(t *testing.T) {
+	l := db.openSale(t, 5)
+	store(t, l, entry("a", "ann", 1))
+	store(t, l)
+	testbed.Equal(t, "ended", end(t, l, sale.Expired), "")
+	testbed.Must(t, l.MarkRestocked(t.Context(), saleID, nil))
 }

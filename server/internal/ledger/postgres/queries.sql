@@ -16,7 +16,11 @@ SELECT id, item, at FROM json_to_recordset(?::json) AS batch (id text, item bigi
 -- The number is "seckill" in ASCII.
 SELECT 1 FROM pg_advisory_lock(x'7365636b696c6c'::bigint);
 
--- With old statistics, the planner would rather walk a partial index that it takes for empty. || '' hides those from it.
+-- With old statistics, the planner would rather walk the whole of an index that it takes for small.
+-- || '' and + 0 hide a column from it, so that only the right index is left.
+
+-- name: buyers_with_orders
+SELECT buyer FROM orders WHERE sale_id + 0 = ? AND state IN ('unpaid', 'paid') AND buyer IN (?*);
 
 -- name: pay
 UPDATE orders SET state = 'paid', payment_id = ? WHERE sale_id = ? AND id = ? AND state || '' = 'unpaid';
