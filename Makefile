@@ -15,12 +15,14 @@ build:
 install:
 	CGO_ENABLED=0 go install -ldflags '$(LDFLAGS)' ./cmd/seckillctl
 
-# The end-to-end tests start whole stacks, so they get the machine to themselves.
+# The end-to-end tests start whole stacks, so no other test runs beside them.
 test:
 	@scripts/install-packages test
-	go test $$(scripts/race-flag) $(PACKAGES)
-	go test -count=1 -parallel 2 -timeout 20m ./e2e
+	go test $$(scripts/race-flag) -timeout 20m $(PACKAGES)
+	CGO_ENABLED=0 go test -count=1 -parallel 3 -timeout 20m ./e2e
 
+# Without cgo, as the product is built, so that one compilation serves both.
+lint: export CGO_ENABLED = 0
 lint: $(LINTER)
 	go build ./...
 	go vet -tags bench,soak ./...

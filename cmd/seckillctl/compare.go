@@ -55,7 +55,6 @@ It exits 0 once every strategy has run, whatever the verdicts; 3 if interrupted;
 	addOverrides(cmd)
 	cmd.Flags().StringArrayVar(&flags.faults, "fault", nil, "a fault as `KIND@AT[+FOR]`, in place of the scenario's; may be repeated")
 	completeWith(cmd, "fault", chaos.Names())
-	cmd.Flags().StringSliceVar(&flags.allowedHosts, "allow-host", nil, "`host`, as for run; it changes nothing, since the bundled stack is on loopback")
 	cmd.Flags().StringVar(&flags.out, "out", "", "the comparison's `folder` (default runs/TIME-compare-SCENARIO)")
 	cmd.Flags().StringVar(&format, "format", "text", "`name` of the format on stdout: "+strings.Join(reports.ComparisonFormats(), ", "))
 	completeWith(cmd, "format", reports.ComparisonFormats())
