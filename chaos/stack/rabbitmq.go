@@ -25,7 +25,11 @@ func (s *Stack) startRabbitMQ(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	rabbit := rabbitnode.Node{Program: program, Dir: node.dir, Port: node.port, Password: rand.Text()}
+	dead, err := s.ports.reserve()
+	if err != nil {
+		return err
+	}
+	rabbit := rabbitnode.Node{Program: program, Dir: node.dir, Port: node.port, DeadPort: dead, Password: rand.Text()}
 	if node.args, node.env, err = rabbit.Prepare(); err != nil {
 		return err
 	}

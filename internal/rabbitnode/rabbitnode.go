@@ -10,6 +10,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
+	"strings"
 
 	amqp "github.com/rabbitmq/amqp091-go"
 )
@@ -39,6 +41,7 @@ type Node struct {
 	Program  string
 	Dir      string
 	Port     int
+	DeadPort int      // one on which nothing will listen
 	Password string   // letters and digits
 	Settings []string // more of the application `rabbit`, as Erlang terms
 }
@@ -46,18 +49,16 @@ type Node struct {
 // Prepare writes the node's settings. It returns Program's arguments, and what to add to its environment.
 func (n Node) Prepare() (args, env []string, _ error) {
 	settings := fmt.Sprintf(`{tcp_listeners, [{"127.0.0.1", %d}]}, {default_user, <<%q>>}, {default_pass, <<%q>>}`, n.Port, user, n.Password)
-	for _, setting := range n.Settings {
-		settings += ", " + setting
-	}
+	settings = strings.Join(append([]string{settings}, n.Settings...), ", ")
 	in := func(name string) string { return filepath.Join(n.Dir, name) }
 	// This format needs no translation at the start.
 	err := os.WriteFile(in("rabbitmq.config"), []byte("[{rabbit, ["+settings+"]}].\n"), 0o600)
 	// Erlang's distribution gets a name but no listener, so there is no epmd, which would outlive the node.
 	// RabbitMQ insists on knowing a port for it all the same.
-	args = []string{"-noinput", "-sname", "seckill@localhost", "-erl_epmd_port", "1"}
+	args = []string{"-noinput", "-sname", "seckill@localhost", "-erl_epmd_port", strconv.Itoa(n.DeadPort)}
 	env = []string{
 		"ERL_FLAGS=-start_epmd false -dist_listen false", // also for the helpers that RabbitMQ starts
-		fmt.Sprint("ERL_EPMD_PORT=", n.Port),             // so that it never asks the machine's epmd
+		fmt.Sprint("ERL_EPMD_PORT=", n.DeadPort),         // so that it never asks the machine's epmd
 		"ERL_CRASH_DUMP_SECONDS=0",
 		"HOME=" + n.Dir,
 		"RABBITMQ_ALLOW_INPUT=true", // the script then becomes the broker, instead of its parent

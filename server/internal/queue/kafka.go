@@ -40,7 +40,9 @@ func openKafka(at address, lane Lane) (Queue, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &kafka{options, client, kadm.NewClient(client), lane.name(), lane.name() + "-" + consumerName}, nil
+	admin := kadm.NewClient(client)
+	admin.SetTimeoutMillis(int32(confirmTimeout.Milliseconds())) // or a silent connection is kept for 15 s, whatever the context says
+	return &kafka{options, client, admin, lane.name(), lane.name() + "-" + consumerName}, nil
 }
 
 func (q *kafka) Declare(ctx context.Context) error {

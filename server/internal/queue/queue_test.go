@@ -93,12 +93,19 @@ func (c clause) declared(messages ...string) Queue {
 	return q
 }
 
-// awaitDepth allows for errors while a client connects.
-func (c clause) awaitDepth(q Queue, want int64) {
+// awaitEmpty allows for errors while a client connects.
+func (c clause) awaitEmpty(q Queue) {
 	c.Helper()
-	testbed.Await(c, fmt.Sprint("a depth of ", want), func() bool {
-		depth, err := q.Depth(c.Context())
-		return err == nil && depth == want
+	var depth int64
+	var err error
+	defer func() {
+		if c.Failed() {
+			c.Logf("the last depth: %d, %v", depth, err)
+		}
+	}()
+	testbed.Await(c, "the acknowledgements", func() bool {
+		depth, err = q.Depth(c.Context())
+		return err == nil && depth == 0
 	})
 }
 
@@ -151,7 +158,7 @@ func comesAgainUntilHandled(c clause) {
 		}
 		return nil
 	}, q)
-	c.awaitDepth(q, 0)
+	c.awaitEmpty(q)
 	testbed.Equal(c, "deliveries", fmt.Sprint(stop()), "[order order]")
 }
 
@@ -168,7 +175,7 @@ func twoConsumersEmptyOneLane(c clause) {
 	}
 	testbed.Equal(c, "orders waiting", testbed.Got(orders.Depth(c.Context()))(c), int64(len(want)))
 	stop := c.consume(accept, orders, c.declared())
-	c.awaitDepth(orders, 0)
+	c.awaitEmpty(orders)
 	testbed.Equal(c, "messages, each at least once", fmt.Sprint(slices.Compact(slices.Sorted(slices.Values(stop())))), fmt.Sprint(want))
 	testbed.Equal(c, "visits waiting", testbed.Got(visits.Depth(c.Context()))(c), 1)
 }
@@ -195,7 +202,7 @@ func depthCountsWhatAnotherHolds(c clause) {
 	stop()
 	waiting()
 	stop = c.consume(accept, watcher)
-	c.awaitDepth(watcher, 0)
+	c.awaitEmpty(watcher)
 	testbed.Equal(c, "what the next consumer got", fmt.Sprint(slices.Compact(stop())), "[order]")
 }
 
@@ -206,7 +213,7 @@ func comesAgainAfterALostAck(c clause) {
 		silence()
 		return nil
 	}, q)
-	c.awaitDepth(q, 0)
+	c.awaitEmpty(q)
 	testbed.Equal(c, "it came again", len(stop()) > 1, true)
 }
 
@@ -278,7 +285,7 @@ func outlivesARestart(c clause) {
 		}
 	})
 	testbed.Await(c, "the old client to publish", func() bool { return q.Publish(c.Context(), []byte("later")) == nil })
-	c.awaitDepth(newcomer, 0)
+	c.awaitEmpty(newcomer)
 	stop()
 	testbed.Equal(c, "stored", fmt.Sprint(stored), "map[held:true later:true waiting:true]")
 }
