@@ -40,16 +40,26 @@ func openRabbitMQ(at address, lane Lane) (Queue, error) {
 	return &rabbitMQ{at: at, name: lane.name(), publishing: line{at: at}, asking: line{at: at}}, nil
 }
 
+// Declare ends by making and deleting another queue. RabbitMQ 3.10 can answer a declaration up to 2 s before its
+// outcome is on disk, and a crash then loses the queue with all its confirmed messages. A later change syncs it.
 func (q *rabbitMQ) Declare(context.Context) error {
 	s, err := q.asking.session()
 	if err != nil {
 		return err
 	}
-	return s.within(func() error {
-		s.asking.Lock()
-		defer s.asking.Unlock()
-		// A virtual host may default to quorum queues, which drop a message that comes again too often.
-		_, err := s.channel.QueueDeclare(q.name, true, false, false, false, amqp.Table{amqp.QueueTypeArg: amqp.QueueTypeClassic})
+	scratch := q.name + "-sync"
+	for _, name := range []string{q.name, scratch} {
+		err := s.ask(func() error {
+			// A virtual host may default to quorum queues, which drop a message that comes again too often.
+			_, err := s.channel.QueueDeclare(name, true, false, false, false, amqp.Table{amqp.QueueTypeArg: amqp.QueueTypeClassic})
+			return err
+		})
+		if err != nil {
+			return fmt.Errorf("cannot declare the RabbitMQ queue: %w", err)
+		}
+	}
+	return s.ask(func() error {
+		_, err := s.channel.QueueDelete(scratch, false, false, false)
 		return err
 	})
 }

@@ -134,11 +134,18 @@ func (s *session) routed() error {
 	return nil
 }
 
-// inspect reads the counts of ready messages and of consumers, which the broker takes at one moment.
-func (s *session) inspect(name string) (counts amqp.Queue, _ error) {
-	err := s.within(func() (err error) {
+// ask makes one request at a time on the channel.
+func (s *session) ask(request func() error) error {
+	return s.within(func() error {
 		s.asking.Lock()
 		defer s.asking.Unlock()
+		return request()
+	})
+}
+
+// inspect reads the counts of ready messages and of consumers, which the broker takes at one moment.
+func (s *session) inspect(name string) (counts amqp.Queue, _ error) {
+	err := s.ask(func() (err error) {
 		counts, err = s.channel.QueueDeclarePassive(name, true, false, false, false, nil)
 		return err
 	})
