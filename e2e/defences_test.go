@@ -1,7 +1,9 @@
 package e2e
 
 import (
+	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -85,12 +87,42 @@ func TestUnpaidOrdersReturnOnceAndSellAgain(t *testing.T) {
 	}
 }
 
+// The server's deadline is not the one that its target file states.
+func TestExpiryThatIsEarlyOrNeverComes(t *testing.T) {
+	t.Parallel()
+	for deadline, c := range map[string]struct {
+		stated, says string
+		exit         int
+	}{"200ms": {"4s", "cancelled unasked before its time", exitFail}, "0s": {"500ms", "were not seen to expire: 20 were still unpaid", exitInconclusive}} {
+		t.Run(deadline, func(t *testing.T) {
+			t.Parallel()
+			u := userWithRedis(t)
+			serve := u.start("serve", "--stock", "20", "--users", "20", "--pay-within", deadline, "--set", "orders.sweep_every=100ms")
+			u.eventually(serve.stderr.String, func() bool { return strings.HasSuffix(serve.stdout.String(), "target.yaml\n") })
+			words := strings.Fields(serve.stdout.String())
+			target := words[len(words)-1]
+			text, err := os.ReadFile(target)
+			u.must(err)
+			u.must(os.WriteFile(target, regexp.MustCompile(`per_user: 1.*`).ReplaceAll(text, []byte("per_user: 1, pay_within: "+c.stated+"}")), 0o600))
+			u.write("few.yaml", "crowd: {users: 20}\nload: [{burst: 20}]\nclient: {connections: 4}\nsettle: {timeout: 5s}\n")
+			u.start("run", "few.yaml", "--target", target).wait(c.exit).prints(c.says)
+			u.start("report", "--recheck").wait(c.exit)
+			u.must(serve.command.Process.Signal(os.Interrupt))
+			serve.wait(exitPass)
+		})
+	}
+}
+
 func TestLinksAndRegistrationKeepToTheWindow(t *testing.T) {
 	t.Parallel()
 	u := userWithRedis(t)
 	u.rehearse("early-bird")
 	if u.wantInvariant("sale-window", "held"); u.told("link", "closed") == 0 || u.told("link", "ok") == 0 {
 		t.Errorf("%+v", u.report().Routes)
+	}
+	u.rehearse("early-bird", "guards.links=false")
+	if u.wantInvariant("sale-window", "held"); strings.Contains(u.read("runs/latest/report.json"), "may be untested") {
+		t.Errorf("an end of the window was not tried: %+v", u.report().Invariants)
 	}
 	u.write("club.yaml", "sale: {stock: 20, opens: 1s}\ncrowd: {users: 100}\nload: [{qps: 50, for: 2s}]\n"+
 		"server: {guards: {registration: 1s}}\nthresholds: {min_rate: 0%}\n")

@@ -18,7 +18,7 @@ type crowd struct {
 	Wins           int64    `json:"wins"`
 	WinsPercent    float64  `json:"wins_percent" jsonschema:"of the wins of both crowds"`
 	WinsPerAccount float64  `json:"wins_per_account"`
-	RefusedPercent *float64 `json:"refused_percent,omitempty" jsonschema:"the people with no win who were throttled or rejected"`
+	RefusedPercent *float64 `json:"refused_percent,omitempty" jsonschema:"the people who were throttled or rejected, and never told won, sold_out or duplicate"`
 }
 
 func percentOf(part, whole int64) float64 { return 100 * float64(part) / float64(max(whole, 1)) }
@@ -53,6 +53,8 @@ func (s scope) readPeopleRefused(limit scenarios.Percent) reading {
 	return found
 }
 
+const fewestWins = 30
+
 func (s scope) readBotWins(limit scenarios.Ratio) reading {
 	people, bots := s.figures.Crowds.People, s.figures.Crowds.Bots
 	switch {
@@ -60,6 +62,8 @@ func (s scope) readBotWins(limit scenarios.Ratio) reading {
 		return reading{lacking: "most buys of the people, or of the bots, got no usable answer"}
 	case people.Wins+bots.Wins == 0:
 		return reading{lacking: "neither people nor bots were told won"}
+	case people.Wins+bots.Wins < fewestWins:
+		return reading{lacking: fmt.Sprintf("under %d wins say more about luck than about the guards; raise the stock", fewestWins)}
 	case people.Wins == 0:
 		return reading{actual: "unbounded (only bots won)"}
 	}
@@ -78,7 +82,7 @@ func (c crowd) String() string {
 	line := fmt.Sprintf("%s accounts, %s requests, %s wins (%.1f%% of all, %.3g per account)",
 		comma(c.Accounts), comma(c.Requests), comma(c.Wins), c.WinsPercent, c.WinsPerAccount)
 	if c.RefusedPercent != nil {
-		line += fmt.Sprintf(", %.3g%% refused by a guard", *c.RefusedPercent)
+		line += fmt.Sprintf(", %.3g%% throttled or rejected", *c.RefusedPercent)
 	}
 	return line
 }

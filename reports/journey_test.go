@@ -49,7 +49,8 @@ func TestVerdictsOnJourneysAndCrowds(t *testing.T) {
 	}{
 		"a view that fails":                   {func(run *testRun) { run.also(9, view, history.Unknown) }, Inconclusive, "9 of the 9 requests of the view page"},
 		"one under a fault":                   {func(run *testRun) { run.also(9, view, history.Unknown); run.strike(time.Second) }, Pass, ""},
-		"a view that is shed":                 {func(run *testRun) { run.also(9, view, history.Throttled) }, Pass, ""},
+		"a view that is mostly shed":          {func(run *testRun) { run.also(9, view, history.Throttled); run.also(1, view, history.Won) }, Pass, ""},
+		"a view that is never served":         {func(run *testRun) { run.also(9, view, history.Throttled) }, Inconclusive, "were throttled or failed"},
 		"late payments refused":               {func(run *testRun) { run.also(9, latePay, history.Rejected) }, Pass, ""},
 		"late payments lost":                  {func(run *testRun) { run.also(9, latePay, history.NotSent) }, Inconclusive, "none of the 9 requests to pay at the deadline"},
 		"a late payment taken and not stored": {func(run *testRun) { run.also(1, latePay, history.Won) }, Fail, "payment-final"},

@@ -47,8 +47,12 @@ func (a *analysis) routes() (routes []route) {
 
 func (a *analysis) doubtsAboutViews() (doubts []string) {
 	for _, r := range a.figures.Routes {
-		if r.Action == history.View && 2*r.Errors() > r.Count && len(a.scenario.Faults) == 0 {
+		switch unserved := r.Errors() + r.Outcomes[history.Throttled]; {
+		case r.Action != history.View || len(a.scenario.Faults) > 0:
+		case 2*r.Errors() > r.Count:
 			doubts = append(doubts, fmt.Sprintf("%s of the %s requests of the view %s got no usable answer", comma(r.Errors()), comma(r.Count), r.Name))
+		case 10*unserved > 9*r.Count:
+			doubts = append(doubts, fmt.Sprintf("%s of the %s requests of the view %s were throttled or failed", comma(unserved), comma(r.Count), r.Name))
 		}
 	}
 	return doubts

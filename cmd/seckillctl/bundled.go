@@ -3,6 +3,7 @@ package main
 import (
 	"seckillctl/chaos/stack"
 	"seckillctl/internal/input"
+	"seckillctl/internal/settings"
 	"seckillctl/scenarios"
 	"seckillctl/server"
 )
@@ -46,6 +47,10 @@ func misfit(scenario scenarios.Scenario) string {
 		return strategy.Name + " needs three unrelated masters; use --redis independent"
 	case scenario.Crowd.FollowsUp() && !strategy.Payments:
 		return strategy.Name + " takes no payments or cancellations; use reference or lua-mq, or remove them from crowd"
+	case scenario.AwaitsExpiry() && !strategy.Payments:
+		return strategy.Name + " expires no orders; use reference or lua-mq, or remove sale.pay_within"
+	case !strategy.Holds && scenario.Server.Overload.MaxBacklog > 0 && scenario.Server.Overload.MaxBacklog < settings.Default().Overload.MaxBacklog:
+		return strategy.Name + " cannot bound its backlog; use reference, or --set overload.max_backlog=0"
 	case scenario.Server.Overload.WaitingRoom.Size > 0 && !strategy.Holds:
 		return strategy.Name + " has no waiting room; use reference, or remove server.overload.waiting_room"
 	}

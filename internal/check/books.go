@@ -23,9 +23,10 @@ type books struct {
 	late     []history.Request // by the time they were sent
 	end      time.Duration     // the last moment that the evidence covers
 
-	anyCancelAsked bool
-	strayPayments  int // acknowledged, and for no win that the history holds
-	payReplies     payReplies
+	triedEarly, triedLate bool // a buy was turned away beyond that end of the window
+	anyCancelAsked        bool
+	strayPayments         int // acknowledged, and for no win that the history holds
+	payReplies            payReplies
 }
 
 // promise is one win told to a buyer. One order id told twice is one promise.
@@ -107,6 +108,9 @@ func openBooks(h *history.History, audit history.Audit) (*books, error) {
 		b.end = max(b.end, r.Resolved)
 		if r.Late && r.Action == history.Buy {
 			b.late = append(b.late, *r)
+		}
+		if r.Action == history.Buy && r.Outcome == history.Closed {
+			b.triedEarly, b.triedLate = b.triedEarly || b.beforeOpening(r.Answered), b.triedLate || b.afterClose(r.Sent)
 		}
 		if r.Action == history.Pay {
 			b.payReplies.add(r)

@@ -37,6 +37,12 @@ func saleWindow(b *books) Result {
 	result := found.result("%s from outside the window, beyond a tolerance of %s", plural(found.count, "order"), ClockTolerance)
 	if result.Status == Held {
 		result.Note = fmt.Sprintf("within a clock tolerance of %s", ClockTolerance)
+		if b.Clock.Opens != nil && !b.triedEarly {
+			result.Note += "; no buyer was told closed before the opening, so it may be untested"
+		}
+		if b.Clock.Closes != nil && !b.triedLate {
+			result.Note += "; no buyer was told closed after the close, so it may be untested"
+		}
 	}
 	return b.orRepliesAlone(result)
 }

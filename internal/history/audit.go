@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -22,8 +23,8 @@ type Audit struct {
 	Settled bool          `json:"settled"`        // the stores had stopped moving
 	Down    string        `json:"down,omitempty"` // why the target is not alive
 
-	// CancelledBy is when an earlier audit of the same run already found an order cancelled.
-	CancelledBy map[Order]time.Duration `json:"-"`
+	// CancelledBy is when an earlier reading of the same run already found an order cancelled.
+	CancelledBy Sightings `json:"cancelled_by,omitempty"`
 }
 
 // Orders is the ledger's list of orders, or the reason why it could not be read.
@@ -67,6 +68,16 @@ func (o *Orders) Live() (orders, units int64) {
 		}
 	}
 	return orders, units
+}
+
+// Count counts the orders in a state.
+func (o *Orders) Count(state State) (count int64) {
+	for _, order := range o.Rows {
+		if order.State == state {
+			count++
+		}
+	}
+	return count
 }
 
 // Readable reports whether the orders were asked for and read.
@@ -122,15 +133,8 @@ func (a *Audit) MarkDropped(earlier Audit) {
 
 // RememberCancellations notes the orders that an earlier audit had found cancelled.
 func (a *Audit) RememberCancellations(earlier Audit) {
-	if !earlier.Orders.Readable() {
-		return
-	}
-	a.CancelledBy = map[Order]time.Duration{}
-	for _, order := range earlier.Orders.Rows {
-		if order.State == Cancelled {
-			a.CancelledBy[order] = earlier.At
-		}
-	}
+	a.CancelledBy = maps.Clone(earlier.CancelledBy)
+	a.CancelledBy.Note(earlier.Orders, earlier.At)
 }
 
 // WriteAudit stores an audit as compressed JSON.

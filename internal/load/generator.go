@@ -39,7 +39,7 @@ type Generator struct {
 	senders  []*sender
 	bots     []*sender // client by client
 	nextSeq  atomic.Int64
-	nextLate int
+	fresh    []int // the late buyers who cannot have an order yet, in the order that they will ask
 
 	polls, botPolls, afterSales, latePayments *errands
 }
@@ -48,7 +48,10 @@ type Generator struct {
 func New(scenario scenarios.Scenario, t *target.Target, writer *history.Writer, runID string) *Generator {
 	g := &Generator{
 		Meter: newMeter(), schedule: schedule{scenario, t.Users.People()},
-		target: t, history: writer, runID: runID, nextLate: t.Users.Crowd,
+		target: t, history: writer, runID: runID,
+	}
+	for buyer := t.Users.Crowd; buyer < t.Users.Roster.Count; buyer++ {
+		g.fresh = append(g.fresh, buyer)
 	}
 	for i := range scenario.Client.Connections {
 		g.senders = append(g.senders, g.newSender(i))

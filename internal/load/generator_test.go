@@ -2,11 +2,13 @@ package load
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -203,12 +205,17 @@ func TestLateBuyersStopWhenTheUnitsAreGoneOrTheRefusalLasts(t *testing.T) {
 		t.Error("want three units gone, and then two of four left")
 	}
 	res := r.finish()
-	refused := res.requests[5:]
+	refused := slices.DeleteFunc(slices.Clone(res.requests), func(r history.Request) bool { return r.Outcome == history.Won })
+	slices.SortFunc(refused, func(a, b history.Request) int { return cmp.Compare(a.Sent, b.Sent) })
 	if res.LateWon != 5 || refused[len(refused)-1].Sent-refused[0].Sent < 299*time.Millisecond || res.Total.Scheduled() != 0 {
 		t.Errorf("late requests: %+v", res.requests)
 	}
-	if first := res.requests[0]; first.Buyer != 100_000 || refused[0].Buyer != 100_005 || refused[1].Buyer != 100_005 {
-		t.Errorf("want fresh buyers from beyond the crowd, and a refused one to try again: %+v", res.requests)
+	asked := map[int]bool{}
+	for _, r := range res.requests {
+		if r.Buyer < 100_000 || asked[r.Buyer] {
+			t.Errorf("want a fresh buyer from beyond the crowd each time: %+v", r)
+		}
+		asked[r.Buyer] = true
 	}
 }
 

@@ -2,47 +2,74 @@ package load
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"seckillctl/internal/history"
 )
 
-const lateRetry = 250 * time.Millisecond
+const (
+	lateRetry  = 250 * time.Millisecond
+	widestWave = 32
+)
 
-// LateBuyers has fresh buyers ask for one unit each, one after another, until units are gone, they have been turned
-// away for longer than patience, or none is left. It reports whether it stopped because the units seemed gone.
+// LateBuyers has fresh buyers ask for one unit each until units are gone, they have been turned away for longer than
+// patience, or none is left. It reports whether it stopped because the units seemed gone.
+//
+// They come in waves, which grow while all win. After a refusal they come one by one, and each time another,
+// so that no verdict rests on a race between them or on one account.
 func (g *Generator) LateBuyers(ctx context.Context, units int64, patience time.Duration) bool {
 	defer context.AfterFunc(ctx, g.abortSoon)()
-	s := g.senders[0]
 	var firstRefusal *time.Duration
-	for units > 0 && g.nextLate < g.target.Users.Roster.Count && ctx.Err() == nil {
-		r := history.Request{Seq: g.nextSeq.Add(1) - 1, Late: true, Buyer: g.nextLate, Quantity: 1, Scheduled: g.clock.Now()}
-		s.vars.Set(r.Buyer, r.Quantity, r.Seq)
-		s.purchase(ctx, &r, g.schedule.Client.Timeout.Std())
-		if r.Outcome == history.Queued && g.target.Poll != nil {
-			r = s.awaitAnswer(ctx, newErrand(&r, s.vars, r.Answered+g.target.Poll.Every))
+	for width := 1; units > 0 && len(g.fresh) > 0 && ctx.Err() == nil; {
+		wave := g.lateWave(ctx, int(min(int64(min(width, widestWave, len(g.senders), len(g.fresh))), units)))
+		width = 2 * len(wave)
+		for _, r := range wave {
+			if !r.Outcome.MayHaveEffect() && r.Final != history.Duplicate {
+				g.fresh = append(g.fresh, r.Buyer)
+			}
+			switch {
+			case r.Final == history.Queued && g.target.Poll != nil:
+				return false // it never resolved, and the next would only wait as long
+			case r.Final == history.Won || r.Final == history.Queued:
+				units, firstRefusal = units-1, nil
+			default:
+				width = 1
+			}
 		}
-		s.lane.Add(&r)
-		s.meter.conclude(&r)
-		if r.Outcome.MayHaveEffect() || r.Final == history.Duplicate {
-			g.nextLate++ // no longer fresh
-		}
-		if r.Final == history.Queued && g.target.Poll != nil {
-			break // it never resolved, and the next would only wait as long
-		}
-		if r.Final == history.Won || r.Final == history.Queued {
-			units, firstRefusal = units-1, nil
+		if width > 1 || len(wave) > 1 {
 			continue
 		}
 		if firstRefusal == nil {
-			firstRefusal = &r.Sent
+			firstRefusal = &wave[0].Sent
 		}
-		if r.Sent-*firstRefusal >= patience {
+		if wave[0].Sent-*firstRefusal >= patience {
 			break
 		}
 		time.Sleep(lateRetry)
 	}
 	return units <= 0
+}
+
+func (g *Generator) lateWave(ctx context.Context, width int) []history.Request {
+	wave := make([]history.Request, width)
+	var asking sync.WaitGroup
+	for i, s := range g.senders[:width] {
+		r := &wave[i]
+		*r = history.Request{Seq: g.nextSeq.Add(1) - 1, Late: true, Buyer: g.fresh[i], Quantity: 1, Scheduled: g.clock.Now()}
+		asking.Go(func() {
+			s.vars.Set(r.Buyer, r.Quantity, r.Seq)
+			s.purchase(ctx, r, g.schedule.Client.Timeout.Std())
+			if r.Outcome == history.Queued && g.target.Poll != nil {
+				*r = s.awaitAnswer(ctx, newErrand(r, s.vars, r.Answered+g.target.Poll.Every))
+			}
+			s.lane.Add(r)
+			s.meter.conclude(r)
+		})
+	}
+	asking.Wait()
+	g.fresh = g.fresh[width:]
+	return wave
 }
 
 func (s *sender) awaitAnswer(ctx context.Context, job *errand) history.Request {

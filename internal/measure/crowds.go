@@ -8,7 +8,7 @@ type Crowd struct {
 	Requests int64 // buys, sent or not
 	Errors   int64
 	Wins     int64 // distinct: by order id or, lacking one, once for each account
-	Refused  int64 // accounts with no win that were throttled or rejected
+	Refused  int64 // accounts that were throttled or rejected, and never had an answer from the sale itself
 }
 
 // WinsPerAccount is 0 if no account asked.
@@ -22,7 +22,7 @@ type Crowds struct {
 	wins     map[win]struct{}
 }
 
-type account struct{ asked, bot, won, turnedAway bool }
+type account struct{ asked, bot, heard, turnedAway bool }
 
 type win struct {
 	buyer int
@@ -51,7 +51,9 @@ func (c *Crowds) add(r *history.Request) {
 	a.bot, a.asked = r.Bot, a.asked || r.Outcome != history.NotSent
 	switch r.Final {
 	case history.Won:
-		a.won, c.wins[win{r.Buyer, r.Order}] = true, struct{}{}
+		a.heard, c.wins[win{r.Buyer, r.Order}] = true, struct{}{}
+	case history.SoldOut, history.Duplicate:
+		a.heard = true
 	case history.Throttled, history.Rejected:
 		a.turnedAway = true
 	}
@@ -62,7 +64,7 @@ func (c *Crowds) finish() {
 		if a.asked {
 			c.of(a.bot).Accounts++
 		}
-		if a.turnedAway && !a.won {
+		if a.turnedAway && !a.heard {
 			c.of(a.bot).Refused++
 		}
 	}

@@ -86,6 +86,7 @@ func (r *rehearsal) perform(ctx context.Context) error {
 	r.startClock(ctx)
 	stopSampling := r.sampleStores(ctx)
 	defer stopSampling()
+	cancellationsSeen := r.watchCancellations(ctx)
 
 	r.Display.Phase("load", r.Scenario.Length(), r.loadStatus())
 	awaitHealing := r.startFaults(ctx)
@@ -93,12 +94,14 @@ func (r *rehearsal) perform(ctx context.Context) error {
 	awaitHealing()
 	r.followUp(ctx)
 	r.awaitExpiry(ctx)
+	cancelledBy := cancellationsSeen()
 
 	audit := r.settle(ctx)
 	audit = r.sellWhatIsLeft(ctx, audit)
 	if err := r.checkStack(ctx); err != nil {
 		return err
 	}
+	audit.CancelledBy = cancelledBy
 	return r.Folder.WriteAudit(audit)
 }
 

@@ -16,18 +16,6 @@ const (
 	lateRounds   = 3
 )
 
-// awaitExpiry lets the time to pay run out for the load's last order, so that the audit sees what expiry does.
-func (r *rehearsal) awaitExpiry(ctx context.Context) {
-	last := r.generator.Meter.LastOrder()
-	if !r.Scenario.AwaitsExpiry() || last == 0 || r.Target.Probes.Orders == nil || ctx.Err() != nil {
-		return
-	}
-	if wait := last + r.Scenario.Sale.PayWithin.Std() + check.ClockTolerance - r.clock.Now(); wait > 0 {
-		r.Display.Phase("expiry", wait, func() string { return "waiting for unpaid orders to expire" })
-		pause(ctx, wait)
-	}
-}
-
 func (r *rehearsal) settle(ctx context.Context) history.Audit {
 	if ctx.Err() == nil {
 		r.Display.Phase("settle", 0, r.settleStatus())
