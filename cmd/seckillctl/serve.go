@@ -144,6 +144,9 @@ func serveStack(cmd *cobra.Command, scenario scenarios.Scenario) error {
 		defer running.Stop()
 		out := cmd.OutOrStdout()
 		fmt.Fprintf(out, "Selling %d units by %s. Redis: %s.\n", scenario.Sale.Stock, scenario.Stack.Strategy, running.Parts["redis"])
+		if running.Warning != "" {
+			fmt.Fprintln(out, running.Warning)
+		}
 		for _, node := range append(slices.Clone(running.Servers), running.Worker) {
 			fmt.Fprintf(out, "  %-9s http://%s\n", node.Name, node.Address)
 		}

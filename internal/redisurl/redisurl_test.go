@@ -36,7 +36,7 @@ func TestErrorsSayWhatToDoAndHoldNoPassword(t *testing.T) {
 	for raw, want := range map[string]string{
 		"http://:hunter2@a:1":              "must start with",
 		":hunter2@a:1":                     "must start with",
-		"redis+ring://:hunter2@a:1":        "neither sentinel nor cluster",
+		"redis+ring://:hunter2@a:1":        "not sentinel, cluster or independent",
 		"redis+sentinel://:hunter2@a:1":    "master_name",
 		"redis://:hunter2@a:1?colour=red":  "colour",
 		"redis://:hunter2@a:1/first":       "database",

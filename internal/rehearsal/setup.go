@@ -86,6 +86,9 @@ func (r *rehearsal) startStack(ctx context.Context) (err error) {
 	if r.stack.Emulated {
 		r.Display.Say("No Redis is installed, so it is emulated: the verdict stands, but the timings mean nothing.")
 	}
+	if r.stack.Warning != "" {
+		r.Display.Say("%s", r.stack.Warning)
+	}
 	if r.Target, err = target.Load(r.stack.TargetFile, nil); err != nil {
 		return err
 	}

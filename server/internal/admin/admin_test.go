@@ -44,7 +44,7 @@ func newDesk(t *testing.T, w *fixedWorker) Desk {
 		order := sale.Order{ID: fmt.Sprint(i), Buyer: "ann", Quantity: 1}
 		testbed.Must(t, books.Park(t.Context(), 1, []ledger.Misfit{{Entry: ledger.Entry{Order: order}}}))
 	}
-	backOffice := office.Open(t.Context(), func(*registry.Listing) sale.Worker { return w }, &intake.Intake{Ledger: books})
+	backOffice := office.Open(t.Context(), func(*registry.Listing) sale.Worker { return w }, &intake.Intake{Ledger: books}, true)
 	t.Cleanup(backOffice.Wait)
 	testbed.Must(t, backOffice.Sales.Refresh(t.Context()))
 	return Desk{Office: backOffice, Ledger: books, Token: adminToken}
