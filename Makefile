@@ -4,7 +4,7 @@ TOOLS    := $(CURDIR)/.tools
 LINTER   := $(TOOLS)/golangci-lint
 PACKAGES  = $(filter-out seckillctl/e2e,$(shell go list ./...))
 
-.PHONY: run build install test lint bench soak
+.PHONY: run build install test lint bench soak docker-images
 
 run: build
 	bin/seckillctl run $(ARGS)
@@ -17,7 +17,7 @@ install:
 
 # The end-to-end tests start whole stacks, so no other test runs beside them.
 test:
-	@scripts/install-packages test
+	@scripts/prepare-tests
 	go test $$(scripts/race-flag) -timeout 20m $(PACKAGES)
 	CGO_ENABLED=0 go test -count=1 -parallel 3 -timeout 20m ./e2e
 
@@ -35,6 +35,10 @@ bench: build $(TOOLS)/bombardier $(TOOLS)/vegeta
 soak:
 	@scripts/install-packages test
 	go test -tags soak -count=1 -timeout 24h -run TestSoak -v ./e2e $(ARGS)
+
+docker-images:
+	@scripts/install-packages images
+	@scripts/docker-images
 
 $(LINTER):
 	GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
