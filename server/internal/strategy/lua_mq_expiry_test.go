@@ -35,7 +35,7 @@ func TestLuaMQRestocksButNeverLowersItsFlag(t *testing.T) {
 			ctx, store, books := t.Context(), testbed.StartRedis(t), testbed.Got(ledger.Open(testbed.LedgerURL(t), 2))(t)
 			t.Cleanup(func() { _ = books.Close() })
 			p := Parts{
-				Sale: sale.Sale{ID: 1, Stock: 2, PayWithin: payWithin}, Selling: func() bool { return true }, Ledger: books,
+				Sale: sale.Sale{ID: 1, Stock: 2, PayWithin: payWithin}, Left: 2, Selling: func() bool { return true }, Ledger: books,
 				Settings: settings.Settings{Orders: settings.Orders{SweepEvery: unit.Duration(10 * time.Millisecond)}},
 				Redis:    func() redis.UniversalClient { return store.Client },
 			}
