@@ -18,10 +18,7 @@ func kill(node *stack.Node) (Blow, error) {
 }
 
 func pause(ctx context.Context, node *stack.Node) (Blow, error) {
-	return Blow{Node: node.Name, Heal: func(context.Context) error {
-		node.Resume()
-		return nil
-	}}, node.Pause(ctx)
+	return Blow{Node: node.Name, Heal: func(context.Context) error { return node.Resume() }}, node.Pause(ctx)
 }
 
 // killRedis brings the node back in the role that it has by then.

@@ -63,6 +63,7 @@ type user struct {
 	program  string
 	dir, tmp string
 	env      []string
+	docker   bool // otherwise no daemon answers, so that no container stands in for a missing program
 }
 
 func newUser(t *testing.T) *user {
@@ -142,7 +143,11 @@ func (u *user) start(args ...string) *invocation {
 	u.Helper()
 	i := &invocation{user: u, command: exec.CommandContext(u.Context(), u.program, args...)}
 	i.command.Dir, i.command.Stdout, i.command.Stderr = u.dir, &i.stdout, &i.stderr
-	i.command.Env = slices.Concat(os.Environ(), []string{"TMPDIR=" + u.tmp}, u.env)
+	i.command.Env = append(os.Environ(), "TMPDIR="+u.tmp)
+	if !u.docker {
+		i.command.Env = append(i.command.Env, "DOCKER_HOST=unix://"+filepath.Join(binDir, "no-docker.sock"))
+	}
+	i.command.Env = append(i.command.Env, u.env...)
 	u.must(i.command.Start())
 	return i
 }

@@ -14,6 +14,12 @@ import (
 func (a *analysis) settings() map[string]string {
 	s := a.scenario
 	stack := fmt.Sprintf("%s on %s Redis, %s and %s, %d servers, %s of work", s.Stack.Strategy, s.Stack.Redis, s.Stack.Queue, s.Stack.DB, s.Stack.Servers, s.Stack.Work)
+	if s.Stack.Runtime == "docker" {
+		stack += ", in containers"
+	}
+	if s.Stack.Gateway == "nginx" {
+		stack += ", behind nginx"
+	}
 	all := map[string]string{
 		"load":   strings.Join(each(s.Load, shape), ", then "),
 		"sale":   fmt.Sprintf("%d units, %d per buyer", s.Sale.Stock, s.Sale.PerUser),

@@ -22,21 +22,27 @@ var targetTemplate string
 // Views are the reads that the target file describes.
 var Views = []string{"item", "orders", "page", "status", "stock"}
 
+// Addresses are the base URLs of a running server.
+type Addresses struct {
+	APIs    []string
+	Worker  string
+	Gateway string // "" if buyers go straight to the APIs
+}
+
 // Describe writes target.yaml and tokens.csv into dir, for a crowd of buyers. A rehearsal drives and audits the server
-// through them, as it would any other. apis and worker are base URLs.
-func Describe(config Config, dir string, apis []string, worker string, buyers int) error {
+// through them, as it would any other.
+func Describe(config Config, dir string, at Addresses, buyers int) error {
 	design, err := find(config.Strategy)
 	if err != nil {
 		return err
 	}
 	description := struct {
 		Config
-		APIs             []string
-		Worker           string
+		Addresses
 		StockKeys        [][]string
 		Unkeyed, Payable bool
 		SaleID, Late     int
-	}{Config: config, APIs: apis, Worker: worker, Unkeyed: design.Unkeyed, Payable: design.Payable, SaleID: firstSale, Late: lateBuyers}
+	}{Config: config, Addresses: at, Unkeyed: design.Unkeyed, Payable: design.Payable, SaleID: firstSale, Late: lateBuyers}
 	if design.StockKeys != nil {
 		description.StockKeys = design.StockKeys(config.sale(), config.Settings.Segments)
 	}

@@ -16,7 +16,7 @@ func TestDescribeWritesPrivateFilesThatFitTheServer(t *testing.T) {
 	const buyers = 3
 	dir := t.TempDir()
 	config := Config{Strategy: "reference", Stock: 7, LedgerURL: `sqlite:a "b": #c.db`, TokenSecret: tokenSecret, AdminToken: adminToken}
-	testbed.Must(t, Describe(config, dir, []string{"http://api.invalid"}, "http://worker.invalid", buyers))
+	testbed.Must(t, Describe(config, dir, Addresses{APIs: []string{"http://api.invalid"}, Worker: "http://worker.invalid"}, buyers))
 	read := func(name string) []byte {
 		info, err := os.Stat(filepath.Join(dir, name))
 		testbed.Must(t, err)

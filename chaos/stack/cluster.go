@@ -31,6 +31,9 @@ func (c cluster) start(ctx context.Context) (string, error) {
 			return "", err
 		}
 	}
+	if err := c.stack.shareNetwork(ctx, c.data); err != nil {
+		return "", err
+	}
 	if err := startAll(ctx, c.data); err != nil {
 		return "", err
 	}

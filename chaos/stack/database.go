@@ -14,11 +14,11 @@ const ledgerName = "seckill"
 
 var databases = []part{
 	{name: "sqlite", start: (*Stack).useSQLite},
-	{name: "mysql", start: (*Stack).startMySQL, installed: func() error { _, err := findMySQL(); return err }},
-	{name: "postgres", start: (*Stack).startPostgres, installed: func() error { _, err := findPostgres(); return err }},
+	{name: "mysql", start: (*Stack).startMySQL, software: software{image: "mariadb:11.4.5", installed: func() error { _, err := findMySQL(); return err }}},
+	{name: "postgres", start: (*Stack).startPostgres, software: software{image: "postgres:17.5", installed: func() error { _, err := findPostgres(); return err }}},
 }
 
-func (s *Stack) useSQLite(context.Context) error {
+func (s *Stack) useSQLite(context.Context, string) error {
 	s.ledgerAt = func(string) string { return "sqlite:" + s.LedgerPath() }
 	s.setPart("ledger", "SQLite (modernc.org/sqlite "+moduleVersion("modernc.org/sqlite")+")")
 	return nil
@@ -36,7 +36,7 @@ func (s *Stack) ledgerConnections() int {
 }
 
 // startDatabase runs a prepared node. versionQuery gives what the report calls it.
-func (s *Stack) startDatabase(ctx context.Context, node *Node, connector driver.Connector, versionQuery string) error {
+func (s *Stack) startDatabase(ctx context.Context, node *Node, image string, connector driver.Connector, versionQuery string) error {
 	ask := func(ctx context.Context) (version string, err error) {
 		db := sql.OpenDB(connector)
 		defer db.Close()
@@ -51,7 +51,7 @@ func (s *Stack) startDatabase(ctx context.Context, node *Node, connector driver.
 		return err
 	}
 	version, err := ask(ctx)
-	s.setPart("ledger", version)
+	s.setPart("ledger", within(version, image))
 	return err
 }
 

@@ -73,5 +73,6 @@ func runJanitor(dir string) error {
 		time.Sleep(200 * time.Millisecond) // a dying node may still create a file
 	}
 	freePostgresMemory(dir)
+	removeOrphanedGroup(dir)
 	return os.RemoveAll(dir)
 }

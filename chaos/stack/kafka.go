@@ -18,8 +18,8 @@ import (
 // kafkaSession hands a dead worker's partition on well before a run would be taken to have settled.
 const kafkaSession = 2 * time.Second
 
-func (s *Stack) startKafka(ctx context.Context) error {
-	node, err := s.newNode("kfake", s.self)
+func (s *Stack) startKafka(ctx context.Context, _ string) error {
+	node, err := s.newNode("kfake")
 	if err != nil {
 		return err
 	}
@@ -28,7 +28,7 @@ func (s *Stack) startKafka(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	node.args = []string{ChildCommand, "kfake", node.Address + "," + advertised}
+	node.runAs(s.self, ChildCommand, "kfake", node.Address+","+advertised)
 	node.answers = func(ctx context.Context) error {
 		client, err := kgo.NewClient(kgo.SeedBrokers(node.Address), kgo.WithContext(ctx))
 		if err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/go-sql-driver/mysql"
 
 	"seckillctl/internal/dburl"
+	"seckillctl/internal/docker"
 )
 
 // mysqlPrograms are those of MariaDB or, if there is no installer, of MySQL, whose server fills its own folder.
@@ -49,38 +50,25 @@ GRANT ALL ON %[1]s.* TO %[1]s@'127.0.0.1';
 ALTER USER IF EXISTS root@localhost ACCOUNT LOCK;
 `
 
-func (s *Stack) startMySQL(ctx context.Context) error {
-	programs, err := findMySQL()
+func (s *Stack) startMySQL(ctx context.Context, image string) error {
+	const clientPort = 3306
+	node, err := s.newNode("mysql")
 	if err != nil {
 		return err
 	}
-	node, err := s.newNode("mysql", programs.server)
-	if err != nil {
-		return err
-	}
-	password, accounts := rand.Text(), filepath.Join(node.dir, "accounts.sql")
-	if err := os.WriteFile(accounts, fmt.Appendf(nil, mysqlAccounts, ledgerName, password), 0o600); err != nil {
-		return err
-	}
-	// The paths are relative since the installer, a shell script, splits them at spaces.
-	options := []string{"--no-defaults", "--datadir=./data", "--skip-name-resolve", "--innodb-log-file-size=64M"}
-	node.env = []string{"TMPDIR=" + node.dir}
-	if os.Geteuid() == 0 {
-		options = append(options, "--user=root")
-	}
-	if programs.installer != "" {
-		err = node.prepare(ctx, programs.installer, append(options, "--skip-test-db", "--innodb-flush-log-at-trx-commit=0", "--debug-no-sync")...)
-	} else {
-		err = node.prepare(ctx, programs.server, append(options, "--initialize-insecure")...)
-	}
-	if err != nil {
-		return err
-	}
-	node.args = slices.Concat(options, []string{
-		"--bind-address=" + loopback, fmt.Sprint("--port=", node.port), "--socket=mysql.sock", "--pid-file=mysql.pid", "--init-file=" + accounts,
+	password := rand.Text()
+	settings := []string{
 		"--innodb-flush-log-at-trx-commit=1", "--innodb-buffer-pool-size=256M", fmt.Sprint("--max-connections=", s.ledgerConnections()),
 		"--skip-log-bin", "--performance-schema=OFF", "--loose-mysqlx=OFF",
-	})
+	}
+	if image != "" { // MariaDB's image takes these names too
+		node.runIn(docker.Spec{Image: image, Args: append(settings, "--skip-name-resolve"), Ports: node.publishing(clientPort), Env: map[string]string{
+			"MYSQL_DATABASE": ledgerName, "MYSQL_USER": ledgerName, "MYSQL_PASSWORD": password, "MYSQL_ROOT_PASSWORD": rand.Text(),
+			"MYSQL_INITDB_SKIP_TZINFO": "yes",
+		}})
+	} else if err := mysqlProcess(ctx, node, password, settings); err != nil {
+		return err
+	}
 
 	s.ledgerAt = func(address string) string {
 		return fmt.Sprintf("mysql://%s:%s@%s/%[1]s", ledgerName, password, address)
@@ -93,6 +81,30 @@ func (s *Stack) startMySQL(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return s.startDatabase(ctx, node, connector,
+	return s.startDatabase(ctx, node, image, connector,
 		"SELECT CONCAT(IF(VERSION() LIKE '%MariaDB%', 'MariaDB ', 'MySQL '), SUBSTRING_INDEX(VERSION(), '-', 1))")
+}
+
+func mysqlProcess(ctx context.Context, node *Node, password string, settings []string) error {
+	programs, err := findMySQL()
+	if err != nil {
+		return err
+	}
+	accounts := filepath.Join(node.dir, "accounts.sql")
+	if err := os.WriteFile(accounts, fmt.Appendf(nil, mysqlAccounts, ledgerName, password), 0o600); err != nil {
+		return err
+	}
+	// The paths are relative since the installer, a shell script, splits them at spaces.
+	options := []string{"--no-defaults", "--datadir=./data", "--skip-name-resolve", "--innodb-log-file-size=64M"}
+	if os.Geteuid() == 0 {
+		options = append(options, "--user=root")
+	}
+	server := node.runAs(programs.server, slices.Concat(options, settings, []string{
+		"--bind-address=" + loopback, fmt.Sprint("--port=", node.port), "--socket=mysql.sock", "--pid-file=mysql.pid", "--init-file=" + accounts,
+	})...)
+	server.env = []string{"TMPDIR=" + node.dir}
+	if programs.installer == "" {
+		return server.prepare(ctx, programs.server, append(options, "--initialize-insecure")...)
+	}
+	return server.prepare(ctx, programs.installer, append(options, "--skip-test-db", "--innodb-flush-log-at-trx-commit=0", "--debug-no-sync")...)
 }

@@ -6,26 +6,20 @@ import (
 	"io"
 	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"runtime"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
-
-	ps "github.com/shirou/gopsutil/v4/process"
 )
 
 const (
 	terminateGrace = 2 * time.Second
-	prepareTimeout = 2 * time.Minute
+	killTimeout    = time.Minute
 )
 
-// Node is one process of the stack. It keeps its port, data folder and log over restarts.
+// Node is one process or container of the stack. It keeps its port, data and log over restarts.
 type Node struct {
 	Name    string
 	Address string
@@ -34,37 +28,45 @@ type Node struct {
 	stack    *Stack
 	port     int
 	dir      string
-	program  string
-	args     []string
-	env      []string
+	body     body
 	answers  func(context.Context) error
 	patience time.Duration // for its start
 
-	// confine, if set, changes how each of the node's commands is run. What it adds to ExtraFiles is closed for it.
-	confine func(*exec.Cmd) error
-	// scatters says that its children leave its process group, so that a kill must seek them out.
-	scatters bool
-
-	mu      sync.Mutex
-	process *process
+	mu   sync.Mutex
+	life *life
 }
 
-type process struct {
-	pid     int
-	doomed  atomic.Bool // its exit was ordered
-	paused  atomic.Bool
-	stopped chan struct{}
-	exit    *os.ProcessState // once stopped
+// body is what a node runs as. Its node calls one method at a time, and all but start only while it runs.
+type body interface {
+	// start returns a function that waits for the end and says how it came. log stays open until then.
+	start(ctx context.Context, log *os.File) (wait func() string, err error)
+	// kill is SIGKILL, and terminate SIGTERM. Neither need wait.
+	kill() error
+	terminate() error
+	// pause returns once nothing of the body runs.
+	pause(context.Context) error
+	resume() error
+	// pid is 0 if this machine cannot see the process.
+	pid() int
 }
 
-func (s *Stack) newNode(name, program string) (*Node, error) {
+// life lasts from one start of a node to its end.
+type life struct {
+	pid    int
+	doomed atomic.Bool // its end was ordered
+	paused atomic.Bool
+	ended  chan struct{}
+}
+
+// newNode makes a node that still needs its body.
+func (s *Stack) newNode(name string) (*Node, error) {
 	port, err := s.ports.reserve()
 	if err != nil {
 		return nil, err
 	}
 	n := &Node{
 		Name: name, Address: net.JoinHostPort(loopback, strconv.Itoa(port)),
-		stack: s, port: port, dir: filepath.Join(s.dir, name), program: program, patience: startTimeout,
+		stack: s, port: port, dir: filepath.Join(s.dir, name), patience: startTimeout,
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -74,7 +76,7 @@ func (s *Stack) newNode(name, program string) (*Node, error) {
 
 // Start runs the node, unless it is running, and waits until it answers.
 func (n *Node) Start(ctx context.Context) error {
-	if err := n.spawn(); err != nil {
+	if err := n.spawn(ctx); err != nil {
 		return fmt.Errorf("cannot start %s: %w", n.Name, err)
 	}
 	err := awaitFor(ctx, n.patience, n.Name+" to answer", n.answers)
@@ -84,171 +86,132 @@ func (n *Node) Start(ctx context.Context) error {
 	return err
 }
 
-func (n *Node) spawn() error {
+func (n *Node) spawn(ctx context.Context) error {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if n.process.alive() {
+	if n.life.lasts() {
 		return nil
 	}
-	p := &process{stopped: make(chan struct{})}
-	err := n.launch(p, familyKilled, n.program, n.args)
-	if err == nil {
-		n.process = p
-	}
-	return err
-}
-
-// prepare runs a program that fills the node's folder, under the same watch as the node itself.
-func (n *Node) prepare(ctx context.Context, program string, args ...string) error {
-	p := &process{stopped: make(chan struct{})}
-	p.doomed.Store(true)
-	if err := n.launch(p, leaderKilled, program, args); err != nil {
-		return fmt.Errorf("cannot prepare %s: %w", n.Name, err)
-	}
-	ctx, cancel := context.WithTimeout(ctx, prepareTimeout)
-	defer cancel()
-	select {
-	case <-p.stopped:
-	case <-ctx.Done():
-		killLeader(p.pid)
-		<-p.stopped
-		return fmt.Errorf("cannot prepare %s: %w", n.Name, context.Cause(ctx))
-	}
-	if !p.exit.Success() {
-		return fmt.Errorf("cannot prepare %s: %s ended with %s\n%s", n.Name, program, p.exit, n.logTail())
-	}
-	return nil
-}
-
-func (n *Node) launch(p *process, ifOrphaned fate, program string, args []string) error {
-	log, err := os.OpenFile(n.logPath(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
+	log, err := n.openLog()
 	if err != nil {
 		return err
 	}
-	defer log.Close()
-	command := exec.Command(program, args...)
-	command.Dir, command.Env, command.Stdout, command.Stderr = n.dir, append(os.Environ(), n.env...), log, log
-	command.SysProcAttr = childAttributes()
-	if n.confine != nil {
-		if err := n.confine(command); err != nil {
-			return err
-		}
+	wait, err := n.body.start(ctx, log)
+	if err != nil {
+		_ = log.Close()
+		return err
 	}
-
-	started := make(chan error)
+	l := &life{pid: n.body.pid(), ended: make(chan struct{})}
+	n.life = l
 	go func() {
-		runtime.LockOSThread() // Linux ties the death signal to the thread that forked
-		err := command.Start()
-		for _, file := range command.ExtraFiles {
-			_ = file.Close()
-		}
-		if err != nil {
-			started <- err
-			return
-		}
-		p.pid = command.Process.Pid
-		n.stack.janitor.order(p.pid, ifOrphaned)
-		started <- nil
-		_ = command.Wait() // the state says more than the error
-		n.stack.janitor.order(p.pid, forgotten)
-		p.exit = command.ProcessState
-		close(p.stopped)
-		if !p.doomed.Load() {
-			n.stack.options.OnCrash(fmt.Errorf("%s ended by itself (%s)\n%s", n.Name, p.exit, n.logTail()))
+		how := wait()
+		_ = log.Close()
+		close(l.ended)
+		if !l.doomed.Load() {
+			n.stack.options.OnCrash(fmt.Errorf("%s ended by itself (%s)\n%s", n.Name, how, n.logTail()))
 		}
 	}()
-	return <-started
+	return nil
 }
 
-func (p *process) alive() bool {
-	if p == nil {
+func (l *life) lasts() bool {
+	if l == nil {
 		return false
 	}
 	select {
-	case <-p.stopped:
+	case <-l.ended:
 		return false
 	default:
 		return true
 	}
 }
 
-// PID is the process's id, or 0 if the node is not running.
+// ifRunning acts on a running node, and returns its life. It returns nil if there is none.
+func (n *Node) ifRunning(act func(*life) error) (*life, error) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if !n.life.lasts() {
+		return nil, nil
+	}
+	return n.life, act(n.life)
+}
+
+// PID is the process's id, or 0 if the node is not running or this machine cannot see it.
 func (n *Node) PID() int {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if !n.process.alive() {
+	if !n.life.lasts() {
 		return 0
 	}
-	return n.process.pid
+	return n.life.pid
 }
 
-// signal goes to the process group, which holds the forks that Redis makes too. It returns nil if nothing is running.
-func (n *Node) signal(signal syscall.Signal) *process {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	if !n.process.alive() {
+// Kill sends SIGKILL and waits until the node is gone. It reports whether it ended one.
+func (n *Node) Kill() bool { return n.end(body.kill, killTimeout) }
+
+func (n *Node) terminate() { n.end(body.terminate, terminateGrace) }
+
+func (n *Node) end(signal func(body) error, patience time.Duration) bool {
+	l, _ := n.ifRunning(func(l *life) error { // whether it ends says more than the error
+		l.doomed.Store(true)
+		return signal(n.body)
+	})
+	if l == nil {
+		return false
+	}
+	select {
+	case <-l.ended:
+		return true
+	case <-time.After(patience):
+		return false
+	}
+}
+
+// excuse says that the node is about to be ended by other means.
+func (n *Node) excuse() {
+	_, _ = n.ifRunning(func(l *life) error {
+		l.doomed.Store(true)
 		return nil
-	}
-	if signal == syscall.SIGKILL || signal == syscall.SIGTERM {
-		n.process.doomed.Store(true)
-	}
-	if signal == syscall.SIGKILL && n.scatters {
-		killFamily(n.process.pid)
-	} else {
-		_ = syscall.Kill(-n.process.pid, signal) // fails only if it has just ended
-	}
-	return n.process
-}
-
-// Kill sends SIGKILL and waits until the process is gone. It reports whether there was one.
-func (n *Node) Kill() bool {
-	p := n.signal(syscall.SIGKILL)
-	if p != nil {
-		<-p.stopped
-	}
-	return p != nil
-}
-
-// Pause sends SIGSTOP, and returns once the system shows the process as stopped.
-func (n *Node) Pause(ctx context.Context) error {
-	p := n.signal(syscall.SIGSTOP)
-	if p == nil {
-		return fmt.Errorf("%s was not running", n.Name)
-	}
-	p.paused.Store(true)
-	return Await(ctx, n.Name+" to stop", func(ctx context.Context) error {
-		status, err := (&ps.Process{Pid: int32(p.pid)}).StatusWithContext(ctx)
-		if err == nil && !slices.Contains(status, ps.Stop) {
-			err = fmt.Errorf("it is in the state %v", status)
-		}
-		return err
 	})
 }
 
-// Resume sends SIGCONT.
-func (n *Node) Resume() {
-	if p := n.signal(syscall.SIGCONT); p != nil {
-		p.paused.Store(false)
+// Pause returns once the node is frozen.
+func (n *Node) Pause(ctx context.Context) error {
+	l, err := n.ifRunning(func(l *life) error {
+		if l.paused.Swap(true) {
+			return nil
+		}
+		return n.body.pause(ctx)
+	})
+	if l == nil {
+		return fmt.Errorf("%s was not running", n.Name)
 	}
+	return err
+}
+
+// Resume undoes Pause.
+func (n *Node) Resume() error {
+	_, err := n.ifRunning(func(l *life) error {
+		if !l.paused.Swap(false) {
+			return nil
+		}
+		return n.body.resume()
+	})
+	return err
 }
 
 // Awake reports whether the node is running and not paused.
 func (n *Node) Awake() bool {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	return n.process.alive() && !n.process.paused.Load()
-}
-
-func (n *Node) terminate() {
-	if p := n.signal(syscall.SIGTERM); p != nil {
-		select {
-		case <-p.stopped:
-		case <-time.After(terminateGrace):
-		}
-	}
+	return n.life.lasts() && !n.life.paused.Load()
 }
 
 func (n *Node) logPath() string { return filepath.Join(n.stack.options.LogDir, n.Name+".log") }
+
+func (n *Node) openLog() (*os.File, error) {
+	return os.OpenFile(n.logPath(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
+}
 
 func (n *Node) logTail() string {
 	const tailBytes, tailLines = 4 << 10, 15

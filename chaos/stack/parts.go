@@ -1,19 +1,13 @@
 package stack
 
-import (
-	"context"
-	"errors"
+import "context"
 
-	"seckillctl/scenarios"
-)
-
-// part is one way to provide the queue or the ledger.
+// part is one way to provide the queue, the ledger or the gateway.
 type part struct {
 	name string
-	// installed says how to install the part's programs, if they are missing. It is nil for one that is compiled in.
-	installed func() error
-	// start sets the stack's node, URL and version for the part.
-	start func(*Stack, context.Context) error
+	software
+	// start sets the stack's node, URL and version for the part. image is "" for a process.
+	start func(s *Stack, ctx context.Context, image string) error
 }
 
 // Locator gives the URL of a part, as reached at the address of its node or of a link to it.
@@ -35,15 +29,10 @@ func named(parts []part, name string) part {
 	return part{}
 }
 
-// Installed fails, with the command to install them, if a valid scenario needs programs that this machine lacks.
-func Installed(scenario scenarios.Scenario) (missing error) {
-	if NeedsRealRedis(scenario) {
-		_, missing = RedisProgram()
+func (s *Stack) startPart(ctx context.Context, p part) error {
+	image, err := s.imageFor(ctx, p.software)
+	if err != nil {
+		return err
 	}
-	for _, p := range []part{named(brokers, scenario.Stack.Queue), named(databases, scenario.Stack.DB)} {
-		if p.installed != nil {
-			missing = errors.Join(missing, p.installed())
-		}
-	}
-	return missing
+	return p.start(s, ctx, image)
 }

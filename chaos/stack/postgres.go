@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"seckillctl/internal/dburl"
+	"seckillctl/internal/docker"
 )
 
 const (
@@ -45,16 +46,42 @@ func debianVersion(bin string) float64 {
 	return version
 }
 
-func (s *Stack) startPostgres(ctx context.Context) error {
+func (s *Stack) startPostgres(ctx context.Context, image string) error {
+	const clientPort = 5432
+	node, err := s.newNode(postgresNode)
+	if err != nil {
+		return err
+	}
+	password := rand.Text()
+	settings := []string{
+		"--fsync=on", "--synchronous_commit=on", "--shared_buffers=128MB", fmt.Sprint("--max_connections=", s.ledgerConnections()),
+		"--dynamic_shared_memory_type=mmap", // in its own folder, and not in /dev/shm, where a kill would leave it
+	}
+	if image != "" {
+		node.runIn(docker.Spec{Image: image, Args: settings, Ports: node.publishing(clientPort), Env: map[string]string{
+			"POSTGRES_USER": ledgerName, "POSTGRES_PASSWORD": password, "POSTGRES_DB": "postgres",
+		}})
+	} else if err := postgresProcess(ctx, node, password, settings); err != nil {
+		return err
+	}
+
+	s.ledgerAt = func(address string) string {
+		return fmt.Sprintf("postgres://%s:%s@%s/postgres?sslmode=disable", ledgerName, password, address)
+	}
+	address, err := dburl.Parse(s.ledgerAt(node.Address))
+	if err != nil {
+		return err
+	}
+	return s.startDatabase(ctx, node, image, stdlib.GetConnector(*address.Postgres),
+		"SELECT 'PostgreSQL ' || split_part(current_setting('server_version'), ' ', 1)")
+}
+
+func postgresProcess(ctx context.Context, node *Node, password string, settings []string) error {
 	programs, err := findPostgres()
 	if err != nil {
 		return err
 	}
-	node, err := s.newNode(postgresNode, filepath.Join(programs, "postgres"))
-	if err != nil {
-		return err
-	}
-	password, passwordFile := rand.Text(), filepath.Join(node.dir, "password")
+	passwordFile := filepath.Join(node.dir, "password")
 	if err := os.WriteFile(passwordFile, []byte(password), 0o600); err != nil {
 		return err
 	}
@@ -65,29 +92,13 @@ func (s *Stack) startPostgres(ctx context.Context) error {
 		}
 		home = handedFolder(home)
 	}
-	node.confine, node.scatters = confinePostgres, true
 	data := filepath.Join(home, "data")
-	err = node.prepare(ctx, filepath.Join(programs, "initdb"), "--pgdata="+data, "--username="+ledgerName,
+	place := []string{"-D", data, "-h", loopback, "-p", strconv.Itoa(node.port), "--unix_socket_directories="}
+	server := node.runAs(filepath.Join(programs, "postgres"), append(place, settings...)...)
+	server.confine, server.scatters = confinePostgres, true
+	return server.prepare(ctx, filepath.Join(programs, "initdb"), "--pgdata="+data, "--username="+ledgerName,
 		"--pwfile="+filepath.Join(home, "password"), "--auth=scram-sha-256", "--encoding=UTF8", "--no-locale", "--no-sync",
 		"--no-clean") // which would take the lock file from freePostgresMemory
-	if err != nil {
-		return err
-	}
-	node.args = []string{
-		"-D", data, "-h", loopback, "-p", strconv.Itoa(node.port), "--unix_socket_directories=",
-		"--fsync=on", "--synchronous_commit=on", "--shared_buffers=128MB", fmt.Sprint("--max_connections=", s.ledgerConnections()),
-		"--dynamic_shared_memory_type=mmap", // in its own folder, and not in /dev/shm, where a kill would leave it
-	}
-
-	s.ledgerAt = func(address string) string {
-		return fmt.Sprintf("postgres://%s:%s@%s/postgres?sslmode=disable", ledgerName, password, address)
-	}
-	address, err := dburl.Parse(s.ledgerAt(node.Address))
-	if err != nil {
-		return err
-	}
-	return s.startDatabase(ctx, node, stdlib.GetConnector(*address.Postgres),
-		"SELECT 'PostgreSQL ' || split_part(current_setting('server_version'), ' ', 1)")
 }
 
 func confinePostgres(command *exec.Cmd) error {

@@ -1,42 +1,64 @@
 package stack
 
 import (
+	"bufio"
 	"bytes"
 	"context"
+	"encoding/json"
 	"net"
 	"strconv"
 
-	nats "github.com/nats-io/nats-server/v2/server"
+	"seckillctl/internal/docker"
 )
 
 var brokers = []part{
-	{name: "nats", start: (*Stack).startNATS},
-	{name: "rabbitmq", installed: rabbitMQInstalled, start: (*Stack).startRabbitMQ},
-	{name: "redis-streams", installed: redisInstalled, start: (*Stack).startStreams},
+	{name: "nats", software: software{image: "nats:2.11.4"}, start: (*Stack).startNATS},
+	{name: "rabbitmq", software: software{image: "rabbitmq:3.13.7", installed: rabbitMQInstalled}, start: (*Stack).startRabbitMQ},
+	{name: "redis-streams", software: redisSoftware, start: (*Stack).startStreams},
 	{name: "kafka", start: (*Stack).startKafka},
 }
 
-func (s *Stack) startNATS(ctx context.Context) error {
-	node, err := s.newNode("nats", s.self)
+func (s *Stack) startNATS(ctx context.Context, image string) error {
+	const clientPort = 4222
+	node, err := s.newNode("nats")
 	if err != nil {
 		return err
 	}
-	node.args = []string{ChildCommand, "nats", strconv.Itoa(node.port)}
+	if image == "" {
+		node.runAs(s.self, ChildCommand, "nats", strconv.Itoa(node.port))
+	} else {
+		node.runIn(docker.Spec{Image: image, Args: []string{"-js", "-sd", "/data"}, Ports: node.publishing(clientPort)})
+	}
 	node.answers = func(ctx context.Context) error {
-		conn, err := new(net.Dialer).DialContext(ctx, "tcp", node.Address)
-		if err != nil {
-			return err
+		version, err := natsVersion(ctx, node.Address)
+		if err == nil {
+			s.setPart("queue", within("NATS JetStream "+version, image))
 		}
-		defer conn.Close()
-		deadline, _ := ctx.Deadline()
-		_ = conn.SetDeadline(deadline)
-		_, err = conn.Read(make([]byte, 1)) // NATS speaks first, once JetStream has recovered
 		return err
 	}
 	s.Queue, s.queueAt = node, func(address string) string { return "nats://" + address }
 	s.LoseAcks = misdirectNATSAcks
-	s.setPart("queue", "NATS JetStream "+nats.VERSION)
 	return node.Start(ctx)
+}
+
+// natsVersion reads the greeting, which comes once JetStream has recovered.
+func natsVersion(ctx context.Context, address string) (string, error) {
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
+	if err != nil {
+		return "", err
+	}
+	defer conn.Close()
+	deadline, _ := ctx.Deadline()
+	_ = conn.SetDeadline(deadline)
+	greeting, err := bufio.NewReader(conn).ReadBytes('\n')
+	if err != nil {
+		return "", err
+	}
+	var info struct {
+		Version string `json:"version"`
+	}
+	err = json.Unmarshal(bytes.TrimPrefix(greeting, []byte("INFO ")), &info)
+	return info.Version, err
 }
 
 // AckLoser takes the acknowledgements out of what is sent to a broker, and reports whether there were any.

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"time"
 
+	"seckillctl/internal/docker"
 	"seckillctl/internal/rabbitnode"
 )
 
@@ -16,24 +17,21 @@ func rabbitMQInstalled() error {
 	return err
 }
 
-func (s *Stack) startRabbitMQ(ctx context.Context) error {
-	program, err := rabbitnode.Program()
+func (s *Stack) startRabbitMQ(ctx context.Context, image string) error {
+	const clientPort = 5672
+	node, err := s.newNode("rabbitmq")
 	if err != nil {
 		return err
 	}
-	node, err := s.newNode("rabbitmq", program)
-	if err != nil {
+	rabbit := rabbitnode.Node{Dir: node.dir, Port: node.port, Password: rand.Text()}
+	if image != "" {
+		node.runIn(docker.Spec{Image: image, Ports: node.publishing(clientPort), Env: map[string]string{
+			"RABBITMQ_DEFAULT_USER": rabbitnode.User, "RABBITMQ_DEFAULT_PASS": rabbit.Password,
+		}})
+	} else if err := s.rabbitMQProcess(node, rabbit); err != nil {
 		return err
 	}
-	dead, err := s.ports.reserve()
-	if err != nil {
-		return err
-	}
-	rabbit := rabbitnode.Node{Program: program, Dir: node.dir, Port: node.port, DeadPort: dead, Password: rand.Text()}
-	if node.args, node.env, err = rabbit.Prepare(); err != nil {
-		return err
-	}
-	node.patience, node.scatters = erlangPatience, true
+	node.patience = erlangPatience
 	node.answers = func(ctx context.Context) error {
 		_, err := rabbit.Version(ctx)
 		return err
@@ -44,9 +42,24 @@ func (s *Stack) startRabbitMQ(ctx context.Context) error {
 	}
 	return Await(ctx, "RabbitMQ's version", func(ctx context.Context) error {
 		version, err := rabbit.Version(ctx)
-		s.setPart("queue", "RabbitMQ "+version)
+		if err == nil {
+			s.setPart("queue", within("RabbitMQ "+version, image))
+		}
 		return err
 	})
+}
+
+func (s *Stack) rabbitMQProcess(node *Node, rabbit rabbitnode.Node) (err error) {
+	if rabbit.Program, err = rabbitnode.Program(); err != nil {
+		return err
+	}
+	if rabbit.DeadPort, err = s.ports.reserve(); err != nil {
+		return err
+	}
+	broker := node.runAs(rabbit.Program)
+	broker.scatters = true
+	broker.args, broker.env, err = rabbit.Prepare()
+	return err
 }
 
 // dropBasicAck looks for the size, class and method of that frame, which no JSON body can hold.

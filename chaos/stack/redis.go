@@ -1,16 +1,11 @@
 package stack
 
 import (
-	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
-	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"time"
 
@@ -22,42 +17,33 @@ import (
 
 const adminTimeout = 500 * time.Millisecond
 
-// ErrNoRedis is the error for a run that needs a real Redis where none is installed.
-var ErrNoRedis = errors.New("this needs a real Redis, and neither redis-server nor valkey-server is on PATH; " +
-	"install one with `sudo apt-get install redis-server` or `brew install redis`")
-
 // Redis is the stack's Redis nodes.
 type Redis struct {
 	Shard []*Node // the master that owns the sale, and its replicas, in no order
 
 	stack    *Stack
-	program  string
+	image    string // "" for processes
 	url      string
 	topology topology
 	data     []*Node // all but the sentinels
 
-	mu      sync.Mutex
-	clients map[*Node]*redis.Client
+	mu       sync.Mutex
+	clients  map[*Node]*redis.Client
+	settings map[*Node][]string
 }
 
-// RedisProgram finds the installed Redis.
-func RedisProgram() (string, error) {
-	for _, name := range []string{"redis-server", "valkey-server"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return filepath.Abs(path)
-		}
-	}
-	return "", ErrNoRedis
-}
-
-func (s *Stack) startRedis(ctx context.Context) error {
-	program, err := RedisProgram()
-	r := &Redis{stack: s, program: program, clients: map[*Node]*redis.Client{}}
+func (s *Stack) startRedis(ctx context.Context) (err error) {
+	r := &Redis{stack: s, clients: map[*Node]*redis.Client{}, settings: map[*Node][]string{}}
 	arrangement := s.options.Scenario.Stack.Redis
 	s.Redis, r.topology = r, topologies[arrangement](r)
-	if err != nil && NeedsRealRedis(s.options.Scenario) {
-		return err
-	} else if err != nil {
+	if r.image, err = s.imageFor(ctx, redisSoftware); err != nil {
+		lack, triedDocker := errors.AsType[noStandIn](err)
+		if NeedsRealRedis(s.options.Scenario) || !triedDocker && !errors.Is(err, ErrNoRedis) {
+			return err
+		}
+		if lack.pulled {
+			s.options.Say("A container cannot stand in for Redis: %v", lack.cause)
+		}
 		return r.startEmulated(ctx)
 	}
 	if r.url, err = r.topology.start(ctx); err != nil {
@@ -66,55 +52,71 @@ func (s *Stack) startRedis(ctx context.Context) error {
 	if err := Await(ctx, "Redis to be whole", r.Healthy); err != nil {
 		return err
 	}
-	info, err := r.Client(r.data[0]).InfoMap(ctx, "server").Result()
-	version := cmp.Or(info["Server"]["valkey_version"], info["Server"]["redis_version"])
-	s.setPart("redis", fmt.Sprintf("%s %s, %s", filepath.Base(program), version, arrangement))
+	version, err := redisVersion(ctx, r.Client(r.data[0]))
+	s.setPart("redis", within(version+", "+arrangement, r.image))
 	return err
 }
 
 // NeedsRealRedis reports a scenario that cannot be run on an emulation.
 func NeedsRealRedis(scenario scenarios.Scenario) bool {
-	return scenario.Stack.Redis != "standalone" || len(scenario.Faults) > 0
+	return scenario.Stack.Redis != "standalone" || len(scenario.Faults) > 0 || scenario.Stack.Runtime == "docker"
 }
 
 func (r *Redis) startEmulated(ctx context.Context) error {
-	node, err := r.newNode("miniredis", r.stack.self)
+	node, err := r.stack.newNode("miniredis")
 	if err != nil {
 		return err
 	}
-	node.args = []string{ChildCommand, "miniredis", strconv.Itoa(node.port)}
-	r.data, r.Shard, r.url = []*Node{node}, []*Node{node}, "redis://"+node.Address
+	node.runAs(r.stack.self, ChildCommand, "miniredis", strconv.Itoa(node.port))
+	r.data, r.Shard, r.url, node.answers = []*Node{node}, []*Node{node}, "redis://"+node.Address, r.pinger(node)
 	r.stack.Emulated = true
 	r.stack.setPart("redis", "emulated by miniredis "+moduleVersion("github.com/alicebob/miniredis/v2"))
 	return node.Start(ctx)
 }
 
-func (r *Redis) newNode(name, program string) (*Node, error) {
-	node, err := r.stack.newNode(name, program)
+func (r *Redis) newNode(name string, flags ...string) (*Node, error) {
+	node, err := r.stack.newRedisNode(name, r.image, flags...)
 	if err != nil {
 		return nil, err
 	}
-	node.answers = func(ctx context.Context) error { return r.Client(node).Ping(ctx).Err() }
+	node.answers = r.pinger(node)
 	return node, nil
 }
 
-// configure writes the node's settings anew, over whatever Redis has added to them.
-func configure(node *Node, settings ...string) error {
-	const file = "redis.conf"
-	node.args = []string{"./" + file}
-	settings = append([]string{"bind " + loopback, fmt.Sprint("port ", node.port), `logfile ""`}, settings...)
-	return os.WriteFile(filepath.Join(node.dir, file), []byte(strings.Join(settings, "\n")+"\n"), 0o600)
+func (r *Redis) pinger(node *Node) func(context.Context) error {
+	return func(ctx context.Context) error { return r.Client(node).Ping(ctx).Err() }
 }
 
 var dataSettings = []string{`save ""`, "appendonly yes", "auto-aof-rewrite-percentage 0", "notify-keyspace-events Kx"}
 
 func (r *Redis) newDataNode(name string, settings ...string) (*Node, error) {
-	node, err := r.newNode(name, r.program)
+	node, err := r.newNode(name)
 	if err != nil {
 		return nil, err
 	}
 	r.data = append(r.data, node)
-	return node, configure(node, slices.Concat(dataSettings, settings)...)
+	return node, r.addSettings(node, slices.Concat(dataSettings, settings)...)
+}
+
+// addSettings takes effect at the node's next start. Of two settings with one name, Redis takes the later.
+func (r *Redis) addSettings(node *Node, settings ...string) error {
+	r.mu.Lock()
+	r.settings[node] = append(r.settings[node], settings...)
+	r.mu.Unlock()
+	return r.configureWith(node)
+}
+
+// configureWith adds settings that last until the next change.
+func (r *Redis) configureWith(node *Node, passing ...string) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return configure(node, slices.Concat(r.settings[node], passing)...)
+}
+
+// Wipe makes a node that is not running start with no data, by naming files that it has never written.
+func (r *Redis) Wipe(node *Node) error {
+	fresh := rand.Text()
+	return r.addSettings(node, "appendfilename "+fresh+".aof", "dbfilename "+fresh+".rdb")
 }
 
 // Client talks to one node directly. The stack closes it.

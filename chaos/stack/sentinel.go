@@ -34,6 +34,16 @@ func (g *sentinelGroup) start(ctx context.Context) (string, error) {
 		}
 	}
 	g.Shard = g.data
+	for i := range sentinelCount {
+		node, err := g.newNode(fmt.Sprintf("sentinel-%d", i+1), "--sentinel")
+		if err != nil {
+			return "", err
+		}
+		g.sentinels = append(g.sentinels, node)
+	}
+	if err := g.stack.shareNetwork(ctx, slices.Concat(g.data, g.sentinels)); err != nil {
+		return "", err
+	}
 	// In this order: a replica that finds no master waits a second, and a sentinel would find one missing.
 	for _, nodes := range [][]*Node{g.data[:1], g.data[1:]} {
 		if err := startAll(ctx, nodes); err != nil {
@@ -47,13 +57,6 @@ func (g *sentinelGroup) start(ctx context.Context) (string, error) {
 }
 
 func (g *sentinelGroup) startSentinels(ctx context.Context) error {
-	for i := range sentinelCount {
-		node, err := g.newNode(fmt.Sprintf("sentinel-%d", i+1), g.program)
-		if err != nil {
-			return err
-		}
-		g.sentinels = append(g.sentinels, node)
-	}
 	id := func(node *Node) string { return fmt.Sprintf("%040d", node.port) }
 	for _, node := range g.sentinels {
 		settings := []string{
@@ -74,7 +77,6 @@ func (g *sentinelGroup) startSentinels(ctx context.Context) error {
 		if err := configure(node, settings...); err != nil {
 			return err
 		}
-		node.args = append(node.args, "--sentinel")
 	}
 	if err := startAll(ctx, g.sentinels); err != nil {
 		return err
@@ -91,11 +93,10 @@ func (g *sentinelGroup) startSentinels(ctx context.Context) error {
 }
 
 func (g *sentinelGroup) follow(node, master *Node) error {
-	settings := slices.Concat(dataSettings, replicated)
-	if node != master {
-		settings = append(settings, fmt.Sprintf("replicaof %s %d", loopback, master.port))
+	if node == master {
+		return g.configureWith(node)
 	}
-	return configure(node, settings...)
+	return g.configureWith(node, fmt.Sprintf("replicaof %s %d", loopback, master.port))
 }
 
 func (g *sentinelGroup) master(ctx context.Context) (string, int64, error) {

@@ -50,11 +50,11 @@ func (s *Stack) startServer(ctx context.Context) error {
 		}
 	}
 	newRole := func(name, role string) (*Node, error) {
-		node, err := s.newNode(name, s.self)
+		node, err := s.newNode(name)
 		if err != nil {
 			return nil, err
 		}
-		node.args, node.env = slices.Concat(shared, []string{"--role", role, "--listen", node.Address}), slices.Concat(secrets, linked)
+		node.runAs(s.self, slices.Concat(shared, []string{"--role", role, "--listen", node.Address})...).env = slices.Concat(secrets, linked)
 		node.answers = func(ctx context.Context) error { return answers(ctx, node.Address, "/health") }
 		node.patience += preloadPatience * s.preloadTime()
 		return node, nil
@@ -72,6 +72,12 @@ func (s *Stack) startServer(ctx context.Context) error {
 			return err
 		}
 		s.Servers, describe = append(s.Servers, node), append(describe, "--api-url", "http://"+node.Address)
+	}
+	if err := s.startPart(ctx, named(gateways, scenario.Stack.Gateway)); err != nil {
+		return err
+	}
+	if s.Gateway != nil {
+		describe = append(describe, "--gateway-url", "http://"+s.Gateway.Address)
 	}
 	s.TargetFile = filepath.Join(s.dir, "target.yaml")
 
@@ -120,17 +126,22 @@ func (s *Stack) routeFlags() (flags []string, _ error) {
 }
 
 func answers(ctx context.Context, address, path string) error {
+	_, err := get(ctx, address, path)
+	return err
+}
+
+func get(ctx context.Context, address, path string) (http.Header, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+address+path, nil)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	response, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("%s gave status %d", path, response.StatusCode)
+		return nil, fmt.Errorf("%s gave status %d", path, response.StatusCode)
 	}
-	return nil
+	return response.Header, nil
 }

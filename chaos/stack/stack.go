@@ -1,5 +1,5 @@
 // Package stack starts, kills and restarts the nodes of the bundled sale: Redis, the queue, the database, the API
-// instances and the worker. Each is a real process on a loopback port, and none outlives this one.
+// instances and the worker. Each is a process or a container on a loopback port, and none outlives this program.
 package stack
 
 import (
@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"seckillctl/internal/docker"
 	"seckillctl/scenarios"
 )
 
@@ -24,10 +25,11 @@ const (
 // Options say which stack to start.
 type Options struct {
 	Scenario scenarios.Scenario
-	StockKey string      // where the strategy keeps its stock in Redis, which decides the sale's shard
-	Links    bool        // put a proxy between the server and each of Redis and the queue
-	LogDir   string      // "" keeps the logs with the data, which goes when the stack stops
-	OnCrash  func(error) // told when a node exits that nobody killed
+	StockKey string                           // where the strategy keeps its stock in Redis, which decides the sale's shard
+	Links    bool                             // put a proxy between the server and each of Redis and the queue
+	LogDir   string                           // "" keeps the logs with the data, which goes when the stack stops
+	OnCrash  func(error)                      // told when a node exits that nobody killed
+	Say      func(format string, args ...any) // tells the user of a wait or a mishap
 }
 
 // Stack is a running set of nodes.
@@ -44,6 +46,7 @@ type Stack struct {
 	DB      *Node // nil for SQLite
 	Worker  *Node
 	Servers []*Node
+	Gateway *Node // nil if there is none
 
 	LoseAcks AckLoser // in the protocol of Queue
 
@@ -54,6 +57,10 @@ type Stack struct {
 	dir     string
 	janitor *janitor
 	ports   ports
+
+	opening    sync.Once
+	openErr    error
+	containers *docker.Group // nil until a part needs it
 
 	mu    sync.Mutex
 	nodes []*Node
@@ -86,8 +93,8 @@ func Start(ctx context.Context, options Options) (*Stack, error) {
 
 	stores, storesCtx := errgroup.WithContext(ctx)
 	stores.Go(func() error { return s.startRedis(storesCtx) })
-	stores.Go(func() error { return named(brokers, options.Scenario.Stack.Queue).start(s, storesCtx) })
-	stores.Go(func() error { return named(databases, options.Scenario.Stack.DB).start(s, storesCtx) })
+	stores.Go(func() error { return s.startPart(storesCtx, named(brokers, options.Scenario.Stack.Queue)) })
+	stores.Go(func() error { return s.startPart(storesCtx, named(databases, options.Scenario.Stack.DB)) })
 	if err = stores.Wait(); err == nil {
 		err = s.startServer(ctx)
 	}
@@ -108,7 +115,11 @@ func (s *Stack) Stop() {
 	}
 	stopping.Wait()
 	for _, node := range s.Nodes() {
-		node.Kill()
+		if _, contained := node.body.(*container); contained {
+			node.excuse() // they go together, which is quicker
+		} else {
+			node.Kill()
+		}
 		if node.Link != nil {
 			node.Link.proxy.Stop()
 		}
@@ -116,6 +127,7 @@ func (s *Stack) Stop() {
 	if s.Redis != nil {
 		s.Redis.close()
 	}
+	s.closeGroup()
 	s.janitor.finish()
 	s.ports.release()
 }
@@ -129,7 +141,7 @@ func (s *Stack) Nodes() []*Node {
 
 // Healthy fails until every node answers and Redis is whole.
 func (s *Stack) Healthy(ctx context.Context) error {
-	for _, node := range append([]*Node{s.Queue, s.DB, s.Worker}, s.Servers...) {
+	for _, node := range append([]*Node{s.Queue, s.DB, s.Worker, s.Gateway}, s.Servers...) {
 		if node == nil {
 			continue
 		}
@@ -143,7 +155,9 @@ func (s *Stack) Healthy(ctx context.Context) error {
 func (s *Stack) setPart(part, version string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.Parts[part] = version
+	if s.Parts[part] == "" { // it is read without the lock once the stack has started
+		s.Parts[part] = version
+	}
 }
 
 // CheckDisk fails if the nodes have run out of space, which would otherwise look like the sale's fault.

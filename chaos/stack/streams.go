@@ -1,29 +1,17 @@
 package stack
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
-	"fmt"
-	"path/filepath"
 
 	"github.com/redis/go-redis/v9"
 
 	"seckillctl/internal/redisurl"
 )
 
-func redisInstalled() error {
-	_, err := RedisProgram()
-	return err
-}
-
 // startStreams gives the queue a Redis of its own, which the faults on the sale's Redis leave alone.
-func (s *Stack) startStreams(ctx context.Context) error {
-	program, err := RedisProgram()
-	if err != nil {
-		return err
-	}
-	node, err := s.newNode("redis-streams", program)
+func (s *Stack) startStreams(ctx context.Context, image string) error {
+	node, err := s.newRedisNode("redis-streams", image)
 	if err != nil {
 		return err
 	}
@@ -43,8 +31,7 @@ func (s *Stack) startStreams(ctx context.Context) error {
 	}
 	client := redisurl.Node(redis.Options{Addr: node.Address, Password: password}, startTimeout, nil)
 	defer client.Close()
-	info, err := client.InfoMap(ctx, "server").Result()
-	version := cmp.Or(info["Server"]["valkey_version"], info["Server"]["redis_version"])
-	s.setPart("queue", fmt.Sprintf("Redis Streams (%s %s)", filepath.Base(program), version))
+	version, err := redisVersion(ctx, client)
+	s.setPart("queue", within("Redis Streams ("+version+")", image))
 	return err
 }

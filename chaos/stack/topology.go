@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -70,15 +68,6 @@ func (r *Redis) Rejoin(ctx context.Context, node *Node) error {
 		return err
 	}
 	return node.Start(ctx)
-}
-
-// Wipe deletes the data of a node that is not running.
-func (r *Redis) Wipe(node *Node) error {
-	var failures []error
-	for _, name := range []string{"appendonlydir", "appendonly.aof", "dump.rdb"} {
-		failures = append(failures, os.RemoveAll(filepath.Join(node.dir, name)))
-	}
-	return errors.Join(failures...)
 }
 
 // Healthy fails until Redis could take another fault: one master, every replica in step, and all of that known.

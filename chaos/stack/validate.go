@@ -12,7 +12,8 @@ var Choices = map[string][]string{
 	"redis":   {"standalone", "sentinel", "cluster", "independent"},
 	"queue":   names(brokers),
 	"db":      names(databases),
-	"runtime": {"auto", "process"},
+	"runtime": {"auto", "process", "docker"},
+	"gateway": names(gateways),
 }
 
 // Validate records in source what the bundled stack cannot do of the scenario.
@@ -27,6 +28,7 @@ func Validate(scenario scenarios.Scenario, strategies []string, source *input.So
 	choose("queue", scenario.Stack.Queue, Choices["queue"])
 	choose("db", scenario.Stack.DB, Choices["db"])
 	choose("runtime", scenario.Stack.Runtime, Choices["runtime"])
+	choose("gateway", scenario.Stack.Gateway, Choices["gateway"])
 	if scenario.Sale.PerUser > 1 {
 		source.Problemf("sale.per_user", "the bundled server sells one order per buyer; use 1, or rehearse your own service with --target")
 	}

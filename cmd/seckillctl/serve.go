@@ -21,11 +21,11 @@ import (
 var roles = []string{"api", "worker", "describe"}
 
 type serveFlags struct {
-	role, listen, out, workerURL string
-	configPath                   string
-	payWithin                    time.Duration
-	apiURLs                      []string
-	config                       server.Config
+	role, listen, out string
+	configPath        string
+	payWithin         time.Duration
+	addresses         server.Addresses
+	config            server.Config
 }
 
 func newServeCommand() *cobra.Command {
@@ -72,7 +72,7 @@ three URLs, and SECKILL_TOKEN_SECRET and SECKILL_ADMIN_TOKEN in the environment
 			return f.serveRole(cmd.Context(), scenario)
 		},
 	}
-	addOverrides(cmd, "users", "stock", "strategy", "servers", "redis", "queue", "db", "runtime", "work")
+	addOverrides(cmd, "users", "stock", "strategy", "servers", "redis", "queue", "db", "runtime", "gateway", "work")
 	flags := cmd.Flags()
 	flags.StringVar(&f.configPath, "config", "", "`file` with the server's settings and URLs")
 	flags.DurationVar(&f.payWithin, "pay-within", 15*time.Minute, "`time` after which an unpaid order expires; 0s for never")
@@ -84,8 +84,9 @@ three URLs, and SECKILL_TOKEN_SECRET and SECKILL_ADMIN_TOKEN in the environment
 	flags.StringVar(&f.config.LedgerURL, "db-url", "", "`URL` of the ledger: sqlite:PATH, mysql:// or postgres://; or set SECKILL_DB_URL")
 	flags.TimeVar(&f.config.Opens, "opens", time.Time{}, []string{time.RFC3339Nano}, "when the sale opens, in RFC 3339")
 	flags.TimeVar(&f.config.Closes, "closes", time.Time{}, []string{time.RFC3339Nano}, "when it closes")
-	flags.StringSliceVar(&f.apiURLs, "api-url", []string{"http://127.0.0.1:8080"}, "for describe: `URL` of each api")
-	flags.StringVar(&f.workerURL, "worker-url", "http://127.0.0.1:8081", "for describe: `URL` of the worker")
+	flags.StringSliceVar(&f.addresses.APIs, "api-url", []string{"http://127.0.0.1:8080"}, "for describe: `URL` of each api")
+	flags.StringVar(&f.addresses.Worker, "worker-url", "http://127.0.0.1:8081", "for describe: `URL` of the worker")
+	flags.StringVar(&f.addresses.Gateway, "gateway-url", "", "for describe: `URL` that buyers use in place of those of the apis")
 	flags.StringVar(&f.out, "out", ".", "for describe: the `folder` to write to")
 	completeWith(cmd, "role", roles)
 	return cmd
@@ -100,7 +101,7 @@ func (f *serveFlags) validate(cmd *cobra.Command, source *input.Source) {
 		source.SetByFlag("pay-within", "--pay-within")
 		source.Problemf("pay-within", "%s is negative; use 0s or more", f.payWithin)
 	}
-	for _, flag := range []string{"listen", "redis-url", "redis-route", "queue-url", "db-url", "opens", "closes", "api-url", "worker-url", "out"} {
+	for _, flag := range []string{"listen", "redis-url", "redis-route", "queue-url", "db-url", "opens", "closes", "api-url", "worker-url", "gateway-url", "out"} {
 		if f.role == "" && cmd.Flags().Changed(flag) {
 			source.SetByFlag(flag, "--"+flag)
 			source.Problemf(flag, "this is for one process of the server; add --role")
@@ -121,7 +122,7 @@ func (f *serveFlags) serveRole(ctx context.Context, scenario scenarios.Scenario)
 		return err
 	}
 	if f.role == "describe" {
-		return cannotRun(server.Describe(config, f.out, f.apiURLs, f.workerURL, scenario.Crowd.Users))
+		return cannotRun(server.Describe(config, f.out, f.addresses, scenario.Crowd.Users))
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", f.listen)
 	if err != nil {
@@ -139,7 +140,8 @@ func serveStack(cmd *cobra.Command, scenario scenarios.Scenario) error {
 	if err := stack.Installed(scenario); err != nil {
 		return err
 	}
-	running, err := stack.Start(ctx, stack.Options{Scenario: scenario, StockKey: strategyOf(scenario).StockKey, OnCrash: abort})
+	say := func(format string, args ...any) { fmt.Fprintf(cmd.ErrOrStderr(), format+"\n", args...) }
+	running, err := stack.Start(ctx, stack.Options{Scenario: scenario, StockKey: strategyOf(scenario).StockKey, OnCrash: abort, Say: say})
 	if err == nil {
 		defer running.Stop()
 		out := cmd.OutOrStdout()
@@ -147,10 +149,14 @@ func serveStack(cmd *cobra.Command, scenario scenarios.Scenario) error {
 		if running.Warning != "" {
 			fmt.Fprintln(out, running.Warning)
 		}
-		for _, node := range append(slices.Clone(running.Servers), running.Worker) {
+		front := running.Servers
+		if running.Gateway != nil {
+			front = append([]*stack.Node{running.Gateway}, front...)
+		}
+		for _, node := range append(slices.Clone(front), running.Worker) {
 			fmt.Fprintf(out, "  %-9s http://%s\n", node.Name, node.Address)
 		}
-		fmt.Fprintf(out, "The sale page is http://%s/sales/1/page#token=TOKEN\n", running.Servers[0].Address)
+		fmt.Fprintf(out, "The sale page is http://%s/sales/1/page#token=TOKEN\n", front[0].Address)
 		fmt.Fprintf(out, "The buyers' tokens and the logs are beside the target file. Ctrl-C stops the stack and removes them.\n")
 		fmt.Fprintf(out, "Rehearse it with:\n  seckillctl run --target %s\n", shellescape.Quote(running.TargetFile))
 		<-ctx.Done()

@@ -74,7 +74,7 @@ func (r *rehearsal) startStack(ctx context.Context) (err error) {
 		return fmt.Sprintf("%s on %s Redis, %s and %s", parts.Strategy, parts.Redis, parts.Queue, parts.DB)
 	})
 	r.stack, err = stack.Start(ctx, stack.Options{
-		Scenario: r.Scenario, StockKey: r.StockKey, Links: chaos.NeedsLinks(r.Scenario), LogDir: r.Folder.Logs(), OnCrash: r.abort,
+		Scenario: r.Scenario, StockKey: r.StockKey, Links: chaos.NeedsLinks(r.Scenario), LogDir: r.Folder.Logs(), OnCrash: r.abort, Say: r.Display.Say,
 	})
 	if err != nil {
 		return err

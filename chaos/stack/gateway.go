@@ -1,0 +1,82 @@
+package stack
+
+import (
+	"bytes"
+	"context"
+	_ "embed"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"text/template"
+	"time"
+
+	"seckillctl/internal/docker"
+)
+
+var gateways = []part{
+	{name: "none", start: func(*Stack, context.Context, string) error { return nil }},
+	{name: "nginx", software: software{image: "nginx:1.28.0", installed: func() error { _, err := findNginx(); return err }}, start: (*Stack).startNginx},
+}
+
+//go:embed nginx.conf.tmpl
+var nginxTemplate string
+
+func findNginx() (string, error) {
+	if program, found := findProgram("nginx", "/usr/sbin"); found {
+		return program, nil
+	}
+	return "", errors.New("--gateway nginx needs nginx, which is not installed; run `sudo apt-get install nginx-light` or `brew install nginx`")
+}
+
+// startNginx comes after the instances have their addresses.
+func (s *Stack) startNginx(ctx context.Context, image string) error {
+	const config = "nginx.conf"
+	node, err := s.newNode("nginx")
+	if err != nil {
+		return err
+	}
+	var user string
+	if image != "" { // the instances listen on this machine's loopback
+		user = "nginx"
+		node.runIn(docker.Spec{Image: image, Entrypoint: []string{"nginx"}, Args: []string{"-p", "/tmp/", "-c", config, "-e", "stderr"}, OnHost: true}, "/tmp/"+config)
+	} else {
+		program, err := findNginx()
+		if err != nil {
+			return err
+		}
+		if os.Geteuid() == 0 { // its workers would become nobody, who may not enter the folder
+			user = "root"
+		}
+		node.runAs(program, "-p", node.dir+"/", "-c", config, "-e", "stderr")
+	}
+	if err := s.configureNginx(filepath.Join(node.dir, config), node, user); err != nil {
+		return err
+	}
+	s.Gateway, node.answers = node, func(ctx context.Context) error {
+		header, err := get(ctx, node.Address, "/gateway")
+		if err == nil {
+			s.setPart("gateway", within(strings.Replace(header.Get("Server"), "/", " ", 1), image))
+		}
+		return err
+	}
+	return node.Start(ctx)
+}
+
+func (s *Stack) configureNginx(path string, node *Node, user string) error {
+	const spareConnections = 2048 // for logins, follow-ups and probes
+	scenario := s.options.Scenario
+	patience := scenario.Client.Timeout
+	for _, stage := range scenario.Load {
+		patience = max(patience, stage.Timeout)
+	}
+	perSide := scenario.Client.Connections + spareConnections
+	var text bytes.Buffer
+	err := template.Must(template.New("").Parse(nginxTemplate)).Execute(&text, struct {
+		User, Address  string
+		Servers        []*Node
+		PerSide, Files int
+		Patience       int64
+	}{user, node.Address, s.Servers, perSide, 3 * perSide, (patience.Std() + time.Second).Milliseconds()})
+	return errors.Join(err, os.WriteFile(path, text.Bytes(), 0o600))
+}

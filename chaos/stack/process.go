@@ -1,0 +1,128 @@
+package stack
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"syscall"
+	"time"
+
+	ps "github.com/shirou/gopsutil/v4/process"
+)
+
+const prepareTimeout = 2 * time.Minute
+
+// process is a body that is a child of this program. Its signals go to its group, which holds its forks too.
+type process struct {
+	node    *Node
+	program string
+	args    []string
+	env     []string
+
+	// confine, if set, changes how each of its commands is run. What it adds to ExtraFiles is closed for it.
+	confine func(*exec.Cmd) error
+	// scatters says that its children leave its process group, so that a kill must seek them out.
+	scatters bool
+
+	leader int
+}
+
+// runAs makes the node a process.
+func (n *Node) runAs(program string, args ...string) *process {
+	p := &process{node: n, program: program, args: args}
+	n.body = p
+	return p
+}
+
+func (p *process) start(_ context.Context, log *os.File) (func() string, error) {
+	pid, exit, err := p.launch(log, familyKilled, p.program, p.args)
+	p.leader = pid
+	return func() string { return (<-exit).String() }, err
+}
+
+// prepare runs a program that fills the node's folder, under the same watch as the node itself.
+func (p *process) prepare(ctx context.Context, program string, args ...string) error {
+	log, err := p.node.openLog()
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	pid, exit, err := p.launch(log, leaderKilled, program, args)
+	if err != nil {
+		return fmt.Errorf("cannot prepare %s: %w", p.node.Name, err)
+	}
+	ctx, cancel := context.WithTimeout(ctx, prepareTimeout)
+	defer cancel()
+	select {
+	case state := <-exit:
+		if !state.Success() {
+			return fmt.Errorf("cannot prepare %s: %s ended with %s\n%s", p.node.Name, program, state, p.node.logTail())
+		}
+		return nil
+	case <-ctx.Done():
+		killLeader(pid)
+		<-exit
+		return fmt.Errorf("cannot prepare %s: %w", p.node.Name, context.Cause(ctx))
+	}
+}
+
+func (p *process) launch(log *os.File, ifOrphaned fate, program string, args []string) (pid int, _ <-chan *os.ProcessState, _ error) {
+	command := exec.Command(program, args...)
+	command.Dir, command.Env, command.Stdout, command.Stderr = p.node.dir, append(os.Environ(), p.env...), log, log
+	command.SysProcAttr = childAttributes()
+	if p.confine != nil {
+		if err := p.confine(command); err != nil {
+			return 0, nil, err
+		}
+	}
+
+	started, exit, janitor := make(chan error), make(chan *os.ProcessState, 1), p.node.stack.janitor
+	go func() {
+		runtime.LockOSThread() // Linux ties the death signal to the thread that forked
+		err := command.Start()
+		for _, file := range command.ExtraFiles {
+			_ = file.Close()
+		}
+		if err != nil {
+			started <- err
+			return
+		}
+		janitor.order(command.Process.Pid, ifOrphaned)
+		started <- nil
+		_ = command.Wait() // the state says more than the error
+		janitor.order(command.Process.Pid, forgotten)
+		exit <- command.ProcessState
+	}()
+	if err := <-started; err != nil {
+		return 0, nil, err
+	}
+	return command.Process.Pid, exit, nil
+}
+
+func (p *process) kill() error {
+	if p.scatters {
+		killFamily(p.leader)
+		return nil
+	}
+	return syscall.Kill(-p.leader, syscall.SIGKILL)
+}
+
+func (p *process) terminate() error { return syscall.Kill(-p.leader, syscall.SIGTERM) }
+func (p *process) resume() error    { return syscall.Kill(-p.leader, syscall.SIGCONT) }
+func (p *process) pid() int         { return p.leader }
+
+func (p *process) pause(ctx context.Context) error {
+	if err := syscall.Kill(-p.leader, syscall.SIGSTOP); err != nil {
+		return err
+	}
+	return Await(ctx, p.node.Name+" to stop", func(ctx context.Context) error {
+		status, err := (&ps.Process{Pid: int32(p.leader)}).StatusWithContext(ctx)
+		if err == nil && !slices.Contains(status, ps.Stop) {
+			err = fmt.Errorf("it is in the state %v", status)
+		}
+		return err
+	})
+}

@@ -1,0 +1,95 @@
+package stack
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/redis/go-redis/v9"
+
+	"seckillctl/internal/docker"
+)
+
+const redisConfig = "redis.conf"
+
+// ErrNoRedis is the error for a run that needs a real Redis where none is installed.
+var ErrNoRedis = errors.New("this needs a real Redis, and neither redis-server nor valkey-server is on PATH; " +
+	"install one with `sudo apt-get install redis-server` or `brew install redis`")
+
+var redisSoftware = software{image: "redis:7.4.2", installed: func() error { _, err := RedisProgram(); return err }}
+
+// RedisProgram finds the installed Redis.
+func RedisProgram() (string, error) {
+	for _, name := range []string{"redis-server", "valkey-server"} {
+		if path, err := exec.LookPath(name); err == nil {
+			return filepath.Abs(path)
+		}
+	}
+	return "", ErrNoRedis
+}
+
+// newRedisNode makes a node that reads what configure writes.
+func (s *Stack) newRedisNode(name, image string, flags ...string) (*Node, error) {
+	node, err := s.newNode(name)
+	if err != nil {
+		return nil, err
+	}
+	if image == "" {
+		program, err := RedisProgram()
+		node.runAs(program, append([]string{"./" + redisConfig}, flags...)...)
+		return node, err
+	}
+	inside := "/data/" + redisConfig
+	node.runIn(docker.Spec{Image: image, Entrypoint: []string{"redis-server", inside}, Args: append([]string{"--dir", "/data"}, flags...), Ports: node.publishing(node.port)}, inside)
+	return node, nil
+}
+
+// configure writes the node's settings anew, over whatever Redis has added to them.
+func configure(node *Node, settings ...string) error {
+	listening := []string{"bind " + loopback}
+	if _, contained := node.body.(*container); contained { // a published port arrives on the container's own address
+		listening = []string{"bind 0.0.0.0", "protected-mode no"}
+	}
+	settings = slices.Concat(listening, []string{fmt.Sprint("port ", node.port), `logfile ""`}, settings)
+	return os.WriteFile(filepath.Join(node.dir, redisConfig), []byte(strings.Join(settings, "\n")+"\n"), 0o600)
+}
+
+// shareNetwork puts containers that are yet to start into the network of one more, which publishes each port under its
+// own number. The addresses that Sentinel and Cluster announce then mean the same inside and out.
+func (s *Stack) shareNetwork(ctx context.Context, nodes []*Node) error {
+	first, contained := nodes[0].body.(*container)
+	if !contained {
+		return nil
+	}
+	spec := docker.Spec{Name: "redis-network", Image: first.spec.Image, Entrypoint: []string{"sleep"}, Args: []string{"infinity"}, Ports: map[int]int{}}
+	for _, node := range nodes {
+		spec.Ports[node.port] = node.port
+	}
+	holder, err := s.containers.Create(ctx, spec)
+	if err != nil {
+		return err
+	}
+	wait, err := holder.Run(ctx, io.Discard)
+	if err != nil {
+		return fmt.Errorf("cannot start %s: %w", spec.Name, err)
+	}
+	go wait()
+	for _, node := range nodes {
+		member := node.body.(*container)
+		member.spec.Ports, member.spec.Beside = nil, holder
+	}
+	return nil
+}
+
+func redisVersion(ctx context.Context, client *redis.Client) (string, error) {
+	info, err := client.InfoMap(ctx, "server").Result()
+	server := info["Server"]
+	return cmp.Or(server["server_name"], "redis") + "-server " + cmp.Or(server["valkey_version"], server["redis_version"]), err
+}

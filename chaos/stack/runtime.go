@@ -1,0 +1,122 @@
+package stack
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"seckillctl/internal/docker"
+	"seckillctl/scenarios"
+)
+
+// software is what a part needs: programs on this machine, or else an image.
+type software struct {
+	// installed says how to install the programs, if they are missing. It is nil for what is compiled in.
+	installed func() error
+	image     docker.Image // "" if it is never a container
+}
+
+// noStandIn is the error for software that is not installed, and that Docker cannot provide either.
+type noStandIn struct {
+	missing, cause error
+	pulled         bool // Docker is there, and its image is not
+}
+
+func (e noStandIn) Error() string {
+	return fmt.Sprintf("%v\nA container cannot stand in: %v", e.missing, e.cause)
+}
+
+// needsDocker decides how the software is to run.
+func (w software) needsDocker(runtime string) (bool, error) {
+	var missing error
+	if w.installed != nil && runtime != "docker" {
+		missing = w.installed()
+	}
+	if w.image == "" || runtime == "process" || runtime != "docker" && missing == nil {
+		return false, missing
+	}
+	_, err := docker.Connect()
+	if err != nil && missing != nil {
+		err = noStandIn{missing: missing, cause: err}
+	}
+	return true, err
+}
+
+// Installed fails, with the fix, if a valid scenario needs programs that this machine lacks and Docker cannot stand in.
+func Installed(scenario scenarios.Scenario) error {
+	chosen := scenario.Stack
+	needs := []software{named(brokers, chosen.Queue).software, named(databases, chosen.DB).software, named(gateways, chosen.Gateway).software}
+	if NeedsRealRedis(scenario) {
+		needs = append(needs, redisSoftware)
+	}
+	var lacks []error
+	for _, need := range needs {
+		_, err := need.needsDocker(chosen.Runtime)
+		if lacks = append(lacks, err); err != nil && chosen.Runtime == "docker" {
+			break // the rest would say the same
+		}
+	}
+	return errors.Join(lacks...)
+}
+
+// imageFor returns the image to run the software from, or "" for a process.
+func (s *Stack) imageFor(ctx context.Context, w software) (string, error) {
+	if needed, err := w.needsDocker(s.options.Scenario.Stack.Runtime); !needed || err != nil {
+		return "", err
+	}
+	engine, err := docker.Connect()
+	if err != nil {
+		return "", err
+	}
+	image, err := engine.Provide(ctx, w.image, func(name string) { s.options.Say("Pulling the image %s.", name) })
+	if err != nil && s.options.Scenario.Stack.Runtime != "docker" {
+		return "", noStandIn{missing: w.installed(), cause: err, pulled: true}
+	} else if err != nil {
+		return "", err
+	}
+	s.opening.Do(func() { s.openErr = s.openGroup(ctx, engine) })
+	return image, s.openErr
+}
+
+// groupFile, in the stack's folder, tells the janitor which containers to remove.
+const groupFile = "docker-group"
+
+func (s *Stack) openGroup(ctx context.Context, engine *docker.Engine) (err error) {
+	if s.containers, err = engine.NewGroup(ctx); err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(s.dir, groupFile), []byte(s.containers.Name), 0o600); err != nil {
+		return err
+	}
+	return s.containers.Open(ctx)
+}
+
+func (s *Stack) closeGroup() {
+	if s.containers == nil {
+		return
+	}
+	if err := s.containers.Close(); err != nil {
+		s.options.Say("Some containers named %s-* may be left, for the next run to remove: %v", s.containers.Name, err)
+		return
+	}
+	_ = os.Remove(filepath.Join(s.dir, groupFile)) // or the janitor looks again, and finds nothing
+}
+
+// removeOrphanedGroup does what it can. The next run that uses Docker does the rest.
+func removeOrphanedGroup(stackDir string) {
+	if group, err := os.ReadFile(filepath.Join(stackDir, groupFile)); err == nil {
+		if engine, err := docker.Connect(); err == nil {
+			_ = engine.Remove(string(group))
+		}
+	}
+}
+
+// within adds the image, if there is one, to what the report calls a part.
+func within(version, image string) string {
+	if image == "" {
+		return version
+	}
+	return version + ", in a container of " + image
+}

@@ -1,0 +1,23 @@
+package e2e
+
+import (
+	"strings"
+	"testing"
+
+	"seckillctl/internal/testenv"
+)
+
+func TestAServerCrashBehindNginx(t *testing.T) {
+	t.Parallel()
+	testenv.Program(t, "nginx", "nginx-light")
+	u := userWithRedis(t)
+	u.run(exitPass, "chaos", u.unhurried("server-crash"), "--gateway", "nginx").prints("0 missing", "landed")
+	r := u.report()
+	if r.Outcomes["unknown"] == 0 || r.Outcomes["duplicate"] > 0 || r.Orders.LiveUnits != r.Stock.Initial {
+		t.Errorf("the purchases under way must end unknown, and not be sent again: %v, %+v", r.Outcomes, r.Orders)
+	}
+	if !strings.HasPrefix(r.Parts["gateway"], "nginx 1.") {
+		t.Errorf("the parts are %v", r.Parts)
+	}
+	wantInOrder(t, u.read("runs/latest/logs/nginx.log"), []string{"upstream server temporarily disabled"})
+}

@@ -1,0 +1,137 @@
+package docker
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"net/netip"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/moby/moby/api/pkg/stdcopy"
+	"github.com/moby/moby/api/types/container"
+	"github.com/moby/moby/api/types/network"
+	"github.com/moby/moby/client"
+	"github.com/testcontainers/testcontainers-go"
+)
+
+var loopback = netip.MustParseAddr("127.0.0.1")
+
+// Spec describes a container. It takes at most one of Ports, Beside and OnHost.
+type Spec struct {
+	Name, Image string
+	Entrypoint  []string // nil for the image's own
+	Args        []string
+	Env         map[string]string
+
+	Ports  map[int]int // the port inside, by the port that is published on 127.0.0.1
+	Beside *Container  // whose network it shares
+	OnHost bool        // it shares this machine's network
+}
+
+// Container keeps its files from one start to the next.
+type Container struct {
+	testcontainers.Container
+	api client.APIClient
+}
+
+// Create makes a container that is not running. The image must be there.
+func (g *Group) Create(ctx context.Context, spec Spec) (*Container, error) {
+	ctx, cancel := uninterrupted(ctx)
+	defer cancel()
+	request := testcontainers.ContainerRequest{
+		Name: g.Name + "-" + spec.Name, Image: spec.Image, Entrypoint: spec.Entrypoint, Cmd: spec.Args, Env: spec.Env, Labels: maps.Clone(g.labels),
+	}
+	mode, bindings := g.Name, network.PortMap{}
+	for published, inside := range spec.Ports {
+		port := fmt.Sprint(inside, "/tcp")
+		request.ExposedPorts = append(request.ExposedPorts, port)
+		bindings[network.MustParsePort(port)] = []network.PortBinding{{HostIP: loopback, HostPort: strconv.Itoa(published)}}
+	}
+	if spec.Beside != nil {
+		mode = "container:" + spec.Beside.GetContainerID()
+	} else if spec.OnHost {
+		mode = network.NetworkHost
+	}
+	request.HostConfigModifier = func(host *container.HostConfig) {
+		host.NetworkMode, host.PortBindings = container.NetworkMode(mode), bindings
+	}
+	created, err := g.engine.provider.CreateContainer(ctx, request)
+	return &Container{created, g.engine.api}, err
+}
+
+// Run starts the container with its output going to log. wait returns once it has ended, and says how.
+func (c *Container) Run(ctx context.Context, log io.Writer) (wait func() string, _ error) {
+	life, end := context.WithCancel(context.WithoutCancel(ctx))
+	output, err := c.api.ContainerAttach(life, c.GetContainerID(), client.ContainerAttachOptions{Stream: true, Stdout: true, Stderr: true})
+	if err != nil {
+		end()
+		return nil, err
+	}
+	exit := c.api.ContainerWait(life, c.GetContainerID(), client.ContainerWaitOptions{Condition: container.WaitConditionNextExit})
+	ctx, cancel := uninterrupted(ctx)
+	defer cancel()
+	if _, err := c.api.ContainerStart(ctx, c.GetContainerID(), client.ContainerStartOptions{}); err != nil {
+		end()
+		output.Close()
+		return nil, explainStart(err)
+	}
+	return func() string {
+		defer end()
+		defer output.Close()
+		_, _ = stdcopy.StdCopy(log, log, output.Reader) // the exit tells of a daemon that went away
+		select {
+		case result := <-exit.Result:
+			return fmt.Sprint("exit status ", result.StatusCode)
+		case err := <-exit.Error:
+			return err.Error()
+		}
+	}, nil
+}
+
+func explainStart(err error) error {
+	if text := err.Error(); strings.Contains(text, "address already in use") || strings.Contains(text, "port is already allocated") {
+		return fmt.Errorf("another program took its port: %w; run again, which picks other ports", err)
+	}
+	return err
+}
+
+// Signal sends a signal, such as KILL, to the container's main process.
+func (c *Container) Signal(name string) error {
+	ctx, cancel := uninterrupted(context.Background())
+	defer cancel()
+	_, err := c.api.ContainerKill(ctx, c.GetContainerID(), client.ContainerKillOptions{Signal: name})
+	return err
+}
+
+// Pause returns once every process of the container is frozen.
+func (c *Container) Pause(ctx context.Context) error {
+	ctx, cancel := uninterrupted(ctx)
+	defer cancel()
+	_, err := c.api.ContainerPause(ctx, c.GetContainerID(), client.ContainerPauseOptions{})
+	return err
+}
+
+// Resume undoes Pause.
+func (c *Container) Resume() error {
+	ctx, cancel := uninterrupted(context.Background())
+	defer cancel()
+	_, err := c.api.ContainerUnpause(ctx, c.GetContainerID(), client.ContainerUnpauseOptions{})
+	return err
+}
+
+// PID is that of the main process, or 0 where this machine cannot see it, as when the daemon is in a virtual machine.
+func (c *Container) PID(ctx context.Context) int {
+	state, err := c.State(ctx)
+	if err != nil {
+		return 0
+	}
+	groups, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cgroup", state.Pid)) // none means unseen
+	if !bytes.Contains(groups, []byte(c.GetContainerID())) {
+		return 0
+	}
+	return state.Pid
+}
