@@ -105,7 +105,7 @@ func TestFaultsInContainers(t *testing.T) {
 				u.wantInvariant("no-lost-order", "violated")
 			}
 			for _, part := range c.parts {
-				wantInOrder(t, u.report().Parts[part], []string{"in a container of seckillctl-local/"})
+				wantInOrder(t, u.report().Run.Parts[part], []string{"in a container of seckillctl-local/"})
 			}
 		})
 	}

@@ -16,8 +16,8 @@ func TestAServerCrashBehindNginx(t *testing.T) {
 	if r.Outcomes["unknown"] == 0 || r.Outcomes["duplicate"] > 0 || r.Orders.LiveUnits != r.Stock.Initial {
 		t.Errorf("the purchases under way must end unknown, and not be sent again: %v, %+v", r.Outcomes, r.Orders)
 	}
-	if !strings.HasPrefix(r.Parts["gateway"], "nginx 1.") {
-		t.Errorf("the parts are %v", r.Parts)
+	if !strings.HasPrefix(r.Run.Parts["gateway"], "nginx 1.") {
+		t.Errorf("the parts are %v", r.Run.Parts)
 	}
 	wantInOrder(t, u.read("runs/latest/logs/nginx.log"), []string{"upstream server temporarily disabled"})
 }

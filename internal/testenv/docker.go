@@ -2,7 +2,6 @@ package testenv
 
 import (
 	"context"
-	"os"
 	"os/exec"
 	"testing"
 	"time"
@@ -17,11 +16,20 @@ func Docker(t testing.TB) string {
 	defer cancel()
 	output, err := exec.CommandContext(ctx, program, "version", "--format", "{{.Server.Version}}").CombinedOutput()
 	if err != nil {
-		const format = "no Docker daemon answers; start one, or set DOCKER_HOST: %v\n%s"
-		if os.Getenv("CI") != "" {
-			t.Fatalf(format, err, output)
-		}
-		t.Skipf(format, err, output)
+		lacking(t, "no Docker daemon answers; start one, or set DOCKER_HOST: %v\n%s", err, output)
 	}
 	return program
+}
+
+// LocalImages ends a test that lacks Docker or the images of `make docker-images`, so that no test pulls one.
+func LocalImages(t testing.TB) {
+	t.Helper()
+	Docker(t)
+	args := []string{"image", "inspect", "--format", "{{.Id}}"}
+	for _, name := range []string{"redis", "nats", "rabbitmq", "mariadb", "postgres", "nginx"} {
+		args = append(args, "seckillctl-local/"+name)
+	}
+	if output, err := exec.CommandContext(t.Context(), "docker", args...).CombinedOutput(); err != nil {
+		lacking(t, "the local images are not built; run `make docker-images`\n%s", output)
+	}
 }

@@ -24,9 +24,13 @@ func Program(t testing.TB, name, pkg string) string {
 // Missing ends a test that lacks a program.
 func Missing(t testing.TB, name, pkg string) {
 	t.Helper()
-	const format = "%s is not installed; run `sudo apt-get install %s`"
+	lacking(t, "%s is not installed; run `sudo apt-get install %s`", name, pkg)
+}
+
+func lacking(t testing.TB, format string, args ...any) {
+	t.Helper()
 	if os.Getenv("CI") != "" {
-		t.Fatalf(format, name, pkg)
+		t.Fatalf(format, args...)
 	}
-	t.Skipf(format, name, pkg)
+	t.Skipf(format, args...)
 }
