@@ -44,7 +44,7 @@ func Check(h *history.History, audit history.Audit) (Findings, error) {
 	}
 	findings := b.totals()
 	for _, invariant := range Invariants {
-		result := invariant.judge(b)
+		result := b.unlessSetupRaced(invariant.judge(b))
 		result.ID = invariant.ID
 		findings.Results = append(findings.Results, result)
 	}

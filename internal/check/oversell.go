@@ -11,10 +11,10 @@ func noOversell(b *books) Result {
 	var found evidence
 	stock := int64(b.Run.Sale.Stock)
 	units := func(p *promise) int64 { return int64(p.quantity) }
-	promised := overlap(b.promises, b.surelyUntil, units, stock, func(p *promise, bound int64) {
+	promised := overlap(b.promises, b.onAnyClock(b.surelyUntil), units, stock, func(p *promise, bound int64) {
 		found.prove(p.asCase(fmt.Sprintf("this win made it %d units promised, of %d", bound, stock)))
 	})
-	overlap(b.promises, b.maybeUntil, units, stock, func(*promise, int64) {
+	overlap(b.promises, b.onAnyClock(b.maybeUntil), units, stock, func(*promise, int64) {
 		found.doubtf("more than %d units were promised, unless some wins were repeats or had expired; capture the order id and audit the state", stock)
 	})
 

@@ -6,13 +6,21 @@ func noPhantomOrder(b *books) Result {
 		return result
 	}
 	var found evidence
+	unexplained := 0
+	for _, o := range b.orders {
+		if o.promise == nil && o.attempt == nil {
+			unexplained++
+		}
+	}
 	for i := range b.orders {
 		switch o := &b.orders[i]; {
 		case o.guessed:
 			found.doubtf("there are enough requests to explain the orders, but they cannot be tied together; give the users file a user column")
 		case o.promise != nil || o.attempt != nil:
-		case !b.Complete:
-			found.doubtf(cutShort)
+		case b.lacks(o.buyer):
+			found.doubtf("%s", b.whyLacking())
+		case b.fromEarlierMerge(o, unexplained):
+			found.doubtf("no request explains %s, unless the late buyers of an earlier merge do; if there was one, see its folder", plural(unexplained, "order"))
 		case o.buyer == nobody && !b.Roster.Anonymous:
 			found.prove(b.orderCase(o, "belongs to a user who is not among the buyers"))
 		default:

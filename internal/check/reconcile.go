@@ -36,7 +36,7 @@ func countsReconcile(b *books) Result {
 // orStockAgainstReplies uses what is left without an orders probe: the units gone from a store must cover the wins,
 // and the wins and the requests in doubt must cover the units gone. That can refute the invariant, but not prove it.
 func (b *books) orStockAgainstReplies(skip Result) Result {
-	if b.audit.Orders != nil || !b.audit.Settled || !b.Complete || b.anyCancelAsked || b.expiry(0) != never {
+	if b.audit.Orders != nil || !b.audit.Settled || b.lacksAny() || b.anyCancelAsked || b.expiry(0) != never {
 		return skip
 	}
 	var least, most int64

@@ -10,7 +10,7 @@ import (
 
 // releasable is the first moment at which the target could rightly have cancelled the promise, or never.
 func (b *books) releasable(p *promise) time.Duration {
-	if !b.Complete && p.order != nil && p.order.State == history.Cancelled {
+	if b.lacks(p.buyer) && p.order != nil && p.order.State == history.Cancelled {
 		return p.told // the request to cancel may be in the lost part of the history
 	}
 	at := never
@@ -18,7 +18,7 @@ func (b *books) releasable(p *promise) time.Duration {
 		at = b.expiry(p.sent)
 	}
 	if p.order != nil {
-		if seen, ok := b.audit.CancelledBy[*p.order.Order]; ok && seen < at {
+		if seen, ok := b.audit.CancelledBy[*p.order.Order]; ok && seen+b.skewAt(seen) < at {
 			at = never // it was cancelled too early, and waiting has not mended that
 		}
 	}
@@ -37,7 +37,7 @@ func (b *books) perhapsReleasable(p *promise) time.Duration {
 }
 
 func (b *books) expiry(sent time.Duration) time.Duration {
-	if due := sent + b.Run.Sale.PayWithin; b.Run.Sale.PayWithin > 0 && due <= b.end {
+	if due := sent + b.Run.Sale.PayWithin; b.Run.Sale.PayWithin > 0 && due <= b.end+b.skewBetween(sent, b.end) {
 		return due
 	}
 	return never
@@ -48,6 +48,8 @@ func (b *books) mayBeReleased(o *order) bool {
 	switch {
 	case o.State != "":
 		return false
+	case b.mayHideCancellation(o.buyer):
+		return true
 	case o.guessed:
 		return b.expiry(0) != never || b.anyCancelAsked
 	case o.promise != nil:

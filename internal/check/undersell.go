@@ -25,7 +25,7 @@ func noUndersell(b *books) Result {
 		return unknown("units are left if any order expired or was cancelled; add a state column")
 	case left <= 0 || b.Late.Units <= 0:
 		return held("")
-	case !b.Complete:
+	case b.lacksAny():
 		return unknown("the history is cut short, so late buyers' requests may be missing")
 	}
 

@@ -3,6 +3,8 @@ package check
 import (
 	"fmt"
 	"time"
+
+	"seckillctl/internal/history"
 )
 
 // ClockTolerance is how far the target's clock may differ from the generator's.
@@ -13,14 +15,17 @@ func saleWindow(b *books) Result {
 	if b.Clock.Opens == nil && b.Clock.Closes == nil {
 		return skipped("the sale has no opening or closing time")
 	}
+	if b.skewAt(0) == history.UnknownSkew {
+		return unknown("the shards' clocks could not be compared")
+	}
 	var found evidence
 	for _, p := range b.promises {
 		switch {
 		case b.beforeOpening(p.answered):
 			found.prove(p.asCase(fmt.Sprintf("was answered %s before the opening", (*b.Clock.Opens - p.answered).Round(time.Millisecond))))
 		case !b.afterClose(p.sent):
-		case !b.Complete:
-			found.doubtf(cutShort)
+		case b.lacks(p.buyer):
+			found.doubtf("%s", b.whyLacking())
 		case p.repeat:
 			found.doubtf("buyer %s was told won after the close, which may be a repeat; capture the order id", b.Roster.Name(p.buyer))
 		default:
@@ -28,15 +33,16 @@ func saleWindow(b *books) Result {
 		}
 	}
 	for i := range b.orders {
-		if o := &b.orders[i]; o.outside && !b.Complete {
-			found.doubtf(cutShort)
+		if o := &b.orders[i]; o.outside && b.lacks(o.buyer) {
+			found.doubtf("%s", b.whyLacking())
 		} else if o.outside {
 			found.prove(b.orderCase(o, "only a request outside the window can have made this order"))
 		}
 	}
-	result := found.result("%s from outside the window, beyond a tolerance of %s", plural(found.count, "order"), ClockTolerance)
+	tolerance := b.toleranceAt(0).Round(time.Millisecond)
+	result := found.result("%s from outside the window, beyond a tolerance of %s", plural(found.count, "order"), tolerance)
 	if result.Status == Held {
-		result.Note = fmt.Sprintf("within a clock tolerance of %s", ClockTolerance)
+		result.Note = fmt.Sprintf("within a clock tolerance of %s", tolerance)
 		if b.Clock.Opens != nil && !b.triedEarly {
 			result.Note += "; no buyer was told closed before the opening, so it may be untested"
 		}
@@ -47,18 +53,20 @@ func saleWindow(b *books) Result {
 	return b.orRepliesAlone(result)
 }
 
+func (b *books) toleranceAt(at time.Duration) time.Duration { return ClockTolerance + b.skewAt(at) }
+
 func (b *books) beforeOpening(at time.Duration) bool {
-	return b.Clock.Opens != nil && at < *b.Clock.Opens-ClockTolerance
+	return b.Clock.Opens != nil && at < *b.Clock.Opens-b.toleranceAt(at)
 }
 
 func (b *books) afterClose(at time.Duration) bool {
-	return b.Clock.Closes != nil && at > *b.Clock.Closes+ClockTolerance
+	return b.Clock.Closes != nil && at > *b.Clock.Closes+b.toleranceAt(at)
 }
 
 func (b *books) mayBeClosed(at time.Duration) bool {
-	return b.Clock.Closes != nil && at >= *b.Clock.Closes-ClockTolerance
+	return b.Clock.Closes != nil && at >= *b.Clock.Closes-b.toleranceAt(at)
 }
 
 func (b *books) surelyOpen(from, to time.Duration) bool {
-	return (b.Clock.Opens == nil || from > *b.Clock.Opens+ClockTolerance) && !b.mayBeClosed(to)
+	return (b.Clock.Opens == nil || from > *b.Clock.Opens+b.toleranceAt(from)) && !b.mayBeClosed(to)
 }

@@ -13,6 +13,8 @@ type History struct {
 	Faults    []Fault
 	Generator *Generator // nil if the load never ended
 	Late      *LateSale  // nil if the run never came to the late buyers
+	Shard     *Shard     // nil unless this is one shard of several
+	Merge     *Merge     // nil unless it was joined from shards
 	Diagnosis []Metric
 	Doubts    []string
 	Complete  bool // false if the file was cut short
@@ -32,6 +34,8 @@ type Event struct {
 	Fault     *Fault     `json:"fault,omitempty"`
 	Generator *Generator `json:"generator,omitempty"`
 	Late      *LateSale  `json:"late,omitempty"`
+	Shard     *Shard     `json:"shard,omitempty"`
+	Merge     *Merge     `json:"merge,omitempty"`
 	Diagnosis []Metric   `json:"diagnosis,omitempty"`
 	Doubt     string     `json:"doubt,omitempty"` // a reason why the run cannot pass, such as an interrupt
 	End       *End       `json:"end,omitempty"`
@@ -153,6 +157,10 @@ func (h *History) apply(event Event) {
 		h.Generator = event.Generator
 	case event.Late != nil:
 		h.Late = event.Late
+	case event.Shard != nil:
+		h.Shard = event.Shard
+	case event.Merge != nil:
+		h.Merge = event.Merge
 	case event.Doubt != "":
 		h.Doubts = append(h.Doubts, event.Doubt)
 	}

@@ -42,6 +42,9 @@ func Open(path string) (*History, error) {
 	if h.Roster.Count < 0 || h.Roster.Count > maxRecord/64 || (h.Roster.Names != nil && len(h.Roster.Names) != h.Roster.Count) {
 		return nil, fmt.Errorf("%s is %w: its list of buyers is not whole", path, ErrDamaged)
 	}
+	if !h.hasSoundShards() {
+		return nil, fmt.Errorf("%s is %w: its shards do not add up", path, ErrDamaged)
+	}
 	slices.SortStableFunc(h.Faults, func(a, b Fault) int { return cmp.Compare(a.Start, b.Start) })
 	h.Requests = func(visit func(*Request)) error {
 		var request Request

@@ -39,6 +39,8 @@ type Figures struct {
 	PayLinks                 FollowUps
 	LatePays, LatePayLinks   FollowUps // of those who pay at the deadline, and in neither of the above
 	StillQueued              int64     // buys, late ones too, whose final outcome is queued
+
+	came []bool // by buyer
 }
 
 // FollowUps counts payments, their links, or cancellations.
@@ -151,7 +153,12 @@ func (f *Figures) addLate(r *history.Request) {
 func (f *Figures) addBuy(r *history.Request) {
 	f.Stages[r.Stage].add(r)
 	f.Series.add(r)
-	f.Buyers = max(f.Buyers, r.Buyer+1) // they come in the roster's order
+	if r.Buyer >= len(f.came) {
+		f.came = append(f.came, make([]bool, r.Buyer+1-len(f.came))...)
+	}
+	if !f.came[r.Buyer] {
+		f.came[r.Buyer], f.Buyers = true, f.Buyers+1
+	}
 	if r.Outcome.IsError() {
 		f.Causes[r.Cause]++
 	}

@@ -35,6 +35,9 @@ type Series struct {
 
 // span is how long the run was watched.
 func span(h *history.History, stages []scenarios.Stage) (end time.Duration) {
+	if h.Merge != nil {
+		return h.Merge.Ended // the merge may come hours later, and would squeeze the load out of the charts
+	}
 	if h.Generator != nil {
 		end = h.Generator.Ended
 	}
