@@ -45,6 +45,9 @@ func analyse(e evidence) (*analysis, error) {
 		Interrupted: true, Scheduled: a.figures.Total.Scheduled(), Ended: a.figures.Total.LastAnswered,
 	})
 	a.rate, a.stageRates = a.figures.Rates(e.scenario.Load, a.generator.Ended)
+	if e.Shard != nil {
+		a.scaleToShard()
+	}
 	a.flow = measure.FollowOrders(a.findings.Wins, e.Samples, e.audit)
 	return a, nil
 }
@@ -61,7 +64,7 @@ func (a *analysis) report() *Report {
 	total := &a.figures.Total
 	r := &Report{
 		FormatVersion: FormatVersion,
-		Run:           a.runInfo(), Load: a.loadFigures(), Outcomes: outcomeCounts(total),
+		Run:           a.runInfo(), Merge: a.mergeInfo(), Load: a.loadFigures(), Outcomes: outcomeCounts(total),
 		Latency: summarise(total.AllLatency()), LatencyByOutcome: latencyByOutcome(total),
 		ServiceTime: summarise(a.figures.Service), SendLag: summarise(a.figures.SendLag),
 		Routes: a.routes(), Crowds: a.crowds(), Diagnosis: a.diagnosis(),
@@ -72,6 +75,10 @@ func (a *analysis) report() *Report {
 	}
 	if a.Late != nil {
 		r.LateBuyers.Cap = a.Late.Cap
+	}
+	if a.Shard != nil {
+		a.asShard(r)
+		return r
 	}
 	r.Thresholds = a.thresholds(r)
 	r.Verdict, r.Reasons = a.verdict(r)

@@ -55,6 +55,9 @@ func Reaudit(dir string, read func(scenarios.Scenario, string) (history.Audit, e
 	if err != nil {
 		return nil, err
 	}
+	if e.Shard != nil {
+		return nil, refuseShard(dir, e.Shard)
+	}
 	earlier := e.audit
 	if e.audit, err = read(e.scenario, e.Run.ID); err != nil {
 		return nil, err

@@ -27,6 +27,8 @@ type Report struct {
 	Reasons       []string `json:"reasons" jsonschema:"why, failures first"`
 
 	Run              runInfo            `json:"run"`
+	Shard            *shardInfo         `json:"shard,omitempty" jsonschema:"only for one shard of several, whose verdict is always inconclusive"`
+	Merge            *mergeInfo         `json:"merge,omitempty" jsonschema:"only for a run that was joined from shards"`
 	Load             loadFigures        `json:"load" jsonschema:"the people's scheduled buys"`
 	Outcomes         map[string]int64   `json:"outcomes" jsonschema:"the scheduled buys that were sent, by their first reply"`
 	Latency          latency            `json:"latency_ms" jsonschema:"from the scheduled time to the first reply"`

@@ -33,6 +33,11 @@ func (a *analysis) settings() map[string]string {
 		// These are empty where the run has no such thing, which is also how a report that lacks them reads.
 		"journey": "", "bot crowd": "", "server setup": "",
 	}
+	if a.Shard != nil {
+		all["client"] += fmt.Sprint(", as shard ", a.Shard.Part)
+	} else if a.Merge != nil {
+		all["client"] += fmt.Sprintf(", on each of %d shards", len(a.Merge.Shards))
+	}
 	if s.AwaitsExpiry() {
 		all["sale"] += fmt.Sprintf(", %s to pay", s.Sale.PayWithin)
 	}

@@ -27,13 +27,31 @@ func (p *page) section(label string, lines ...string) {
 	}
 }
 
-func writeText(r *Report, w io.Writer) error {
-	var p page
-	fmt.Fprintf(&p, "%s  %s\n", strings.ToUpper(string(r.Verdict)), printable(r.subject()))
+func (p *page) head(word string, r *Report) {
+	fmt.Fprintf(p, "%s  %s\n", word, printable(r.subject()))
 	for _, reason := range r.Reasons {
-		fmt.Fprintf(&p, "  %s\n", printable(reason))
+		fmt.Fprintf(p, "  %s\n", printable(reason))
 	}
 	p.WriteByte('\n')
+}
+
+// writeShardText shows what one shard knows, which is its load.
+func writeShardText(r *Report, w io.Writer) error {
+	var p page
+	p.head("SHARD", r)
+	p.section("Errors", each(r.Errors[:min(len(r.Errors), textErrors)], errorGroup.String)...)
+	p.section("Load", r.loadLines()...)
+	p.section("Latency", r.latencyLines()...)
+	_, err := p.WriteTo(w)
+	return err
+}
+
+func writeText(r *Report, w io.Writer) error {
+	if r.Shard != nil {
+		return writeShardText(r, w)
+	}
+	var p page
+	p.head(strings.ToUpper(string(r.Verdict)), r)
 	if r.Run.Emulated {
 		p.section("Note", emulatedWarning)
 	}

@@ -95,6 +95,8 @@ func (s scope) conclude(id string, limit fmt.Stringer, found reading) threshold 
 		t.Status, t.Note = idle, found.idle
 	case s.generator.Interrupted || !s.Complete:
 		t.Status, t.Note = unjudged, "the load did not run to its end"
+	case !s.shardsInStep():
+		t.Status, t.Note = unjudged, "the shards did not all send their parts in step"
 	case found.lacking != "":
 		t.Status, t.Actual, t.Note = unjudged, "", found.lacking
 	case found.within:

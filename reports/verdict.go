@@ -29,7 +29,7 @@ func (a *analysis) verdict(r *Report) (Verdict, []string) {
 			unknowns = append(unknowns, fmt.Sprintf("%s cannot be judged: %s", t.ID, t.Note))
 		}
 	}
-	doubts := slices.Concat(a.Doubts, a.doubtsAboutEvidence(), a.doubtsAboutLoad(r), a.doubtsAboutViews(), a.doubtsAboutBots(),
+	doubts := slices.Concat(a.Doubts, a.doubtsAboutShards(), a.doubtsAboutEvidence(), a.doubtsAboutLoad(r), a.doubtsAboutViews(), a.doubtsAboutBots(),
 		a.doubtsAboutFollowUps(), a.doubtsAboutStock(r), doubtsAboutFaults(r, len(a.scenario.Faults)))
 	switch {
 	case failures != nil:
@@ -89,7 +89,7 @@ func (a *analysis) doubtsAboutLoad(r *Report) (doubts []string) {
 		doubts = append(doubts, "nobody won, so the sale was never put to the test")
 	}
 	// Where min_rate is judged, it speaks for the rate.
-	if a.scenario.Thresholds.MinRate == nil && a.minRate() == 0 && !a.generator.Interrupted &&
+	if a.scenario.Thresholds.MinRate == nil && a.minRate() == 0 && !a.generator.Interrupted && a.shardsInStep() &&
 		r.Load.Bottleneck == string(measure.Generator) && a.rate.Target > 0 && a.rate.Percent() < measure.RateHeld {
 		doubts = append(doubts, "the generator could not hold the rate: "+r.Load.BottleneckNote)
 	}

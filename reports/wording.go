@@ -17,6 +17,9 @@ const emulatedWarning = "Redis was emulated (miniredis), so the timings mean not
 
 func (r *Report) subject() string {
 	subject := r.Run.Scenario + " on " + cmp.Or(r.Run.Target, r.Run.Strategy)
+	if r.Shard != nil {
+		subject += fmt.Sprintf(", shard %d/%d", r.Shard.Index, r.Shard.Count)
+	}
 	if r.Run.Work > 0 {
 		subject += fmt.Sprintf(", with %s of work per win", r.Run.Work)
 	}
@@ -81,6 +84,7 @@ func (r *Report) loadLines() []string {
 	} else {
 		lines = append(lines, fmt.Sprintf("bottleneck: the %s (%s)", l.Bottleneck, l.BottleneckNote))
 	}
+	lines = append(lines, r.mergeLines()...)
 	if late := r.LateBuyers; late.Requests > 0 {
 		lines = append(lines, fmt.Sprintf("late buyers: %s requests, %s won (cap %s buyers)", comma(late.Requests), comma(late.Won), comma(late.Cap)))
 	}

@@ -18,19 +18,27 @@ func newReportCommand() *cobra.Command {
 	var view reportFlags
 	var user, baseline string
 	var recheck bool
+	var merge mergeFlags
 	tolerance := defaultTolerance
 	cmd := &cobra.Command{
-		Use:   "report [RUN_DIR]",
-		Short: "Show a stored run",
+		Use:   "report [RUN_DIR | --merge RUN_DIR...]",
+		Short: "Show a stored run, or merge the shards of one",
 		Long: `Show a stored run, by default runs/latest, from its folder alone. The folder is never changed.
 The exit code is that of the run, or 1 if it is worse than --baseline by more than --tolerance.
-The folder of a comparison shows its table.`,
+The folder of a comparison shows its table.
+
+With --merge, join the folders that the shards of one run wrote into a new run folder. That audits the
+live stores, sends the late buyers and runs teardown, so do it once, after the last shard has ended.`,
 		Example: `  seckillctl report -o report.html
   seckillctl report --format markdown >> "$GITHUB_STEP_SUMMARY"
   seckillctl report --user 4711
-  seckillctl report --baseline runs/last-release --tolerance 10%`,
-		Args: cobra.MaximumNArgs(1),
+  seckillctl report --baseline runs/last-release --tolerance 10%
+  seckillctl report --merge shard-0 shard-1 shard-2 --target shop.yaml`,
+		Args: merge.checkArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if merge.merge {
+				return merge.run(cmd, args, &view)
+			}
 			dir, open := append(args, runfolder.Latest)[0], reports.Open
 			if err := view.validate(cmd, dir); err != nil {
 				return err
@@ -71,5 +79,6 @@ The folder of a comparison shows its table.`,
 	cmd.Flags().StringVar(&baseline, "baseline", "", "compare with the run in this `folder`")
 	cmd.Flags().TextVar(&tolerance, "tolerance", defaultTolerance, "`share` by which a figure may be worse than in the baseline")
 	cmd.MarkFlagsMutuallyExclusive("user", "baseline")
+	merge.add(cmd)
 	return cmd
 }

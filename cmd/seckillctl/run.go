@@ -24,9 +24,21 @@ func (f *targetFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringSliceVar(&f.allowedHosts, "allow-host", nil, "`host` that may get requests although it is not loopback")
 }
 
+// words writes the flags as they would be typed.
+func (f *targetFlags) words() (words []string) {
+	if f.target != "" {
+		words = []string{"--target", f.target}
+	}
+	for _, host := range f.allowedHosts {
+		words = append(words, "--allow-host", host)
+	}
+	return words
+}
+
 // rehearsalFlags are the flags of a rehearsal that are not keys of its scenario.
 type rehearsalFlags struct {
 	targetFlags
+	start  startFlags
 	out    string
 	faults []string
 }
@@ -41,7 +53,8 @@ Flags override the scenario.`,
 		Example: `  seckillctl run
   seckillctl run last-ten --strategy redis-get-decr
   seckillctl run my-sale.yaml --qps 2000 --duration 30s --servers 2
-  seckillctl run --target shop.yaml --qps 500 --users 5000`,
+  seckillctl run --target shop.yaml --qps 500 --users 5000
+  seckillctl run --target shop.yaml --shard 0/3 --start-at 2030-01-01T12:00:00Z --out shard-0`,
 	}
 	asRehearsal(cmd, "flash-sale")
 	return cmd
@@ -52,16 +65,23 @@ func asRehearsal(cmd *cobra.Command, defaultScenario string) *rehearsalFlags {
 	var flags rehearsalFlags
 	addOverrides(cmd)
 	flags.add(cmd)
+	flags.start.add(cmd)
 	cmd.Flags().StringVar(&flags.out, "out", "", "the run `folder` (default runs/TIME-SCENARIO)")
 	cmd.Args = cobra.MaximumNArgs(1)
 	cmd.ValidArgsFunction = cobra.FixedCompletions(scenarios.Names(), cobra.ShellCompDirectiveDefault)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := flags.requireCompanions(cmd); err != nil {
+			return err
+		}
 		plan, err := makePlan(cmd, append(args, defaultScenario)[0], flags)
 		if err != nil {
 			return err
 		}
 		if plan.Target != nil {
 			defer plan.Target.Close()
+		}
+		if err := flags.schedule(cmd, &plan); err != nil {
+			return err
 		}
 		return rehearse(cmd, plan, flags)
 	}
@@ -80,6 +100,10 @@ func rehearse(cmd *cobra.Command, plan rehearsal.Plan, flags rehearsalFlags) (er
 	if err := report.Render(cmd.OutOrStdout(), "text"); err != nil {
 		return cannotRun(err)
 	}
+	if report.ShardDone() { // a batch job must see it complete; the verdict is the merge's
+		fmt.Fprintf(cmd.ErrOrStderr(), "\nThis shard's folder: %s\n", plan.Folder.Dir)
+		return nil
+	}
 	fmt.Fprintf(cmd.ErrOrStderr(), "\nCharts and cases: %s\n", plan.Folder.Path(runfolder.HTML))
 	return exitWith(report.Verdict)
 }
@@ -97,14 +121,12 @@ func repeatCommand(cmd *cobra.Command, folder runfolder.Folder, flags rehearsalF
 	if cmd.Name() == "compare" { // one of its runs is repeated alone
 		words[1] = "run"
 	}
-	if flags.target != "" {
-		words = append(words, "--target", flags.target)
-		if stock := cmd.Flag("stock"); stock.Changed { // or the target file's would replace it
-			words = append(words, "--stock", stock.Value.String())
-		}
+	words = append(words, flags.words()...)
+	if stock := cmd.Flag("stock"); flags.target != "" && stock.Changed { // or the target file's would replace it
+		words = append(words, "--stock", stock.Value.String())
 	}
-	for _, host := range flags.allowedHosts {
-		words = append(words, "--allow-host", host)
+	if flags.start.shard != "" {
+		words = append(words, "--shard", flags.start.shard, "--start-at", "TIME")
 	}
 	return shellescape.QuoteCommand(words)
 }

@@ -17,7 +17,7 @@ func botConnections(bots scenarios.Bots) int { return min(max(bots.QPS/10, 2), 3
 
 func (g *Generator) newBots() (senders []*sender) {
 	bots := g.schedule.Crowd.Bots
-	for i := range bots.Clients * botConnections(bots) {
+	for i := range len(g.schedule.botClients()) * botConnections(bots) {
 		senders = append(senders, g.newSender(i))
 	}
 	return senders
@@ -26,9 +26,9 @@ func (g *Generator) newBots() (senders []*sender) {
 // startBots has each of a client's connections take its next buy, and send it when it is due.
 func (g *Generator) startBots(ctx context.Context, running *sync.WaitGroup) {
 	bots, end := g.schedule.Crowd.Bots, g.schedule.Length()
-	taken := make([]atomic.Int64, bots.Clients)
+	clients, taken := g.schedule.botClients(), make([]atomic.Int64, bots.Clients)
 	for i, s := range g.bots {
-		client := i / botConnections(bots)
+		client := clients[i/botConnections(bots)]
 		running.Go(func() {
 			for {
 				j := g.schedule.botJob(client, taken[client].Add(1)-1)
@@ -42,6 +42,14 @@ func (g *Generator) startBots(ctx context.Context, running *sync.WaitGroup) {
 			}
 		})
 	}
+}
+
+// botClients lists the part's own.
+func (s schedule) botClients() (clients []int) {
+	for client := s.part.Index; client < s.Crowd.Bots.Clients; client += s.part.Count {
+		clients = append(clients, client)
+	}
+	return clients
 }
 
 // botJob is the k-th buy of a client. The clients take turns, so that together they send evenly.

@@ -45,9 +45,10 @@ type Generator struct {
 }
 
 // New prepares a generator for a target whose users have been read, and that has every step which the scenario needs.
-func New(scenario scenarios.Scenario, t *target.Target, writer *history.Writer, runID string) *Generator {
+// It sends one part of the load, and there must be a person for each part.
+func New(scenario scenarios.Scenario, part history.Part, t *target.Target, writer *history.Writer, runID string) *Generator {
 	g := &Generator{
-		Meter: newMeter(), schedule: schedule{scenario, t.Users.People()},
+		Meter: newMeter(), schedule: schedule{scenario, t.Users.People(), part},
 		target: t, history: writer, runID: runID,
 	}
 	for buyer := t.Users.Crowd; buyer < t.Users.Roster.Count; buyer++ {

@@ -65,7 +65,7 @@ func newRig(t *testing.T, scenario scenarios.Scenario, url string, moreKeys ...s
 	writer, err := history.NewWriter(file, func(err error) { t.Error(err) })
 	must(t, err)
 	writer.Note(history.Event{Roster: &service.Users.Roster})
-	r := &rig{New(scenario, service, writer, "run"), t, file.Name()}
+	r := &rig{New(scenario, history.Whole, service, writer, "run"), t, file.Name()}
 	must(t, r.Dial(t.Context()))
 	return r
 }

@@ -13,6 +13,12 @@ const (
 	widestWave = 32
 )
 
+// Resume stands in for Run where shards sent the load. nextSeq is above the number of any person's buy.
+func (g *Generator) Resume(clock history.Clock, nextSeq int64) {
+	g.clock = clock
+	g.nextSeq.Store(nextSeq)
+}
+
 // LateBuyers has fresh buyers ask for one unit each until units are gone, they have been turned away for longer than
 // patience, or none is left. It reports whether it stopped because the units seemed gone.
 //

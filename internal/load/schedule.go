@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"seckillctl/internal/history"
 	"seckillctl/scenarios"
 )
 
@@ -24,9 +25,11 @@ type job struct {
 type schedule struct {
 	scenarios.Scenario
 	buyers int // the people; the bots' accounts follow them
+	part   history.Part
 }
 
-// jobs yields every scheduled buy in order. A buyer's clicks are neighbours and fall due together.
+// jobs yields the part's scheduled buys in order. A buyer's clicks are neighbours and fall due together.
+// A buy has the same number, buyer and time however many parts there are.
 func (s schedule) jobs() iter.Seq[job] {
 	return func(yield func(job) bool) {
 		var seq, turns int64
@@ -34,10 +37,18 @@ func (s schedule) jobs() iter.Seq[job] {
 		clicks := int64(s.Crowd.Clicks)
 		for i, stage := range s.Load {
 			count, timeout := stage.Requests(), cmp.Or(stage.Timeout, s.Client.Timeout).Std()
-			for k := range count {
-				buyer := int((turns + k/clicks) % int64(s.buyers))
-				if !yield(job{seq + k, i, buyer, start + offset(stage, k-k%clicks), timeout, false}) {
-					return
+			for turn := int64(0); ; turn++ {
+				skipped, buyer := s.nextOwn(int((turns + turn) % int64(s.buyers)))
+				turn += int64(skipped)
+				first := turn * clicks
+				if first >= count {
+					break
+				}
+				due := start + offset(stage, first)
+				for k := first; k < min(first+clicks, count); k++ {
+					if !yield(job{seq + k, i, buyer, due, timeout, false}) {
+						return
+					}
 				}
 			}
 			seq, turns, start = seq+count, turns+(count+clicks-1)/clicks, start+stage.For.Std()
@@ -45,10 +56,28 @@ func (s schedule) jobs() iter.Seq[job] {
 	}
 }
 
-// closedLoopJob is the seq-th buy of a stage that has no schedule.
-func (s schedule) closedLoopJob(seq int64, now time.Duration) job {
-	buyer := int(seq / int64(s.Crowd.Clicks) % int64(s.buyers))
-	return job{seq: seq, buyer: buyer, due: now, timeout: cmp.Or(s.Load[0].Timeout, s.Client.Timeout).Std()}
+// nextOwn finds the part's first person from this one on, going round, and how many it passed over.
+func (s schedule) nextOwn(from int) (skipped, buyer int) {
+	if s.part.Count == 1 {
+		return 0, from
+	}
+	skipped = (s.part.Index - from%s.part.Count + s.part.Count) % s.part.Count
+	if from+skipped >= s.buyers {
+		return s.buyers - from + s.part.Index, s.part.Index
+	}
+	return skipped, from + skipped
+}
+
+// closedLoopJob is the part's n-th buy of a stage that has no schedule.
+func (s schedule) closedLoopJob(n int64, now time.Duration) job {
+	index, parts := int64(s.part.Index), int64(s.part.Count)
+	turn := n / int64(s.Crowd.Clicks)
+	own := int64(s.buyers)
+	if parts > 1 {
+		own = (own - index + parts - 1) / parts
+	}
+	buyer := int(index + turn%own*parts)
+	return job{seq: n*parts + index, buyer: buyer, due: now, timeout: cmp.Or(s.Load[0].Timeout, s.Client.Timeout).Std()}
 }
 
 // offset is when the k-th request of a stage falls due. A rate that starts at r and grows by a each second has sent

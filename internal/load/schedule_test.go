@@ -6,11 +6,12 @@ import (
 	"testing"
 	"time"
 
+	"seckillctl/internal/history"
 	"seckillctl/scenarios"
 )
 
 func scheduleOf(buyers, clicks int, stages ...scenarios.Stage) schedule {
-	s := schedule{scenarios.Default(), buyers}
+	s := schedule{scenarios.Default(), buyers, history.Whole}
 	s.Load, s.Crowd.Clicks = stages, clicks
 	return s
 }

@@ -49,18 +49,24 @@ func CommandEnv(scenario scenarios.Scenario, runID string, loadStart time.Time) 
 
 func (r *rehearsal) setUpOwnTarget(ctx context.Context) error {
 	r.Display.Phase("start", 0, func() string { return r.Target.Path })
-	if sale := r.Scenario.Sale; r.Target.HasSetup() && sale.Opens+sale.Closes > 0 {
+	r.loadStart = r.StartAt
+	if sale := r.Scenario.Sale; r.StartAt.IsZero() && r.Target.HasSetup() && sale.Opens+sale.Closes > 0 {
 		r.loadStart = time.Now().Add(windowLead)
 	}
 	r.Target.CommandEnv = CommandEnv(r.Scenario, r.id, r.loadStart)
 	r.victim = ownFaults{r.Target}
+	if r.Shard != nil {
+		return r.setUpShard(ctx)
+	}
 	return r.Target.SetUp(ctx)
 }
 
 // tearDownOwnTarget runs after the audit, so a failure is told but cannot touch the verdict.
 func (r *rehearsal) tearDownOwnTarget(ctx context.Context) error {
-	if err := r.Target.Teardown.Run(context.WithoutCancel(ctx)); err != nil {
-		r.Display.Say("%v", err)
+	if !r.keepSale {
+		if err := r.Target.Teardown.Run(context.WithoutCancel(ctx)); err != nil {
+			r.Display.Say("%v", err)
+		}
 	}
 	return r.Target.WriteLogs(r.Folder.Logs())
 }

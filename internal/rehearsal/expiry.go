@@ -13,7 +13,7 @@ import (
 const expiryLookEvery = 500 * time.Millisecond
 
 func (r *rehearsal) watchesExpiry() bool {
-	return r.Scenario.AwaitsExpiry() && r.Target.Probes.Orders != nil
+	return r.leads() && r.Scenario.AwaitsExpiry() && r.Target.Probes.Orders != nil
 }
 
 // watchCancellations notes when each order is first seen cancelled, until stop returns the notes. By the audit every
@@ -39,8 +39,7 @@ func (r *rehearsal) watchCancellations(ctx context.Context) (stop func() history
 
 // awaitExpiry lets the time to pay run out for the load's last order, and then the service act on it,
 // so that the audit sees what expiry does.
-func (r *rehearsal) awaitExpiry(ctx context.Context) {
-	last := r.generator.Meter.LastOrder()
+func (r *rehearsal) awaitExpiry(ctx context.Context, last time.Duration) {
 	if !r.watchesExpiry() || last == 0 || ctx.Err() != nil {
 		return
 	}

@@ -9,6 +9,9 @@ import (
 
 // startFaults sets the scenario's faults going. The function that it returns waits until all are healed.
 func (r *rehearsal) startFaults(ctx context.Context) (wait func()) {
+	if !r.leads() {
+		return func() {}
+	}
 	run := chaos.Run{
 		Victim: r.victim, Clock: r.clock, Patience: r.Scenario.Settle.Timeout.Std(), Say: r.Display.Say, Wins: r.generator.Meter.Won,
 		Record: func(fault history.Fault) { r.history.Note(history.Event{Fault: &fault}) },

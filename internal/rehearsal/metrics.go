@@ -18,7 +18,7 @@ const (
 // watchMetrics scrapes the server's metrics now, and until stop, which scrapes them once more and records what they said.
 func (r *rehearsal) watchMetrics(ctx context.Context) (stop func()) {
 	metrics := r.Target.Metrics
-	if metrics == nil {
+	if metrics == nil || !r.leads() {
 		return func() {}
 	}
 	d := newDiagnosis(metrics.Addresses())

@@ -15,6 +15,7 @@ import (
 	"seckillctl/internal/load"
 	"seckillctl/internal/progress"
 	"seckillctl/internal/runfolder"
+	"seckillctl/internal/shards"
 	"seckillctl/internal/target"
 	"seckillctl/reports"
 	"seckillctl/scenarios"
@@ -30,6 +31,9 @@ type Plan struct {
 	Repeat     string // the command that repeats the run
 	Version    string
 	Display    *progress.Display
+
+	StartAt time.Time      // zero starts the load as soon as all is ready
+	Shard   *history.Shard // nil sends the whole load; otherwise Target and StartAt are set
 }
 
 type rehearsal struct {
@@ -40,26 +44,39 @@ type rehearsal struct {
 	stack     *stack.Stack
 	bundled   *chaos.Bundled
 	victim    chaos.Victim
-	loadStart time.Time // as told to the target; zero if it was told nothing
+	loadStart time.Time // as the user chose it, or as told to the target; zero if neither
 	generator *load.Generator
 	clock     history.Clock
 	stores    storeWatch
+	joined    *shards.Joined // only in a merge
+	keepSale  bool           // teardown is left to a merge
 }
 
 // Run rehearses, and leaves the evidence and the report in the plan's folder. Cancelling ctx makes the run
 // inconclusive. An error means that something outside the sale went wrong, and then there is no verdict to trust.
 func Run(ctx context.Context, plan Plan) (*reports.Report, error) {
+	r := &rehearsal{Plan: plan, id: strings.ToLower(rand.Text()[:10])}
+	if plan.Shard != nil {
+		r.id, r.keepSale = shards.RunID(plan.Scenario.Name, plan.Shard.Count, plan.StartAt), true
+	}
+	return r.record(ctx, r.perform)
+}
+
+// record keeps the history of the steps, and then judges it.
+func (r *rehearsal) record(ctx context.Context, steps func(context.Context) error) (*reports.Report, error) {
 	interruptible := ctx
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
-	r := &rehearsal{Plan: plan, id: strings.ToLower(rand.Text()[:10]), abort: abort}
+	r.abort = abort
 	var err error
-	if r.history, err = plan.Folder.Begin(plan.Scenario, abort); err != nil {
+	if r.history, err = r.Folder.Begin(r.Scenario, abort); err != nil {
 		return nil, err
 	}
 
-	failure := cmp.Or(r.perform(ctx), context.Cause(ctx))
-	r.Display.Phase("check", 0, func() string { return "stopping and checking the books" })
+	failure := cmp.Or(steps(ctx), context.Cause(ctx))
+	if r.Shard == nil {
+		r.Display.Phase("check", 0, func() string { return "stopping and checking the books" })
+	}
 	failure = cmp.Or(failure, r.tearDown(ctx))
 	if interruptible.Err() != nil {
 		failure = nil
@@ -70,20 +87,23 @@ func Run(ctx context.Context, plan Plan) (*reports.Report, error) {
 	if err := r.history.Close(); err != nil {
 		return nil, err
 	}
-	report, err := reports.Recheck(plan.Folder.Dir)
+	report, err := reports.Recheck(r.Folder.Dir)
 	if err == nil {
-		err = report.Save(plan.Folder.Dir)
+		err = report.Save(r.Folder.Dir)
 	}
 	return report, errors.Join(failure, err)
 }
 
 func (r *rehearsal) perform(ctx context.Context) error {
+	r.noteShard()
 	if err := r.setUp(ctx); err != nil {
 		return err
 	}
 	stopScraping := r.watchMetrics(ctx)
 	defer stopScraping()
-	r.startClock(ctx)
+	if r.startClock(ctx); r.clock.Now() < 0 {
+		return nil // a shard was interrupted, and has no time to record anything at
+	}
 	stopSampling := r.sampleStores(ctx)
 	defer stopSampling()
 	cancellationsSeen := r.watchCancellations(ctx)
@@ -93,7 +113,11 @@ func (r *rehearsal) perform(ctx context.Context) error {
 	r.generator.Run(ctx, r.clock)
 	awaitHealing()
 	r.followUp(ctx)
-	r.awaitExpiry(ctx)
+	if r.Shard != nil {
+		r.endShard(ctx, cancellationsSeen)
+		return nil
+	}
+	r.awaitExpiry(ctx, r.generator.Meter.LastOrder())
 	cancelledBy := cancellationsSeen()
 
 	audit := r.settle(ctx)

@@ -43,11 +43,13 @@ func (r *rehearsal) sampleStores(ctx context.Context) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var sampling sync.WaitGroup
 	follow := func(gauge *target.Gauge, asSample func(int64) history.Sample) {
-		if gauge != nil {
+		if gauge != nil && r.leads() {
 			sampling.Go(func() { r.follow(ctx, gauge, asSample) })
 		}
 	}
-	sampling.Go(func() { r.watchUsage(ctx) })
+	if r.joined == nil {
+		sampling.Go(func() { r.watchUsage(ctx) })
+	}
 	probes := r.Target.Probes
 	for _, gauge := range probes.Stock {
 		follow(&gauge, func(n int64) history.Sample { return history.Sample{Stock: map[string]int64{gauge.Store: n}} })

@@ -20,7 +20,11 @@ func (r *rehearsal) settle(ctx context.Context) history.Audit {
 	if ctx.Err() == nil {
 		r.Display.Phase("settle", 0, r.settleStatus())
 	}
-	audit := settle.Wait(ctx, r.Target, r.Scenario.Settle, settle.Owed{Stock: int64(r.Scenario.Sale.Stock), Orders: r.generator.Meter.Won()})
+	owed := settle.Owed{Stock: int64(r.Scenario.Sale.Stock), Orders: r.generator.Meter.Won()}
+	if r.joined != nil {
+		owed.Orders += r.joined.Wins
+	}
+	audit := settle.Wait(ctx, r.Target, r.Scenario.Settle, owed)
 	audit.At = r.clock.Now()
 	return audit
 }

@@ -2,6 +2,7 @@ package rehearsal
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"runtime"
@@ -21,6 +22,24 @@ import (
 
 // setUp ends with a fresh sale, its buyers, and open connections to it.
 func (r *rehearsal) setUp(ctx context.Context) error {
+	inTime, cancel := r.inTimeForStart(ctx)
+	defer cancel()
+	err := r.prepare(ctx, inTime)
+	if err == nil {
+		if !r.StartAt.IsZero() {
+			r.loadStart = r.StartAt
+			r.waitUntil(ctx, r.StartAt.Add(-warmUp), "for the start at "+r.StartAt.Format(time.RFC3339))
+		}
+		err = r.generator.Dial(inTime)
+	}
+	if late := context.Cause(inTime); late != nil && ctx.Err() == nil {
+		return errors.Join(late, err)
+	}
+	return err
+}
+
+// prepare gives the bundled stack a context of its own, since that outlives the deadline of the preparations.
+func (r *rehearsal) prepare(lasting, ctx context.Context) error {
 	sale := r.Scenario.Sale
 	run := history.Run{
 		ID: r.id, Version: r.Version, Repeat: r.Repeat, Machine: fmt.Sprintf("%s/%s, %d cores", runtime.GOOS, runtime.GOARCH, runtime.NumCPU()),
@@ -36,7 +55,7 @@ func (r *rehearsal) setUp(ctx context.Context) error {
 			return err
 		}
 	} else {
-		if err := r.startStack(ctx); err != nil {
+		if err := r.startStack(lasting); err != nil {
 			return err
 		}
 		run.Parts, run.Emulated = r.stack.Parts, r.stack.Emulated
@@ -57,15 +76,19 @@ func (r *rehearsal) setUp(ctx context.Context) error {
 			return err
 		}
 	}
+	own, err := r.dealBuyers()
+	if err != nil {
+		return err
+	}
 	if err := r.requireFreshSale(ctx); err != nil {
 		return err
 	}
-	if err := r.logIn(ctx); err != nil {
+	if err := r.logIn(ctx, own); err != nil {
 		return err
 	}
 	r.history.Note(history.Event{Roster: &r.Target.Users.Roster})
-	r.generator = load.New(r.Scenario, r.Target, r.history, r.id)
-	return r.generator.Dial(ctx)
+	r.generator = load.New(r.Scenario, r.part(), r.Target, r.history, r.id)
+	return nil
 }
 
 func (r *rehearsal) startStack(ctx context.Context) (err error) {
@@ -129,31 +152,19 @@ func (r *rehearsal) requireFreshSale(ctx context.Context) error {
 	return nil
 }
 
-// startClock waits for the start that the target was told of, if any. Should that have passed, the window is recorded
-// where it really lies.
-func (r *rehearsal) startClock(ctx context.Context) {
-	pause(ctx, time.Until(r.loadStart))
-	r.clock.Start = time.Now()
-	var slip time.Duration
-	if !r.loadStart.IsZero() {
-		slip = r.clock.Start.Sub(r.loadStart)
-	}
-	if opens := r.Scenario.Sale.Opens.Std(); opens > 0 {
-		r.clock.Opens = new(opens - slip)
-	}
-	if closes := r.Scenario.Sale.Closes.Std(); closes > 0 {
-		r.clock.Closes = new(closes - slip)
-	}
-	r.history.Note(history.Event{Clock: &r.clock})
-}
-
-func (r *rehearsal) logIn(ctx context.Context) error {
+func (r *rehearsal) logIn(ctx context.Context, chosen func(buyer int) bool) error {
 	const atOnce = 32 // a login is often slow on purpose, and is not what is being rehearsed
 	var done atomic.Int64
-	if count := r.Target.Users.Roster.Count; len(r.Target.Login) > 0 {
+	if len(r.Target.Login) > 0 {
+		count := 0
+		for buyer := range r.Target.Users.Roster.Count {
+			if chosen(buyer) {
+				count++
+			}
+		}
 		r.Display.Phase("log in", 0, func() string { return fmt.Sprintf("%d of %d buyers", done.Load(), count) })
 	}
-	return r.Target.LogIn(ctx, r.id, min(atOnce, r.Scenario.Client.Connections), r.Scenario.Client.Timeout.Std(), &done)
+	return r.Target.LogIn(ctx, r.id, chosen, min(atOnce, r.Scenario.Client.Connections), r.Scenario.Client.Timeout.Std(), &done)
 }
 
 func (r *rehearsal) tearDown(ctx context.Context) error {

@@ -35,10 +35,11 @@ const (
 
 var entries = []string{Report, HTML, JUnit, Latency, Scenario, History, Audit, Comparison, ComparisonHTML, ComparisonMarkdown}
 
-const defaultParent = "runs"
+// DefaultParent holds the runs that were given no --out.
+const DefaultParent = "runs"
 
 // Latest is the link to the newest run that was given no --out.
-var Latest = filepath.Join(defaultParent, "latest")
+var Latest = filepath.Join(DefaultParent, "latest")
 
 // Folder is one run's folder.
 type Folder struct{ Dir string }
@@ -69,13 +70,13 @@ func requireVacant(dir string) error {
 var unsafeInName = regexp.MustCompile(`[^\pL\pN_-]+`)
 
 func createDefault(scenarioName string) (Folder, error) {
-	if err := os.MkdirAll(defaultParent, 0o755); err != nil {
+	if err := os.MkdirAll(DefaultParent, 0o755); err != nil {
 		return Folder{}, fmt.Errorf("%w; choose a folder with --out", err)
 	}
 	base := fmt.Sprintf("%s-%.40s", time.Now().Format("20060102-150405"), unsafeInName.ReplaceAllString(scenarioName, "-"))
 	name := base
 	for n := 2; ; n++ {
-		err := os.Mkdir(filepath.Join(defaultParent, name), 0o755)
+		err := os.Mkdir(filepath.Join(DefaultParent, name), 0o755)
 		if err == nil {
 			break
 		}
@@ -84,7 +85,7 @@ func createDefault(scenarioName string) (Folder, error) {
 		}
 		name = fmt.Sprintf("%s-%d", base, n)
 	}
-	folder := Folder{filepath.Join(defaultParent, name)}
+	folder := Folder{filepath.Join(DefaultParent, name)}
 	// Renaming a new link over the old one is safe beside another run.
 	link := folder.Path("latest")
 	if err := os.Symlink(name, link); err != nil {

@@ -42,13 +42,20 @@ func (t *Target) HasSetup() bool { return t.setup != nil }
 
 // SetUp runs the setup command, and waits until the service is ready.
 func (t *Target) SetUp(ctx context.Context) error {
-	deadline := time.Now()
 	if t.setup != nil {
 		err := t.setup.Run(ctx)
 		if t.LearnSecrets(); err != nil {
 			return err
 		}
-		deadline = time.Now().Add(startPatience)
+	}
+	return t.AwaitReady(ctx)
+}
+
+// AwaitReady is SetUp where the setup command, if there is one, has run elsewhere.
+func (t *Target) AwaitReady(ctx context.Context) error {
+	deadline := time.Now()
+	if t.setup != nil {
+		deadline = deadline.Add(startPatience)
 	}
 	for {
 		err := t.Ready(ctx)

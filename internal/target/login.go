@@ -2,6 +2,7 @@ package target
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -34,9 +35,9 @@ func (s *Step) Do(ctx context.Context, conn *wire.Conn, vars *Vars, timeout time
 	return Exchange{s, request, s.Read(&conn.Reply, vars)}, nil
 }
 
-// LogIn takes every buyer through the login steps, on some connections at once, and keeps what the steps capture.
+// LogIn takes the chosen buyers through the login steps, on some connections at once, and keeps what the steps capture.
 // done counts the buyers who are through.
-func (t *Target) LogIn(ctx context.Context, runID string, connections int, timeout time.Duration, done *atomic.Int64) error {
+func (t *Target) LogIn(ctx context.Context, runID string, chosen func(buyer int) bool, connections int, timeout time.Duration, done *atomic.Int64) error {
 	if len(t.Login) == 0 {
 		return nil
 	}
@@ -53,6 +54,9 @@ func (t *Target) LogIn(ctx context.Context, runID string, connections int, timeo
 			conn, vars := wire.NewConn(t.Endpoints, n), t.NewVars(runID+"-login")
 			defer conn.Close()
 			for buyer := int(next.Add(1) - 1); buyer < count && ctx.Err() == nil; buyer = int(next.Add(1) - 1) {
+				if !chosen(buyer) {
+					continue
+				}
 				vars.Set(buyer, 1, int64(buyer))
 				if err := t.LogInOne(ctx, conn, vars, timeout, func(Exchange) {}); err != nil {
 					return fmt.Errorf("buyer %s cannot log in: %w", t.Users.Roster.Name(buyer), err)
@@ -72,10 +76,18 @@ func (t *Target) LogIn(ctx context.Context, runID string, connections int, timeo
 		t.Users.set(slot, values)
 	}
 	if names := captured[slotUser]; names != nil {
-		if len(slices.Compact(slices.Sorted(slices.Values(names)))) < count {
-			return fmt.Errorf("login gave two buyers the same user id; give each buyer an account of their own")
-		}
 		t.Users.Roster = history.Roster{Count: count, Names: names}
+		return RequireDistinct(names)
+	}
+	return nil
+}
+
+// RequireDistinct checks the user ids that logins gave. A buyer who has not logged in has "".
+func RequireDistinct(names []string) error {
+	known := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "" })
+	slices.Sort(known)
+	if count := len(known); len(slices.Compact(known)) < count {
+		return errors.New("login gave two buyers the same user id; give each buyer an account of their own")
 	}
 	return nil
 }

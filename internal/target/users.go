@@ -1,6 +1,9 @@
 package target
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -112,6 +115,31 @@ func (t *Target) SetAsideBots(bots scenarios.Bots) error {
 
 // People is how many of the crowd are not bots. They come first.
 func (u *Users) People() int { return u.Crowd - u.bots.AllAccounts() }
+
+// Split deals the buyers out to shards.
+func (u *Users) Split(shards int) history.Split {
+	return history.Split{Shards: shards, People: u.People(), Crowd: u.Crowd, BotAccounts: u.bots.Accounts}
+}
+
+// Fingerprint tells lists of buyers apart, before LogIn. It is too short to give a token away, and leaves the tokens
+// out where there are user ids, so that they may be renewed.
+func (u *Users) Fingerprint() string {
+	sum := sha256.New()
+	fmt.Fprintln(sum, u.Roster.Count, u.Roster.First)
+	var columns []string // sorted, since slots follow the order of the target file
+	for slot, values := range u.columns {
+		if slot == slotUser || u.Roster.Anonymous {
+			column := sha256.New()
+			for _, value := range values[:u.Roster.Count] {
+				fmt.Fprintln(column, value)
+			}
+			columns = append(columns, string(column.Sum(nil)))
+		}
+	}
+	slices.Sort(columns)
+	fmt.Fprint(sum, columns)
+	return hex.EncodeToString(sum.Sum(nil)[:4])
+}
 
 func (u *Users) origin(buyer int) origin {
 	if people := u.People(); buyer >= people && buyer < u.Crowd {
