@@ -6,13 +6,14 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
 )
 
 type object = map[string]any
 
 func (s *Shop) routes() http.Handler {
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /health", func(http.ResponseWriter, *http.Request) {})
+	mux.HandleFunc("GET /health", health)
 
 	mux.HandleFunc("POST /api/login", s.logIn)
 	mux.HandleFunc("POST /api/sales/7/orders", s.byToken(s.buyJSON))
@@ -31,6 +32,16 @@ func (s *Shop) routes() http.Handler {
 
 	s.adminRoutes(mux)
 	return mux
+}
+
+// health takes ?clock=DURATION, and then dates its reply as a caller whose clock is so far behind would see it.
+// With ?clock=none it gives no date.
+func health(w http.ResponseWriter, r *http.Request) {
+	if offset, err := time.ParseDuration(r.FormValue("clock")); err == nil {
+		w.Header().Set("Date", time.Now().Add(offset).UTC().Format(http.TimeFormat))
+	} else if r.FormValue("clock") == "none" {
+		w.Header()["Date"] = nil
+	}
 }
 
 func (s *Shop) adminRoutes(mux *http.ServeMux) {
@@ -108,7 +119,8 @@ func (s *Shop) logIn(w http.ResponseWriter, r *http.Request) {
 		reply(w, http.StatusUnauthorized, object{"error": "wrong: " + form.Password})
 		return
 	}
-	reply(w, http.StatusOK, object{"data": object{"token": s.issue(s.sessions, form.Account)}})
+	s.locked(func() { s.counts["logins"]++ })
+	reply(w, http.StatusOK, object{"data": object{"token": s.issue(s.sessions, form.Account), "user": form.Account}})
 }
 
 // item knows the ids up to 10.

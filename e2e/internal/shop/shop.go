@@ -156,7 +156,7 @@ func (s *Shop) openSQLite() {
 	s.Ledger, s.LedgerURL = db, "sqlite:"+path
 }
 
-// Count is how many "buys", "links", "wins", "item reads" or "idle closes" the shop has seen.
+// Count is how many "logins", "buys", "links", "wins", "item reads" or "idle closes" the shop has seen.
 func (s *Shop) Count(what string) (n int) {
 	s.locked(func() { n = s.counts[what] })
 	return n

@@ -1,0 +1,123 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"seckillctl/e2e/internal/shop"
+	"seckillctl/reports"
+)
+
+// timeToGetReady leaves a shard some seconds on a busy machine, before the two that it needs itself.
+const timeToGetReady = 6 * time.Second
+
+var threeShards = []string{"shard-0", "shard-1", "shard-2"}
+
+func startIn(wait time.Duration) time.Time { return time.Now().Add(wait).UTC() }
+
+func shardFlags(index int, start time.Time) []string {
+	return []string{"--shard", fmt.Sprint(index, "/3"), "--start-at", start.Format(time.RFC3339Nano)}
+}
+
+func (u *user) startShard(index int, start time.Time, args ...string) *invocation {
+	u.Helper()
+	return u.start(slices.Concat(args, shardFlags(index, start), []string{"--out", threeShards[index]})...)
+}
+
+// startShards starts all three. Without args they run sale.yaml against target.yaml.
+func (u *user) startShards(start time.Time, args ...string) (shards []*invocation) {
+	u.Helper()
+	if args == nil {
+		args = []string{"run", "sale.yaml", "--target", "target.yaml"}
+	}
+	for index := range threeShards {
+		shards = append(shards, u.startShard(index, start, args...))
+	}
+	return shards
+}
+
+// awaitShards expects each to complete, and to claim no verdict.
+func awaitShards(shards []*invocation) {
+	for index, shard := range shards {
+		shard.Helper()
+		shard.wait(exitPass).prints("SHARD", fmt.Sprintf("shard %d/3 sent its part", index), "seckillctl report --merge RUN_DIR...")
+	}
+}
+
+func (u *user) merge(exit int, args ...string) *invocation {
+	u.Helper()
+	return u.run(exit, append([]string{"report", "--merge"}, args...)...)
+}
+
+func (u *user) mergeAll(exit int, flags ...string) *invocation {
+	u.Helper()
+	return u.merge(exit, slices.Concat(threeShards, flags)...)
+}
+
+func (u *user) reportIn(dir string) (report reports.Report) {
+	u.Helper()
+	u.must(json.Unmarshal([]byte(u.read(filepath.Join(dir, "report.json"))), &report))
+	return report
+}
+
+// wantSumOfShards holds runs/latest to the three shards, and to the count that the scenario schedules.
+func (u *user) wantSumOfShards(scheduled int64) {
+	u.Helper()
+	counts := func(r reports.Report) map[string]int64 {
+		all := map[string]int64{"scheduled": r.Load.Scheduled, "sent": r.Load.Sent, "buyers": int64(r.Load.Buyers), "latencies": r.Latency.Count}
+		for outcome, count := range r.Outcomes {
+			all[outcome] = count
+		}
+		return all
+	}
+	sum := map[string]int64{}
+	for _, dir := range threeShards {
+		shard := u.reportIn(dir)
+		if shard.Verdict != reports.Inconclusive || shard.Load.Sent == 0 {
+			u.Errorf("%s stores the verdict %s after %d requests", dir, shard.Verdict, shard.Load.Sent)
+		}
+		for name, count := range counts(shard) {
+			sum[name] += count
+		}
+	}
+	if merged := counts(u.report()); fmt.Sprint(merged) != fmt.Sprint(sum) || merged["scheduled"] != scheduled {
+		u.Errorf("merged %v, want the sum %v, with %d scheduled", merged, sum, scheduled)
+	}
+}
+
+// shardFiles reads all that the shards' folders hold.
+func (u *user) shardFiles() map[string]string {
+	u.Helper()
+	files := map[string]string{}
+	for _, dir := range threeShards {
+		u.must(filepath.WalkDir(u.path(dir), func(path string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() {
+				return err
+			}
+			content, err := os.ReadFile(path)
+			files[path] = string(content)
+			return err
+		}))
+	}
+	return files
+}
+
+// runWithClocks has three shards see the shop's Date header each as the shop's health route is told to show it.
+func runWithClocks(t *testing.T, clocks ...string) *shopkeeper {
+	k := newShopkeeper(t, shop.Options{}).target(yamlKeys{"ready": `{path: "/health?clock=${SHOP_CLOCK}"}`})
+	start, env := startIn(timeToGetReady), k.env
+	var shards []*invocation
+	for index, clock := range clocks {
+		k.env = append(slices.Clone(env), "SHOP_CLOCK="+clock)
+		shards = append(shards, k.startShard(index, start, "run", "sale.yaml", "--target", k.file))
+	}
+	awaitShards(shards)
+	k.env = append(env, "SHOP_CLOCK="+clocks[0])
+	return k
+}
