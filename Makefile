@@ -4,7 +4,10 @@ TOOLS    := $(CURDIR)/.tools
 LINTER   := $(TOOLS)/golangci-lint
 PACKAGES  = $(filter-out seckillctl/e2e,$(shell go list ./...))
 
-.PHONY: run build install test lint bench soak docker-images
+DIST      ?= dist
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+
+.PHONY: run build install dist test lint vuln bench soak docker-images
 
 run: build
 	bin/seckillctl run $(ARGS)
@@ -14,6 +17,9 @@ build:
 
 install:
 	CGO_ENABLED=0 go install -ldflags '$(LDFLAGS)' ./cmd/seckillctl
+
+dist:
+	@scripts/dist '$(DIST)' '$(VERSION)' $(PLATFORMS)
 
 # The end-to-end tests start whole stacks, so no other test runs beside them.
 test:
@@ -27,6 +33,10 @@ lint: $(LINTER)
 	go build ./...
 	go vet -tags bench,soak ./...
 	$(LINTER) run
+
+# It fetches the vulnerability database, so it is no part of lint.
+vuln: $(TOOLS)/govulncheck
+	CGO_ENABLED=0 $(TOOLS)/govulncheck $(ARGS) ./...
 
 bench: build $(TOOLS)/bombardier $(TOOLS)/vegeta
 	@scripts/install-packages bench
@@ -42,6 +52,9 @@ docker-images:
 
 $(LINTER):
 	GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+
+$(TOOLS)/govulncheck:
+	GOBIN=$(TOOLS) go install golang.org/x/vuln/cmd/govulncheck@v1.10.0
 
 $(TOOLS)/bombardier:
 	GOBIN=$(TOOLS) go install github.com/codesenberg/bombardier@v1.2.6
