@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -71,9 +72,7 @@ func (u *user) wantSumOfShards(scheduled int64) {
 	u.Helper()
 	counts := func(r reports.Report) map[string]int64 {
 		all := map[string]int64{"scheduled": r.Load.Scheduled, "sent": r.Load.Sent, "buyers": int64(r.Load.Buyers), "latencies": r.Latency.Count}
-		for outcome, count := range r.Outcomes {
-			all[outcome] = count
-		}
+		maps.Copy(all, r.Outcomes)
 		return all
 	}
 	sum := map[string]int64{}
@@ -118,6 +117,6 @@ func runWithClocks(t *testing.T, clocks ...string) *shopkeeper {
 		shards = append(shards, k.startShard(index, start, "run", "sale.yaml", "--target", k.file))
 	}
 	awaitShards(shards)
-	k.env = append(env, "SHOP_CLOCK="+clocks[0])
+	k.env = append(slices.Clone(env), "SHOP_CLOCK="+clocks[0])
 	return k
 }

@@ -38,7 +38,8 @@ func (r *Report) ShardDone() bool { return r.Shard != nil && r.Shard.Done }
 // asShard takes back every judgement: one shard has seen only some of the sale.
 func (a *analysis) asShard(r *Report) {
 	unconfirmed := slices.ContainsFunc(a.Faults, func(f history.Fault) bool { return !f.Confirmed })
-	r.Shard = &shardInfo{a.Shard.Index, a.Shard.Count, a.Shard.Done && a.Complete && !unconfirmed}
+	cutOff := r.Load.Scheduled > 0 && r.Load.Sent == 0
+	r.Shard = &shardInfo{a.Shard.Index, a.Shard.Count, a.Shard.Done && a.Complete && !unconfirmed && !cutOff}
 	for i, inv := range r.Invariants {
 		r.Invariants[i] = invariant{ID: inv.ID, Status: string(check.Unknown), Note: "the merge judges it", Examples: []example{}}
 	}

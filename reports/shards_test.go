@@ -24,6 +24,11 @@ func TestNoFormatShowsAShardAsAPass(t *testing.T) {
 			t.Errorf("%s shows:\n%s", format, text)
 		}
 	}
+	run.answer(0, runRequests, history.NotSent, history.ConnectionRefused)
+	if run.report(t).ShardDone() {
+		t.Error("a shard that sent nothing has done its part")
+	}
+	run.answer(0, runRequests, history.SoldOut, history.NoCause)
 	run.strike(runGap).Confirmed = false
 	if run.report(t).ShardDone() {
 		t.Error("a shard whose fault did not take effect has done its part")

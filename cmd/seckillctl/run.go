@@ -101,7 +101,7 @@ func rehearse(cmd *cobra.Command, plan rehearsal.Plan, flags rehearsalFlags) (er
 		return cannotRun(err)
 	}
 	if report.ShardDone() { // a batch job must see it complete; the verdict is the merge's
-		fmt.Fprintf(cmd.ErrOrStderr(), "\nThis shard's folder: %s\n", plan.Folder.Dir)
+		fmt.Fprintf(cmd.ErrOrStderr(), "\nThe merge needs this shard's folder: %s\n", plan.Folder.Dir)
 		return nil
 	}
 	fmt.Fprintf(cmd.ErrOrStderr(), "\nCharts and cases: %s\n", plan.Folder.Path(runfolder.HTML))

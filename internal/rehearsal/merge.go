@@ -60,7 +60,7 @@ func (r *rehearsal) merge(ctx context.Context, set *shards.Set, trustClocks bool
 	}
 	audit.CancelledBy = joined.CancelledBy
 	// Teardown may wipe what another merge has yet to read.
-	if r.keepSale = !set.AllNamed() || audit.Err() != nil || ctx.Err() != nil; r.keepSale && r.Target.Teardown != nil {
+	if r.keepSale = !set.AllEnded() || audit.Err() != nil || ctx.Err() != nil; r.keepSale && r.Target.Teardown != nil {
 		r.Display.Say("Teardown was not run, so that you can merge again.")
 	}
 	return r.Folder.WriteAudit(audit)

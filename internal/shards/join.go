@@ -83,7 +83,7 @@ func (s *Set) callRoll(roll []history.Joined) (doubts []string) {
 }
 
 func (j *Joined) add(m *member, into *history.Writer) error {
-	var scheduled int64
+	var scheduled, usable int64
 	var answered time.Duration
 	lane := into.Lane(0)
 	err := m.Requests(func(r *history.Request) {
@@ -94,6 +94,9 @@ func (j *Joined) add(m *member, into *history.Writer) error {
 		}
 		if !r.Bot {
 			scheduled, answered, j.NextSeq = scheduled+1, max(answered, r.Answered), max(j.NextSeq, r.Seq+1)
+			if !r.Outcome.IsError() {
+				usable++
+			}
 		}
 		if r.Final == history.Won {
 			j.Wins++
@@ -102,6 +105,9 @@ func (j *Joined) add(m *member, into *history.Writer) error {
 			j.LastOrder = max(j.LastOrder, r.Resolved)
 		}
 	})
+	if scheduled > 0 && usable == 0 { // which the others' answers would hide, where faults excuse errors
+		into.Note(history.Event{Doubt: fmt.Sprintf("none of the %d buys of shard %d got a usable answer; check its way to the target", scheduled, m.Shard.Index)})
+	}
 	if m.Generator == nil {
 		m.Generator = &history.Generator{Interrupted: true, Scheduled: scheduled, Ended: answered}
 	}

@@ -148,8 +148,10 @@ func (s *Set) Count() int { return len(s.members) }
 // StartAt is when the load started.
 func (s *Set) StartAt() time.Time { return s.first.Shard.StartAt }
 
-// AllNamed reports whether there is a folder for every shard.
-func (s *Set) AllNamed() bool { return !slices.Contains(s.members, nil) }
+// AllEnded reports whether every shard is known to have ended. One whose history is cut short may still be writing it.
+func (s *Set) AllEnded() bool {
+	return !slices.ContainsFunc(s.members, func(m *member) bool { return m == nil || !m.Complete })
+}
 
 // HadBuyers reports whether these are the users that the shards read. Ask before any has logged in.
 func (s *Set) HadBuyers(users *target.Users) bool {

@@ -27,6 +27,7 @@ type record struct {
 	run      history.Run
 	roster   history.Roster
 	shard    history.Shard
+	outcome  history.Outcome
 }
 
 // writeShard leaves one of two shards, whose one person learnt their id at login and won.
@@ -42,7 +43,7 @@ func writeShard(t *testing.T, index int, change func(*record)) string {
 	for _, event := range []history.Event{{Shard: &r.shard}, {Run: &r.run}, {Roster: &r.roster}} {
 		writer.Note(event)
 	}
-	writer.Lane(0).Add(&history.Request{Seq: int64(index), Buyer: index, Quantity: 1})
+	writer.Lane(0).Add(&history.Request{Seq: int64(index), Buyer: index, Quantity: 1, Outcome: r.outcome, Final: r.outcome})
 	must(t, writer.Close())
 	return folder.Dir
 }
@@ -67,15 +68,9 @@ func TestShardsOfAnotherRunAreRefused(t *testing.T) {
 	}
 }
 
-func TestAShardThatCrashedIsJoinedAsFarAsItGoes(t *testing.T) {
-	crashed := writeShard(t, 1, asItIs)
-	path := filepath.Join(crashed, runfolder.History)
-	info, err := os.Stat(path)
+func join(t *testing.T, dirs ...string) (*Set, *Joined, *history.History) {
+	set, err := Open(dirs)
 	must(t, err)
-	must(t, os.Truncate(path, info.Size()-5))
-	set, err := Open([]string{crashed, writeShard(t, 0, asItIs)})
-	must(t, err)
-
 	merged := runfolder.Folder{Dir: t.TempDir()}
 	writer, err := merged.Begin(set.Scenario, func(err error) { t.Error(err) })
 	must(t, err)
@@ -85,7 +80,26 @@ func TestAShardThatCrashedIsJoinedAsFarAsItGoes(t *testing.T) {
 	must(t, writer.Close())
 	h, err := history.Open(merged.Path(runfolder.History))
 	must(t, err)
+	return set, joined, h
+}
 
+func TestAShardThatGotNoAnswerIsADoubt(t *testing.T) {
+	_, _, h := join(t, writeShard(t, 0, asItIs), writeShard(t, 1, func(r *record) { r.outcome = history.Unknown }))
+	if len(h.Doubts) != 1 || !strings.Contains(h.Doubts[0], "of shard 1 got a usable answer") {
+		t.Errorf("doubts: %q", h.Doubts)
+	}
+}
+
+func TestAShardThatCrashedIsJoinedAsFarAsItGoes(t *testing.T) {
+	crashed := writeShard(t, 1, asItIs)
+	path := filepath.Join(crashed, runfolder.History)
+	info, err := os.Stat(path)
+	must(t, err)
+	must(t, os.Truncate(path, info.Size()-5))
+	set, joined, h := join(t, crashed, writeShard(t, 0, asItIs))
+	if set.AllEnded() {
+		t.Error("a shard that may still be running counts as ended")
+	}
 	var winners []string
 	must(t, h.Requests(func(r *history.Request) { winners = append(winners, h.Roster.Name(r.Buyer)) }))
 	if fmt.Sprint(winners, h.Doubts) != "[user-0 user-1] [the history of shard 1 is cut short]" || h.Merge.Lacks(0) || !h.Merge.Lacks(1) || joined.NextSeq != 2 {
