@@ -24,7 +24,7 @@ type dockerUser struct {
 
 func newDockerUser(t *testing.T) *dockerUser {
 	d := &dockerUser{newUser(t), "seckillctl-test=" + rand.Text()}
-	d.program = testenv.Docker(t)
+	d.program, d.docker = testenv.Docker(t), true
 	t.Cleanup(func() {
 		for _, kind := range []string{"container", "image"} {
 			if ids := strings.Fields(d.call(nil, kind, "ls", "--all", "--quiet", "--filter", "label="+d.label)); len(ids) > 0 {
