@@ -16,7 +16,7 @@ func TestCompare(t *testing.T) {
 	u.run(exitPass, "report").prints(table)
 	wantInOrder(t, u.read("runs/latest/compare.html"), []string{`href="reference/report.html"`, "<svg", "redis-get-decr: WRONG"})
 	u.run(exitFail, "report", "runs/latest/redis-get-decr").prints("FAIL", "seckillctl run ")
-	u.run(exitBadInput, "report", "--recheck").complains("name one of its runs")
+	u.run(exitBadInput, "report", "--recheck").complains("name one of them")
 	u.run(exitBadInput, "report", "-o", "runs/latest/reference/report.html").complains("never changed")
 	u.run(exitBadInput, "compare", "--out", "runs/latest").complains("never overwritten")
 }

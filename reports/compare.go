@@ -1,10 +1,8 @@
 package reports
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -12,17 +10,16 @@ import (
 
 	"seckillctl/internal/check"
 	"seckillctl/internal/history"
-	"seckillctl/internal/input"
 	"seckillctl/internal/runfolder"
 	"seckillctl/scenarios"
 )
 
-// Status is how far a comparison got.
+// Status is how far a Summary got.
 type Status string
 
 // The statuses.
 const (
-	Complete   Status = "complete"   // every strategy has run
+	Complete   Status = "complete"   // every run was made
 	Unfinished Status = "unfinished" // it was interrupted, or is still running
 	Broken     Status = "broken"     // a stack could not start, or broke down
 )
@@ -121,21 +118,11 @@ func (c *Comparison) Abandon(strategy, reason string, status Status) {
 
 // OpenComparison reads the comparison that is stored in dir.
 func OpenComparison(dir string) (*Comparison, error) {
-	path := runfolder.Folder{Dir: dir}.Path(runfolder.Comparison)
-	stored, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
 	var c Comparison
-	err = json.Unmarshal(stored, &c)
-	if c.FormatVersion > FormatVersion {
-		return nil, newerFormat{dir, c.FormatVersion}
-	}
-	if err == nil && (c.FormatVersion < 1 || !slices.Contains([]Status{Complete, Unfinished, Broken}, c.Status)) {
-		err = errors.New("it lacks its version or status")
-	}
-	if err != nil {
-		return nil, input.Errorf(path, "the comparison is damaged (%v); `seckillctl report` still shows each strategy's folder", err)
-	}
-	return &c, nil
+	return &c, openSummary(dir, runfolder.Comparison, &c, func() (int, error) {
+		if !slices.Contains([]Status{Complete, Unfinished, Broken}, c.Status) {
+			return c.FormatVersion, errors.New("it lacks its status")
+		}
+		return c.FormatVersion, nil
+	})
 }

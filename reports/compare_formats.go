@@ -8,49 +8,17 @@ import (
 	"slices"
 	"strings"
 
-	"seckillctl/internal/input"
 	"seckillctl/internal/runfolder"
 )
 
-// render is told the way from where its output will lie to the comparison's folder. compare.json is stored last.
-var comparisonFormats = []struct {
-	name, file string
-	render     func(c *Comparison, w io.Writer, dir string) error
-}{
-	{"text", "", writeComparisonText},
-	{"html", runfolder.ComparisonHTML, writeComparisonHTML},
-	{"markdown", runfolder.ComparisonMarkdown, writeComparisonMarkdown},
-	{"json", runfolder.Comparison, func(c *Comparison, w io.Writer, _ string) error { return writeIndented(c, w) }},
-}
-
-// ComparisonFormats lists what a comparison's Render can write.
-func ComparisonFormats() (names []string) {
-	for _, f := range comparisonFormats {
-		names = append(names, f.name)
-	}
-	return names
-}
-
-// Render writes the comparison in one of the ComparisonFormats. Links to its runs lead into dir.
-func (c *Comparison) Render(w io.Writer, name, dir string) error {
-	at := slices.Index(ComparisonFormats(), name)
-	if at < 0 {
-		return input.Errorf("--format", "for a comparison, %s", input.Unknown("format", name, ComparisonFormats()))
-	}
-	return comparisonFormats[at].render(c, w, dir)
+// Render implements Summary.
+func (c *Comparison) Render(w io.Writer, format, dir string) error {
+	return summaryWriters[*Comparison]{writeComparisonText, writeComparisonHTML, writeComparisonMarkdown}.render(c, w, format, dir)
 }
 
 // Save stores the comparison as it stands.
 func (c *Comparison) Save(folder runfolder.Folder) error {
-	for _, f := range comparisonFormats {
-		if f.file == "" {
-			continue
-		}
-		if err := folder.Write(f.file, func(w io.Writer) error { return f.render(c, w, "") }); err != nil {
-			return err
-		}
-	}
-	return nil
+	return saveSummary(c, folder, runfolder.ComparisonHTML, runfolder.ComparisonMarkdown, runfolder.Comparison)
 }
 
 var comparisonHeader = []string{"strategy", "verdict", "broken invariants", "wins", "wins/s", "time to finish", "p99", "errors", "turned away"}
@@ -62,7 +30,7 @@ func (r comparedRun) cells() []string {
 	}
 	return []string{
 		r.Strategy, sign(string(r.Verdict)) + " " + string(r.Verdict), cmp.Or(strings.Join(r.Broken, ", "), "-"),
-		comma(r.Wins), r.rate(), finish, p99, r.share(r.Errors), r.share(r.Throttled + r.Rejected),
+		comma(r.Wins), r.rate(), finish, p99, share(r.Errors, r.Scheduled), share(r.Throttled+r.Rejected, r.Scheduled),
 	}
 }
 
@@ -73,28 +41,11 @@ func (r comparedRun) rate() string {
 	return comma(r.WinsPerSecond)
 }
 
-func (r comparedRun) share(buys int64) string {
-	switch percent := 100 * float64(buys) / float64(max(r.Scheduled, 1)); {
-	case buys == 0:
-		return "0"
-	case percent < 1:
-		return comma(buys) + " (<1%)"
-	default:
-		return fmt.Sprintf("%s (%d%%)", comma(buys), int(percent)) // rounded down, so that 100% means all
-	}
-}
-
 func (c *Comparison) table() (rows [][]string) {
 	for _, row := range c.Rows {
 		rows = append(rows, row.cells())
 	}
 	return rows
-}
-
-// remark is a titled list below the table. Every format shows the same ones.
-type remark struct {
-	Title string
-	Lines []string
 }
 
 func (c *Comparison) remarks() []remark {
@@ -173,12 +124,7 @@ func writeComparisonText(c *Comparison, w io.Writer, _ string) error {
 		}
 		fmt.Fprintf(&p, "%s\n\n", strings.Join(aligned(rows), "\n"))
 	}
-	for _, r := range c.remarks() {
-		p.section(r.Title, r.Lines...)
-	}
-	p.section("Repeat", c.Repeat)
-	_, err := p.WriteTo(w)
-	return err
+	return p.finishSummary(w, c.remarks(), c.Repeat)
 }
 
 func writeComparisonMarkdown(c *Comparison, w io.Writer, _ string) error {
@@ -187,11 +133,5 @@ func writeComparisonMarkdown(c *Comparison, w io.Writer, _ string) error {
 	if len(c.Rows) > 0 {
 		m.table(comparisonHeader, c.table())
 	}
-	for _, r := range c.remarks() {
-		fmt.Fprintf(&m, "**%s**\n\n", r.Title)
-		m.list(r.Lines...)
-	}
-	m.block("To repeat it", []string{c.Repeat})
-	_, err := m.WriteTo(w)
-	return err
+	return m.finishSummary(w, c.remarks(), c.Repeat)
 }

@@ -33,9 +33,13 @@ type comparisonPage struct {
 }
 
 type linkedRow struct {
-	Link    string
-	Verdict Verdict
-	Cells   []string
+	Link   string
+	Status string
+	Cells  []string
+}
+
+func linkToRun(dir, run string) string {
+	return (&url.URL{Path: filepath.ToSlash(filepath.Join(dir, run, runfolder.HTML))}).String()
 }
 
 type fillKey struct {
@@ -56,8 +60,7 @@ func writeComparisonHTML(c *Comparison, w io.Writer, dir string) error {
 	const chartWidth = 380
 	page := comparisonPage{Comparison: c, Style: template.CSS(pageStyle), Headline: c.headline(), Header: comparisonHeader, Remarks: c.remarks()}
 	for _, row := range c.Rows {
-		link := url.URL{Path: filepath.ToSlash(filepath.Join(dir, row.Strategy, runfolder.HTML))}
-		page.Table = append(page.Table, linkedRow{link.String(), row.Verdict, row.cells()})
+		page.Table = append(page.Table, linkedRow{linkToRun(dir, row.Strategy), string(row.Verdict), row.cells()})
 	}
 	for _, s := range standings {
 		page.Legend = append(page.Legend, fillKey{template.HTML(s.fill.Swatch()), s.meaning})
@@ -84,7 +87,7 @@ func (r comparedRun) barName() string {
 		name += ": inconclusive"
 	}
 	if unserved := r.Errors + r.Throttled + r.Rejected; 100*unserved >= max(r.Scheduled, 1) {
-		name += ", " + r.share(unserved) + " not served"
+		name += ", " + share(unserved, r.Scheduled) + " not served"
 	}
 	return name
 }

@@ -91,7 +91,7 @@ func TestAFastWrongDesignIsNeverTheWinner(t *testing.T) {
 func TestEveryFormatSaysWhatIsMissing(t *testing.T) {
 	c := NewComparison(scenarios.Default(), []string{"first", "second"}, []Absence{{"redlock", "needs three masters"}}, "")
 	c.Abandon("first", "redis ended\nand its log", Broken)
-	for _, format := range ComparisonFormats() {
+	for _, format := range SummaryFormats() {
 		comparisonShows(t, c, format, "first", "redis ended", "second", "did not get this far", "redlock", "needs three masters")
 	}
 	if soundRun().joins(t, c, "second"); c.Status != Broken {

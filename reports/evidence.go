@@ -107,12 +107,12 @@ func gather(dir string) (evidence, error) {
 	} else if !info.IsDir() {
 		return evidence{}, input.Errorf(dir, "this is a file; name the run's folder")
 	}
-	if folder.IsComparison() {
-		example := folder.Path("STRATEGY")
+	if folder.Summary() != "" {
+		example := folder.Path("RUN")
 		if runs := folder.Runs(); runs != nil {
 			example = runs[0].Dir
 		}
-		return evidence{}, input.Errorf(dir, "this is a comparison; name one of its runs, as in %s", example)
+		return evidence{}, input.Errorf(dir, "this folder holds several runs; name one of them, as in %s", example)
 	}
 	if _, err := readStored(dir); errors.As(err, new(newerFormat)) {
 		return evidence{}, err

@@ -19,13 +19,15 @@ var (
 	//go:embed page.css
 	pageStyle string
 
-	pageTemplate = sync.OnceValue(func() *template.Template {
-		return template.Must(template.New("page").Funcs(template.FuncMap{
-			"comma": comma[int64], "rate": comma[float64], "clock": milliseconds.clock, "text": printable, "upper": strings.ToUpper,
-			"sign": sign, "next": func(i int) int { return i + 1 }, "near": example.faults, "errorRate": stageFigures.errorRate,
-		}).Parse(pageSource))
-	})
+	pageTemplate = sync.OnceValue(parsePage)
 )
+
+func parsePage() *template.Template {
+	return template.Must(template.New("page").Funcs(template.FuncMap{
+		"comma": comma[int64], "rate": comma[float64], "clock": milliseconds.clock, "text": printable, "upper": strings.ToUpper,
+		"sign": sign, "next": func(i int) int { return i + 1 }, "near": example.faults, "errorRate": stageFigures.errorRate,
+	}).Parse(pageSource))
+}
 
 // htmlPage is a report with all that its template would otherwise have to work out.
 type htmlPage struct {

@@ -8,13 +8,15 @@ import (
 	"seckillctl/internal/input"
 )
 
+// MaxQPS is the highest rate that a stage may ask for.
+const MaxQPS = 10_000_000
+
 // Limits, well above what one machine can rehearse.
 const (
 	maxStock       = 1_000_000_000
 	maxUsers       = 10_000_000
 	maxClicks      = 1_000
 	maxQuantity    = 1_000_000
-	maxQPS         = 10_000_000
 	maxBurst       = 100_000_000
 	maxStages      = 64
 	maxConnections = 50_000
@@ -103,7 +105,7 @@ func (s Stage) validate(source *input.Source, key string) {
 	case s.QPS == MaxRate && s.To != nil:
 		source.Problemf(key+".to", "max cannot ramp; remove to, or give qps a number")
 	case s.QPS != MaxRate:
-		within(source, key+".qps", max(int(s.QPS), s.EndQPS()), 0, maxQPS)
+		within(source, key+".qps", max(int(s.QPS), s.EndQPS()), 0, MaxQPS)
 		if s.QPS > 0 && s.Requests() == 0 {
 			source.Problemf(key, "%s per second for %s is less than one request; raise either", s.QPS, s.For)
 		}

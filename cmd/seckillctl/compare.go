@@ -40,8 +40,8 @@ It exits 0 once every strategy has run, whatever the verdicts; 3 if interrupted;
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: cobra.FixedCompletions(scenarios.Names(), cobra.ShellCompDirectiveDefault),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if !slices.Contains(reports.ComparisonFormats(), format) {
-				return input.Errorf("--format", "%s", input.Unknown("format", format, reports.ComparisonFormats()))
+			if !slices.Contains(reports.SummaryFormats(), format) {
+				return input.Errorf("--format", "%s", input.Unknown("format", format, reports.SummaryFormats()))
 			}
 			lineup, err := makeLineup(cmd, append(args, "lock-ladder")[0], flags, strategies)
 			if err != nil {
@@ -56,8 +56,8 @@ It exits 0 once every strategy has run, whatever the verdicts; 3 if interrupted;
 	cmd.Flags().StringArrayVar(&flags.faults, "fault", nil, "a fault as `KIND@AT[+FOR]`, in place of the scenario's; may be repeated")
 	completeWith(cmd, "fault", chaos.Names())
 	cmd.Flags().StringVar(&flags.out, "out", "", "the comparison's `folder` (default runs/TIME-compare-SCENARIO)")
-	cmd.Flags().StringVar(&format, "format", "text", "`name` of the format on stdout: "+strings.Join(reports.ComparisonFormats(), ", "))
-	completeWith(cmd, "format", reports.ComparisonFormats())
+	cmd.Flags().StringVar(&format, "format", "text", "`name` of the format on stdout: "+strings.Join(reports.SummaryFormats(), ", "))
+	completeWith(cmd, "format", reports.SummaryFormats())
 	return cmd
 }
 

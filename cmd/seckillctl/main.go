@@ -47,12 +47,13 @@ Exit codes:
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(explainFlagError)
-	root.AddCommand(newRunCommand(), newChaosCommand(), newReportCommand(), newCompareCommand(), newAuditCommand(), newDoctorCommand(), newServeCommand(), newListCommand(), newInitCommand(), &cobra.Command{
-		Use: stack.ChildCommand, Hidden: true, Args: cobra.ExactArgs(2),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return stack.RunChild(cmd.Context(), args[0], args[1])
-		},
-	})
+	root.AddCommand(newRunCommand(), newChaosCommand(), newReportCommand(), newCompareCommand(), newCapacityCommand(),
+		newAuditCommand(), newDoctorCommand(), newServeCommand(), newListCommand(), newInitCommand(), &cobra.Command{
+			Use: stack.ChildCommand, Hidden: true, Args: cobra.ExactArgs(2),
+			RunE: func(cmd *cobra.Command, args []string) error {
+				return stack.RunChild(cmd.Context(), args[0], args[1])
+			},
+		})
 	return root
 }
 

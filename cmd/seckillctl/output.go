@@ -51,9 +51,21 @@ func (f *reportFlags) write(cmd *cobra.Command, report *reports.Report, render f
 	return cmp.Or(f.emit(cmd, render), exitWith(report.Verdict))
 }
 
-// showComparison exits as the comparison did.
-func (f *reportFlags) showComparison(cmd *cobra.Command, dir string) error {
+// openSummary returns how its command ended too.
+func openSummary(dir string) (_ reports.Summary, ending, err error) {
+	if (runfolder.Folder{Dir: dir}).Summary() == runfolder.Capacity {
+		search, err := reports.OpenCapacity(dir)
+		if search.Status == reports.Broken {
+			return search, exitError{exitCannotRun, "a step could not run"}, err
+		}
+		return search, exitWith(search.Verdict), err
+	}
 	comparison, err := reports.OpenComparison(dir)
+	return comparison, exitAfter(comparison), err
+}
+
+func (f *reportFlags) showSummary(cmd *cobra.Command, dir string) error {
+	summary, ending, err := openSummary(dir)
 	if err != nil {
 		return err
 	}
@@ -65,7 +77,7 @@ func (f *reportFlags) showComparison(cmd *cobra.Command, dir string) error {
 	if resolved, err := filepath.EvalSymlinks(dir); err == nil { // and after runs/latest has moved on
 		dir = resolved
 	}
-	return cmp.Or(f.emit(cmd, func(w io.Writer) error { return comparison.Render(w, f.format, dir) }), exitAfter(comparison))
+	return cmp.Or(f.emit(cmd, func(w io.Writer) error { return summary.Render(w, f.format, dir) }), ending)
 }
 
 func (f *reportFlags) emit(cmd *cobra.Command, render func(io.Writer) error) error {

@@ -145,7 +145,7 @@ func completeWith(cmd *cobra.Command, flag string, values []string) {
 
 func applyOverrides(flags *pflag.FlagSet, scenario *scenarios.Scenario, source *input.Source) {
 	for _, o := range overrides {
-		if flags.Changed(o.flag) {
+		if flags.Changed(o.flag) && flags.Lookup(o.flag).Value.Type() == "string" { // otherwise the command has its own use for it
 			source.SetByFlag(o.key, "--"+o.flag)
 			if slices.Contains(described, o.flag) {
 				scenario.About = ""

@@ -16,14 +16,17 @@ import (
 	"seckillctl/scenarios"
 )
 
-// makePlan reads and checks all of a rehearsal's input, before anything starts.
-func makePlan(cmd *cobra.Command, name string, flags rehearsalFlags) (rehearsal.Plan, error) {
+// makePlan reads and checks all of a rehearsal's input, before anything starts. changes come after the flags.
+func makePlan(cmd *cobra.Command, name string, flags rehearsalFlags, changes ...func(*rehearsal.Plan, *input.Source)) (rehearsal.Plan, error) {
 	plan, source, err := readPlan(cmd, name, flags)
 	if err != nil {
 		return plan, err
 	}
 	if plan.Target != nil && cmd.Flags().Changed("set") {
 		return plan, input.Errorf("--set", "this sets up the bundled server, which --target does not start; drop one of the two")
+	}
+	for _, change := range changes {
+		change(&plan, source)
 	}
 	if checkPlan(cmd, &plan, source); source.Err() != nil {
 		return plan, source.Err()

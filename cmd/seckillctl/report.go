@@ -25,7 +25,7 @@ func newReportCommand() *cobra.Command {
 		Short: "Show a stored run, or merge the shards of one",
 		Long: `Show a stored run, by default runs/latest, from its folder alone. The folder is never changed.
 The exit code is that of the run, or 1 if it is worse than --baseline by more than --tolerance.
-The folder of a comparison shows its table.
+The folder of a comparison or a capacity search shows its table.
 
 With --merge, join the folders that the shards of one run wrote into a new run folder. That audits the
 live stores, sends the late buyers and runs teardown, so do it once, after the last shard has ended.`,
@@ -49,8 +49,8 @@ live stores, sends the late buyers and runs teardown, so do it once, after the l
 			if cmd.Flags().Changed("tolerance") && baseline == "" {
 				return input.Errorf("--tolerance", "there is nothing to compare with; add --baseline RUN_DIR")
 			}
-			if (runfolder.Folder{Dir: dir}).IsComparison() && !recheck && user+baseline == "" {
-				return view.showComparison(cmd, dir)
+			if (runfolder.Folder{Dir: dir}).Summary() != "" && !recheck && user+baseline == "" {
+				return view.showSummary(cmd, dir)
 			}
 			if recheck {
 				open = reports.Recheck

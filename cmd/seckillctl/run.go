@@ -35,6 +35,14 @@ func (f *targetFlags) words() (words []string) {
 	return words
 }
 
+// sameTarget is what a stored scenario needs beside it to meet the same sale again.
+func (f *targetFlags) sameTarget(cmd *cobra.Command) []string {
+	if stock := cmd.Flag("stock"); f.target != "" && stock.Changed { // or the target file's would replace it
+		return append(f.words(), "--stock", stock.Value.String())
+	}
+	return f.words()
+}
+
 // rehearsalFlags are the flags of a rehearsal that are not keys of its scenario.
 type rehearsalFlags struct {
 	targetFlags
@@ -118,13 +126,10 @@ func perform(cmd *cobra.Command, plan rehearsal.Plan, flags rehearsalFlags) (*re
 
 func repeatCommand(cmd *cobra.Command, folder runfolder.Folder, flags rehearsalFlags) string {
 	words := []string{"seckillctl", cmd.Name(), folder.Path(runfolder.Scenario)}
-	if cmd.Name() == "compare" { // one of its runs is repeated alone
+	if cmd.Name() != "chaos" { // one run of a comparison or a search is repeated alone
 		words[1] = "run"
 	}
-	words = append(words, flags.words()...)
-	if stock := cmd.Flag("stock"); flags.target != "" && stock.Changed { // or the target file's would replace it
-		words = append(words, "--stock", stock.Value.String())
-	}
+	words = append(words, flags.sameTarget(cmd)...)
 	if flags.start.shard != "" {
 		words = append(words, "--shard", flags.start.shard, "--start-at", "TIME")
 	}

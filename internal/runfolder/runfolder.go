@@ -33,7 +33,7 @@ const (
 	logs     = "logs"
 )
 
-var entries = []string{Report, HTML, JUnit, Latency, Scenario, History, Audit, Comparison, ComparisonHTML, ComparisonMarkdown}
+var entries = []string{Report, HTML, JUnit, Latency, Scenario, History, Audit, Comparison, ComparisonHTML, ComparisonMarkdown, Capacity, CapacityHTML, CapacityMarkdown}
 
 // DefaultParent holds the runs that were given no --out.
 const DefaultParent = "runs"

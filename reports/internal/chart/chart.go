@@ -3,6 +3,7 @@ package chart
 
 import (
 	"bytes"
+	"cmp"
 	"image/color"
 	"math"
 
@@ -25,15 +26,17 @@ type Chart struct {
 	Lines  []Line
 	Bands  []Band
 	XMax   float64
-	XTicks []Tick // nil for seconds
+	XTicks []Tick // nil for round numbers
+	XUnit  string // of those; "" for seconds
 	LogY   bool
 }
 
 // Line is one curve. Each run of points is drawn apart from the others.
 type Line struct {
-	Name  string
-	Style Style
-	Runs  [][]Point
+	Name    string
+	Style   Style
+	Runs    [][]Point
+	MarkAll bool // each point is a measurement of its own
 }
 
 // Point is a place on a chart.
@@ -66,7 +69,7 @@ func (c Chart) SVG(width, height float64) string {
 			}
 		}
 	}
-	p.X.Min, p.X.Max, p.X.Tick.Marker = 0, c.XMax, linearTicks{unit: " s", most: int(width / 55)}
+	p.X.Min, p.X.Max, p.X.Tick.Marker = 0, c.XMax, linearTicks{unit: cmp.Or(c.XUnit, " s"), most: int(width / 55)}
 	if c.XTicks != nil {
 		p.X.Tick.Marker = plot.ConstantTicks(c.XTicks)
 	}
@@ -107,7 +110,7 @@ func (l Line) Plot(canvas draw.Canvas, p *plot.Plot) {
 		}
 		canvas.StrokeLines(l.Style.line(), points)
 		for _, point := range points {
-			if point.X >= nextMarker || len(points) == 1 {
+			if point.X >= nextMarker || len(points) == 1 || l.MarkAll {
 				canvas.DrawGlyphNoClip(l.Style.marker(), point)
 				nextMarker = point.X + markerEvery
 			}

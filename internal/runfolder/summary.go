@@ -12,6 +12,13 @@ const (
 	ComparisonMarkdown = "compare.md"
 )
 
+// The entries of a capacity search's folder, beside its Scenario and a run folder for each step.
+const (
+	Capacity         = "capacity.json"
+	CapacityHTML     = "capacity.html"
+	CapacityMarkdown = "capacity.md"
+)
+
 // CreateComparison is Create for a folder that is to hold a run of each strategy.
 func CreateComparison(out, scenarioName string, strategies []string) (Folder, error) {
 	if out != "" {
@@ -24,15 +31,19 @@ func CreateComparison(out, scenarioName string, strategies []string) (Folder, er
 	return Create(out, "compare-"+scenarioName)
 }
 
-// IsComparison reports whether the folder holds a comparison, and not one run.
-func (f Folder) IsComparison() bool {
-	_, err := os.Stat(f.Path(Comparison))
-	return err == nil
+// Summary is the entry Comparison or Capacity if the folder holds several runs, and "" if not.
+func (f Folder) Summary() string {
+	for _, name := range []string{Comparison, Capacity} {
+		if _, err := os.Stat(f.Path(name)); err == nil {
+			return name
+		}
+	}
+	return ""
 }
 
-// Runs are the run folders of a comparison.
+// Runs are the run folders beside a Summary.
 func (f Folder) Runs() (runs []Folder) {
-	if !f.IsComparison() {
+	if f.Summary() == "" {
 		return nil
 	}
 	inside, _ := os.ReadDir(f.Dir) // what cannot be listed holds no run to show

@@ -1,0 +1,117 @@
+package reports
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"seckillctl/internal/capacity"
+	"seckillctl/internal/runfolder"
+	"seckillctl/scenarios"
+)
+
+// Capacity is the content of capacity.json: one scenario at several rates.
+type Capacity struct {
+	FormatVersion int     `json:"format_version"`
+	Status        Status  `json:"status"`
+	Verdict       Verdict `json:"verdict"`
+	// QPS has passed twice, and lies below every rate that did not pass. It is 0 if there is no such rate.
+	QPS            int               `json:"capacity_qps"`
+	AtLeast        bool              `json:"at_least"` // nothing shows that the target could not do more
+	Bottleneck     string            `json:"bottleneck,omitempty"`
+	BottleneckNote string            `json:"bottleneck_note,omitempty"`
+	Sizing         *capacity.Sizing  `json:"sizing,omitempty"`
+	Scenario       string            `json:"scenario"`
+	P99Limit       milliseconds      `json:"p99_limit_ms"`
+	ErrorLimit     float64           `json:"error_limit_percent"`
+	Instances      int               `json:"instances"`
+	Settings       map[string]string `json:"settings"`
+	Machine        string            `json:"machine,omitempty"`
+	Version        string            `json:"seckillctl,omitempty"`
+	Emulated       bool              `json:"emulated"`
+	Repeat         string            `json:"repeat"`
+	Steps          []step            `json:"steps"`
+
+	question CapacityQuestion
+}
+
+// CapacityQuestion is what a search is asked.
+type CapacityQuestion struct {
+	Scenario  scenarios.Scenario // with thresholds for p99 and the error rate
+	Instances int                // that share the load
+	Peak      int                // 0 for no sizing
+	Cores     int                // of this machine
+	Repeat    string
+}
+
+// NewCapacity is a search that has taken no step yet.
+func NewCapacity(q CapacityQuestion) *Capacity {
+	limits := q.Scenario.Thresholds
+	return &Capacity{
+		FormatVersion: FormatVersion, Status: Unfinished, Verdict: Inconclusive, Scenario: q.Scenario.Name, Instances: q.Instances, Repeat: q.Repeat,
+		P99Limit: ms(limits.P99.Std()), ErrorLimit: float64(*limits.ErrorRate), Settings: map[string]string{}, Steps: []step{}, question: q,
+	}
+}
+
+// Add takes the report of a step, which is stored in the folder of that name. It returns a line on how the step went.
+func (c *Capacity) Add(qps int, folder string, r *Report) string {
+	s := c.judge(qps, folder, r)
+	c.Steps = append(c.Steps, s)
+	for name, value := range r.Run.Settings {
+		if name != "load" && value != "" {
+			c.Settings[name] = value
+		}
+	}
+	c.Settings["each step"] = c.question.Scenario.Length().String()
+	c.Machine, c.Version, c.Emulated = r.Run.Machine, r.Run.Version, c.Emulated || r.Run.Emulated
+	if s.Result == violated {
+		c.Verdict = Fail
+	}
+	return fmt.Sprintf("%s/s: %s", comma(qps), printable(s.summary()))
+}
+
+// Tries are the steps so far.
+func (c *Capacity) Tries() (tries []capacity.Try) {
+	for _, s := range c.Steps {
+		tries = append(tries, capacity.Try{QPS: s.QPS, Passed: s.Result == met})
+	}
+	return tries
+}
+
+// Conclude draws the answer from a search that is over.
+func (c *Capacity) Conclude() {
+	c.Status = Complete
+	bounds := capacity.Bound(c.Tries())
+	c.AtLeast, c.Bottleneck, c.BottleneckNote = true, noPart, "the search stopped at --max-qps"
+	if at := slices.IndexFunc(c.Steps, func(s step) bool { return s.QPS == bounds.Limit && s.Result != met }); at >= 0 {
+		limit := c.Steps[at]
+		c.Bottleneck, c.BottleneckNote = c.blame(limit)
+		c.AtLeast = limit.Result == unjudged || c.Bottleneck == generatorPart
+	}
+	if bounds.Confirmed() {
+		c.QPS = bounds.Best
+	}
+	switch {
+	case c.Verdict == Fail:
+	case c.Emulated:
+		c.QPS = 0
+	case c.QPS > 0:
+		c.Verdict = Pass
+	case bounds.Best == 0 && !c.AtLeast:
+		c.Verdict = Fail
+	}
+	if c.AtLeast = c.AtLeast && c.QPS > 0; c.Verdict == Pass && c.question.Peak > 0 {
+		c.Sizing = new(capacity.Size(c.question.Peak, c.QPS, c.Instances))
+	}
+}
+
+// OpenCapacity reads the search that is stored in dir.
+func OpenCapacity(dir string) (*Capacity, error) {
+	var c Capacity
+	return &c, openSummary(dir, runfolder.Capacity, &c, func() (int, error) {
+		if !slices.Contains([]Verdict{Pass, Fail, Inconclusive}, c.Verdict) {
+			return c.FormatVersion, errors.New("it lacks its verdict")
+		}
+		return c.FormatVersion, nil
+	})
+}

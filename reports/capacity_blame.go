@@ -1,0 +1,128 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// The parts that can be the bottleneck.
+const (
+	generatorPart = "generator"
+	serverPart    = "server"
+	redisPart     = "redis"
+	queuePart     = "queue"
+	ledgerPart    = "ledger"
+	noPart        = "none"
+)
+
+// nodeParts goes by the start of a node's name, and the first match counts. The worker's job is the ledger's writes.
+var nodeParts = [][2]string{
+	{"generator", generatorPart}, {"server", serverPart}, {"nginx", serverPart},
+	{"nats", queuePart}, {"rabbitmq", queuePart}, {"kfake", queuePart}, {"redis-streams", queuePart},
+	{"redis", redisPart}, {"miniredis", redisPart}, {"sentinel", redisPart},
+	{"worker", ledgerPart}, {"mysql", ledgerPart}, {"postgres", ledgerPart},
+}
+
+const (
+	busyPercent  = 60   // of a core, from which a part can be short of CPU
+	fullShare    = 0.85 // of the machine's cores, or of the connections
+	queueBacklog = 10   // messages; a writer that keeps up leaves fewer waiting
+)
+
+// blame names the part that kept a step from passing, and the evidence.
+func (c *Capacity) blame(s step) (part, note string) {
+	r := s.report
+	switch {
+	case s.Result == violated:
+		return noPart, "the books went wrong before any part ran out"
+	case r.Load.Bottleneck == generatorPart:
+		return generatorPart, r.Load.BottleneckNote
+	case float64(s.QPS)*c.quickestService().seconds() >= fullShare*float64(r.Load.Connections):
+		return generatorPart, fmt.Sprintf("%d connections cannot carry more, at %s a reply; raise --connections", r.Load.Connections, c.quickestService())
+	case c.ordersFellBehind(s):
+		return r.blameOrderPath()
+	case s.Result == unjudged:
+		return noPart, "the next step proved nothing: " + s.Reason
+	case r.Run.Target != "":
+		return serverPart, "your service, whose parts cannot be seen from outside: " + s.Reason
+	}
+	for _, m := range r.Diagnosis {
+		if pool := m.Labels["pool"]; m.Metric == "seckill_pool_exhausted_total" && m.Value > 0 && (pool == redisPart || pool == ledgerPart) {
+			return pool, m.String()
+		}
+	}
+	return c.blameBusiest(r)
+}
+
+// quickestService is what a reply takes when nothing queues.
+func (c *Capacity) quickestService() (quickest milliseconds) {
+	for _, s := range c.Steps {
+		if mean := s.report.ServiceTime.Mean; s.Result == met && (quickest == 0 || mean < quickest) {
+			quickest = mean
+		}
+	}
+	return quickest
+}
+
+func (c *Capacity) ordersFellBehind(s step) bool {
+	r := s.report
+	bound := float64(c.question.Scenario.Server.Overload.MaxBacklog)
+	full := r.Run.Target == "" && s.throttled() > 0 && bound > 0 && r.peakUnstored() >= bound/2 // the stores are sampled apart
+	return full || r.Orders.Backlog != nil && *r.Orders.Backlog > 0 ||
+		slices.ContainsFunc(r.Thresholds, func(t threshold) bool { return t.ID == "order_lag" && t.Status == missed })
+}
+
+// peakUnstored is the most units that Redis had sold and the ledger had not.
+func (r *Report) peakUnstored() (peak float64) {
+	ledger, redis := r.Series.Stock[ledgerPart], r.Series.Stock[redisPart]
+	for i := range min(len(ledger), len(redis)) {
+		if ledger[i] != nil && redis[i] != nil {
+			peak = max(peak, *ledger[i]-*redis[i])
+		}
+	}
+	return peak
+}
+
+func (r *Report) blameOrderPath() (part, note string) {
+	if r.Run.Target != "" {
+		return queuePart, "orders were won faster than they were stored; look at your queue and at what writes the ledger"
+	}
+	for _, m := range r.Diagnosis {
+		if m.Metric == "seckill_queue_depth" && m.Value >= queueBacklog {
+			return ledgerPart, fmt.Sprintf("orders fell behind, with up to %s messages waiting in the queue for the writer", amount(m.Value))
+		}
+	}
+	return queuePart, "orders fell behind, and the writer was not what they waited for"
+}
+
+func (c *Capacity) blameBusiest(r *Report) (part, note string) {
+	cpu, total := map[string]float64{}, 0.0
+	for node, percent := range r.Series.CPU {
+		if at := slices.IndexFunc(nodeParts, func(pair [2]string) bool { return strings.HasPrefix(node, pair[0]) }); at >= 0 {
+			mean := r.duringLoad(percent).mean()
+			cpu[nodeParts[at][1]], total = cpu[nodeParts[at][1]]+mean, total+mean
+		}
+	}
+	parts := slices.SortedFunc(maps.Keys(cpu), func(a, b string) int { return cmp.Or(cmp.Compare(cpu[b], cpu[a]), cmp.Compare(a, b)) })
+	shares := "CPU in % of a core: " + strings.Join(each(parts, func(part string) string { return fmt.Sprintf("%s %.0f", part, cpu[part]) }), ", ")
+	switch {
+	case total >= fullShare*100*float64(c.question.Cores):
+		return parts[0], "the machine's cores were full, and this part took the most; " + shares
+	case len(parts) > 0 && cpu[parts[0]] >= busyPercent && parts[0] != generatorPart:
+		return parts[0], "it was the busiest part; " + shares
+	}
+	return waitedFor(r.Run.Strategy), "no part was short of CPU, so buys were waiting where this design decides who wins; " + shares
+}
+
+func waitedFor(strategy string) string {
+	switch family, _, _ := strings.Cut(strategy, "-"); family {
+	case "db":
+		return ledgerPart
+	case "memory":
+		return serverPart
+	}
+	return redisPart
+}

@@ -1,0 +1,141 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"seckillctl/internal/capacity"
+	"seckillctl/internal/history"
+	"seckillctl/internal/runfolder"
+)
+
+// Render implements Summary.
+func (c *Capacity) Render(w io.Writer, format, dir string) error {
+	return summaryWriters[*Capacity]{writeCapacityText, writeCapacityHTML, writeCapacityMarkdown}.render(c, w, format, dir)
+}
+
+// Save stores the search as it stands.
+func (c *Capacity) Save(folder runfolder.Folder) error {
+	return saveSummary(c, folder, runfolder.CapacityHTML, runfolder.CapacityMarkdown, runfolder.Capacity)
+}
+
+func (c *Capacity) limits() string {
+	return fmt.Sprintf("a p99 of %s and %g%% errors", c.P99Limit, c.ErrorLimit)
+}
+
+func (c *Capacity) headline() string {
+	rate := comma(c.QPS) + " buys a second"
+	if c.AtLeast {
+		rate = "at least " + rate
+	}
+	if at := slices.IndexFunc(c.byRate(), func(s step) bool { return s.Result == violated }); at >= 0 {
+		wrong := c.byRate()[at]
+		text := fmt.Sprintf("At %s buys a second, %s.", comma(wrong.QPS), wrong.Reason)
+		if c.QPS > 0 {
+			text += fmt.Sprintf(" Two runs at %s showed nothing wrong, but a race can strike at any rate.", rate)
+		}
+		return text
+	}
+	switch {
+	case c.Status != Complete:
+		return "The search did not finish, so it has no answer."
+	case c.Emulated:
+		return emulatedWarning + "."
+	case c.QPS > 0:
+		return fmt.Sprintf("It holds %s, within %s, confirmed by a second run.", rate, c.limits())
+	case capacity.Bound(c.Tries()).Best > 0:
+		return fmt.Sprintf("No rate passed twice in %d steps; the machine or the service is unsteady.", len(c.Steps))
+	}
+	return fmt.Sprintf("No rate was shown to keep within %s.", c.limits())
+}
+
+func (c *Capacity) byRate() []step {
+	return slices.SortedStableFunc(slices.Values(c.Steps), func(a, b step) int { return cmp.Compare(a.QPS, b.QPS) })
+}
+
+var capacityHeader = []string{"rate", "achieved", "p50", "p99", "errors", "throttled", "result"}
+
+func (s step) cells() []string {
+	p50, p99 := "-", "-"
+	if s.Latency.Count > 0 {
+		p50, p99 = s.Latency.P50.String(), s.Latency.P99.String()
+	}
+	return []string{comma(s.QPS), comma(s.Achieved), p50, p99, share(s.Errors, s.Scheduled), share(s.throttled(), s.Scheduled), sign(s.Result) + " " + s.summary()}
+}
+
+func (c *Capacity) table() (rows [][]string) {
+	for _, s := range c.byRate() {
+		rows = append(rows, s.cells())
+	}
+	return rows
+}
+
+func (c *Capacity) remarks() []remark {
+	var bottleneck, setup []string
+	if c.Bottleneck != "" {
+		bottleneck = []string{c.Bottleneck + ": " + c.BottleneckNote}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Settings)) {
+		setup = append(setup, name+": "+c.Settings[name])
+	}
+	if c.Machine != "" {
+		setup = append(setup, "machine: "+c.Machine)
+	}
+	all := []remark{{"Bottleneck", bottleneck}, {"Replies", c.replyLines()}, {"Sizing", c.sizingLines()}, {"Setup", setup}}
+	return slices.DeleteFunc(all, func(r remark) bool { return len(r.Lines) == 0 })
+}
+
+// replyLines say what the rate is a rate of, since a refusal costs far less than a win.
+func (c *Capacity) replyLines() []string {
+	at := slices.IndexFunc(c.Steps, func(s step) bool { return s.QPS == c.QPS })
+	if at < 0 {
+		return nil
+	}
+	s := c.Steps[at]
+	seen := slices.DeleteFunc(history.OutcomeNames(), func(outcome string) bool { return s.Outcomes[outcome] == 0 })
+	lines := []string{strings.Join(each(seen, func(outcome string) string { return share(s.Outcomes[outcome], s.Scheduled) + " " + outcome }), ", ")}
+	if 2*(s.Outcomes[history.Won.String()]+s.Outcomes[history.Queued.String()]) < s.Scheduled {
+		lines = append(lines, "so this is mostly the rate of refusals; for that of wins, raise --stock and --users")
+	}
+	return lines
+}
+
+func (c *Capacity) sizingLines() []string {
+	s := c.Sizing
+	if s == nil {
+		return nil
+	}
+	lines := []string{fmt.Sprintf("%s/s at %s/s for each instance needs %s; with headroom of 1.2 to 1.5 times, %d to %d",
+		comma(s.PeakQPS), comma(s.PerInstance), english.Plural(s.Bare, "instance", ""), s.Least, s.Most)}
+	switch {
+	case c.AtLeast:
+		lines = append(lines, "fewer may do, since their limit was not reached")
+	case c.Bottleneck != serverPart && s.PeakQPS > c.QPS:
+		lines = append(lines, "but more instances will not help while they share one "+c.Bottleneck)
+	}
+	return lines
+}
+
+func writeCapacityText(c *Capacity, w io.Writer, _ string) error {
+	var p page
+	fmt.Fprintf(&p, "%s  capacity of %s\n  %s\n\n", strings.ToUpper(string(c.Verdict)), printable(c.Scenario), printable(c.headline()))
+	if len(c.Steps) > 0 {
+		fmt.Fprintf(&p, "%s\n\n", strings.Join(each(aligned(append([][]string{capacityHeader}, c.table()...)), printable), "\n"))
+	}
+	return p.finishSummary(w, c.remarks(), c.Repeat)
+}
+
+func writeCapacityMarkdown(c *Capacity, w io.Writer, _ string) error {
+	var m markdown
+	fmt.Fprintf(&m, "## %s: capacity of %s\n\n**%s**\n\n", strings.ToUpper(string(c.Verdict)), literal(c.Scenario), literal(c.headline()))
+	if len(c.Steps) > 0 {
+		m.table(capacityHeader, c.table())
+	}
+	return m.finishSummary(w, c.remarks(), c.Repeat)
+}

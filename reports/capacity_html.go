@@ -1,0 +1,62 @@
+package reports
+
+import (
+	_ "embed"
+	"html/template"
+	"io"
+	"sync"
+
+	"seckillctl/reports/internal/chart"
+)
+
+var (
+	//go:embed capacity.html
+	capacitySource string
+
+	// It borrows the figure of a run's page, whose template cannot be cloned once it has run.
+	capacityTemplate = sync.OnceValue(func() *template.Template {
+		return template.Must(parsePage().New("capacity").Parse(capacitySource))
+	})
+)
+
+type capacityPage struct {
+	*Capacity
+	Style    template.CSS
+	Headline string
+	Figure   figure
+	Header   []string
+	Table    []linkedRow
+	Remarks  []remark
+}
+
+func writeCapacityHTML(c *Capacity, w io.Writer, dir string) error {
+	page := capacityPage{Capacity: c, Style: template.CSS(pageStyle), Headline: c.headline(), Figure: c.figure(), Header: capacityHeader, Remarks: c.remarks()}
+	for _, s := range c.byRate() {
+		page.Table = append(page.Table, linkedRow{linkToRun(dir, s.Folder), s.Result, s.cells()})
+	}
+	return capacityTemplate().Execute(w, page)
+}
+
+func (c *Capacity) figure() figure {
+	const roomForLabel = 1.05
+	plot := chart.Chart{LogY: true, XUnit: "/s"}
+	var p50, p99 []chart.Point
+	for _, s := range c.byRate() {
+		if rate := float64(s.QPS); s.Latency.Count > 0 {
+			p50 = append(p50, chart.Point{X: rate, Y: max(float64(s.Latency.P50), lowestLatency)})
+			p99 = append(p99, chart.Point{X: rate, Y: max(float64(s.Latency.P99), lowestLatency)})
+			plot.XMax = roomForLabel * rate
+		}
+	}
+	if p50 != nil {
+		limit := max(float64(c.P99Limit), lowestLatency)
+		plot.Lines = []chart.Line{
+			{Name: "p50", Style: 0, Runs: [][]chart.Point{p50}, MarkAll: true}, {Name: "p99", Style: 1, Runs: [][]chart.Point{p99}, MarkAll: true},
+			{Name: "limit of p99", Style: chart.Guide, Runs: [][]chart.Point{{{Y: limit}, {X: plot.XMax, Y: limit}}}},
+		}
+	}
+	if c.QPS > 0 {
+		plot.Bands = []chart.Band{{To: float64(c.QPS), Label: "held"}}
+	}
+	return newFigure("capacity", "Latency against rate", "ms from the scheduled time, logarithmic", plot)
+}

@@ -1,0 +1,105 @@
+package reports
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"seckillctl/internal/input"
+	"seckillctl/internal/runfolder"
+)
+
+// Summary is what a folder of several runs comes to: a Comparison or a Capacity.
+type Summary interface {
+	// Render writes it in one of the SummaryFormats. Links to its runs lead into dir.
+	Render(w io.Writer, format, dir string) error
+}
+
+// SummaryFormats lists what a Summary can be written as.
+func SummaryFormats() []string { return []string{"text", "html", "markdown", "json"} }
+
+// summaryWriters has a writer for each of the SummaryFormats but the last.
+type summaryWriters[T any] [3]func(summary T, w io.Writer, dir string) error
+
+func (writers summaryWriters[T]) render(summary T, w io.Writer, format, dir string) error {
+	switch at := slices.Index(SummaryFormats(), format); at {
+	case -1:
+		return input.Errorf("--format", "for a folder of several runs, %s", input.Unknown("format", format, SummaryFormats()))
+	case len(writers):
+		return writeIndented(summary, w)
+	default:
+		return writers[at](summary, w, dir)
+	}
+}
+
+// saveSummary stores the files in turn, each in the format of its ending.
+func saveSummary(summary Summary, folder runfolder.Folder, files ...string) error {
+	for _, file := range files {
+		if err := folder.Write(file, func(w io.Writer) error { return summary.Render(w, FormatOf(file), "") }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// openSummary reads a file into summary. check then gives its format version, and says what else it lacks.
+func openSummary(dir, file string, summary Summary, check func() (version int, err error)) error {
+	path := runfolder.Folder{Dir: dir}.Path(file)
+	stored, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	err = json.Unmarshal(stored, summary)
+	version, lack := check()
+	switch {
+	case version > FormatVersion:
+		return newerFormat{dir, version}
+	case err == nil && version < 1:
+		err = errors.New("it lacks its version")
+	case err == nil:
+		err = lack
+	}
+	if err != nil {
+		return input.Errorf(path, "the file is damaged (%v); `seckillctl report` still shows each run's folder beside it", err)
+	}
+	return nil
+}
+
+// remark is a titled list below a summary's table. Every format shows the same ones.
+type remark struct {
+	Title string
+	Lines []string
+}
+
+func (p *page) finishSummary(w io.Writer, remarks []remark, repeat string) error {
+	for _, r := range remarks {
+		p.section(r.Title, r.Lines...)
+	}
+	p.section("Repeat", repeat)
+	_, err := p.WriteTo(w)
+	return err
+}
+
+func (m *markdown) finishSummary(w io.Writer, remarks []remark, repeat string) error {
+	for _, r := range remarks {
+		fmt.Fprintf(m, "**%s**\n\n", r.Title)
+		m.list(r.Lines...)
+	}
+	m.block("To repeat it", []string{repeat})
+	_, err := m.WriteTo(w)
+	return err
+}
+
+func share(buys, scheduled int64) string {
+	switch percent := 100 * float64(buys) / float64(max(scheduled, 1)); {
+	case buys == 0:
+		return "0"
+	case percent < 1:
+		return comma(buys) + " (<1%)"
+	default:
+		return fmt.Sprintf("%s (%d%%)", comma(buys), int(percent)) // rounded down, so that 100% means all
+	}
+}
