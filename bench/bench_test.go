@@ -12,7 +12,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"syscall"
 	"testing"
 	"text/tabwriter"
 	"time"
@@ -71,6 +73,14 @@ func execute(t *testing.T, command *exec.Cmd, goodExit int) (string, float64) {
 		t.Fatal(err)
 	}
 	return string(output), (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds()
+}
+
+func peakBytes(ended *os.ProcessState) int64 {
+	peak := ended.SysUsage().(*syscall.Rusage).Maxrss
+	if runtime.GOOS == "linux" {
+		peak *= 1024
+	}
+	return peak
 }
 
 func readReport(t *testing.T, dir string) (report reports.Report) {

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"seckillctl/chaos/stack"
 	"seckillctl/internal/testenv"
@@ -38,59 +39,98 @@ buy:
     - {is: sold_out, json: {code: sold_out}}
 `
 
-// TestGenerator counts the CPU time of each process while it sends and records. Like vegeta, seckillctl makes its
-// report afterwards; a row of its own shows the whole command.
-func TestGenerator(t *testing.T) {
-	dir := t.TempDir()
-	address, _ := startNginx(t)
-	url, duration, target := "http://"+address+"/buy?user=1", length.String(), filepath.Join(dir, "target.yaml")
-	write(t, target, fmt.Sprintf(nginxTarget, address))
-	perCPUSecond := func(command func() *exec.Cmd, count func(output string) float64) func() float64 {
-		return func() float64 {
-			output, cpu := execute(t, command(), 0)
-			return count(output) / cpu
-		}
-	}
-	matching := func(pattern string) func(string) float64 {
-		return func(output string) float64 {
-			found := regexp.MustCompile(pattern).FindStringSubmatch(output)
-			if found == nil {
-				t.Fatalf("no %s in:\n%s", pattern, output)
-			}
-			count, _ := strconv.ParseFloat(found[1], 64)
-			return count
-		}
-	}
-	results := filepath.Join(dir, "vegeta.bin")
-	var withReport float64
+// field is an nginx on one core, for generators on the other. Each is measured by the CPU time of its process while it
+// sends and records.
+type field struct {
+	*testing.T
+	url, target string
+}
 
+func newField(t *testing.T) field {
+	address, _ := startNginx(t)
+	f := field{t, "http://" + address + "/buy?user=1", filepath.Join(t.TempDir(), "target.yaml")}
+	write(t, f.target, fmt.Sprintf(nginxTarget, address))
+	return f
+}
+
+// rehearse returns the requests that were answered, the CPU seconds of the load, and the process that has ended.
+func (f field) rehearse(qps string, length time.Duration, users int) (requests, cpu float64, _ *os.ProcessState) {
+	const nobodyWon = 3
+	out := f.TempDir()
+	command := onCore("1", "seckillctl", "run", "--target", f.target, "--qps", qps, "--duration", length.String(),
+		"--connections", "64", "--users", strconv.Itoa(users), "--out", out)
+	execute(f.T, command, nobodyWon)
+	report := readReport(f.T, out)
+	return float64(report.Outcomes["sold_out"]), float64(report.Load.GeneratorCPU) / 1000, command.ProcessState
+}
+
+func (f field) count(pattern, output string) float64 {
+	found := regexp.MustCompile(pattern).FindStringSubmatch(output)
+	if found == nil {
+		f.Fatalf("no %s in:\n%s", pattern, output)
+	}
+	count, _ := strconv.ParseFloat(found[1], 64)
+	return count
+}
+
+func (f field) peer(name, pattern string, words ...string) contender {
+	return contender{name, func() float64 {
+		output, cpu := execute(f.T, onCore("1", append(words, f.url)...), 0)
+		return f.count(pattern, output) / cpu
+	}}
+}
+
+func (f field) vegeta(rate string) contender {
+	results := filepath.Join(f.TempDir(), "vegeta.bin")
+	return contender{"vegeta", func() float64 {
+		attack := onCore("1", "vegeta", "attack", "-rate="+rate, "-workers=64", "-max-workers=64", "-duration="+length.String(), "-output="+results)
+		attack.Stdin = strings.NewReader("GET " + f.url + "\n")
+		_, cpu := execute(f.T, attack, 0)
+		output, _ := execute(f.T, exec.Command("vegeta", "report", "-type=json", results), 0)
+		return f.count(`"200":(\d+)`, output) / cpu
+	}}
+}
+
+const distinctBuyers = 10_000_000
+
+// Like vegeta, seckillctl makes its report after the load; a row of its own shows the whole command.
+func TestGenerator(t *testing.T) {
+	f := newField(t)
+	var withReport float64
 	race("requests per CPU second",
 		contender{"seckillctl", func() float64 {
-			const nobodyWon = 3
-			out := t.TempDir()
-			_, cpu := execute(t, onCore("1", "seckillctl", "run", "--target", target, "--qps", "max", "--duration", duration,
-				"--connections", "64", "--users", "10000000", "--out", out), nobodyWon)
-			report := readReport(t, out)
-			requests := float64(report.Outcomes["sold_out"])
-			withReport = requests / cpu
-			return requests / (float64(report.Load.GeneratorCPU) / 1000)
+			requests, cpu, whole := f.rehearse("max", *length, distinctBuyers)
+			withReport = requests / (whole.UserTime() + whole.SystemTime()).Seconds()
+			return requests / cpu
 		}},
 		contender{"the same with start, check and reports", func() float64 { return withReport }},
-		contender{"wrk", perCPUSecond(func() *exec.Cmd {
-			return onCore("1", testenv.Program(t, "wrk", "wrk"), "-t1", "-c64", "-d"+duration, url)
-		}, matching(`(\d+) requests in`))},
-		contender{"bombardier", perCPUSecond(func() *exec.Cmd {
-			return onCore("1", "bombardier", "-c64", "-d"+duration, "-l", "-pr", "-ojson", url)
-		}, matching(`"req2xx":(\d+)`))},
-		contender{"vegeta", perCPUSecond(func() *exec.Cmd {
-			attack := onCore("1", "vegeta", "attack", "-rate=0", "-workers=64", "-max-workers=64", "-duration="+duration, "-output="+results)
-			attack.Stdin = strings.NewReader("GET " + url + "\n")
-			return attack
-		}, func(string) float64 {
-			output, _ := execute(t, exec.Command("vegeta", "report", "-type=json", results), 0)
-			return matching(`"200":(\d+)`)(output)
-		})},
+		f.peer("wrk", `(\d+) requests in`, testenv.Program(t, "wrk", "wrk"), "-t1", "-c64", "-d"+length.String()),
+		f.peer("bombardier", `"req2xx":(\d+)`, "bombardier", "-c64", "-d"+length.String(), "-l", "-pr", "-ojson"),
+		f.vegeta("0"),
 	)
+}
+
+// The rate is the default scenario's, and one that vegeta holds on a core.
+func TestFixedRate(t *testing.T) {
+	const rate = "10000"
+	f := newField(t)
+	race("requests per CPU second at "+rate+"/s", contender{"seckillctl", func() float64 {
+		requests, cpu, _ := f.rehearse(rate, *length, distinctBuyers)
+		return requests / cpu
+	}}, f.vegeta(rate))
+}
+
+// TestMemory takes the peak of the whole command. Even the short run sends every buyer.
+func TestMemory(t *testing.T) {
+	const rate, buyers, short = "50000", 100_000, 2 * time.Second
+	f := newField(t)
+	peak := func(name string, length time.Duration) contender {
+		return contender{name, func() float64 {
+			_, _, whole := f.rehearse(rate, length, buyers)
+			return float64(peakBytes(whole)) / 1e3
+		}}
+	}
+	race("peak memory in kB", peak("1,000,000 requests", 10*short), peak("100,000 requests", short))
 }
 
 func startNginx(t *testing.T) (address string, pid int) {

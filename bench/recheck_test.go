@@ -8,9 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strconv"
-	"syscall"
 	"testing"
 	"time"
 
@@ -36,12 +34,9 @@ func TestRecheck(t *testing.T) {
 		const failed = 1
 		command, began := exec.Command("seckillctl", "report", dir, "--recheck", "-o", page), time.Now()
 		execute(t, command, failed)
-		peak = max(peak, command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
+		peak = max(peak, peakBytes(command.ProcessState))
 		return longRequests / time.Since(began).Seconds()
 	}})
-	if runtime.GOOS == "linux" {
-		peak *= 1024
-	}
 	info, err := os.Stat(page)
 	if err != nil {
 		t.Fatal(err)

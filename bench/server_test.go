@@ -19,6 +19,13 @@ func TestWins(t *testing.T) {
 	race("wins per second", contenders...)
 }
 
+// TestWinsWithReplicas sets the reference, which waits for both replicas, against a design that waits for none.
+func TestWinsWithReplicas(t *testing.T) {
+	testenv.Program(t, "redis-server", "redis-server")
+	race("wins per second on Sentinel",
+		wins(t, "reference", "seckillctl", "--redis", "sentinel"), wins(t, "lua-mq", "seckillctl", "--redis", "sentinel", "--strategy", "lua-mq"))
+}
+
 func wins(t *testing.T, name, program string, flags ...string) contender {
 	return contender{name, func() float64 {
 		out := t.TempDir()
