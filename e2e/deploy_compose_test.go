@@ -44,10 +44,10 @@ func TestComposeStackPassesARehearsal(t *testing.T) {
 		"SECKILL_API_PORT=0", "SECKILL_WORKER_PORT=0", "SECKILL_REDIS_PORT=0", "SECKILL_DB_PORT=0",
 	}
 
-	u.must(os.MkdirAll(u.path("context/bin"), 0o700))
-	do("install", binary, u.path("context/bin/seckillctl"))
-	do(docker, "build", "--force-rm", "--target=prebuilt", "--build-arg=BASE_IMAGE="+local("base"), "--tag="+project,
-		"--file="+u.inRepository("Dockerfile"), u.path("context"))
+	u.must(os.MkdirAll(u.path("context"), 0o700))
+	do("install", binary, u.path("context/seckillctl"))
+	do(docker, "build", "--force-rm", "--build-arg=BASE_IMAGE="+local("base"), "--tag="+project,
+		"--file="+u.inRepository("deploy/prebuilt.Dockerfile"), u.path("context"))
 	t.Cleanup(func() { do(docker, "rmi", project) })
 	t.Cleanup(func() { do(compose, "down", "--volumes", "--timeout=0") })
 	do(compose, "up", "--detach")
