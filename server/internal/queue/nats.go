@@ -68,15 +68,26 @@ func (q *natsQueue) explain(err error) error {
 }
 
 func (q *natsQueue) Declare(ctx context.Context) error {
-	_, err := q.stream.CreateOrUpdateStream(ctx, jetstream.StreamConfig{
-		Name: q.name, Subjects: []string{q.name}, Retention: jetstream.WorkQueuePolicy, Storage: jetstream.FileStorage,
-	})
+	err := q.declareStream(ctx)
 	if err != nil {
 		return fmt.Errorf("cannot declare the NATS stream: %w", q.explain(err))
 	}
 	_, err = q.stream.CreateOrUpdateConsumer(ctx, q.name, jetstream.ConsumerConfig{
 		Durable: consumerName, AckPolicy: jetstream.AckExplicitPolicy, AckWait: redeliverAfter, MaxAckPending: maxUnacked,
 	})
+	return err
+}
+
+// declareStream keeps the replicas that an operator has given the stream. An update that names none scales it down to one.
+func (q *natsQueue) declareStream(ctx context.Context) error {
+	config := jetstream.StreamConfig{Name: q.name, Subjects: []string{q.name}, Retention: jetstream.WorkQueuePolicy, Storage: jetstream.FileStorage}
+	existing, err := q.stream.Stream(ctx, q.name)
+	if err == nil {
+		config.Replicas = existing.CachedInfo().Config.Replicas
+	} else if !errors.Is(err, jetstream.ErrStreamNotFound) {
+		return err
+	}
+	_, err = q.stream.CreateOrUpdateStream(ctx, config)
 	return err
 }
 
