@@ -16,10 +16,7 @@ var dbLatency = Kind{
 	dbServer: true,
 	link:     true,
 	strike: func(_ context.Context, s *stack.Stack, f scenarios.Fault) (Blow, error) {
-		blow := tamperWith([]*stack.Valve{s.DB.Link.Replies}, func(chunk stack.Chunk) ([]byte, bool) {
-			time.Sleep(time.Until(chunk.Arrived.Add(f.Lag.Std())))
-			return chunk.Data, *f.Lag > 0
-		})
+		blow := delay([]*stack.Valve{s.DB.Link.Replies}, f.Lag.Std())
 		blow.Node = s.DB.Name
 		return blow, nil
 	},

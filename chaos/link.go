@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync/atomic"
+	"time"
 
 	"seckillctl/chaos/stack"
 )
@@ -34,6 +35,14 @@ func tamperWith(valves []*stack.Valve, tamper func(stack.Chunk) (data []byte, ch
 			return nil
 		},
 	}
+}
+
+// delay holds each chunk until lag after its arrival.
+func delay(valves []*stack.Valve, lag time.Duration) Blow {
+	return tamperWith(valves, func(chunk stack.Chunk) ([]byte, bool) {
+		time.Sleep(time.Until(chunk.Arrived.Add(lag)))
+		return chunk.Data, lag > 0
+	})
 }
 
 func redisReplies(s *stack.Stack) (valves []*stack.Valve) {

@@ -15,9 +15,6 @@ var redisLatency = Kind{
 	lag:    new(100 * time.Millisecond),
 	link:   true,
 	strike: func(_ context.Context, s *stack.Stack, f scenarios.Fault) (Blow, error) {
-		return tamperWith(redisReplies(s), func(chunk stack.Chunk) ([]byte, bool) {
-			time.Sleep(time.Until(chunk.Arrived.Add(f.Lag.Std())))
-			return chunk.Data, *f.Lag > 0
-		}), nil
+		return delay(redisReplies(s), f.Lag.Std()), nil
 	},
 }

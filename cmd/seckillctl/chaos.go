@@ -17,8 +17,11 @@ before the audit. The default scenario is redis-failover. "seckillctl list fault
   seckillctl chaos --fault queue-kill@2s+3s --fault worker-kill@3s
   seckillctl chaos storm --seed 7`,
 	}
-	flags := asRehearsal(cmd, "redis-failover")
-	cmd.Flags().StringArrayVar(&flags.faults, "fault", nil, "a fault as `KIND@AT[+FOR]`, in place of the scenario's; may be repeated")
-	completeWith(cmd, "fault", chaos.Names())
+	asRehearsal(cmd, "redis-failover").addFault(cmd)
 	return cmd
+}
+
+func (f *rehearsalFlags) addFault(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&f.faults, "fault", nil, "a fault as `KIND@AT[+FOR]`, in place of the scenario's; may be repeated")
+	completeWith(cmd, "fault", chaos.Names())
 }

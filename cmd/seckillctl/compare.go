@@ -10,7 +10,6 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
-	"seckillctl/chaos"
 	"seckillctl/internal/input"
 	"seckillctl/internal/rehearsal"
 	"seckillctl/internal/runfolder"
@@ -53,8 +52,7 @@ It exits 0 once every strategy has run, whatever the verdicts; 3 if interrupted;
 	cmd.Flags().StringSliceVar(&strategies, "strategy", []string{"reference", "lua-mq"}, "`names` of the designs to compare (see list), or all that the stack can run")
 	_ = cmd.RegisterFlagCompletionFunc("strategy", completeStrategies) // it was just declared
 	addOverrides(cmd)
-	cmd.Flags().StringArrayVar(&flags.faults, "fault", nil, "a fault as `KIND@AT[+FOR]`, in place of the scenario's; may be repeated")
-	completeWith(cmd, "fault", chaos.Names())
+	flags.addFault(cmd)
 	cmd.Flags().StringVar(&flags.out, "out", "", "the comparison's `folder` (default runs/TIME-compare-SCENARIO)")
 	cmd.Flags().StringVar(&format, "format", "text", "`name` of the format on stdout: "+strings.Join(reports.SummaryFormats(), ", "))
 	completeWith(cmd, "format", reports.SummaryFormats())

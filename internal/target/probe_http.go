@@ -13,11 +13,7 @@ import (
 
 const maxProbeOutput = 1 << 30
 
-// compileHTTPProbe reads a path on the target's first address, or a whole URL.
-func (c *compiler) compileHTTPProbe(key string, spec probeSpec) textProbe {
-	return c.compileGet(key, spec, maxProbeOutput)
-}
-
+// compileGet reads a path on the target's first address, or a whole URL.
 func (c *compiler) compileGet(key string, spec probeSpec, maxBytes int64) textProbe {
 	address, _ := c.expand(key+".http", spec.HTTP)
 	transport := &http.Transport{TLSClientConfig: c.tls}

@@ -78,7 +78,7 @@ func (c *compiler) compileProbe(key string, spec probeSpec) textProbe {
 	case isRedis:
 		return pickField(c.compileRedisProbe(key, spec), spec.JSON)
 	case isHTTP:
-		return pickField(c.compileHTTPProbe(key, spec), spec.JSON)
+		return pickField(c.compileGet(key, spec, maxProbeOutput), spec.JSON)
 	}
 	return pickField(c.compileCommand(key, spec.Run).output, spec.JSON)
 }
