@@ -3,12 +3,9 @@ package reports
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"io"
-	"slices"
 
 	"seckillctl/internal/history"
-	"seckillctl/internal/input"
 )
 
 // line is one line of the history as JSON Lines. Type names the one other field that is set.
@@ -71,97 +68,4 @@ func writeHistory(r *Report, w io.Writer) error {
 		}
 	}
 	return cmp.Or(err, out.err)
-}
-
-// buyerStory is all that a run holds about one buyer.
-type buyerStory struct {
-	Buyer      string          `json:"buyer"`
-	Requests   []request       `json:"requests"`
-	OrdersRead bool            `json:"orders_read"`
-	Orders     []history.Order `json:"orders"`
-}
-
-// BuyerFormats lists what RenderBuyer can write.
-var BuyerFormats = []string{"text", "json", "history"}
-
-// RenderBuyer writes one buyer's requests and orders. An anonymous buyer is named by the number of their row.
-func (r *Report) RenderBuyer(w io.Writer, name, format string) error {
-	story, err := r.follow(name)
-	if err != nil {
-		return err
-	}
-	switch format {
-	case "json":
-		return writeIndented(story, w)
-	case "history":
-		out := newLineWriter(w)
-		for i := range story.Requests {
-			out.write(line{Type: "request", Request: &story.Requests[i]})
-		}
-		for i := range story.Orders {
-			out.write(line{Type: "order", Order: &story.Orders[i]})
-		}
-		return out.err
-	}
-	return story.writeText(w, r.Faults)
-}
-
-func (r *Report) follow(name string) (buyerStory, error) {
-	e, err := r.evidence()
-	if err != nil {
-		return buyerStory{}, err
-	}
-	buyer, known := e.Roster.Find(name)
-	story := buyerStory{Buyer: name, Requests: []request{}, OrdersRead: e.audit.Orders.Readable(), Orders: []history.Order{}}
-	told := map[string]bool{}
-	err = e.Requests(func(request *history.Request) {
-		if known && request.Buyer == buyer {
-			story.Requests, told[request.Order] = append(story.Requests, describeRequest(request, e.History)), request.Order != ""
-		}
-	})
-	slices.SortStableFunc(story.Requests, func(a, b request) int { return cmp.Compare(a.Sent, b.Sent) })
-	if story.OrdersRead {
-		for _, order := range e.audit.Orders.Rows {
-			if told[order.ID] || !e.Roster.Anonymous && order.Buyer == name {
-				story.Orders = append(story.Orders, order)
-			}
-		}
-	}
-	if err == nil && !known && len(story.Orders) == 0 {
-		err = input.Errorf("--user", "%q is none of this run's %d buyers%s", name, e.Roster.Count, firstBuyer(e.Roster))
-	}
-	return story, err
-}
-
-func firstBuyer(roster history.Roster) string {
-	if roster.Count == 0 {
-		return ""
-	}
-	return fmt.Sprintf(", of whom the first is %q", roster.Name(0))
-}
-
-func (s buyerStory) writeText(w io.Writer, faults []fault) error {
-	var p page
-	p.section("Buyer", s.Buyer)
-	rows := [][]string{{"sent", "answered", "request", "told", ""}}
-	for _, r := range s.Requests {
-		rows = append(rows, []string{r.Sent.precise(), r.Answered.precise(), r.Asked(), r.Told(), r.Order + r.Reply})
-	}
-	requests := aligned(rows)
-	if len(s.Requests) == 0 {
-		requests = []string{"none"}
-	}
-	p.section("Requests", requests...)
-	orders := each(s.Orders, func(o history.Order) string {
-		return fmt.Sprintf("%s: user %s, quantity %d, %s", o.ID, o.Buyer, o.Quantity, cmp.Or(o.State, "no state"))
-	})
-	if len(orders) == 0 {
-		orders = []string{map[bool]string{true: "none in the ledger", false: "not read"}[s.OrdersRead]}
-	}
-	p.section("Orders", orders...)
-	p.section("Faults", each(faults, func(f fault) string {
-		return fmt.Sprintf("%s from %s to %s", f.Kind, f.At.precise(), f.Healed.precise())
-	})...)
-	_, err := p.WriteTo(w)
-	return err
 }

@@ -14,12 +14,17 @@ import (
 
 const defaultTolerance scenarios.Percent = 20
 
+// storedRunFlags are those of report without --merge.
+type storedRunFlags struct {
+	user, baseline string
+	recheck        bool
+	tolerance      scenarios.Percent
+}
+
 func newReportCommand() *cobra.Command {
 	var view reportFlags
-	var user, baseline string
-	var recheck bool
+	var stored storedRunFlags
 	var merge mergeFlags
-	tolerance := defaultTolerance
 	cmd := &cobra.Command{
 		Use:   "report [RUN_DIR | --merge RUN_DIR...]",
 		Short: "Show a stored run, or merge the shards of one",
@@ -39,46 +44,50 @@ live stores, sends the late buyers and runs teardown, so do it once, after the l
 			if merge.merge {
 				return merge.run(cmd, args, &view)
 			}
-			dir, open := append(args, runfolder.Latest)[0], reports.Open
-			if err := view.validate(cmd, dir); err != nil {
-				return err
-			}
-			if user != "" && !slices.Contains(reports.BuyerFormats, view.format) {
-				return input.Errorf("--user", "one buyer can be shown as text, json or history, and not as %s", view.format)
-			}
-			if cmd.Flags().Changed("tolerance") && baseline == "" {
-				return input.Errorf("--tolerance", "there is nothing to compare with; add --baseline RUN_DIR")
-			}
-			if (runfolder.Folder{Dir: dir}).Summary() != "" && !recheck && user+baseline == "" {
-				return view.showSummary(cmd, dir)
-			}
-			if recheck {
-				open = reports.Recheck
-			}
-			report, err := open(dir)
-			if err != nil {
-				return err
-			}
-			if baseline != "" {
-				earlier, err := open(baseline)
-				if err != nil {
-					return err
-				}
-				report.Compare(earlier, tolerance)
-			}
-			if user != "" {
-				return view.write(cmd, report, func(w io.Writer) error { return report.RenderBuyer(w, user, view.format) })
-			}
-			return view.show(cmd, report)
+			return stored.show(cmd, append(args, runfolder.Latest)[0], &view)
 		},
 	}
 	view.add(cmd)
 	cmd.Flags().SortFlags = false
-	cmd.Flags().StringVar(&user, "user", "", "show the requests and orders of the buyer with this `id`")
-	cmd.Flags().BoolVar(&recheck, "recheck", false, "judge the run anew from its history and audit")
-	cmd.Flags().StringVar(&baseline, "baseline", "", "compare with the run in this `folder`")
-	cmd.Flags().TextVar(&tolerance, "tolerance", defaultTolerance, "`share` by which a figure may be worse than in the baseline")
+	cmd.Flags().StringVar(&stored.user, "user", "", "show the requests and orders of the buyer with this `id`")
+	cmd.Flags().BoolVar(&stored.recheck, "recheck", false, "judge the run anew from its history and audit")
+	cmd.Flags().StringVar(&stored.baseline, "baseline", "", "compare with the run in this `folder`")
+	cmd.Flags().TextVar(&stored.tolerance, "tolerance", defaultTolerance, "`share` by which a figure may be worse than in the baseline")
 	cmd.MarkFlagsMutuallyExclusive("user", "baseline")
 	merge.add(cmd)
 	return cmd
+}
+
+func (f *storedRunFlags) show(cmd *cobra.Command, dir string, view *reportFlags) error {
+	if err := view.validate(cmd, dir); err != nil {
+		return err
+	}
+	if f.user != "" && !slices.Contains(reports.BuyerFormats, view.format) {
+		return input.Errorf("--user", "one buyer can be shown as text, json or history, and not as %s", view.format)
+	}
+	if cmd.Flags().Changed("tolerance") && f.baseline == "" {
+		return input.Errorf("--tolerance", "there is nothing to compare with; add --baseline RUN_DIR")
+	}
+	if (runfolder.Folder{Dir: dir}).Summary() != "" && !f.recheck && f.user+f.baseline == "" {
+		return view.showSummary(cmd, dir)
+	}
+	open := reports.Open
+	if f.recheck {
+		open = reports.Recheck
+	}
+	report, err := open(dir)
+	if err != nil {
+		return err
+	}
+	if f.baseline != "" {
+		earlier, err := open(f.baseline)
+		if err != nil {
+			return err
+		}
+		report.Compare(earlier, f.tolerance)
+	}
+	if f.user != "" {
+		return view.write(cmd, report, func(w io.Writer) error { return report.RenderBuyer(w, f.user, view.format) })
+	}
+	return view.show(cmd, report)
 }
