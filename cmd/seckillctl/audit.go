@@ -22,7 +22,7 @@ func newAuditCommand() *cobra.Command {
 		Use:   "audit [RUN_DIR] --target FILE",
 		Short: "Read the live stores again and recheck a run, after a repair",
 		Long: `Check a stored run, by default runs/latest, against what the target's stores hold now.
-It sends no load, runs no setup, and leaves the stored run as it is.`,
+It sends no load, runs no setup, and leaves the stored run as it is. The exit code is the new verdict's.`,
 		Example: "  seckillctl audit --target shop.yaml",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {

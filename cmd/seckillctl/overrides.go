@@ -41,7 +41,7 @@ var overrides = []override{
 	choice("redis", "Redis topology", func(s *scenarios.Scenario) *string { return &s.Stack.Redis }),
 	choice("queue", "message queue", func(s *scenarios.Scenario) *string { return &s.Stack.Queue }),
 	choice("db", "ledger database", func(s *scenarios.Scenario) *string { return &s.Stack.DB }),
-	choice("runtime", "way that nodes are run", func(s *scenarios.Scenario) *string { return &s.Stack.Runtime }),
+	choice("runtime", "runtime of the stack's nodes", func(s *scenarios.Scenario) *string { return &s.Stack.Runtime }),
 	choice("gateway", "gateway in front of the instances", func(s *scenarios.Scenario) *string { return &s.Stack.Gateway }),
 	{"work", "stack.work", "`time` that stands for business logic in each purchase", func(s *scenarios.Scenario, text string) error {
 		return s.Stack.Work.UnmarshalText([]byte(text))

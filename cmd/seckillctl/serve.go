@@ -79,7 +79,8 @@ three URLs, and SECKILL_TOKEN_SECRET and SECKILL_ADMIN_TOKEN in the environment
 	flags.StringVar(&f.role, "role", "", "run one process in this `role`: api, worker or describe")
 	flags.StringVar(&f.listen, "listen", "127.0.0.1:8080", "`address` of an api or worker")
 	flags.StringVar(&f.config.RedisURL, "redis-url", "", "`URL` of Redis: redis://, redis+sentinel://, redis+cluster:// or redis+independent://; or set SECKILL_REDIS_URL")
-	flags.StringToStringVar(&f.config.RedisRoutes, "redis-route", nil, "reach a Redis node at another address, as `ANNOUNCED=ACTUAL`")
+	flags.StringToStringVar(&f.config.RedisRoutes, "redis-route", nil, "reach a Redis node at another address, as `ANNOUNCED=ACTUAL`; may be repeated")
+	flags.Lookup("redis-route").DefValue = "" // or the help would show []
 	flags.StringVar(&f.config.QueueURL, "queue-url", "", "`URL` of the queue: nats://, amqp://, redis:// or kafka://; or set SECKILL_QUEUE_URL")
 	flags.StringVar(&f.config.LedgerURL, "db-url", "", "`URL` of the ledger: sqlite:PATH, mysql:// or postgres://; or set SECKILL_DB_URL")
 	flags.TimeVar(&f.config.Opens, "opens", time.Time{}, []string{time.RFC3339Nano}, "when the sale opens, in RFC 3339")

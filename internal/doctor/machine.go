@@ -27,7 +27,7 @@ func (e *exam) checkInstalledRedis() {
 	if program, err := stack.RedisProgram(); err == nil {
 		e.add(subject, ok("%s", program))
 	} else {
-		e.add(subject, warn("there is none, so the bundled stack emulates it, and has no Sentinel or Cluster",
+		e.add(subject, warn("there is none, so the bundled stack needs Docker, or else emulates it and has no faults, Sentinel or Cluster",
 			"install redis-server or valkey-server, and put it on the PATH"))
 	}
 }
