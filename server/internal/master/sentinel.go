@@ -33,7 +33,8 @@ func sentinelShard(master string, members []map[string]string) shard {
 	found := shard{master, map[string]standing{}}
 	for _, member := range members {
 		// Sentinel promotes only a node that it has seen act as a replica, which a fallen master has yet to do.
-		// One that has had no link since it started holds less than any other, and loses every election.
+		// One that has had no link since it started holds less than any other, and loses every election
+		// among replicas of one replica-priority.
 		seenAsReplica := member["master-host"] != "" && member["master-host"] != "?"
 		neverLinked := strings.HasPrefix(member["master-link-down-time"], "-")
 		switch address := net.JoinHostPort(member["ip"], member["port"]); {
