@@ -17,23 +17,33 @@ import (
 	"seckillctl/internal/testenv"
 )
 
-// TestSoldOut counts the CPU time of the one process that answers. wrk sends each the same buy, with a real token.
+// TestSoldOut counts the CPU time of the one process that answers. wrk sends each the same buys, with real tokens.
+// There are many buyers, since one would be throttled whenever the sold-out flag is down.
 func TestSoldOut(t *testing.T) {
 	testenv.Program(t, "redis-server", "redis-server")
-	address, pid, token := startServer(t, "seckillctl")
-	contenders := []contender{replies(t, "reference", address, pid, token)}
+	address, pid, tokens := startServer(t, "seckillctl")
+	contenders := []contender{replies(t, "reference", address, pid, tokens)}
 	address, pid = startNginx(t)
-	contenders = append(contenders, replies(t, "nginx", address, pid, token))
+	contenders = append(contenders, replies(t, "nginx", address, pid, tokens))
 	if *earlier != "" {
-		address, pid, token = startServer(t, *earlier)
-		contenders = append(contenders, replies(t, "the earlier build", address, pid, token))
+		address, pid, tokens = startServer(t, *earlier)
+		contenders = append(contenders, replies(t, "the earlier build", address, pid, tokens))
 	}
 	race("sold-out replies per CPU second", contenders...)
 }
 
-func replies(t *testing.T, name, address string, pid int, token string) contender {
+const buyersInTurn = `local buys, last = {}, 0
+function init()
+  for line in io.lines(%q) do buys[#buys + 1] = wrk.format("POST", nil, {authorization = "Bearer " .. line:match(",(.*)")}) end
+end
+function request()
+  last = last %% #buys + 1
+  return buys[last]
+end`
+
+func replies(t *testing.T, name, address string, pid int, tokens string) contender {
 	script := filepath.Join(t.TempDir(), "buy.lua")
-	write(t, script, fmt.Sprintf("wrk.method = 'POST'\nwrk.headers.authorization = 'Bearer %s'\n", token))
+	write(t, script, fmt.Sprintf(buyersInTurn, tokens))
 	cpu := func() float64 {
 		times, err := (&process.Process{Pid: int32(pid)}).Times()
 		if err != nil {
@@ -51,8 +61,8 @@ func replies(t *testing.T, name, address string, pid int, token string) contende
 }
 
 // startServer serves one unit, which the first request wins.
-func startServer(t *testing.T, program string) (address string, pid int, token string) {
-	serve := onCore("0", program, "serve", "--stock", "1", "--users", "1")
+func startServer(t *testing.T, program string) (address string, pid int, tokenFile string) {
+	serve := onCore("0", program, "serve", "--stock", "1", "--users", "20000")
 	stdout, err := serve.StdoutPipe()
 	if err == nil {
 		err = serve.Start()
@@ -64,18 +74,17 @@ func startServer(t *testing.T, program string) (address string, pid int, token s
 		_ = serve.Process.Signal(os.Interrupt)
 		_ = serve.Wait()
 	})
-	for lines := bufio.NewScanner(stdout); token == "" && lines.Scan(); {
+	for lines := bufio.NewScanner(stdout); tokenFile == "" && lines.Scan(); {
 		if words := strings.Fields(lines.Text()); words[0] == "server-1" {
 			address = strings.TrimPrefix(words[1], "http://")
 		} else if words[0] == "seckillctl" {
-			tokens, _ := os.ReadFile(filepath.Join(filepath.Dir(words[len(words)-1]), "tokens.csv"))
-			token = strings.TrimPrefix(strings.Fields(string(tokens))[0], "1,")
+			tokenFile = filepath.Join(filepath.Dir(words[len(words)-1]), "tokens.csv")
 		}
 	}
 	nodes, _ := (&process.Process{Pid: int32(serve.Process.Pid)}).Children()
 	for _, node := range nodes {
 		if words, _ := node.Cmdline(); strings.Contains(words, "--role api") {
-			return address, int(node.Pid), token
+			return address, int(node.Pid), tokenFile
 		}
 	}
 	t.Fatalf("%s started no API instance", program)

@@ -17,6 +17,7 @@ import (
 	"seckillctl/server/internal/admin"
 	"seckillctl/server/internal/api"
 	"seckillctl/server/internal/intake"
+	"seckillctl/server/internal/lean"
 	"seckillctl/server/internal/office"
 	"seckillctl/server/internal/outage"
 	"seckillctl/server/internal/payment"
@@ -63,7 +64,7 @@ func ServeAPI(ctx context.Context, config Config, listener net.Listener) error {
 		Logger: slog.NewLogLogger(slog.Default().Handler(), slog.LevelDebug), // a crowd of bad requests must not flood the log
 	}
 	slog.Info("selling", "strategy", p.design.Name, "address", listener.Addr())
-	return serveUntil(ctx, func() error { return server.Serve(listener) }, server.ShutdownWithContext)
+	return serveUntil(ctx, func() error { return server.Serve(lean.Listener{Listener: listener}) }, server.ShutdownWithContext)
 }
 
 // ServeWorker prepares the stores, and then stores orders and answers the admin on listener until ctx ends.

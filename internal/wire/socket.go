@@ -5,6 +5,8 @@ import (
 	"io"
 	"net"
 	"syscall"
+
+	"seckillctl/internal/rawsock"
 )
 
 // socket is a plain TCP connection that spends two system calls on an exchange, where net.Conn spends three:
@@ -60,12 +62,12 @@ func (s *socket) Read(into []byte) (int, error) {
 func (s *socket) advance(fd uintptr) bool {
 	if s.sending {
 		s.sending = false
-		if s.count, s.errno = send(fd, s.request); s.errno == 0 {
+		if s.count, s.errno = rawsock.Send(fd, s.request); s.errno == 0 {
 			s.request = s.request[s.count:]
 		}
 		return len(s.request) > 0
 	}
-	s.count, s.errno = receive(fd, s.into)
+	s.count, s.errno = rawsock.Receive(fd, s.into)
 	return s.errno != syscall.EAGAIN
 }
 
