@@ -52,7 +52,7 @@ func (u *user) capacity() (found reports.Capacity) {
 func TestCapacityFindsAKnownLimit(t *testing.T) {
 	t.Parallel()
 	u := quotaShop(t, 130, http.StatusTooManyRequests)
-	want := []string{"PASS", "It holds 1", "confirmed", "missed: ", "throttled", "Bottleneck", "server: your service", "Sizing", "needs 8 instances", "10 to 12"}
+	want := []string{"PASS", "It answers 1", "confirmed", "No orders were audited", "missed: ", "turned away", "Bottleneck", "server: your service", "Sizing", "needs 8 instances", "10 to 12"}
 	u.run(exitPass, searchWith("--qps 100 --peak 1000")...).prints(want...)
 	if found := u.capacity(); found.QPS > 130 || found.QPS < 124 || found.AtLeast {
 		t.Errorf("got %+v", found)
@@ -74,7 +74,7 @@ func TestCapacityFailsAServiceThatOversellsUnderLoad(t *testing.T) {
 	t.Parallel()
 	u := quotaShop(t, 20, http.StatusOK)
 	u.run(exitFail, searchWith("--qps 20 --max-qps 21 --peak 1000")...).prints("FAIL", "At 21 buys a second, no-oversell is violated")
-	if u.run(exitFail, "report"); u.capacity().Sizing != nil {
+	if u.run(exitFail, "report"); u.capacity().Sizing != nil || u.capacity().QPS != 0 {
 		t.Error("a service that oversells was sized")
 	}
 }
@@ -84,6 +84,13 @@ func TestCapacityOnTheBundledStackBlamesAHeldWriter(t *testing.T) {
 	u := userWithRedis(t)
 	u.write("held.yaml", "sale: {stock: 1000}\ncrowd: {users: 100}\nthresholds: {min_rate: 0%, p99: 1m, order_lag: 1ms}\nserver: {overload: {writer_rate: 5}}\n")
 	u.run(exitFail, "capacity", "held.yaml", "--qps", "10", "--duration", "3s", "--stock", "25").prints("No rate", "order_lag", "Bottleneck", "ledger: ")
+}
+
+func TestCapacityIsNotTheRateOfJoiningAQueue(t *testing.T) {
+	t.Parallel()
+	u := userWithRedis(t)
+	u.write("room.yaml", "crowd: {users: 100}\nsale: {stock: 20}\nthresholds: {min_rate: 0%, p99: 10s}\nserver: {overload: {waiting_room: {size: 100, rate: 3}}}\n")
+	u.run(exitFail, "capacity", "room.yaml", "--qps", "10", "--duration", "2s").prints("No rate", "the wait of a queued buy grew")
 }
 
 func TestCapacityThatIsInterruptedHasNoAnswer(t *testing.T) {
@@ -103,7 +110,7 @@ func TestBadInputStartsNoSearch(t *testing.T) {
 	u.write("stale.yaml", "url: http://127.0.0.1:1\nsale: {stock: 1}\nbuy: {request: {path: /}, outcomes: [{is: won, status: 200}]}\n")
 	for flags, want := range map[string]string{
 		"--target stale.yaml": "a `setup` command", "redis-failover": "without faults", "--qps 0": "--qps: 0 is out of range",
-		"--peak -1": "--peak", "--duration 100ms": "1s or more", "--instances 2": "--servers", "--format junit": "--format", "--p99 fast": "--p99",
+		"--peak -1": "--peak", "--duration 100ms": "1s or more", "--instances 2": "--servers", "--format junit": "--format", "--p99 0s": "--p99",
 	} {
 		u.run(exitBadInput, strings.Fields("capacity "+flags)...).complains(want)
 	}

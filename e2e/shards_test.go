@@ -81,6 +81,7 @@ func TestShardsThatAreMissingAccuseNobody(t *testing.T) {
 	k.merge(exitBadInput, "shard-0", "nowhere").complains("no such run folder")
 	k.mergeAll(exitBadInput, "--out", "shard-1/merged").complains("in a shard's folder")
 	k.mergeAll(exitBadInput, "-o", "shard-1/page.html").complains("in a shard's folder")
+	k.target(yamlKeys{"audit": "{" + shopStock + "}"}).mergeAll(exitBadInput).complains("it lacks audit.orders")
 	k.target(yamlKeys{"users": "{from: 7}"}).mergeAll(exitBadInput).complains("its users are not those that the shards had")
 	k.must(os.Remove(k.path(k.file)))
 	k.mergeAll(exitBadInput).complains("target.yaml, which is not here", "--target")
@@ -187,4 +188,18 @@ func TestShardFlagsAreRefusedWithTheFix(t *testing.T) {
 	if _, err := os.Stat(k.path("runs")); err == nil {
 		t.Error("a refused command made a run folder")
 	}
+}
+
+func TestALateMergeDoesNotTakeAnEarlyCancellationForAnExpiry(t *testing.T) {
+	t.Parallel()
+	const payWithin = 9 * time.Second // more than --settle, so that no shard waits for it
+	k := newShopkeeper(t, shop.Options{}).target(yamlKeys{
+		"sale":  "{stock: 20, pay_within: " + payWithin.String() + "}",
+		"audit": `{orders: {db: "${SHOP_DB}", sql: "SELECT id AS order_id, user_id, 'cancelled' AS state FROM orders"}}`,
+	}).scenario(yamlKeys{"settle": "{quiet: 1s, timeout: 8s}"})
+	start := startIn(timeToGetReady)
+	awaitShards(k.startShards(start))
+	time.Sleep(time.Until(start.Add(payWithin + 2*time.Second)))
+	k.mergeAll(exitFail)
+	k.wantInvariant("no-lost-order", "violated")
 }

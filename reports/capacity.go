@@ -15,7 +15,7 @@ type Capacity struct {
 	FormatVersion int     `json:"format_version"`
 	Status        Status  `json:"status"`
 	Verdict       Verdict `json:"verdict"`
-	// QPS has passed twice, and lies below every rate that did not pass. It is 0 if there is no such rate.
+	// QPS has passed twice, and lies below every rate that did not pass. It is 0 unless the verdict is pass.
 	QPS            int               `json:"capacity_qps"`
 	AtLeast        bool              `json:"at_least"` // nothing shows that the target could not do more
 	Bottleneck     string            `json:"bottleneck,omitempty"`
@@ -28,6 +28,7 @@ type Capacity struct {
 	Settings       map[string]string `json:"settings"`
 	Machine        string            `json:"machine,omitempty"`
 	Version        string            `json:"seckillctl,omitempty"`
+	Audited        bool              `json:"audited"`
 	Emulated       bool              `json:"emulated"`
 	Repeat         string            `json:"repeat"`
 	Steps          []step            `json:"steps"`
@@ -54,8 +55,12 @@ func NewCapacity(q CapacityQuestion) *Capacity {
 }
 
 // Add takes the report of a step, which is stored in the folder of that name. It returns a line on how the step went.
-func (c *Capacity) Add(qps int, folder string, r *Report) string {
-	s := c.judge(qps, folder, r)
+func (c *Capacity) Add(qps int, folder string, r *Report) (string, error) {
+	s, err := c.judge(qps, folder, r)
+	if err != nil {
+		return "", err
+	}
+	c.Audited = r.Orders.Read
 	c.Steps = append(c.Steps, s)
 	for name, value := range r.Run.Settings {
 		if name != "load" && value != "" {
@@ -67,7 +72,7 @@ func (c *Capacity) Add(qps int, folder string, r *Report) string {
 	if s.Result == violated {
 		c.Verdict = Fail
 	}
-	return fmt.Sprintf("%s/s: %s", comma(qps), printable(s.summary()))
+	return fmt.Sprintf("%s/s: %s", comma(qps), printable(s.summary())), nil
 }
 
 // Tries are the steps so far.
@@ -93,6 +98,7 @@ func (c *Capacity) Conclude() {
 	}
 	switch {
 	case c.Verdict == Fail:
+		c.QPS = 0
 	case c.Emulated:
 		c.QPS = 0
 	case c.QPS > 0:

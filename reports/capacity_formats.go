@@ -37,8 +37,8 @@ func (c *Capacity) headline() string {
 	if at := slices.IndexFunc(c.byRate(), func(s step) bool { return s.Result == violated }); at >= 0 {
 		wrong := c.byRate()[at]
 		text := fmt.Sprintf("At %s buys a second, %s.", comma(wrong.QPS), wrong.Reason)
-		if c.QPS > 0 {
-			text += fmt.Sprintf(" Two runs at %s showed nothing wrong, but a race can strike at any rate.", rate)
+		if bounds := capacity.Bound(c.Tries()); bounds.Confirmed() {
+			text += fmt.Sprintf(" Two runs at %s showed nothing wrong, but a race can strike at any rate.", comma(bounds.Best))
 		}
 		return text
 	}
@@ -47,6 +47,8 @@ func (c *Capacity) headline() string {
 		return "The search did not finish, so it has no answer."
 	case c.Emulated:
 		return emulatedWarning + "."
+	case c.QPS > 0 && !c.Audited:
+		return fmt.Sprintf("It answers %s, within %s, confirmed by a second run. No orders were audited.", rate, c.limits())
 	case c.QPS > 0:
 		return fmt.Sprintf("It holds %s, within %s, confirmed by a second run.", rate, c.limits())
 	case capacity.Bound(c.Tries()).Best > 0:
@@ -59,14 +61,14 @@ func (c *Capacity) byRate() []step {
 	return slices.SortedStableFunc(slices.Values(c.Steps), func(a, b step) int { return cmp.Compare(a.QPS, b.QPS) })
 }
 
-var capacityHeader = []string{"rate", "achieved", "p50", "p99", "errors", "throttled", "result"}
+var capacityHeader = []string{"rate", "achieved", "p50", "p99", "errors", "turned away", "result"}
 
 func (s step) cells() []string {
 	p50, p99 := "-", "-"
 	if s.Latency.Count > 0 {
 		p50, p99 = s.Latency.P50.String(), s.Latency.P99.String()
 	}
-	return []string{comma(s.QPS), comma(s.Achieved), p50, p99, share(s.Errors, s.Scheduled), share(s.throttled(), s.Scheduled), sign(s.Result) + " " + s.summary()}
+	return []string{comma(s.QPS), comma(s.Achieved), p50, p99, share(s.Errors, s.Scheduled), share(s.TurnedAway, s.Scheduled), sign(s.Result) + " " + s.summary()}
 }
 
 func (c *Capacity) table() (rows [][]string) {
@@ -102,6 +104,8 @@ func (c *Capacity) replyLines() []string {
 	lines := []string{strings.Join(each(seen, func(outcome string) string { return share(s.Outcomes[outcome], s.Scheduled) + " " + outcome }), ", ")}
 	if 2*(s.Outcomes[history.Won.String()]+s.Outcomes[history.Queued.String()]) < s.Scheduled {
 		lines = append(lines, "so this is mostly the rate of refusals; for that of wins, raise --stock and --users")
+	} else if 2*s.Outcomes[history.Queued.String()] > s.Scheduled {
+		lines = append(lines, "unless the target file polls, or the scenario sets order_lag, this is only the rate of joining a queue")
 	}
 	return lines
 }

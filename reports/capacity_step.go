@@ -3,6 +3,7 @@ package reports
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"seckillctl/internal/check"
 	"seckillctl/internal/history"
@@ -19,28 +20,36 @@ const (
 )
 
 type step struct {
-	QPS       int              `json:"qps"`
-	Folder    string           `json:"folder"`
-	Result    string           `json:"result"` // met, missed, violated or unknown
-	Reason    string           `json:"reason,omitempty"`
-	Achieved  float64          `json:"achieved_qps"`
-	Latency   latency          `json:"latency_ms"`
-	Scheduled int64            `json:"scheduled"`
-	Errors    int64            `json:"errors"`
-	Outcomes  map[string]int64 `json:"outcomes"`
+	QPS        int              `json:"qps"`
+	Folder     string           `json:"folder"`
+	Result     string           `json:"result"` // met, missed, violated or unknown
+	Reason     string           `json:"reason,omitempty"`
+	Achieved   float64          `json:"achieved_qps"`
+	Latency    latency          `json:"latency_ms"`
+	Scheduled  int64            `json:"scheduled"`
+	Errors     int64            `json:"errors"`
+	TurnedAway int64            `json:"turned_away"` // throttled, rejected or closed out, at once or after polling
+	Outcomes   map[string]int64 `json:"outcomes"`
 
 	report *Report // nil in a search that was read from its file
 }
 
 // judge asks more than the run's verdict: a service that keeps its thresholds by refusing buyers, or only because
 // the step was short, has not held the rate.
-func (c *Capacity) judge(qps int, folder string, r *Report) step {
+func (c *Capacity) judge(qps int, folder string, r *Report) (step, error) {
 	s := step{
 		QPS: qps, Folder: folder, Result: met, Achieved: r.Load.AchievedQPS, Latency: r.Latency, Outcomes: r.Outcomes, report: r,
 		Scheduled: r.Load.Scheduled, Errors: r.Load.NotSent + r.Outcomes[history.Unknown.String()],
 	}
-	unserved := 100 * float64(s.Errors+s.throttled()) / float64(max(s.Scheduled, 1))
-	growth, over := r.Series.growth(r.duringLoad(r.Series.Latency["p50"]))
+	line, err := c.followQueued(r)
+	for outcome := range history.OutcomeCount {
+		if c.turnsAway(outcome) {
+			s.TurnedAway += r.Outcomes[outcome.String()] + line.ended[outcome]
+		}
+	}
+	s.Errors += line.ended[history.Unknown]
+	unserved := 100 * float64(s.Errors+s.TurnedAway) / float64(max(s.Scheduled, 1))
+	answering := r.Series.growth(r.duringLoad(r.Series.Latency["p50"]))
 	switch {
 	case slices.ContainsFunc(r.Invariants, func(i invariant) bool { return i.Status == violated }):
 		s.Result, s.Reason = violated, r.Reasons[0]
@@ -49,11 +58,54 @@ func (c *Capacity) judge(qps int, folder string, r *Report) step {
 	case r.Verdict != Pass:
 		s.Result, s.Reason = unjudged, r.Reasons[0]
 	case unserved > c.ErrorLimit:
-		s.Result, s.Reason = missed, fmt.Sprintf("%.3g%% of the buys were throttled or got no answer", unserved)
-	case growth > mostDrift*over && growth > noiseShare*c.P99Limit:
-		s.Result, s.Reason = missed, fmt.Sprintf("it fell behind: the latency grew by %s in %s", growth, over)
+		s.Result, s.Reason = missed, fmt.Sprintf("%.3g%% of the buys were turned away or got no answer", unserved)
+	case c.isFallingBehind(answering):
+		s.Result, s.Reason = missed, fmt.Sprintf("it fell behind: the latency grew by %s in %s", answering.by, answering.over)
+	case c.isFallingBehind(line.growth):
+		s.Result, s.Reason = missed, fmt.Sprintf("it fell behind: the wait of a queued buy grew by %s in %s", line.by, line.over)
 	}
-	return s
+	return s, err
+}
+
+func (c *Capacity) turnsAway(outcome history.Outcome) bool {
+	sale := c.question.Scenario.Sale
+	return outcome == history.Throttled || outcome == history.Rejected || outcome == history.Closed && sale.Opens == 0 && sale.Closes == 0
+}
+
+// growth is how a wait changed from the first third of a step to the last.
+type growth struct{ by, over milliseconds }
+
+func (c *Capacity) isFallingBehind(g growth) bool {
+	return g.by > mostDrift*g.over && g.by > noiseShare*c.P99Limit
+}
+
+// waitingLine is what became of the buys that were first answered queued, which takes a service no time.
+type waitingLine struct {
+	growth
+	ended [history.OutcomeCount]int64
+}
+
+func (c *Capacity) followQueued(r *Report) (line waitingLine, _ error) {
+	if r.Outcomes[history.Queued.String()] == 0 {
+		return line, nil
+	}
+	run, err := r.evidence()
+	if err != nil {
+		return line, err
+	}
+	length := c.question.Scenario.Length()
+	var waited, buys [3]time.Duration
+	err = run.Requests(func(buy *history.Request) {
+		if buy.Action == history.Buy && buy.Outcome == history.Queued && !buy.Late && !buy.Bot {
+			third := min(3*buy.Scheduled/length, 2)
+			waited[third], buys[third] = waited[third]+buy.Resolved-buy.Scheduled, buys[third]+1
+			line.ended[buy.Final]++
+		}
+	})
+	if buys[0] > 0 && buys[2] > 0 {
+		line.growth = growth{ms(waited[2]/buys[2] - waited[0]/buys[0]), ms(2 * length / 3)}
+	}
+	return line, err
 }
 
 func (s step) throttled() int64 { return s.Outcomes[history.Throttled.String()] }
@@ -66,13 +118,13 @@ func (s step) summary() string {
 }
 
 // growth compares the medians of a curve's first and last thirds, which a passing stall does not move.
-func (s series) growth(latency curve) (by, over milliseconds) {
+func (s series) growth(latency curve) growth {
 	third := len(latency) / 3
 	first, last := latency[:third].values(), latency[len(latency)-third:].values()
 	if len(first) == 0 || len(last) == 0 {
-		return 0, 0
+		return growth{}
 	}
-	return milliseconds(last[len(last)/2] - first[len(first)/2]), milliseconds(len(latency)-third) * s.Step
+	return growth{milliseconds(last[len(last)/2] - first[len(first)/2]), milliseconds(len(latency)-third) * s.Step}
 }
 
 // values are what was measured, sorted.

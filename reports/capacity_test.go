@@ -30,7 +30,7 @@ func searched(change func(*Report)) *Capacity {
 			r.Verdict = Fail
 			change(r)
 		}
-		c.Add(qps, "step", r)
+		_, _ = c.Add(qps, "step", r) // only queued buys make it read anything
 	}
 	c.Conclude()
 	return c
@@ -74,7 +74,7 @@ func TestTheBottleneckIsNamed(t *testing.T) {
 func TestAPassingRunIsNotEnoughForAStep(t *testing.T) {
 	for want, change := range map[string]func(*Report){
 		"missed: it fell behind": func(r *Report) { r.Series.Latency = map[string]curve{"p50": level(20, 60, 100, 140, 180, 220)} },
-		"missed: 0.2% of":        func(r *Report) { r.Outcomes = map[string]int64{"throttled": 20} },
+		"missed: 0.2% of":        func(r *Report) { r.Outcomes = map[string]int64{"throttled": 10, "rejected": 5, "closed": 5} },
 		"met":                    func(r *Report) { r.Series.Latency = map[string]curve{"p50": level(2, 2, 400, 2, 30, 2)} },
 	} {
 		found := searched(func(r *Report) { r.Verdict = Pass; change(r) })

@@ -95,8 +95,9 @@ func (f *capacityFlags) step(cmd *cobra.Command, name string, qps int, folder ru
 	if err := cmp.Or(err, cmd.Context().Err()); err != nil {
 		return err
 	}
-	fmt.Fprintf(cmd.ErrOrStderr(), "%s\n\n", found.Add(qps, dir, report))
-	return nil
+	result, err := found.Add(qps, dir, report)
+	fmt.Fprintf(cmd.ErrOrStderr(), "%s\n\n", result)
+	return err
 }
 
 func (f *capacityFlags) repeat(cmd *cobra.Command, folder runfolder.Folder) string {

@@ -35,7 +35,7 @@ func (f *capacityFlags) add(cmd *cobra.Command) {
 	flags.IntVar(&f.most, "max-qps", f.most, "highest `rate` to try")
 	flags.TextVar(&f.length, "duration", f.length, "`time` that each step lasts")
 	flags.TextVar(&f.p99, "p99", defaultP99, "`time` that 99% of the buys must be answered in, in place of the scenario's")
-	flags.TextVar(&f.errorRate, "error-rate", defaultErrorRate, "`share` of the buys that may fail or be throttled, in place of the scenario's")
+	flags.TextVar(&f.errorRate, "error-rate", defaultErrorRate, "`share` of the buys that may fail or be turned away, in place of the scenario's")
 	flags.IntVar(&f.peak, "peak", 0, "say how many instances this `rate` needs")
 	flags.IntVar(&f.instances, "instances", 0, "for --peak: `number` of instances behind the target's addresses (default one each)")
 	addOverrides(cmd)
@@ -51,6 +51,7 @@ func (f *capacityFlags) plan(cmd *cobra.Command, name string, qps int) (rehearsa
 		return rehearsal.Plan{}, err
 	}
 	return makePlan(cmd, name, f.rehearsalFlags, func(plan *rehearsal.Plan, source *input.Source) {
+		plan.FewLateBuyers = true
 		scenario, limits := &plan.Scenario, &plan.Scenario.Thresholds
 		scenario.About, scenario.Load = "", []scenarios.Stage{{QPS: scenarios.Rate(qps), For: f.length}}
 		source.SetByFlag("load", "--duration")
@@ -89,6 +90,9 @@ func (f *capacityFlags) validate(cmd *cobra.Command) error {
 	within("instances", f.instances, 1, maxInstances)
 	if f.length.Std() < time.Second {
 		problem("duration", "a step of %s is too short to show a queue growing; use 1s or more", f.length)
+	}
+	if f.p99 <= 0 {
+		problem("p99", "no reply comes in %s; use more", f.p99)
 	}
 	if f.instances != 0 && f.target == "" {
 		problem("instances", "this describes your own service; for the bundled one, use --servers")

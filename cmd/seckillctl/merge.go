@@ -64,7 +64,7 @@ func (f *mergeFlags) run(cmd *cobra.Command, dirs []string, view *reportFlags) e
 		return err
 	}
 	defer plan.Target.Close()
-	if err := rehearsal.ReadShardedUsers(plan.Target, set); err != nil {
+	if err := cmp.Or(set.RequireProbes(plan.Target), rehearsal.ReadShardedUsers(plan.Target, set)); err != nil {
 		return err
 	}
 	if plan.Folder, err = runfolder.Create(f.out, set.Scenario.Name); err != nil {

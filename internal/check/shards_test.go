@@ -102,3 +102,19 @@ func TestTheWindowAcrossClocks(t *testing.T) {
 		{"by clocks that are unknown", Unknown, early(history.UnknownSkew)},
 	})
 }
+
+func TestUndersellAfterALateMerge(t *testing.T) {
+	closed := func(afterTheShards time.Duration) func(*sale) {
+		return func(s *sale) {
+			s.wait(time.Minute)
+			s.merged(history.Present, 0)
+			s.Clock.Closes = new(s.now + afterTheShards)
+			s.wait(time.Hour)
+			s.Late = &history.LateSale{At: s.now, Units: 1}
+		}
+	}
+	judgeStories(t, "no-undersell", []story{
+		{"the sale closed under the load", Skipped, closed(-30 * time.Second)},
+		{"it closed while the merge was awaited", Unknown, closed(30 * time.Second)},
+	})
+}

@@ -45,6 +45,9 @@ func noUndersell(b *books) Result {
 	case len(refused) == 0 && len(b.late) > 0:
 		return held(fmt.Sprintf("late buyers kept buying (their cap is %d); %s left", b.Late.Cap, plural(left, "unit")))
 	case len(b.late) == 0 && b.mayBeClosed(b.Late.At) || len(refused) > 0 && b.mayBeClosed(refused[len(refused)-1].Answered):
+		if b.Merge != nil && !b.mayBeClosed(b.Merge.Ended) {
+			return unknown("%s left, and the sale closed between the shards' end and the merge; merge sooner, or close later", plural(left, "unit"))
+		}
 		return skipped("the sale had closed")
 	case len(refused) == 0:
 		return unknown("%s left, and no late buyer was there to ask", plural(left, "unit"))

@@ -55,7 +55,8 @@ type Shard struct {
 
 	// Known once it is ready to send.
 	Split       Split         `json:"split,omitzero"`
-	Users       string        `json:"users,omitempty"` // a fingerprint of the list of buyers
+	Users       string        `json:"users,omitempty"`  // a fingerprint of the list of buyers
+	Probes      []string      `json:"probes,omitempty"` // their keys in the target file
 	Ticks       []Tick        `json:"ticks,omitempty"`
 	WhyNoTicks  string        `json:"why_no_ticks,omitempty"`
 	Started     bool          `json:"started,omitempty"`

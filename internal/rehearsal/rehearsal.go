@@ -23,14 +23,15 @@ import (
 
 // Plan is a rehearsal whose files and flags have been checked.
 type Plan struct {
-	Scenario   scenarios.Scenario
-	Target     *target.Target // the user's own service; nil starts the bundled stack
-	StockKey   string         // where the bundled strategy keeps its stock in Redis
-	ExactCrowd bool           // the user chose the size of the crowd, so having fewer users is an error
-	Folder     runfolder.Folder
-	Repeat     string // the command that repeats the run
-	Version    string
-	Display    *progress.Display
+	Scenario      scenarios.Scenario
+	Target        *target.Target // the user's own service; nil starts the bundled stack
+	StockKey      string         // where the bundled strategy keeps its stock in Redis
+	ExactCrowd    bool           // the user chose the size of the crowd, so having fewer users is an error
+	FewLateBuyers bool           // for the bundled sale too, where a large stock would keep a slow design busy for minutes
+	Folder        runfolder.Folder
+	Repeat        string // the command that repeats the run
+	Version       string
+	Display       *progress.Display
 
 	StartAt time.Time      // zero starts the load as soon as all is ready
 	Shard   *history.Shard // nil sends the whole load; otherwise Target and StartAt are set

@@ -115,6 +115,9 @@ func (r *rehearsal) startStack(ctx context.Context) (err error) {
 	if r.Target, err = target.Load(r.stack.TargetFile, nil); err != nil {
 		return err
 	}
+	if r.FewLateBuyers {
+		r.Target.UseFewLateBuyers()
+	}
 	return r.requireSteps()
 }
 

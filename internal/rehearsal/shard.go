@@ -58,7 +58,7 @@ func (r *rehearsal) dealBuyers() (own func(buyer int) bool, err error) {
 	if split.People < split.Shards {
 		return nil, input.Errorf("--shard", "%d people are too few for %d shards; add users, or use fewer shards", split.People, split.Shards)
 	}
-	r.Shard.Split, r.Shard.Users = split, r.Target.Users.Fingerprint()
+	r.Shard.Split, r.Shard.Users, r.Shard.Probes = split, r.Target.Users.Fingerprint(), r.Target.Probes.Keys()
 	return func(buyer int) bool { return split.Owner(buyer) == r.Shard.Index }, nil
 }
 
@@ -82,10 +82,12 @@ func (r *rehearsal) startShard(ctx context.Context) {
 // endShard leaves the audit to the merge. Shard 0 first watches the stores come to rest, which the merge may be too
 // late to see: the order lag and an early expiry show only then.
 func (r *rehearsal) endShard(ctx context.Context, cancellationsSeen func() history.Sightings) {
+	var atRest history.Audit
 	if r.leads() {
 		r.awaitExpiry(ctx, r.clock.Now()) // another shard may have had a win just now
-		r.settle(ctx)
+		atRest = r.settle(ctx)
 	}
 	r.Shard.CancelledBy, r.Shard.Ended, r.Shard.Done = cancellationsSeen(), r.clock.Now(), ctx.Err() == nil
+	r.Shard.CancelledBy.Note(atRest.Orders, atRest.At)
 	r.noteShard()
 }

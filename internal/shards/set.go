@@ -168,3 +168,15 @@ func (s *Set) Encloses(path string) bool {
 	}
 	return false
 }
+
+// RequireProbes refuses a target file that would see less than a shard's did.
+func (s *Set) RequireProbes(t *target.Target) error {
+	for _, m := range s.started() {
+		for _, key := range m.Shard.Probes {
+			if !slices.Contains(t.Probes.Keys(), key) {
+				return input.Errorf(t.Path, "it lacks %s, which %s had; merge with a target file that has every probe of the shards", key, m.name)
+			}
+		}
+	}
+	return nil
+}

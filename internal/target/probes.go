@@ -29,6 +29,20 @@ type Probes struct {
 	closers    []io.Closer
 }
 
+// Keys names the probes as the target file does.
+func (p *Probes) Keys() (keys []string) {
+	if p.Orders != nil {
+		keys = append(keys, "audit.orders")
+	}
+	for _, gauge := range p.Stock {
+		keys = append(keys, "audit.stock."+gauge.Store)
+	}
+	if p.Backlog != nil {
+		keys = append(keys, "audit.backlog")
+	}
+	return keys
+}
+
 // Gauge reads one number from a store. Its errors hold no secret.
 type Gauge struct {
 	Store string

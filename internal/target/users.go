@@ -148,6 +148,9 @@ func (u *Users) origin(buyer int) origin {
 	return origin{n: buyer}
 }
 
+// UseFewLateBuyers undoes a choice of more than the default. Call it before ReadUsers.
+func (t *Target) UseFewLateBuyers() { t.users.Late = min(t.users.Late, defaultLateBuyers) }
+
 // UsersAwaitSetup reports that ReadUsers must not come before SetUp, which may write their file.
 func (t *Target) UsersAwaitSetup() bool { return t.setup != nil && t.users.File != "" }
 
