@@ -144,8 +144,12 @@ func (g *Generator) Run(ctx context.Context, clock history.Clock) {
 // nothing: a job's time comes from its number.
 func (g *Generator) pace(ctx context.Context, due chan<- job) {
 	defer close(due)
+	var now time.Duration
 	for j := range g.schedule.jobs() {
-		if g.sleepUntil(ctx, j.due); ctx.Err() != nil {
+		if j.due > now {
+			now = g.napUntil(ctx, j.due)
+		}
+		if ctx.Err() != nil {
 			return
 		}
 		due <- j
@@ -170,6 +174,17 @@ func (g *Generator) abortSoon() {
 			s.conn.Abort()
 		}
 	})
+}
+
+// napUntil spares a short wait the timer that lets a long one be interrupted. It returns the time.
+func (g *Generator) napUntil(ctx context.Context, at time.Duration) time.Duration {
+	const short = 10 * time.Millisecond
+	if wait := at - g.clock.Now(); wait < short {
+		time.Sleep(wait)
+	} else {
+		g.sleepUntil(ctx, at)
+	}
+	return g.clock.Now()
 }
 
 func (g *Generator) sleepUntil(ctx context.Context, at time.Duration) {
