@@ -21,11 +21,11 @@ install:
 dist:
 	@scripts/dist '$(DIST)' '$(VERSION)' $(PLATFORMS)
 
-# The end-to-end tests start whole stacks, so no other test runs beside them.
+# The end-to-end tests start whole stacks, so no other test runs beside them. Vetting is left to lint.
 test:
 	@scripts/prepare-tests
-	go test $$(scripts/race-flag) -timeout 20m $(PACKAGES)
-	CGO_ENABLED=0 go test -count=1 -parallel 3 -timeout 20m ./e2e
+	go test -vet=off $$(scripts/race-flag) -timeout 20m $(PACKAGES)
+	CGO_ENABLED=0 go test -vet=off -count=1 -parallel 3 -timeout 20m ./e2e
 
 # Without cgo, as the product is built, so that one compilation serves both.
 lint: export CGO_ENABLED = 0

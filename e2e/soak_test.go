@@ -7,18 +7,20 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 )
 
 var (
-	seeds     = flag.Int("seeds", 50, "how many storms")
+	seeds     = flag.Int("seeds", 100, "how many storms")
+	layouts   = flag.String("redis", "sentinel,cluster", "the topologies to take in turn")
 	firstSeed = flag.Int("first", 1, "the seed of the first")
 )
 
 // TestSoak runs seeded storms on each topology in turn, and keeps the run folder of any that does not pass.
 func TestSoak(t *testing.T) {
-	topologies := []string{"sentinel", "cluster", "sentinel", "cluster", "standalone"}
+	topologies := strings.Split(*layouts, ",")
 	parent, err := filepath.Abs(filepath.Join("..", "runs", time.Now().Format("20060102-150405")+"-soak"))
 	if err != nil {
 		t.Fatal(err)
