@@ -108,8 +108,10 @@ func (c *Capacity) blameBusiest(r *Report) (part, note string) {
 	}
 	parts := slices.SortedFunc(maps.Keys(cpu), func(a, b string) int { return cmp.Or(cmp.Compare(cpu[b], cpu[a]), cmp.Compare(a, b)) })
 	shares := "CPU in % of a core: " + strings.Join(each(parts, func(part string) string { return fmt.Sprintf("%s %.0f", part, cpu[part]) }), ", ")
-	switch {
-	case total >= fullShare*100*float64(c.question.Cores):
+	switch full := total >= fullShare*100*float64(c.question.Cores); {
+	case full && cpu[generatorPart] >= total/3:
+		return generatorPart, "the machine's cores were full, and the generator took a third or more; " + shares
+	case full:
 		return parts[0], "the machine's cores were full, and this part took the most; " + shares
 	case len(parts) > 0 && cpu[parts[0]] >= busyPercent && parts[0] != generatorPart:
 		return parts[0], "it was the busiest part; " + shares

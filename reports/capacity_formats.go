@@ -115,8 +115,8 @@ func (c *Capacity) sizingLines() []string {
 	if s == nil {
 		return nil
 	}
-	lines := []string{fmt.Sprintf("%s/s at %s/s for each instance needs %s; with headroom of 1.2 to 1.5 times, %d to %d",
-		comma(s.PeakQPS), comma(s.PerInstance), english.Plural(s.Bare, "instance", ""), s.Least, s.Most)}
+	lines := []string{fmt.Sprintf("%s/s at %s/s for each instance needs %s; with headroom of 1.2 to 1.5 times, %s",
+		comma(s.PeakQPS), comma(s.PerInstance), english.Plural(s.Bare, "instance", ""), strings.Join(slices.Compact([]string{comma(s.Least), comma(s.Most)}), " to "))}
 	switch {
 	case c.AtLeast:
 		lines = append(lines, "fewer may do, since their limit was not reached")

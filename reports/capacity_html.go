@@ -56,7 +56,7 @@ func (c *Capacity) figure() figure {
 		}
 	}
 	if c.QPS > 0 {
-		plot.Bands = []chart.Band{{To: float64(c.QPS), Label: "held"}}
+		plot.Bands = []chart.Band{{To: float64(c.QPS)}}
 	}
-	return newFigure("capacity", "Latency against rate", "ms from the scheduled time, logarithmic", plot)
+	return newFigure("capacity", "Latency against rate", "ms from the scheduled time, logarithmic; shaded up to the capacity", plot)
 }

@@ -47,16 +47,17 @@ func TestTheBottleneckIsNamed(t *testing.T) {
 		part    string
 		atLeast bool
 	}{
-		"a starved generator":   {func(r *Report) { r.Verdict, r.Load.Bottleneck = Inconclusive, "generator" }, "generator", true},
-		"too few connections":   {func(r *Report) { r.Load.Connections = 2 }, "generator", true},
-		"a machine that it ate": {func(r *Report) { r.Series.CPU["generator"] = level(160) }, "generator", true},
-		"a step in doubt":       {func(r *Report) { r.Verdict = Inconclusive }, "none", true},
-		"a busy server":         {func(r *Report) { r.Series.CPU["server-1"] = level(95) }, "server", false},
-		"a busy Redis":          {func(r *Report) { r.Series.CPU["redis"] = level(95) }, "redis", false},
-		"a busy Redis Streams":  {func(r *Report) { r.Series.CPU["redis-streams"] = level(95) }, "queue", false},
-		"waiting for a row":     {func(r *Report) { r.Run.Strategy = "db-for-update" }, "ledger", false},
-		"a writer that trails":  {lagging(500), "ledger", false},
-		"a relay that trails":   {lagging(0), "queue", false},
+		"a starved generator":      {func(r *Report) { r.Verdict, r.Load.Bottleneck = Inconclusive, "generator" }, "generator", true},
+		"too few connections":      {func(r *Report) { r.Load.Connections = 2 }, "generator", true},
+		"a machine that it ate":    {func(r *Report) { r.Series.CPU["generator"] = level(160) }, "generator", true},
+		"a machine that it shared": {func(r *Report) { r.Series.CPU["generator"], r.Series.CPU["server-1"] = level(90), level(95) }, "generator", true},
+		"a step in doubt":          {func(r *Report) { r.Verdict = Inconclusive }, "none", true},
+		"a busy server":            {func(r *Report) { r.Series.CPU["server-1"] = level(95) }, "server", false},
+		"a busy Redis":             {func(r *Report) { r.Series.CPU["redis"] = level(95) }, "redis", false},
+		"a busy Redis Streams":     {func(r *Report) { r.Series.CPU["redis-streams"] = level(95) }, "queue", false},
+		"waiting for a row":        {func(r *Report) { r.Run.Strategy = "db-for-update" }, "ledger", false},
+		"a writer that trails":     {lagging(500), "ledger", false},
+		"a relay that trails":      {lagging(0), "queue", false},
 		"an exhausted pool": {func(r *Report) {
 			r.Diagnosis = []metric{{Metric: "seckill_pool_exhausted_total", Labels: map[string]string{"pool": "ledger"}, Value: 3}}
 		}, "ledger", false},
