@@ -25,18 +25,17 @@ func pair(t *testing.T) (server net.Conn, client *net.TCPConn) {
 // It is more than the sockets hold, so that writes are cut short and must wait.
 var large = bytes.Repeat([]byte("0123456789abcde"), 2<<20)
 
-func TestBytesArriveWholeBothWays(t *testing.T) {
+func TestALargeRequestArrivesWhole(t *testing.T) {
 	server, client := pair(t)
 	go func() {
-		_, _ = io.Copy(client, client) // the comparison shows a failure
+		_, _ = client.Write(large) // the comparison shows a failure
 		_ = client.Close()
 	}()
-	sent, back := large[:1<<10], make([]byte, 1<<10)
-	testbed.Got(server.Write(sent))(t)
-	testbed.Got(io.ReadFull(server, back))(t)
-	testbed.Equal(t, "echo", string(back), string(sent))
+	testbed.Equal(t, "whole", bytes.Equal(testbed.Got(io.ReadAll(server))(t), large), true)
+}
 
-	server, client = pair(t)
+func TestALargeReplyArrivesWhole(t *testing.T) {
+	server, client := pair(t)
 	go func() {
 		_, _ = server.Write(large)
 		_ = server.Close()

@@ -157,7 +157,8 @@ func (p *phone) sees(texts ...string) {
 // press clicks twice, as an eager buyer does.
 func (p *phone) press(button string) {
 	p.t.Helper()
-	p.await(fmt.Sprintf(`document.querySelector('#%s').matches(':enabled:not([hidden])')`, button))
+	// The item's text comes last, and would move the button from under the click.
+	p.await(fmt.Sprintf(`!!state.item && document.querySelector('#%s').matches(':enabled:not([hidden])')`, button))
 	at, err := chromedp.Run(p.ctx, chromedp.Evaluate[[]float64](fmt.Sprintf(
 		`(box => [box.x + box.width / 2, box.y + box.height / 2])(document.querySelector('#%s').getBoundingClientRect())`, button)))
 	testbed.Must(p.t, err)
