@@ -68,9 +68,10 @@ func TestShardsInContainersCatchAnOversellThatNoneCanSee(t *testing.T) {
 	program, err := os.ReadFile(binary)
 	k.must(err)
 	// The ledger is out of the containers' reach, and the cache that they do see never goes below zero.
+	const cacheOnly = "{stock: {cache: {http: /admin/cache, json: stock, " + shopAdmin + "}}}"
 	image := docker.image(map[string]string{
 		"seckillctl": string(program), "sale.yaml": k.read("sale.yaml"),
-		"shards.yaml": shopTarget.with(yamlKeys{"sale": "{stock: 20}", "audit": "{stock: {cache: {http: /admin/cache, json: stock, " + shopAdmin + "}}}"}).String(),
+		"shards.yaml": shopTarget.with(yamlKeys{"sale": "{stock: 20}", "audit": cacheOnly}).String(),
 	})
 
 	create := []string{"create", "--label", docker.label, "--network", "host"}
@@ -97,7 +98,7 @@ func TestShardsInContainersCatchAnOversellThatNoneCanSee(t *testing.T) {
 	k.wantSumOfShards(40)
 
 	// The shards' replies prove it together, with no ledger to help.
-	k.target(yamlKeys{"audit": ""}).mergeAll(exitFail, "--target", k.file).prints("no-oversell is violated: 21 units promised, of a stock of 20")
+	k.target(yamlKeys{"audit": cacheOnly}).mergeAll(exitFail, "--target", k.file).prints("no-oversell is violated: 21 units promised, of a stock of 20")
 	// And the ledger proves it with a shard missing, whose orders are no phantoms.
 	k.target(nil).merge(exitFail, "shard-0", "shard-2", "--target", k.file).prints("no-oversell is violated", "shard 1 of 3 is missing")
 	k.wantInvariant("no-phantom-order", "unknown")

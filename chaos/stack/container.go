@@ -25,11 +25,9 @@ type container struct {
 }
 
 // runIn makes the node a container.
-func (n *Node) runIn(spec docker.Spec, files ...string) *container {
+func (n *Node) runIn(spec docker.Spec, files ...string) {
 	spec.Name = n.Name
-	c := &container{node: n, spec: spec, files: files}
-	n.body, n.patience = c, containerPatience
-	return c
+	n.body, n.patience = &container{node: n, spec: spec, files: files}, containerPatience
 }
 
 // publishing gives the node's port to a program that listens on another inside.

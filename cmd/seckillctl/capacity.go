@@ -62,11 +62,12 @@ func (f *capacityFlags) search(cmd *cobra.Command, name string) error {
 	for qps := search.Next(nil); qps > 0 && failure == nil; qps = search.Next(found.Tries()) {
 		failure = cmp.Or(f.step(cmd, name, qps, folder, found), found.Save(folder))
 	}
-	if failure == nil {
+	switch {
+	case failure == nil:
 		found.Conclude()
-	} else if cmd.Context().Err() != nil {
+	case cmd.Context().Err() != nil:
 		failure = nil
-	} else {
+	default:
 		found.Status = reports.Broken
 	}
 	if err := cmp.Or(found.Save(folder), found.Render(cmd.OutOrStdout(), f.format, folder.Dir), failure); err != nil {

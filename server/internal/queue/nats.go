@@ -158,12 +158,23 @@ func deliver(messages []jetstream.Msg, handle func([][]byte) error) {
 	}
 }
 
+// Depth leaves out what is acknowledged. NATS 2.9 keeps such a message for good if it is killed before removing it.
 func (q *natsQueue) Depth(ctx context.Context) (int64, error) {
+	var acknowledged uint64 // read first, so that it errs low
+	if consumer, err := q.stream.Consumer(ctx, q.name, consumerName); err == nil {
+		acknowledged = consumer.CachedInfo().AckFloor.Stream
+	} else if !errors.Is(err, jetstream.ErrConsumerNotFound) {
+		return 0, fmt.Errorf("cannot read the queue's depth: %w", q.explain(err))
+	}
 	stream, err := q.stream.Stream(ctx, q.name)
 	if err != nil {
 		return 0, fmt.Errorf("cannot read the queue's depth: %w", q.explain(err))
 	}
-	return int64(stream.CachedInfo().State.Msgs), nil
+	state := stream.CachedInfo().State
+	if acknowledged > state.LastSeq { // the stream has lost its end, and what it holds may never be delivered
+		return int64(state.Msgs), nil
+	}
+	return int64(min(state.Msgs, state.LastSeq-acknowledged)), nil
 }
 
 func (q *natsQueue) Close() {

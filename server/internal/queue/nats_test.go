@@ -49,3 +49,24 @@ func TestDeclaringKeepsTheReplicasOfANATSStream(t *testing.T) {
 	stream := testbed.Got(q.stream.Stream(t.Context(), q.name))(t)
 	testbed.Equal(t, "replicas", stream.CachedInfo().Config.Replicas, replicas)
 }
+
+// A stream that keeps what is acknowledged stands for NATS 2.9 after a kill.
+func TestDepthLeavesOutWhatNATSKeepsAfterItsAck(t *testing.T) {
+	ctx, q := t.Context(), testbed.Got(Open(startNATSPair(t), Orders))(t).(*natsQueue)
+	defer q.Close()
+	var consumer jetstream.Consumer
+	testbed.Await(t, "a stream and its consumer", func() bool {
+		_, err := q.stream.CreateStream(ctx, jetstream.StreamConfig{Name: q.name, Retention: jetstream.LimitsPolicy})
+		if err == nil {
+			consumer, err = q.stream.CreateConsumer(ctx, q.name, jetstream.ConsumerConfig{Durable: consumerName})
+		}
+		return err == nil
+	})
+	testbed.Must(t, q.Publish(ctx, []byte("a"), []byte("b")))
+	for _, want := range []int64{1, 0} {
+		message := testbed.Got(consumer.Next())(t)
+		testbed.Equal(t, "depth before the ack", testbed.Got(q.Depth(ctx))(t), want+1)
+		testbed.Must(t, message.DoubleAck(ctx))
+		testbed.Await(t, "the depth to fall", func() bool { return testbed.Got(q.Depth(ctx))(t) == want })
+	}
+}
