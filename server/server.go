@@ -43,6 +43,7 @@ func ServeAPI(ctx context.Context, config Config, listener net.Listener) error {
 		return err
 	}
 	defer p.close()
+	p.warnOfForgetfulRedis(ctx)
 	selling, stopSelling := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopSelling()
 	parts := api.Parts{
@@ -88,6 +89,7 @@ func ServeWorker(ctx context.Context, config Config, listener net.Listener) erro
 	if _, err := backOffice.Prepared(starting, firstSale); err != nil {
 		return err
 	}
+	p.warnOfForgetfulRedis(ctx) // only now, since a worker may start before Redis does
 
 	desk := admin.Desk{Office: backOffice, Ledger: p.ledger, Redis: sync.OnceValue(p.newRedis), Token: config.AdminToken}
 	server := &http.Server{Handler: desk.Handler(), ReadTimeout: config.Settings.Overload.ClientTimeout.Std(), IdleTimeout: idleTimeout}
