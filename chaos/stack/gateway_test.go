@@ -40,18 +40,12 @@ type discard struct{ io.Writer }
 
 func (discard) Close() error { return nil }
 
-// behindNginx returns a function that sends one request through the gateway, and gives its status.
-func behindNginx(t *testing.T) (*instances, func(method, path, buyer string) int) {
-	testenv.Program(t, "nginx", "nginx-light")
-	dir, api := t.TempDir(), &instances{seen: map[string]int{}}
+// bareStack has no nodes yet, and no janitor.
+func bareStack(t *testing.T) *Stack {
+	dir := t.TempDir()
 	s := &Stack{
 		dir: dir, Parts: map[string]string{}, janitor: &janitor{orders: discard{io.Discard}},
 		options: Options{Scenario: scenarios.Default(), LogDir: dir, OnCrash: func(err error) { t.Error(err) }},
-	}
-	for range 2 {
-		server := httptest.NewServer(api)
-		t.Cleanup(server.Close)
-		api.servers, s.Servers = append(api.servers, server), append(s.Servers, &Node{Address: server.Listener.Addr().String()})
 	}
 	t.Cleanup(func() {
 		for _, node := range s.Nodes() {
@@ -59,6 +53,18 @@ func behindNginx(t *testing.T) (*instances, func(method, path, buyer string) int
 		}
 		s.ports.release()
 	})
+	return s
+}
+
+// behindNginx returns a function that sends one request through the gateway, and gives its status.
+func behindNginx(t *testing.T) (*instances, func(method, path, buyer string) int) {
+	testenv.Program(t, "nginx", "nginx-light")
+	s, api := bareStack(t), &instances{seen: map[string]int{}}
+	for range 2 {
+		server := httptest.NewServer(api)
+		t.Cleanup(server.Close)
+		api.servers, s.Servers = append(api.servers, server), append(s.Servers, &Node{Address: server.Listener.Addr().String()})
+	}
 	if err := s.startNginx(t.Context(), ""); err != nil {
 		t.Fatal(err)
 	}

@@ -67,7 +67,14 @@ func (r *Redis) Rejoin(ctx context.Context, node *Node) error {
 	if err != nil {
 		return err
 	}
-	return node.Start(ctx)
+	torn := tornFiles(node)
+	if err := node.Start(ctx); err != nil {
+		return err
+	}
+	if node == master && tornFiles(node) > torn { // a replica gets a new file with its master's data
+		return r.rewriteFile(ctx, node)
+	}
+	return nil
 }
 
 // Healthy fails until Redis could take another fault: one master, every replica in step, and all of that known.
@@ -84,11 +91,11 @@ func (r *Redis) Healthy(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", node.Name, err)
 		}
-		link, disk := info["Replication"], info["Persistence"]
+		link := info["Replication"]
 		if link["master_port"] != fmt.Sprint(master.port) || link["master_link_status"] != "up" {
 			return fmt.Errorf("%s does not follow %s yet", node.Name, master.Name)
 		}
-		if disk["aof_rewrite_in_progress"] != "0" || disk["aof_rewrite_scheduled"] != "0" {
+		if isRewriting(info["Persistence"]) {
 			return fmt.Errorf("%s has not written its data to disk yet", node.Name)
 		}
 	}
