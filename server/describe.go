@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"text/template"
 
 	"seckillctl/server/internal/token"
@@ -35,6 +36,13 @@ func Describe(config Config, dir string, at Addresses, buyers int) error {
 	design, err := find(config.Strategy)
 	if err != nil {
 		return err
+	}
+	// A target file's paths start from its own folder, and the server's from the working directory.
+	if path, ok := strings.CutPrefix(config.LedgerURL, "sqlite:"); ok && filepath.Clean(dir) != "." {
+		if path, err = filepath.Abs(path); err != nil {
+			return err
+		}
+		config.LedgerURL = "sqlite:" + path
 	}
 	description := struct {
 		Config
@@ -66,6 +74,7 @@ func writeSecret(path string, write func(*bufio.Writer) error) error {
 	if err != nil {
 		return err
 	}
+	_ = file.Chmod(0o600) // a file that was there keeps its mode; some file systems have none
 	buffered := bufio.NewWriter(file)
 	return errors.Join(write(buffered), buffered.Flush(), file.Close())
 }

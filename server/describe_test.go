@@ -15,7 +15,8 @@ import (
 func TestDescribeWritesPrivateFilesThatFitTheServer(t *testing.T) {
 	const buyers = 3
 	dir := t.TempDir()
-	config := Config{Strategy: "reference", Stock: 7, LedgerURL: `sqlite:a "b": #c.db`, TokenSecret: tokenSecret, AdminToken: adminToken}
+	testbed.Must(t, os.WriteFile(filepath.Join(dir, "target.yaml"), nil, 0o644)) // it is replaced, and tokens.csv is new
+	config := Config{Strategy: "reference", Stock: 7, LedgerURL: `sqlite:/a "b": #c.db`, TokenSecret: tokenSecret, AdminToken: adminToken}
 	testbed.Must(t, Describe(config, dir, Addresses{APIs: []string{"http://api.invalid"}, Worker: "http://worker.invalid"}, buyers))
 	read := func(name string) []byte {
 		info, err := os.Stat(filepath.Join(dir, name))
@@ -42,4 +43,19 @@ func TestDescribeWritesPrivateFilesThatFitTheServer(t *testing.T) {
 		seen[buyer] = true
 	}
 	testbed.Equal(t, "buyers", len(seen), buyers+lateBuyers)
+}
+
+func TestDescribeNamesTheServersLedgerFromAnyFolder(t *testing.T) {
+	here := t.TempDir()
+	t.Chdir(here)
+	testbed.Must(t, os.Mkdir("out", 0o700))
+	config := Config{Strategy: "reference", Stock: 1, LedgerURL: "sqlite:ledger.db", TokenSecret: tokenSecret}
+	for dir, want := range map[string]string{".": "ledger.db", "out": filepath.Join(here, "ledger.db")} {
+		testbed.Must(t, Describe(config, dir, Addresses{}, 1))
+		var target struct {
+			Audit struct{ Orders struct{ DB string } }
+		}
+		testbed.Must(t, yaml.Unmarshal(testbed.Got(os.ReadFile(filepath.Join(dir, "target.yaml")))(t), &target))
+		testbed.Equal(t, "ledger from "+dir, target.Audit.Orders.DB, "sqlite:"+want)
+	}
 }
