@@ -2,6 +2,7 @@ package strategy
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"time"
 
@@ -55,8 +56,12 @@ func (s *luaSeller) restock(ctx context.Context, orders []sale.Order) error {
 
 func (s *luaSeller) Status(ctx context.Context, buyer string) (sale.Status, error) {
 	status, err := s.shop.Status(ctx, buyer)
-	if err == nil && !status.Stored {
-		status.OrderID = s.Redis().Get(ctx, s.key(s.Sale, "claim:"+buyer)).Val()
+	if err != nil || status.Stored {
+		return status, err
+	}
+	status.OrderID, err = s.Redis().Get(ctx, s.key(s.Sale, "claim:"+buyer)).Result()
+	if errors.Is(err, redis.Nil) {
+		err = nil
 	}
 	return status, err
 }

@@ -61,3 +61,17 @@ func TestLuaMQRestocksButNeverLowersItsFlag(t *testing.T) {
 		})
 	}
 }
+
+func TestLuaMQDoesNotDenyAWinThatItCannotLookUp(t *testing.T) {
+	ctx, store, books := t.Context(), testbed.StartRedis(t), testbed.Got(ledger.Open(testbed.LedgerURL(t), 1))(t)
+	t.Cleanup(func() { _ = books.Close() })
+	testbed.Must(t, books.Migrate(ctx))
+	p := Parts{Sale: sale.Sale{ID: 1}, Ledger: books, Redis: func() redis.UniversalClient { return store.Client }}
+	seller := luaMQ.NewSeller(ctx, p)
+	testbed.Must(t, store.Set(ctx, p.Sale.Key("claim:ann"), "a", 0).Err())
+	testbed.Equal(t, "status", testbed.Got(seller.Status(ctx, "ann"))(t), sale.Status{OrderID: "a"})
+	store.Kill()
+	if status, err := seller.Status(ctx, "ann"); err == nil {
+		t.Errorf("without Redis, the status is %+v", status)
+	}
+}
