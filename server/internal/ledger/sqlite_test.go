@@ -19,6 +19,17 @@ func TestOpenTakesThePathLiterally(t *testing.T) {
 	testbed.Must(t, err)
 }
 
+// SQLite ignores a pragma that it does not know.
+func TestSQLiteSyncsEachCommit(t *testing.T) {
+	const full = "2"
+	l := openAt(t, testbed.LedgerURL(t))
+	for pragma, want := range map[string]string{"journal_mode": "wal", "synchronous": full, "busy_timeout": "500"} {
+		var got string
+		testbed.Must(t, l.writes.QueryRowContext(t.Context(), "PRAGMA "+pragma).Scan(&got))
+		testbed.Equal(t, pragma, got, want)
+	}
+}
+
 // plan is how SQLite would run a query, one step a line.
 func plan(t *testing.T, l *Ledger, name string) string {
 	t.Helper()
