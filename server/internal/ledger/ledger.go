@@ -57,18 +57,28 @@ func Open(address string, connections int) (l *Ledger, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the ledger: %w", err)
 	}
-	l.reads.SetMaxOpenConns(connections)
-	l.reads.SetMaxIdleConns(connections)
-	l.queries = map[string]string{}
-	for _, file := range []string{"queries.sql", l.name + "/queries.sql"} {
+	keepUpTo(l.reads, connections)
+	l.queries = l.loadQueries()
+	return l, nil
+}
+
+func keepUpTo(pool *sql.DB, connections int) {
+	pool.SetMaxOpenConns(connections)
+	pool.SetMaxIdleConns(connections)
+}
+
+// loadQueries gives the shared queries by name, with the dialect's own over them.
+func (d dialect) loadQueries() map[string]string {
+	queries := map[string]string{}
+	for _, file := range []string{"queries.sql", d.name + "/queries.sql"} {
 		text, _ := files.ReadFile(file) // embedded
 		for _, section := range strings.Split(string(text), "-- name: ")[1:] {
 			name, query, _ := strings.Cut(section, "\n")
 			query, _, _ = strings.Cut(query, ";")
-			l.queries[name] = l.translate(strings.ReplaceAll(query, "{sale}", standingColumns))
+			queries[name] = d.translate(strings.ReplaceAll(query, "{sale}", standingColumns))
 		}
 	}
-	return l, nil
+	return queries
 }
 
 func openServer(address string, connections int) (*Ledger, error) {
@@ -86,8 +96,7 @@ func openServer(address string, connections int) (*Ledger, error) {
 		}
 	}
 	l.reads, l.writes = sql.OpenDB(l.server), sql.OpenDB(l.server)
-	l.writes.SetMaxOpenConns(connections)
-	l.writes.SetMaxIdleConns(connections)
+	keepUpTo(l.writes, connections)
 	return l, nil
 }
 

@@ -40,8 +40,13 @@ func (l *Ledger) PastOrders(ctx context.Context, buyer string) ([]Record, error)
 
 // Status looks for the buyer's live order.
 func (l *Ledger) Status(ctx context.Context, saleID int64, buyer string) (sale.Status, error) {
-	id, err := queryOne(ctx, l.reading(), "order_of_buyer", alone[string], nil, saleID, buyer, saleID, buyer)
+	id, err := l.reading().orderOf(ctx, saleID, buyer)
 	return sale.Status{OrderID: id, Stored: id != ""}, err
+}
+
+// orderOf gives "" for a buyer with no live order.
+func (s session) orderOf(ctx context.Context, saleID int64, buyer string) (string, error) {
+	return queryOne(ctx, s, "order_of_buyer", alone[string], nil, saleID, buyer, saleID, buyer)
 }
 
 // LiveOrders lists the orders that hold stock.

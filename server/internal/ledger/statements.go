@@ -54,7 +54,7 @@ func (s Statements) TakeAtVersion(ctx context.Context, units, version int64) (bo
 
 // HasOrder takes no lock.
 func (s Statements) HasOrder(ctx context.Context, buyer string) (bool, error) {
-	id, err := queryOne(ctx, s.session, "order_of_buyer", alone[string], nil, s.saleID, buyer, s.saleID, buyer)
+	id, err := s.session.orderOf(ctx, s.saleID, buyer)
 	return id != "", err
 }
 
