@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -35,6 +36,7 @@ It sends no load, runs no setup, and leaves the stored run as it is. The exit co
 				return err
 			}
 			defer t.Close()
+			warnAboutProbes(cmd, t)
 			report, err := reports.Reaudit(dir, func(scenario scenarios.Scenario, runID string) (history.Audit, error) {
 				t.SellsSeveral, t.CommandEnv = scenario.Crowd.Quantity.Max > 1, rehearsal.CommandEnv(scenario, runID, time.Time{})
 				t.LearnSecrets()
@@ -54,4 +56,11 @@ It sends no load, runs no setup, and leaves the stored run as it is. The exit co
 	view.add(cmd)
 	_ = cmd.MarkFlagRequired("target") // it was just declared
 	return cmd
+}
+
+// warnAboutProbes repeats what doctor says of them, for those who never ask it.
+func warnAboutProbes(cmd *cobra.Command, t *target.Target) {
+	if warning := t.Probes.OrdersWarning(); warning != nil {
+		fmt.Fprintf(cmd.ErrOrStderr(), "In the orders query, %s; %s.\n", warning.Found, warning.Advice)
+	}
 }

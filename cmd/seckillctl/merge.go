@@ -64,6 +64,7 @@ func (f *mergeFlags) run(cmd *cobra.Command, dirs []string, view *reportFlags) e
 		return err
 	}
 	defer plan.Target.Close()
+	warnAboutProbes(cmd, plan.Target)
 	if err := cmp.Or(set.RequireProbes(plan.Target), rehearsal.ReadShardedUsers(plan.Target, set)); err != nil {
 		return err
 	}

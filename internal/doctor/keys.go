@@ -43,11 +43,10 @@ func (e *exam) checkKeys(ctx context.Context) {
 		}
 		return
 	}
-	words := query.Dialect.Tokens(query.SQL)
-	if len(split(words, "distinct", "limit", "fetch")) > 1 {
-		e.add("orders query", warn("DISTINCT or a limit can hide the very rows that are wrong", "select every order of the sale, as it is stored"))
+	if warning := e.Target.Probes.OrdersWarning(); warning != nil {
+		e.add("orders query", warn(warning.Found, warning.Advice))
 	}
-	s, plain := parseSelection(words)
+	s, plain := parseSelection(query.Dialect.Tokens(query.SQL))
 	if !plain {
 		e.add(subject, notReadable("the orders query is too complex to tell which table holds the orders", keysByHand))
 		return

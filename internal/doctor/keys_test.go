@@ -59,6 +59,7 @@ func checkKeysOn(t *testing.T, address string, db *sql.DB, ownTables string, own
 	}
 	audited(t, audit, address, "SELECT * FROM loose LIMIT 100").want(Warn, "orders query", "limit").
 		want(Fail, "unique order id", "loose has no unique key on order_id").want(Warn, "unique buyer", "of loose lets user_id repeat")
+	audited(t, audit, address, "SELECT MIN(order_id) AS order_id, user_id FROM loose GROUP BY user_id").want(Warn, "orders query", "GROUP BY")
 	several := strings.Replace(plainSale, "100", "100, per_user: 2", 1) + "audit: " + fmt.Sprintf(audit, address, "SELECT * FROM loose")
 	patient{file: several}.examine(t).hides("unique buyer")
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 )
 
@@ -55,4 +56,30 @@ func TestProbeOrdersNeedAQuantityWhenBuyersAskForSeveral(t *testing.T) {
 	probeMust(t, err)
 	loaded.SellsSeveral = true
 	probeWant(t, "orders", probeOrders(loaded.Probes.ListOrders(t.Context())), "fails: ... needs a quantity column")
+}
+
+func TestAnOrdersQueryThatCanHideRowsGetsAWarning(t *testing.T) {
+	for query, want := range map[string]string{
+		"SELECT DISTINCT order_id, user_id FROM o":                           "DISTINCT",
+		"select min(id) order_id, user_id from o group by user_id":           "GROUP BY",
+		"SELECT * FROM o LIMIT 100":                                          "a limit",
+		"SELECT * FROM o FETCH FIRST 100 ROWS ONLY":                          "a limit",
+		"SELECT * FROM o UNION SELECT * FROM p":                              "UNION without ALL",
+		"SELECT * FROM (SELECT DISTINCT * FROM o) AS once":                   "DISTINCT",
+		"WITH few AS (SELECT * FROM o LIMIT 100) SELECT * FROM few":          "a limit",
+		"SELECT * FROM o WHERE id IN (SELECT MIN(id) FROM o GROUP BY buyer)": "GROUP BY",
+		"SELECT * FROM o WHERE sale = (SELECT MAX(id) FROM s) LIMIT 100":     "a limit",
+
+		"SELECT * FROM o UNION ALL SELECT * FROM p":                                         "",
+		"SELECT * FROM o WHERE sale = (SELECT id FROM s ORDER BY id DESC LIMIT 1)":          "",
+		"SELECT *, (SELECT COUNT(DISTINCT unit) FROM u WHERE u.id = o.id) quantity FROM o":  "",
+		"SELECT * FROM o WHERE note IS DISTINCT FROM 'group by' AND o.limit > 0 -- LIMIT 1": "",
+		"SELECT * FROM o))": "",
+	} {
+		got := ""
+		if warning := probeOpen(t, fmt.Sprintf("{orders: {db: 'sqlite:shop.db', sql: %q}}", query)).OrdersWarning(); warning != nil {
+			got, _, _ = strings.Cut(warning.Found, " can hide")
+		}
+		probeWant(t, query, got, want)
+	}
 }
