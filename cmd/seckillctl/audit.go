@@ -40,7 +40,7 @@ It sends no load, runs no setup, and leaves the stored run as it is. The exit co
 			report, err := reports.Reaudit(dir, func(scenario scenarios.Scenario, runID string) (history.Audit, error) {
 				t.SellsSeveral, t.CommandEnv = scenario.Crowd.Quantity.Max > 1, rehearsal.CommandEnv(scenario, runID, time.Time{})
 				t.LearnSecrets()
-				audit := settle.Wait(cmd.Context(), t, scenario.Settle, settle.Owed{Stock: int64(scenario.Sale.Stock)})
+				audit := settle.Wait(cmd.Context(), t, scenario.Settle, owedBy(dir, scenario))
 				if audit.Orders == nil && audit.Stock == nil {
 					return audit, input.Errorf(t.Path, "the file has no audit of orders or stock, so there is nothing to read again")
 				}
@@ -56,6 +56,15 @@ It sends no load, runs no setup, and leaves the stored run as it is. The exit co
 	view.add(cmd)
 	_ = cmd.MarkFlagRequired("target") // it was just declared
 	return cmd
+}
+
+// owedBy counts the run's wins, so that a backlog of zero does not end the wait while their orders are being written.
+func owedBy(dir string, scenario scenarios.Scenario) settle.Owed {
+	owed := settle.Owed{Stock: int64(scenario.Sale.Stock)}
+	if stored, err := reports.Open(dir); err == nil { // a damaged report must not stop an audit
+		owed.Orders = stored.Orders.Won
+	}
+	return owed
 }
 
 // warnAboutProbes repeats what doctor says of them, for those who never ask it.

@@ -54,3 +54,11 @@ func TestAuditWarnsOfAQueryThatCanHideOrders(t *testing.T) {
 		t.Errorf("want a warning and the books in:\n%s", printed)
 	}
 }
+
+func TestAuditWaitsForAnOrderThatTheBacklogNoLongerCounts(t *testing.T) {
+	const fromTheFourthRead = `echo >> reads; if [ $(wc -l < reads) -ge 4 ]; then echo order_id,user_id; echo 7,1; fi`
+	printed := auditOneWin(t, time.Minute, `{orders: {run: "`+fromTheFourthRead+`"}, backlog: {run: echo 0}}`)
+	if !strings.Contains(printed, "1 won, 1 stored, 0 missing") {
+		t.Errorf("the order was given up on:\n%s", printed)
+	}
+}
