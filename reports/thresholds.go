@@ -174,7 +174,7 @@ func (s scope) readRecovery(limit scenarios.Duration) reading {
 	case !struck:
 		return reading{lacking: "no fault struck"}
 	case slowest > ms(limit.Std()):
-		return reading{actual: slowest.String()}
+		return reading{actual: slowest.String(), excused: slowest-ms(s.generator.LongestStall) <= ms(limit.Std())}
 	}
 	return reading{actual: slowest.String(), within: true, lacking: undecided}
 }

@@ -170,6 +170,18 @@ func TestVerdictOnThresholds(t *testing.T) {
 			run.strike(time.Second)
 			run.answer(10, 25, history.Unknown, history.ConnectionBroken)
 		}},
+		{"recovery missed by a stall of the generator", Inconclusive, "recovery cannot be judged", func(run *testRun) {
+			run.scenario.Thresholds.Recovery = limitOf(time.Second)
+			run.strike(time.Second)
+			run.answer(10, 25, history.Unknown, history.ConnectionBroken)
+			run.Generator.LongestStall = 700 * time.Millisecond
+		}},
+		{"recovery missed by more than the stall", Fail, "recovery is", func(run *testRun) {
+			run.scenario.Thresholds.Recovery = limitOf(time.Second)
+			run.strike(time.Second)
+			run.answer(10, 25, history.Unknown, history.ConnectionBroken)
+			run.Generator.LongestStall = 300 * time.Millisecond
+		}},
 		{"never recovered", Fail, "recovery is never", func(run *testRun) {
 			run.scenario.Thresholds.Recovery = limitOf(time.Second)
 			run.strike(time.Second)
