@@ -40,7 +40,7 @@ func checkEviction(_ context.Context, m master) Finding {
 }
 
 func checkPersistence(ctx context.Context, m master) Finding {
-	const advice = "set appendonly to yes and appendfsync to everysec, or have the service rebuild the stock from its ledger"
+	const advice = "set appendonly to yes and appendfsync to always (everysec with a replica), or have the service rebuild the stock from its ledger"
 	if m.info["aof_last_write_status"] == "err" || m.info["rdb_last_bgsave_status"] == "err" {
 		return fail("the last write to disk failed, after which Redis refuses writes by default", "free its disk, and read its log")
 	}
@@ -53,9 +53,12 @@ func checkPersistence(ctx context.Context, m master) Finding {
 	settings, err := m.client.ConfigGet(ctx, "appendfsync").Result()
 	switch fsync := settings["appendfsync"]; {
 	case err != nil || fsync == "":
-		return notReadable("appendonly is on, but CONFIG GET does not give appendfsync", "see for yourself that it is everysec or always")
+		return notReadable("appendonly is on, but CONFIG GET does not give appendfsync", "see for yourself that it is always, or everysec with a replica")
 	case fsync == "no":
 		return warn("appendfsync is no, so a power cut can lose half a minute of sales", advice)
+	case fsync == "everysec" && m.info["role"] == "master" && m.info.number("connected_slaves") == 0:
+		return warn("appendfsync is everysec and there is no replica, so a crash can lose the last second or two of wins",
+			"set appendfsync to always, or add a replica and WAIT for it before telling a buyer of a win")
 	default:
 		return ok("appendonly, with appendfsync %s", fsync)
 	}

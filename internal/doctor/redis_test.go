@@ -81,7 +81,8 @@ func TestRedisSettings(t *testing.T) {
 	r.do("CONFIG", "SET", "maxmemory", "40mb").examine().want(Fail, "eviction of cache", "allkeys-lru").want(OK, "memory of cache", "of maxmemory")
 	r.do("CONFIG", "SET", "maxmemory-policy", "volatile-ttl").examine().want(Warn, "eviction of cache", "volatile-ttl")
 	r.do("SETRANGE", "ballast", 33<<20, "x").examine().want(Fail, "memory of cache", "of maxmemory")
-	r.do("DEL", "ballast").do("CONFIG", "SET", "appendonly", "yes").examine().want(OK, "persistence of cache", "everysec")
+	r.do("DEL", "ballast").do("CONFIG", "SET", "appendonly", "yes").examine().want(Warn, "persistence of cache", "everysec and there is no replica").shows(" 0 fail")
+	r.do("CONFIG", "SET", "appendfsync", "always").examine().want(OK, "persistence of cache", "always")
 	r.do("CONFIG", "SET", "appendfsync", "no").examine().want(Warn, "persistence of cache", "appendfsync is no")
 	r.eventually("the child that writes the log", func() bool {
 		return strings.Contains(r.client.Info(t.Context()).Val(), "aof_rewrite_in_progress:0")
@@ -95,12 +96,12 @@ func TestRedisSettings(t *testing.T) {
 
 func TestRedisReplicas(t *testing.T) {
 	t.Parallel()
-	r := startRedis(t).do("SET", "left", 100)
+	r := startRedis(t, "--appendonly", "yes").do("SET", "left", 100)
 	host, port, err := net.SplitHostPort(r.client.Options().Addr)
 	must(t, err)
 	replica := startRedis(t, "--replicaof", host, port, "--masterauth", r.client.Options().Password)
 	r.do("SET", "mark", 1).eventually("the replica", func() bool { return replica.client.Exists(t.Context(), "mark").Val() == 1 })
-	r.examine().want(OK, "replicas of cache", "in sync")
+	r.examine().want(OK, "replicas of cache", "in sync").want(OK, "persistence of cache", "everysec")
 	replica.examine().want(Warn, "replicas of cache", "itself a replica")
 
 	// A frozen replica stays online, and acknowledges nothing.
