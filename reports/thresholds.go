@@ -40,8 +40,8 @@ type scope struct {
 
 func (a *analysis) thresholds(r *Report) []threshold {
 	limits := a.scenario.Thresholds
-	if limits.MinRate == nil && a.rate.Target > 0 {
-		limits.MinRate = new(a.minRate())
+	if limits.MinRate == nil && a.rate.Target > 0 && len(a.scenario.Faults) == 0 { // faults are meant to get in the way
+		limits.MinRate = new(scenarios.Percent(measure.RateHeld))
 	}
 	list := scope{a, r, "", &a.figures.Total, a.rate, 0, math.MaxInt64}.judge(limits, []threshold{})
 	var start time.Duration
@@ -110,17 +110,6 @@ func (s scope) conclude(id string, limit fmt.Stringer, found reading) threshold 
 }
 
 func (s scope) starved() bool { return s.report.Load.Bottleneck == string(measure.Generator) }
-
-// minRate defaults to 95%, except under faults, which are meant to get in the way.
-func (a *analysis) minRate() scenarios.Percent {
-	switch {
-	case a.scenario.Thresholds.MinRate != nil:
-		return *a.scenario.Thresholds.MinRate
-	case len(a.scenario.Faults) > 0:
-		return 0
-	}
-	return measure.RateHeld
-}
 
 func (s scope) readLatency(found latency, limit scenarios.Duration) reading {
 	if found.Count == 0 {

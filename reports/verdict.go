@@ -88,8 +88,8 @@ func (a *analysis) doubtsAboutLoad(r *Report) (doubts []string) {
 	if r.Orders.Won <= r.LateBuyers.Won && !soldToQueued {
 		doubts = append(doubts, "nobody won, so the sale was never put to the test")
 	}
-	// Where min_rate is judged, it speaks for the rate.
-	if a.scenario.Thresholds.MinRate == nil && a.minRate() == 0 && !a.generator.Interrupted && a.shardsInStep() &&
+	// A min_rate speaks for the rate, even one of 0%. Only under faults is there none by default.
+	if a.scenario.Thresholds.MinRate == nil && len(a.scenario.Faults) > 0 && !a.generator.Interrupted && a.shardsInStep() &&
 		r.Load.Bottleneck == string(measure.Generator) && a.rate.Target > 0 && a.rate.Percent() < measure.RateHeld {
 		doubts = append(doubts, "the generator could not hold the rate: "+r.Load.BottleneckNote)
 	}

@@ -156,6 +156,15 @@ func TestVerdictOnThresholds(t *testing.T) {
 			run.strike(3 * time.Second)
 			run.delay(2*time.Second, time.Millisecond)
 		}},
+		{"min_rate 0% lets the generator be late", Pass, "held", func(run *testRun) {
+			run.scenario.Thresholds.MinRate = new(scenarios.Percent(0))
+			run.strike(3 * time.Second)
+			run.delay(2*time.Second, time.Millisecond)
+		}},
+		{"min_rate 0% lets no late generator meet p99", Inconclusive, "p99 cannot be judged", func(run *testRun) {
+			run.scenario.Thresholds = scenarios.Thresholds{MinRate: new(scenarios.Percent(0)), P99: limitOf(time.Second)}
+			run.delay(2*time.Second, time.Millisecond)
+		}},
 		{"a closed loop has no rate to miss", Pass, "held", func(run *testRun) {
 			run.scenario.Load[0].QPS = scenarios.MaxRate
 			run.delay(2*time.Second, time.Millisecond)
