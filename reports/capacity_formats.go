@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 
@@ -79,18 +78,12 @@ func (c *Capacity) table() (rows [][]string) {
 }
 
 func (c *Capacity) remarks() []remark {
-	var bottleneck, setup []string
+	var bottleneck []string
 	if c.Bottleneck != "" {
 		bottleneck = []string{c.Bottleneck + ": " + c.BottleneckNote}
 	}
-	for _, name := range slices.Sorted(maps.Keys(c.Settings)) {
-		setup = append(setup, name+": "+c.Settings[name])
-	}
-	if c.Machine != "" {
-		setup = append(setup, "machine: "+c.Machine)
-	}
-	all := []remark{{"Bottleneck", bottleneck}, {"Replies", c.replyLines()}, {"Sizing", c.sizingLines()}, {"Setup", setup}}
-	return slices.DeleteFunc(all, func(r remark) bool { return len(r.Lines) == 0 })
+	return withLines(remark{"Bottleneck", bottleneck}, remark{"Replies", c.replyLines()}, remark{"Sizing", c.sizingLines()},
+		remark{"Setup", setupLines(c.Settings, c.Machine)})
 }
 
 // replyLines say what the rate is a rate of, since a refusal costs far less than a win.

@@ -1,27 +1,13 @@
 package reports
 
 import (
-	_ "embed"
-	"html/template"
 	"io"
-	"sync"
 
 	"seckillctl/reports/internal/chart"
 )
 
-var (
-	//go:embed capacity.html
-	capacitySource string
-
-	// It borrows the figure of a run's page, whose template cannot be cloned once it has run.
-	capacityTemplate = sync.OnceValue(func() *template.Template {
-		return template.Must(parsePage().New("capacity").Parse(capacitySource))
-	})
-)
-
 type capacityPage struct {
 	*Capacity
-	Style    template.CSS
 	Headline string
 	Figure   figure
 	Header   []string
@@ -30,11 +16,11 @@ type capacityPage struct {
 }
 
 func writeCapacityHTML(c *Capacity, w io.Writer, dir string) error {
-	page := capacityPage{Capacity: c, Style: template.CSS(pageStyle), Headline: c.headline(), Figure: c.figure(), Header: capacityHeader, Remarks: c.remarks()}
+	page := capacityPage{Capacity: c, Headline: c.headline(), Figure: c.figure(), Header: capacityHeader, Remarks: c.remarks()}
 	for _, s := range c.byRate() {
 		page.Table = append(page.Table, linkedRow{linkToRun(dir, s.Folder), s.Result, s.cells()})
 	}
-	return capacityTemplate().Execute(w, page)
+	return pages().ExecuteTemplate(w, "capacity.html", page)
 }
 
 func (c *Capacity) figure() figure {

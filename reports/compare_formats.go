@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 
@@ -58,16 +57,9 @@ func (c *Comparison) remarks() []remark {
 			notes = append(notes, row.Strategy+": "+row.Reasons[0])
 		}
 	}
-	setup := []string{"stack: " + c.Stack}
-	for _, name := range slices.Sorted(maps.Keys(c.Settings)) {
-		setup = append(setup, name+": "+c.Settings[name])
-	}
-	if c.Machine != "" {
-		setup = append(setup, "machine: "+c.Machine)
-	}
+	setup := append([]string{"stack: " + c.Stack}, setupLines(c.Settings, c.Machine)...)
 	explain := func(a Absence) string { return a.Strategy + ": " + a.Reason }
-	all := []remark{{"Notes", notes}, {"Not run", each(c.NotRun, explain)}, {"Left out", each(c.LeftOut, explain)}, {"Setup", setup}}
-	return slices.DeleteFunc(all, func(r remark) bool { return len(r.Lines) == 0 })
+	return withLines(remark{"Notes", notes}, remark{"Not run", each(c.NotRun, explain)}, remark{"Left out", each(c.LeftOut, explain)}, remark{"Setup", setup})
 }
 
 // headline names the fastest of the designs that passed, and never a wrong one.

@@ -1,45 +1,20 @@
 package reports
 
 import (
-	_ "embed"
 	"html/template"
 	"io"
-	"net/url"
-	"path/filepath"
-	"sync"
 
-	"seckillctl/internal/runfolder"
 	"seckillctl/reports/internal/chart"
-)
-
-var (
-	//go:embed compare.html
-	comparisonSource string
-
-	comparisonTemplate = sync.OnceValue(func() *template.Template {
-		return template.Must(template.New("compare").Funcs(template.FuncMap{"text": printable}).Parse(comparisonSource))
-	})
 )
 
 type comparisonPage struct {
 	*Comparison
-	Style            template.CSS
 	Headline         string
 	Header           []string
 	Table            []linkedRow
 	Legend           []fillKey
 	Rates, Durations template.HTML
 	Remarks          []remark
-}
-
-type linkedRow struct {
-	Link   string
-	Status string
-	Cells  []string
-}
-
-func linkToRun(dir, run string) string {
-	return (&url.URL{Path: filepath.ToSlash(filepath.Join(dir, run, runfolder.HTML))}).String()
 }
 
 type fillKey struct {
@@ -58,7 +33,7 @@ var standings = [...]struct {
 
 func writeComparisonHTML(c *Comparison, w io.Writer, dir string) error {
 	const chartWidth = 380
-	page := comparisonPage{Comparison: c, Style: template.CSS(pageStyle), Headline: c.headline(), Header: comparisonHeader, Remarks: c.remarks()}
+	page := comparisonPage{Comparison: c, Headline: c.headline(), Header: comparisonHeader, Remarks: c.remarks()}
 	for _, row := range c.Rows {
 		page.Table = append(page.Table, linkedRow{linkToRun(dir, row.Strategy), string(row.Verdict), row.cells()})
 	}
@@ -72,7 +47,7 @@ func writeComparisonHTML(c *Comparison, w io.Writer, dir string) error {
 		durations = append(durations, chart.Bar{Name: name, Fill: fill, Value: row.Finish.seconds(), Figure: row.Finish.clock()})
 	}
 	page.Rates, page.Durations = template.HTML(rates.SVG(chartWidth)), template.HTML(durations.SVG(chartWidth))
-	return comparisonTemplate().Execute(w, page)
+	return pages().ExecuteTemplate(w, "compare.html", page)
 }
 
 // barName carries whatever would make the bar's length mislead.

@@ -1,7 +1,7 @@
 package reports
 
 import (
-	_ "embed"
+	"embed"
 	"fmt"
 	"html/template"
 	"io"
@@ -14,25 +14,23 @@ import (
 )
 
 var (
-	//go:embed page.html
-	pageSource string
+	//go:embed *.html
+	pageFiles embed.FS
 	//go:embed page.css
-	pageStyle string
+	pageStyle template.CSS
 
-	pageTemplate = sync.OnceValue(parsePage)
+	pages = sync.OnceValue(func() *template.Template {
+		return template.Must(template.New("").Funcs(template.FuncMap{
+			"comma": comma[int64], "rate": comma[float64], "clock": milliseconds.clock, "text": printable, "upper": strings.ToUpper,
+			"sign": sign, "next": func(i int) int { return i + 1 }, "near": example.faults, "errorRate": stageFigures.errorRate,
+			"style": func() template.CSS { return pageStyle },
+		}).ParseFS(pageFiles, "*.html"))
+	})
 )
-
-func parsePage() *template.Template {
-	return template.Must(template.New("page").Funcs(template.FuncMap{
-		"comma": comma[int64], "rate": comma[float64], "clock": milliseconds.clock, "text": printable, "upper": strings.ToUpper,
-		"sign": sign, "next": func(i int) int { return i + 1 }, "near": example.faults, "errorRate": stageFigures.errorRate,
-	}).Parse(pageSource))
-}
 
 // htmlPage is a report with all that its template would otherwise have to work out.
 type htmlPage struct {
 	*Report
-	Style                        template.CSS
 	Subject, Meaning, TargetLine string
 	Headline                     string
 	Books                        string
@@ -64,7 +62,7 @@ var meanings = map[Verdict]string{
 
 func writeHTML(r *Report, w io.Writer) error {
 	page := htmlPage{
-		Report: r, Style: template.CSS(pageStyle), Subject: r.subject(), Meaning: meanings[r.Verdict], TargetLine: r.targetLine(),
+		Report: r, Subject: r.subject(), Meaning: meanings[r.Verdict], TargetLine: r.targetLine(),
 		Headline: r.headline(), Books: r.booksLine(), Stores: r.storeLines(), LoadLines: r.loadLines(), Emulated: emulatedWarning,
 		Figures: r.timeFigures(), Distribution: r.distributionFigure(), Funnel: r.funnel(),
 		CrowdLines: r.crowdLines(), ShownRoutes: r.shownRoutes(), OwnAccount: ownAccount,
@@ -81,7 +79,7 @@ func writeHTML(r *Report, w io.Writer) error {
 		cpu, memory := r.Series.CPU[node], r.Series.Memory[node]
 		page.Nodes = append(page.Nodes, nodeRow{node, comma(cpu.mean()) + "%", comma(cpu.peak()) + "%", comma(memory.peak()) + " MB"})
 	}
-	return pageTemplate().Execute(w, page)
+	return pages().ExecuteTemplate(w, "page.html", page)
 }
 
 // sign goes with every status, so that none is told by its colour alone.

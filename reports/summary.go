@@ -5,7 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"net/url"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"seckillctl/internal/input"
@@ -72,6 +75,29 @@ func openSummary(dir, file string, summary Summary, check func() (version int, e
 type remark struct {
 	Title string
 	Lines []string
+}
+
+func withLines(remarks ...remark) []remark {
+	return slices.DeleteFunc(remarks, func(r remark) bool { return len(r.Lines) == 0 })
+}
+
+func setupLines(settings map[string]string, machine string) []string {
+	lines := each(slices.Sorted(maps.Keys(settings)), func(name string) string { return name + ": " + settings[name] })
+	if machine != "" {
+		lines = append(lines, "machine: "+machine)
+	}
+	return lines
+}
+
+// linkedRow is a run in the table of a summary's page.
+type linkedRow struct {
+	Link   string
+	Status string
+	Cells  []string
+}
+
+func linkToRun(dir, run string) string {
+	return (&url.URL{Path: filepath.ToSlash(filepath.Join(dir, run, runfolder.HTML))}).String()
 }
 
 func (p *page) finishSummary(w io.Writer, remarks []remark, repeat string) error {
