@@ -33,7 +33,9 @@ type Capacity struct {
 	Repeat         string            `json:"repeat"`
 	Steps          []step            `json:"steps"`
 
-	question CapacityQuestion
+	question        CapacityQuestion
+	limit           limitingStep
+	quickestService milliseconds // what a reply takes when nothing queues
 }
 
 // CapacityQuestion is what a search is asked.
@@ -62,6 +64,7 @@ func (c *Capacity) Add(qps int, folder string, r *Report) (string, error) {
 	}
 	c.Audited = r.Orders.Read
 	c.Steps = append(c.Steps, s)
+	c.keepEvidence(s, r)
 	for name, value := range r.Run.Settings {
 		if name != "load" && value != "" {
 			c.Settings[name] = value
@@ -88,10 +91,9 @@ func (c *Capacity) Conclude() {
 	c.Status = Complete
 	bounds := capacity.Bound(c.Tries())
 	c.AtLeast, c.Bottleneck, c.BottleneckNote = true, noPart, "the search stopped at --max-qps"
-	if at := slices.IndexFunc(c.Steps, func(s step) bool { return s.QPS == bounds.Limit && s.Result != met }); at >= 0 {
-		limit := c.Steps[at]
-		c.Bottleneck, c.BottleneckNote = c.blame(limit)
-		c.AtLeast = limit.Result == unjudged || c.Bottleneck == generatorPart
+	if c.limit.report != nil {
+		c.Bottleneck, c.BottleneckNote = c.blame(c.limit)
+		c.AtLeast = c.limit.Result == unjudged || c.Bottleneck == generatorPart
 	}
 	if bounds.Confirmed() {
 		c.QPS = bounds.Best

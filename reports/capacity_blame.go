@@ -27,21 +27,35 @@ var nodeParts = [][2]string{
 }
 
 const (
-	busyPercent  = 60   // of a core, from which a part can be short of CPU
-	fullShare    = 0.85 // of the machine's cores, or of the connections
-	queueBacklog = 10   // messages; a writer that keeps up leaves fewer waiting
+	busyPercent = 60   // of a core, from which a part can be short of CPU
+	fullShare   = 0.85 // of the machine's cores, or of the connections
 )
 
+// limitingStep is the lowest that did not pass. No other step's report is kept, since one can hold a million buyers.
+type limitingStep struct {
+	step
+	report *Report
+}
+
+func (c *Capacity) keepEvidence(s step, r *Report) {
+	switch mean := r.ServiceTime.Mean; {
+	case s.Result == met && (c.quickestService == 0 || mean < c.quickestService):
+		c.quickestService = mean
+	case s.Result != met && (c.limit.report == nil || s.QPS < c.limit.QPS):
+		c.limit = limitingStep{s, r}
+	}
+}
+
 // blame names the part that kept a step from passing, and the evidence.
-func (c *Capacity) blame(s step) (part, note string) {
+func (c *Capacity) blame(s limitingStep) (part, note string) {
 	r := s.report
 	switch {
 	case s.Result == violated:
 		return noPart, "the books went wrong before any part ran out"
 	case r.Load.Bottleneck == generatorPart:
 		return generatorPart, r.Load.BottleneckNote
-	case float64(s.QPS)*c.quickestService().seconds() >= fullShare*float64(r.Load.Connections):
-		return generatorPart, fmt.Sprintf("%d connections cannot carry more, at %s a reply; raise --connections", r.Load.Connections, c.quickestService())
+	case float64(s.QPS)*c.quickestService.seconds() >= fullShare*float64(r.Load.Connections):
+		return generatorPart, fmt.Sprintf("%d connections cannot carry more, at %s a reply; raise --connections", r.Load.Connections, c.quickestService)
 	case c.ordersFellBehind(s):
 		return r.blameOrderPath()
 	case s.Result == unjudged:
@@ -57,17 +71,7 @@ func (c *Capacity) blame(s step) (part, note string) {
 	return c.blameBusiest(r)
 }
 
-// quickestService is what a reply takes when nothing queues.
-func (c *Capacity) quickestService() (quickest milliseconds) {
-	for _, s := range c.Steps {
-		if mean := s.report.ServiceTime.Mean; s.Result == met && (quickest == 0 || mean < quickest) {
-			quickest = mean
-		}
-	}
-	return quickest
-}
-
-func (c *Capacity) ordersFellBehind(s step) bool {
+func (c *Capacity) ordersFellBehind(s limitingStep) bool {
 	r := s.report
 	bound := float64(c.question.Scenario.Server.Overload.MaxBacklog)
 	full := r.Run.Target == "" && s.throttled() > 0 && bound > 0 && r.peakUnstored() >= bound/2 // the stores are sampled apart
@@ -91,7 +95,7 @@ func (r *Report) blameOrderPath() (part, note string) {
 		return queuePart, "orders were won faster than they were stored; look at your queue and at what writes the ledger"
 	}
 	for _, m := range r.Diagnosis {
-		if m.Metric == "seckill_queue_depth" && m.Value >= queueBacklog {
+		if m.Metric == queueDepth && !m.isRoutine() {
 			return ledgerPart, fmt.Sprintf("orders fell behind, with up to %s messages waiting in the queue for the writer", amount(m.Value))
 		}
 	}

@@ -30,15 +30,13 @@ type step struct {
 	Errors     int64            `json:"errors"`
 	TurnedAway int64            `json:"turned_away"` // throttled, rejected or closed out, at once or after polling
 	Outcomes   map[string]int64 `json:"outcomes"`
-
-	report *Report // nil in a search that was read from its file
 }
 
 // judge asks more than the run's verdict: a service that keeps its thresholds by refusing buyers, or only because
 // the step was short, has not held the rate.
 func (c *Capacity) judge(qps int, folder string, r *Report) (step, error) {
 	s := step{
-		QPS: qps, Folder: folder, Result: met, Achieved: r.Load.AchievedQPS, Latency: r.Latency, Outcomes: r.Outcomes, report: r,
+		QPS: qps, Folder: folder, Result: met, Achieved: r.Load.AchievedQPS, Latency: r.Latency, Outcomes: r.Outcomes,
 		Scheduled: r.Load.Scheduled, Errors: r.Load.NotSent + r.Outcomes[history.Unknown.String()],
 	}
 	line, err := c.followQueued(r)

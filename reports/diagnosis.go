@@ -10,7 +10,12 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
-const ownAccount = "by its own account, which no check relies on"
+const (
+	ownAccount = "by its own account, which no check relies on"
+
+	queueDepth   = "seckill_queue_depth"
+	queueBacklog = 10 // messages; a writer that keeps up leaves fewer waiting
+)
 
 type metric struct {
 	Name          string            `json:"name"`
@@ -49,9 +54,12 @@ func amount(n float64) string {
 	return humanize.Commaf(math.Round(n))
 }
 
-// serverLines leaves out what stayed at zero.
+func (m metric) isRoutine() bool {
+	return m.Value == 0 || m.Metric == queueDepth && m.Value < queueBacklog
+}
+
 func (r *Report) serverLines() []string {
-	moved := slices.DeleteFunc(slices.Clone(r.Diagnosis), func(m metric) bool { return m.Value == 0 })
+	moved := slices.DeleteFunc(slices.Clone(r.Diagnosis), metric.isRoutine)
 	if len(moved) == 0 {
 		return nil
 	}
