@@ -88,12 +88,9 @@ func (f *capacityFlags) step(cmd *cobra.Command, name string, qps int, folder ru
 	}
 	number := len(found.Steps) + 1
 	dir := fmt.Sprintf("step-%02d", number)
-	if plan.Folder, err = runfolder.Create(folder.Path(dir), ""); err != nil {
-		return err
-	}
 	fmt.Fprintf(cmd.ErrOrStderr(), "Step %d: %d buys a second\n", number, qps)
-	report, err := perform(cmd, plan, f.rehearsalFlags)
-	if err := cmp.Or(err, cmd.Context().Err()); err != nil {
+	report, err := performOneOf(cmd, plan, f.rehearsalFlags, folder.Path(dir))
+	if err != nil {
 		return err
 	}
 	result, err := found.Add(qps, dir, report)

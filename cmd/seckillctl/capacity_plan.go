@@ -2,7 +2,6 @@ package main
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -41,8 +40,7 @@ func (f *capacityFlags) add(cmd *cobra.Command) {
 	addOverrides(cmd)
 	f.targetFlags.add(cmd)
 	flags.StringVar(&f.out, "out", "", "the search's `folder` (default runs/TIME-capacity-SCENARIO)")
-	flags.StringVar(&f.format, "format", "text", "`name` of the format on stdout: "+strings.Join(reports.SummaryFormats(), ", "))
-	completeWith(cmd, "format", reports.SummaryFormats())
+	addSummaryFormat(cmd, &f.format)
 }
 
 // plan is the rehearsal of one step.

@@ -54,8 +54,7 @@ It exits 0 once every strategy has run, whatever the verdicts; 3 if interrupted;
 	addOverrides(cmd)
 	flags.addFault(cmd)
 	cmd.Flags().StringVar(&flags.out, "out", "", "the comparison's `folder` (default runs/TIME-compare-SCENARIO)")
-	cmd.Flags().StringVar(&format, "format", "text", "`name` of the format on stdout: "+strings.Join(reports.SummaryFormats(), ", "))
-	completeWith(cmd, "format", reports.SummaryFormats())
+	addSummaryFormat(cmd, &format)
 	return cmd
 }
 
@@ -98,10 +97,14 @@ func rehearseEach(cmd *cobra.Command, plans []rehearsal.Plan, folder runfolder.F
 	for i, plan := range plans {
 		name := plan.Scenario.Stack.Strategy
 		fmt.Fprintf(cmd.ErrOrStderr(), "Strategy %d of %d: %s\n", i+1, len(plans), name)
-		switch verdict, err := addRun(cmd, plan, folder.Path(name), comparison); {
+		report, err := performOneOf(cmd, plan, rehearsalFlags{}, folder.Path(name))
+		if err == nil {
+			err = comparison.Add(report)
+		}
+		switch {
 		case err == nil:
 			failures = 0
-			fmt.Fprintf(cmd.ErrOrStderr(), "%s: %s\n\n", name, verdict)
+			fmt.Fprintf(cmd.ErrOrStderr(), "%s: %s\n\n", name, report.Verdict)
 		case cmd.Context().Err() != nil:
 			comparison.Abandon(name, "it was interrupted", reports.Unfinished)
 			return comparison.Save(folder)
@@ -115,18 +118,6 @@ func rehearseEach(cmd *cobra.Command, plans []rehearsal.Plan, folder runfolder.F
 		}
 	}
 	return nil
-}
-
-// addRun gives no row to a rehearsal that was cut short, since its figures are for another load.
-func addRun(cmd *cobra.Command, plan rehearsal.Plan, dir string, comparison *reports.Comparison) (_ reports.Verdict, err error) {
-	if plan.Folder, err = runfolder.Create(dir, ""); err != nil {
-		return "", err
-	}
-	report, err := perform(cmd, plan, rehearsalFlags{})
-	if err := cmp.Or(err, cmd.Context().Err()); err != nil {
-		return "", err
-	}
-	return report.Verdict, comparison.Add(report)
 }
 
 func exitAfter(comparison *reports.Comparison) error {

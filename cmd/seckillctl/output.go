@@ -51,6 +51,11 @@ func (f *reportFlags) write(cmd *cobra.Command, report *reports.Report, render f
 	return cmp.Or(f.emit(cmd, render), exitWith(report.Verdict))
 }
 
+func addSummaryFormat(cmd *cobra.Command, format *string) {
+	cmd.Flags().StringVar(format, "format", "text", "`name` of the format on stdout: "+strings.Join(reports.SummaryFormats(), ", "))
+	completeWith(cmd, "format", reports.SummaryFormats())
+}
+
 // openSummary returns how its command ended too.
 func openSummary(dir string) (_ reports.Summary, ending, err error) {
 	if (runfolder.Folder{Dir: dir}).Summary() == runfolder.Capacity {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 
 	"al.essio.dev/pkg/shellescape"
@@ -122,6 +123,16 @@ func perform(cmd *cobra.Command, plan rehearsal.Plan, flags rehearsalFlags) (*re
 	plan.Display = progress.New(cmd.ErrOrStderr())
 	defer plan.Display.Close()
 	return rehearsal.Run(cmd.Context(), plan)
+}
+
+// performOneOf runs a step of a search or a row of a comparison. One that was cut short gives no report, since its
+// figures are for another load.
+func performOneOf(cmd *cobra.Command, plan rehearsal.Plan, flags rehearsalFlags, dir string) (_ *reports.Report, err error) {
+	if plan.Folder, err = runfolder.Create(dir, ""); err != nil {
+		return nil, err
+	}
+	report, err := perform(cmd, plan, flags)
+	return report, cmp.Or(err, cmd.Context().Err())
 }
 
 func repeatCommand(cmd *cobra.Command, folder runfolder.Folder, flags rehearsalFlags) string {
