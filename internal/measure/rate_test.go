@@ -43,6 +43,10 @@ func TestRates(t *testing.T) {
 		"a burst hides no shortfall": {
 			[]scenarios.Stage{steady, {Burst: 500}}, slices.Concat(onTime[:50], spread(1, 500, second, 2*second, sent)), 2 * second, 100, 50,
 		},
+		"a quiet end hides no late spike": {
+			[]scenarios.Stage{{QPS: 900, For: length}, {QPS: 25, For: 4 * length}},
+			slices.Concat(spread(0, 900, 0, 3*second, sent), spread(1, 100, 3*second, 5*second, sent)), 5 * second, 200, 80,
+		},
 		"two stages": {
 			[]scenarios.Stage{steady, {QPS: 300, For: length}}, slices.Concat(onTime, spread(1, 300, second, 4*second, sent)), 4 * second, 200, 100,
 		},
