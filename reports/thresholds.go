@@ -153,7 +153,7 @@ func (s scope) readRecovery(limit scenarios.Duration) reading {
 		switch struck = true; {
 		case f.Recovery != nil:
 			slowest = max(slowest, *f.Recovery)
-		case s.generator.Ended-s.Faults[i].Struck > limit.Std():
+		case s.askedUntil()-s.Faults[i].Struck > limit.Std():
 			return reading{actual: "never"}
 		default:
 			undecided = "the load ended before " + f.Kind + " was recovered from or the limit had passed"
@@ -166,6 +166,17 @@ func (s scope) readRecovery(limit scenarios.Duration) reading {
 		return reading{actual: slowest.String(), excused: slowest-ms(s.generator.LongestStall) <= ms(limit.Std())}
 	}
 	return reading{actual: slowest.String(), within: true, lacking: undecided}
+}
+
+// askedUntil leaves out a closing pause and the wait for the last replies, when nobody would have seen a recovery.
+func (a *analysis) askedUntil() time.Duration {
+	var end, lastAsking time.Duration
+	for _, stage := range a.scenario.Load {
+		if end += stage.For.Std(); stage.Requests() > 0 || stage.QPS == scenarios.MaxRate {
+			lastAsking = end
+		}
+	}
+	return max(min(lastAsking, a.generator.Ended), a.figures.Total.LastSent)
 }
 
 func (s scope) readOrderLag(limit scenarios.Duration) reading {

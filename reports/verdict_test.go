@@ -201,6 +201,12 @@ func TestVerdictOnThresholds(t *testing.T) {
 			run.strike(time.Second)
 			run.answer(10, runRequests, history.Unknown, history.ConnectionBroken)
 		}},
+		{"only the wait for replies outlasts the time to recover", Inconclusive, "recovery cannot be judged", func(run *testRun) {
+			run.scenario.Thresholds.Recovery = limitOf(10 * time.Second)
+			run.strike(time.Second)
+			run.answer(10, runRequests, history.Unknown, history.TimedOut)
+			run.Generator.Ended += 5 * time.Second
+		}},
 		{"order_lag met", Pass, "held", func(run *testRun) { run.scenario.Thresholds.OrderLag = limitOf(time.Second) }},
 		{"order_lag hidden by a gap in the samples", Inconclusive, "order_lag cannot be judged", func(run *testRun) {
 			run.scenario.Thresholds.OrderLag = limitOf(time.Second)
