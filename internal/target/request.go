@@ -99,6 +99,8 @@ func (r requestCompiler) compileHeaders(head *segments, headers map[string]strin
 	}
 }
 
+var bodyFormat = regexp.MustCompile("json|urlencoded|xml")
+
 // compileBody returns the content type that the body implies.
 func (r requestCompiler) compileBody(body *segments, spec requestSpec, declaredType string) string {
 	switch hasJSON := spec.JSON.Kind != input.Null; {
@@ -119,12 +121,8 @@ func (r requestCompiler) compileBody(body *segments, spec requestSpec, declaredT
 		}
 		return "application/x-www-form-urlencoded"
 	case spec.Body != "":
-		escape := verbatim
-		for format, formatEscape := range map[string]escaper{"json": inJSONString, "urlencoded": inQuery, "xml": inXML} {
-			if strings.Contains(strings.ToLower(declaredType), format) {
-				escape = formatEscape
-			}
-		}
+		escapers := map[string]escaper{"": verbatim, "json": inJSONString, "urlencoded": inQuery, "xml": inXML}
+		escape := escapers[bodyFormat.FindString(strings.ToLower(declaredType))]
 		r.compileText(body, r.key+".body", spec.Body, verbatim, escape)
 		r.noteSecretPairs(spec.Body, "&")
 	}

@@ -44,9 +44,10 @@ func TestValuesArriveUnchangedAtEveryPlace(t *testing.T) {
 		`{path: /, json: {V: "@"}}`:         decoded(json.Unmarshal),
 		`{path: /, body: "@"}`:              func(_ *url.URL, body string) (string, error) { return body, nil },
 
-		`{path: /, body: "v=@&w=1", headers: {Content-Type: application/x-www-form-urlencoded}}`: fromForm,
-		`{path: /, body: '{"V": "@"}', headers: {content-type: application/json}}`:               decoded(json.Unmarshal),
-		`{path: /, body: "<m><V>@</V></m>", headers: {content-type: text/xml}}`:                  decoded(xml.Unmarshal),
+		`{path: /, body: "v=@&w=1", headers: {Content-Type: application/x-www-form-urlencoded}}`:                       fromForm,
+		`{path: /, body: "v=@&w=1", headers: {Content-Type: "application/x-www-form-urlencoded; reply=json; or=xml"}}`: fromForm,
+		`{path: /, body: '{"V": "@"}', headers: {content-type: application/json}}`:                                     decoded(json.Unmarshal),
+		`{path: /, body: "<m><V>@</V></m>", headers: {content-type: text/xml}}`:                                        decoded(xml.Unmarshal),
 	}
 	for _, value := range []string{"plain", "a b+c&w=2#d?e/f%41", `"quoted" \ <b>'`, "库存 é", "one\ntwo\t", "{{user}} ${HOME}"} {
 		t.Setenv("SAMPLE_VALUE", value)
