@@ -48,6 +48,7 @@ func (f *capacityFlags) search(cmd *cobra.Command, name string) error {
 	instances := plan.Scenario.Stack.Servers
 	if plan.Target != nil {
 		instances = len(plan.Target.Endpoints)
+		warnAboutProbes(cmd, plan.Target)
 		plan.Target.Close()
 	}
 	folder, err := runfolder.Create(f.out, "capacity-"+plan.Scenario.Name)

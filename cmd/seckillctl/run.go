@@ -88,6 +88,7 @@ func asRehearsal(cmd *cobra.Command, defaultScenario string) *rehearsalFlags {
 		}
 		if plan.Target != nil {
 			defer plan.Target.Close()
+			warnAboutProbes(cmd, plan.Target)
 		}
 		if err := flags.schedule(cmd, &plan); err != nil {
 			return err
