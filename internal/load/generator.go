@@ -147,7 +147,8 @@ func (g *Generator) pace(ctx context.Context, due chan<- job) {
 	var now time.Duration
 	for j := range g.schedule.jobs() {
 		if j.due > now {
-			now = g.napUntil(ctx, j.due)
+			g.sleepUntil(ctx, j.due)
+			now = g.clock.Now()
 		}
 		if ctx.Err() != nil {
 			return
@@ -174,17 +175,6 @@ func (g *Generator) abortSoon() {
 			s.conn.Abort()
 		}
 	})
-}
-
-// napUntil spares a short wait the timer that lets a long one be interrupted. It returns the time.
-func (g *Generator) napUntil(ctx context.Context, at time.Duration) time.Duration {
-	const short = 10 * time.Millisecond
-	if wait := at - g.clock.Now(); wait < short {
-		time.Sleep(wait)
-	} else {
-		g.sleepUntil(ctx, at)
-	}
-	return g.clock.Now()
 }
 
 func (g *Generator) sleepUntil(ctx context.Context, at time.Duration) {
