@@ -27,16 +27,21 @@ func (l *Ledger) BanDefaulters(ctx context.Context, orders []sale.Order, expirie
 	if err != nil || len(defaulters) == 0 {
 		return err
 	}
-	return l.transact(ctx, func(tx session) error {
+	var made int64
+	err = l.transact(ctx, func(tx session) error {
 		for _, buyer := range defaulters {
 			banned, err := tx.exec(ctx, "ban", buyer, time.Now().UnixMilli())
 			if err != nil {
 				return err
 			}
-			bansMade.Add(float64(banned))
+			made += banned
 		}
 		return tx.do(ctx, "revise_bans")
 	})
+	if err == nil {
+		bansMade.Add(float64(made))
+	}
+	return err
 }
 
 // Unban lifts a ban, if there is one.
