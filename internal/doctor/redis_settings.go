@@ -50,15 +50,19 @@ func checkPersistence(ctx context.Context, m master) Finding {
 	case "0":
 		return warn("appendonly is off, so a restart forgets every sale since the last snapshot, if there is one", advice)
 	}
-	settings, err := m.client.ConfigGet(ctx, "appendfsync").Result()
+	settings, err := m.client.ConfigGet(ctx, "*appendfsync*").Result()
+	alone := m.info["role"] == "master" && m.info.number("connected_slaves") == 0
 	switch fsync := settings["appendfsync"]; {
 	case err != nil || fsync == "":
 		return notReadable("appendonly is on, but CONFIG GET does not give appendfsync", "see for yourself that it is always, or everysec with a replica")
 	case fsync == "no":
 		return warn("appendfsync is no, so a power cut can lose half a minute of sales", advice)
-	case fsync == "everysec" && m.info["role"] == "master" && m.info.number("connected_slaves") == 0:
+	case fsync == "everysec" && alone:
 		return warn("appendfsync is everysec and there is no replica, so a crash can lose the last second or two of wins",
 			"set appendfsync to always, or add a replica and WAIT for it before telling a buyer of a win")
+	case settings["no-appendfsync-on-rewrite"] == "yes" && alone:
+		return warn("no-appendfsync-on-rewrite is yes and there is no replica, so nothing is synced during a rewrite or a snapshot",
+			"set no-appendfsync-on-rewrite to no")
 	default:
 		return ok("appendonly, with appendfsync %s", fsync)
 	}

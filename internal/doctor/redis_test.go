@@ -83,6 +83,7 @@ func TestRedisSettings(t *testing.T) {
 	r.do("SETRANGE", "ballast", 33<<20, "x").examine().want(Fail, "memory of cache", "of maxmemory")
 	r.do("DEL", "ballast").do("CONFIG", "SET", "appendonly", "yes").examine().want(Warn, "persistence of cache", "everysec and there is no replica").shows(" 0 fail")
 	r.do("CONFIG", "SET", "appendfsync", "always").examine().want(OK, "persistence of cache", "always")
+	r.do("CONFIG", "SET", "no-appendfsync-on-rewrite", "yes").examine().want(Warn, "persistence of cache", "during a rewrite")
 	r.do("CONFIG", "SET", "appendfsync", "no").examine().want(Warn, "persistence of cache", "appendfsync is no")
 	r.eventually("the child that writes the log", func() bool {
 		return strings.Contains(r.client.Info(t.Context()).Val(), "aof_rewrite_in_progress:0")
