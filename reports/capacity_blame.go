@@ -123,6 +123,7 @@ func (c *Capacity) blameBusiest(r *Report) (part, note string) {
 	return waitedFor(r.Run.Strategy), "no part was short of CPU, so buys were waiting where this design decides who wins; " + shares
 }
 
+// waitedFor goes by the name, since that is all a report has of a design. Its first word says where the winner is decided.
 func waitedFor(strategy string) string {
 	switch family, _, _ := strings.Cut(strategy, "-"); family {
 	case "db":
