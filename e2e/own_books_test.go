@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"maps"
+	"strings"
 	"testing"
 	"time"
 
@@ -65,6 +66,12 @@ func TestOwnFlawsAreCaughtByTheRightInvariant(t *testing.T) {
 			newShopkeeper(t, c.shop).scenario(crowd).rehearse(exitPass)
 		})
 	}
+}
+
+func TestOwnQueryThatCanHideOrdersGetsAWarning(t *testing.T) {
+	t.Parallel()
+	folding := strings.Replace(shopTarget["audit"], "SELECT id", "SELECT DISTINCT id", 1)
+	newShopkeeper(t, shop.Options{}).target(yamlKeys{"audit": folding}).rehearse(exitPass).complains("DISTINCT can hide")
 }
 
 func TestOwnSlowWriterPasses(t *testing.T) {
