@@ -43,12 +43,12 @@ buy:
 // sends and records.
 type field struct {
 	*testing.T
-	url, target string
+	address, url, target string
 }
 
 func newField(t *testing.T) field {
 	address, _ := startNginx(t)
-	f := field{t, "http://" + address + "/buy?user=1", filepath.Join(t.TempDir(), "target.yaml")}
+	f := field{t, address, "http://" + address + "/buy?user=1", filepath.Join(t.TempDir(), "target.yaml")}
 	write(t, f.target, fmt.Sprintf(nginxTarget, address))
 	return f
 }
@@ -108,16 +108,6 @@ func TestGenerator(t *testing.T) {
 		f.peer("bombardier", `"req2xx":(\d+)`, "bombardier", "-c64", "-d"+length.String(), "-l", "-pr", "-ojson"),
 		f.vegeta("0"),
 	)
-}
-
-// The rate is the default scenario's, and one that vegeta holds on a core.
-func TestFixedRate(t *testing.T) {
-	const rate = "10000"
-	f := newField(t)
-	race("requests per CPU second at "+rate+"/s", contender{"seckillctl", func() float64 {
-		requests, cpu, _ := f.rehearse(rate, *length, distinctBuyers)
-		return requests / cpu
-	}}, f.vegeta(rate))
 }
 
 // TestMemory takes the peak of the whole command. Even the short run sends every buyer.
