@@ -140,6 +140,7 @@ audit: {stock: {a: {run: cat stock}}, backlog: {run: exit 1}}`}
 
 func TestUsers(t *testing.T) {
 	patient{file: plainSale}.examine(t).want(OK, "users", "as many buyers")
+	patient{file: plainSale + "setup: echo"}.examine(t).want(OK, "users", "as many buyers")
 	patient{file: plainSale + "users: {count: 101}"}.examine(t).want(OK, "users", "101 buyers")
 	patient{file: plainSale + "users: {count: 100}"}.examine(t).want(Warn, "users", "no more than the 100 units")
 }

@@ -39,7 +39,7 @@ func (e *exam) checkUsers() {
 	users, sale := e.Target.Users, e.Target.Sale
 	buyers := users.Roster.Count
 	switch {
-	case users.Crowd == everyone:
+	case buyers >= everyone:
 		e.add(subject, ok("as many buyers as a scenario asks for, numbered from %d", users.Roster.First))
 	case sale.PerUser > 0 && buyers <= sale.Stock/sale.PerUser:
 		e.add(subject, warn(fmt.Sprintf("%d buyers, who may buy no more than the %d units on sale", buyers, sale.Stock),
