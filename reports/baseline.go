@@ -116,7 +116,7 @@ func (g gauge) compare(baseline, current *Report, tolerance float64) (d differen
 			worse = -worse
 		}
 		if d.Regressed = worse > g.noise && worse > tolerance*was; was > 0 && !math.IsInf(is+was, 1) {
-			d.Change = fmt.Sprintf("%+.0f%%", 100*(is-was)/was)
+			d.Change = fmt.Sprintf("%+d%%", int64(math.Round(100*(is-was)/was)))
 		}
 	}
 	return d, measuredBefore || measuredNow

@@ -10,7 +10,8 @@ import (
 	"seckillctl/scenarios"
 )
 
-// settings describes what must be the same in two runs for their figures to be compared.
+// settings describes what must be the same in two runs for their figures to be compared. A stored baseline is
+// compared by these very words, so they cannot change, not even to mend a plural.
 func (a *analysis) settings() map[string]string {
 	s := a.scenario
 	stack := fmt.Sprintf("%s on %s Redis, %s and %s, %d servers, %s of work", s.Stack.Strategy, s.Stack.Redis, s.Stack.Queue, s.Stack.DB, s.Stack.Servers, s.Stack.Work)
