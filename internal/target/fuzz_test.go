@@ -14,6 +14,10 @@ func FuzzTemplate(f *testing.F) {
 	f.Add("GET", "/{{", "Host", "}}", "${")
 	f.Add("put", "/a b#c", "Content-Length", "5", "")
 	f.Fuzz(func(t *testing.T, method, path, name, value, body string) {
+		beforeQuery, _, _ := strings.Cut(path, "?")
+		if _, err := url.PathUnescape(beforeQuery); err != nil {
+			return // sent as written, which net/http cannot read; see TestALonePercentSignIsLeftAsWritten
+		}
 		request, err := json.Marshal(struct {
 			Method  string            `json:"method"`
 			Path    string            `json:"path"`

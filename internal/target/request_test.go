@@ -95,6 +95,14 @@ func TestNumberLeavesOtherValuesQuoted(t *testing.T) {
 	}
 }
 
+// Some servers have escapes of their own, so it is not the template's to mend.
+func TestALonePercentSignIsLeftAsWritten(t *testing.T) {
+	target, vars := firstPurchase(t, sampleHead+sampleBuy(`{path: "/5%é/%u4E2D"}`), "")
+	if line, _, _ := strings.Cut(string(target.Buy.Render(vars, "shop.test")), "\r\n"); line != "GET /5%%C3%A9/%u4E2D HTTP/1.1" {
+		t.Errorf("sent %q", line)
+	}
+}
+
 func TestWhatARequestLeavesUnsaid(t *testing.T) {
 	for request, want := range map[string][]string{
 		`{path: /a}`:                  {"GET", "/shop/a", "shop.test:80", "seckillctl", "", ""},
