@@ -8,6 +8,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"seckillctl/e2e/internal/shop"
 )
 
 func TestBadInputStartsNothing(t *testing.T) {
@@ -84,6 +86,17 @@ func TestCtrlC(t *testing.T) {
 	if log := u.read("runs/latest/logs/server-1.log"); !strings.Contains(log, "shutting down") {
 		t.Errorf("the server did not stop gracefully:\n%s", log)
 	}
+}
+
+func TestARunUnderNohupOutlivesItsTerminal(t *testing.T) {
+	t.Parallel()
+	k := newShopkeeper(t, shop.Options{}).scenario(yamlKeys{"load": "[{qps: 20, for: 3s}]"})
+	program := k.program
+	k.program = "nohup"
+	run := k.start(program, "run", "sale.yaml", "--target", k.file).awaitProgress("load")
+	k.program = program
+	k.must(run.command.Process.Signal(syscall.SIGHUP))
+	run.wait(exitPass)
 }
 
 func TestSIGKILLLeavesNoNodeAndAReadableHistory(t *testing.T) {
