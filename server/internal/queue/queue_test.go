@@ -206,14 +206,15 @@ func depthCountsWhatAnotherHolds(c clause) {
 	testbed.Equal(c, "what the next consumer got", fmt.Sprint(slices.Compact(stop())), "[order]")
 }
 
+// The watcher has a client of its own. Were it to borrow the consumer's connection, the ack would get through on a new one.
 func comesAgainAfterALostAck(c clause) {
-	q := c.declared("order")
+	q, watcher := c.declared("order"), c.declared()
 	silence := sync.OnceFunc(func() { c.wire.era.Add(1) })
 	stop := c.consume(func(string) error {
 		silence()
 		return nil
 	}, q)
-	c.awaitEmpty(q)
+	c.awaitEmpty(watcher)
 	testbed.Equal(c, "it came again", len(stop()) > 1, true)
 }
 
