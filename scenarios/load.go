@@ -33,6 +33,7 @@ func Load(nameOrPath string) (Scenario, *input.Source, error) {
 		return scenario, nil, err
 	}
 	source, err := input.DecodeYAML(nameOrPath, text, &scenario)
+	scenario.Settle.AlwaysQuiet = err == nil && source.Has("settle.quiet")
 	return scenario, source, err
 }
 
@@ -50,5 +51,8 @@ func read(nameOrPath string) ([]byte, error) {
 
 // YAML writes the scenario with every default spelled out, in the form that Load reads.
 func (s Scenario) YAML() ([]byte, error) {
+	if s.Settle.Quiet == Default().Settle.Quiet && !s.Settle.AlwaysQuiet {
+		s.Settle.Quiet = 0 // spelled out, it would read as the user's choice
+	}
 	return yaml.MarshalWithOptions(s, yaml.IndentSequence(true))
 }

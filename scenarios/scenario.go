@@ -30,6 +30,8 @@ type Sale struct {
 	PayWithin Duration `yaml:"pay_within,omitempty"`
 	Opens     Duration `yaml:"opens,omitempty"`
 	Closes    Duration `yaml:"closes,omitempty"`
+	// PaidElsewhere says that an order can become paid without the pay step, as from a balance or a gateway's notice.
+	PaidElsewhere bool `yaml:"paid_elsewhere,omitempty"`
 }
 
 // Stage is one shape of load: a constant rate, a ramp from QPS to To, or a burst.
@@ -71,8 +73,10 @@ type Fault struct {
 
 // Settle says how long to wait for the stores to stop moving.
 type Settle struct {
-	Quiet   Duration `yaml:"quiet"`
+	Quiet   Duration `yaml:"quiet,omitempty"`
 	Timeout Duration `yaml:"timeout"`
+	// AlwaysQuiet waits for Quiet even if the backlog reads zero. Load sets it for a file that gives settle.quiet.
+	AlwaysQuiet bool `yaml:"-"`
 }
 
 // Thresholds fail a run that keeps its books but is too slow. Nil is not judged, except that MinRate has a default.

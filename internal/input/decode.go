@@ -98,7 +98,7 @@ func (s *Source) decodeMapping(key string, value Value, field reflect.Value) {
 func keysOf(structType reflect.Type) (names []string, fields map[string][]int) {
 	fields = map[string][]int{}
 	for _, field := range reflect.VisibleFields(structType) {
-		if name, _, _ := strings.Cut(field.Tag.Get("yaml"), ","); name != "" {
+		if name, _, _ := strings.Cut(field.Tag.Get("yaml"), ","); name != "" && name != "-" {
 			names, fields[name] = append(names, name), field.Index
 		}
 	}
