@@ -37,6 +37,9 @@ func (e *exam) tryPurchase(ctx context.Context) {
 	finding.Found = p.mask(finding.Found)
 	e.printf("")
 	e.add("purchase", finding)
+	for _, sentence := range e.Target.CapturesNeverFound() {
+		e.add("capture", fail(sentence, "correct the capture or remove it; a run cannot pass while one is never found"))
+	}
 }
 
 func (p purchase) make(ctx context.Context) Finding {
@@ -99,9 +102,6 @@ func (p purchase) judge(last target.Exchange) Finding {
 	key, order := last.Step.Key, p.vars.Order()
 	switch last.Outcome {
 	case history.Won:
-		if last.Lacking != "" {
-			return warn(fmt.Sprintf("won, but the reply has nothing to capture as %s; %s", last.Lacking, usedUp), "mend "+key+".capture."+last.Lacking)
-		}
 		if order != "" {
 			return ok("won order %s; %s", order, usedUp)
 		}

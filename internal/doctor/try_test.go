@@ -89,7 +89,7 @@ buy:
 `
 	const hangUp = 0
 	for status, want := range map[int]Finding{
-		200:    {Status: Warn, Found: "nothing to capture as order; this used up a unit"},
+		200:    {Status: OK, Found: "won; this used up a unit"},
 		202:    {Status: Warn, Found: "queued"},
 		401:    {Status: Fail, Found: "rejected"},
 		410:    {Status: Warn, Found: "refused as sold_out"},
@@ -104,4 +104,16 @@ buy:
 			w.WriteHeader(status)
 		}}.examine(t).want(want.Status, "purchase", want.Found)
 	}
+}
+
+func TestTryNamesACaptureOfAnEarlierStepThatWasNotFound(t *testing.T) {
+	var buys atomic.Int64
+	file := strings.Replace(queuedSale, "  outcomes: [{is: sold", "  capture: {turn: {json: turn}}\n  outcomes: [{is: sold", 1)
+	const never = "buy.capture.turn was never found"
+	patient{file: file, beside: buyers, service: queuedShop(&buys, 1), adjust: try}.examine(t).
+		want(OK, "purchase", "won order").want(Fail, "capture", never)
+
+	file = strings.Replace(file, "path: /result", `path: "/result?turn={{turn}}"`, 1)
+	patient{file: file, beside: buyers, service: queuedShop(&buys, 1), adjust: try}.examine(t).
+		want(Fail, "purchase", "poll was not sent, because {{turn}} has no value").want(Fail, "capture", never)
 }

@@ -85,6 +85,7 @@ func (r *rehearsal) record(ctx context.Context, steps func(context.Context) erro
 	} else if failure != nil {
 		r.doubt("the run broke off: " + strings.SplitN(failure.Error(), "\n", 2)[0])
 	}
+	r.doubtCaptures()
 	if err := r.history.Close(); err != nil {
 		return nil, err
 	}
@@ -97,6 +98,9 @@ func (r *rehearsal) record(ctx context.Context, steps func(context.Context) erro
 
 func (r *rehearsal) perform(ctx context.Context) error {
 	r.noteShard()
+	if r.Target != nil {
+		r.Target.ForgetCaptures()
+	}
 	if err := r.setUp(ctx); err != nil {
 		return err
 	}
@@ -138,6 +142,16 @@ func (r *rehearsal) followUp(ctx context.Context) {
 }
 
 func (r *rehearsal) doubt(reason string) { r.history.Note(history.Event{Doubt: reason}) }
+
+// doubtCaptures keeps a run from passing if a capture never matched, since whatever needs its value went unchecked.
+func (r *rehearsal) doubtCaptures() {
+	if r.Target == nil { // the bundled stack did not start
+		return
+	}
+	for _, sentence := range r.Target.CapturesNeverFound() {
+		r.doubt(sentence + "; see a reply with doctor --try, then correct the capture or remove it")
+	}
+}
 
 // pause sleeps, and reports whether ctx is still live.
 func pause(ctx context.Context, d time.Duration) bool {

@@ -12,12 +12,16 @@ import (
 // capture takes a variable's value from a reply.
 type capture struct {
 	captureSpec
-	name    string
-	slot    int
-	pattern *regexp.Regexp
+	key, name string
+	slot      int
+	pattern   *regexp.Regexp
+
+	// Which replies may lack the value. A queued buy has a ticket and no order yet, and a win has no ticket.
+	optionalIfWon, optionalIfQueued bool
+	missed, found                   latch
 }
 
-func (c *compiler) compileCapture(key, name string, spec captureSpec) capture {
+func (c *compiler) compileCapture(key, name string, spec captureSpec) *capture {
 	name = strings.ToLower(name)
 	if slices.Contains([]string{"quantity", "request_id"}, name) {
 		c.source.Problemf(key, "{{%s}} is set by the generator; give the capture another name", name)
@@ -29,7 +33,7 @@ func (c *compiler) compileCapture(key, name string, spec captureSpec) capture {
 	if pattern != nil && pattern.NumSubexp() == 0 {
 		c.source.Problemf(key+".matches", "put the part to capture in parentheses, as in \"order ([0-9]+)\"")
 	}
-	return capture{captureSpec: spec, name: name, slot: c.scope.define(name), pattern: pattern}
+	return &capture{captureSpec: spec, key: key, name: name, slot: c.scope.define(name), pattern: pattern}
 }
 
 // from returns the value, or "" if the reply lacks it.

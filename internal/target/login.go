@@ -24,6 +24,9 @@ type Exchange struct {
 
 // Do sends the step's request once. The reply is left in conn.
 func (s *Step) Do(ctx context.Context, conn *wire.Conn, vars *Vars, timeout time.Duration) (Exchange, error) {
+	if name := s.Missing(vars); name != "" {
+		return Exchange{}, fmt.Errorf("%s was not sent, because {{%s}} has no value", s.Key, name)
+	}
 	if err := conn.Open(ctx, time.Now(), timeout); err != nil {
 		return Exchange{}, fmt.Errorf("%s could not connect: %w", s.Key, err)
 	}

@@ -63,6 +63,11 @@ func (c *compiler) compileRequest(key string, spec requestSpec, variables bool) 
 	if headers["content-type"] == "" && contentType != "" {
 		t.head.literal("Content-Type: "+contentType+"\r\n", verbatim)
 	}
+	for _, part := range slices.Concat(t.head, t.body) {
+		if part.escape != nil && !slices.Contains(t.slots, part.slot) {
+			t.slots = append(t.slots, part.slot)
+		}
+	}
 	return t
 }
 

@@ -129,9 +129,8 @@ func TestACloneOutlivesTheNextPurchase(t *testing.T) {
 	step, vars := withCapture(t, `{path: "/{{user}}/{{v}}"}`, "link")
 	clone := vars.Clone()
 	vars.Set(1, 1, 43)
-	next, _ := asReceived(t, step, vars)
 	kept, _ := asReceived(t, step, clone)
-	if next.URL.Path != "/2/" || kept.URL.Path != "/1/link" {
-		t.Errorf("the next purchase asks for %s, and the clone for %s", next.URL, kept.URL)
+	if step.Missing(vars) != "v" || kept.URL.Path != "/1/link" {
+		t.Errorf("the next purchase lacks %q, and the clone asks for %s", step.Missing(vars), kept.URL)
 	}
 }

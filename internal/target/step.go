@@ -19,7 +19,7 @@ type Step struct {
 	Every time.Duration // how often to ask again while the answer is "not yet"; 0 for never
 
 	request  *template
-	captures []capture
+	captures []*capture
 	rules    []rule
 	// A preliminary step needs no rules: it has succeeded, which reads as Won, if it yields all its captures.
 	preliminary bool
@@ -75,7 +75,8 @@ func (c *compiler) compileSteps(spec file) {
 		c.compilePay(*spec.Pay)
 	}
 	c.Cancel = c.compileFollowUp("cancel", spec.Cancel)
-	c.noteFleeting(c.Prepare, c.Buy, c.Poll, c.PayLink, c.Pay, c.Cancel)
+	c.noteFleeting()
+	c.noteOptionalCaptures()
 }
 
 func (c *compiler) compilePay(spec paySpec) {
@@ -87,12 +88,10 @@ func (c *compiler) compilePay(spec paySpec) {
 }
 
 // noteFleeting treats what a purchase captures, such as a link or a payment token, as secret. Ids are evidence, and stay.
-func (c *compiler) noteFleeting(steps ...*Step) {
-	for _, step := range slices.DeleteFunc(steps, func(step *Step) bool { return step == nil }) {
-		for _, capture := range step.captures {
-			if capture.slot != slotUser && capture.slot != slotOrder {
-				c.scope.fleeting = append(c.scope.fleeting, capture.slot)
-			}
+func (c *compiler) noteFleeting() {
+	for _, capture := range capturesOf(c.purchaseSteps()...) {
+		if capture.slot != slotUser && capture.slot != slotOrder {
+			c.scope.fleeting = append(c.scope.fleeting, capture.slot)
 		}
 	}
 }
@@ -155,22 +154,28 @@ func (s *Step) Read(response *fasthttp.Response, vars *Vars) Reading {
 		reading = Reading{Outcome: history.Won, Rule: -1}
 	}
 	if reading.Outcome == history.Won || reading.Outcome == history.Queued {
-		asksAgain := reading.Outcome == history.Queued && s.Every > 0
-		if reading.Lacking = s.capture(&r, vars); reading.Lacking != "" && s.preliminary && !asksAgain {
+		if reading.Lacking = s.capture(&r, reading.Outcome, vars); reading.Lacking != "" && s.preliminary {
 			reading.Outcome = history.Unknown
 		}
 	}
 	return reading
 }
 
-// capture returns the name of a capture that the reply lacks, if there is one.
-func (s *Step) capture(r *reply, vars *Vars) (lacking string) {
-	for i := range s.captures {
-		c := &s.captures[i]
-		if value := c.from(r); value != "" {
+// capture returns the name of a capture that the reply should have had and lacks, if there is one.
+func (s *Step) capture(r *reply, outcome history.Outcome, vars *Vars) (lacking string) {
+	for _, c := range s.captures {
+		value := c.from(r)
+		if value != "" {
 			vars.values[c.slot] = append(vars.values[c.slot][:0], value...)
-		} else {
-			lacking = c.name
+		}
+		switch {
+		case value != "" && (c.slot != slotOrder || value != noOrder):
+			c.found.set()
+		case outcome == history.Won && !c.optionalIfWon, outcome == history.Queued && !c.optionalIfQueued:
+			c.missed.set()
+			if value == "" {
+				lacking = c.name
+			}
 		}
 	}
 	return lacking

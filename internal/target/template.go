@@ -7,6 +7,7 @@ type template struct {
 	head, body segments // head stops before the Host and Content-Length lines
 	ownHost    bool
 	hasBody    bool
+	slots      []int // of the variables that it uses
 }
 
 // segment is literal bytes, then a variable if escape is set.

@@ -111,9 +111,12 @@ func (v *Vars) Set(buyer, quantity int, seq int64) {
 	v.values[slotRequestID] = strconv.AppendInt(append(append(v.values[slotRequestID], v.runID...), '-'), seq, 10)
 }
 
-// Order is the captured order id, valid until the next Set. Services say 0 where they have none.
+// noOrder is what services say where they have no order id.
+const noOrder = "0"
+
+// Order is the captured order id, valid until the next Set.
 func (v *Vars) Order() string {
-	if id := view(v.values[slotOrder]); id != "0" {
+	if id := view(v.values[slotOrder]); id != noOrder {
 		return id
 	}
 	return ""
