@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
 	"github.com/valyala/fasthttp"
 )
 
@@ -14,6 +13,7 @@ type capture struct {
 	captureSpec
 	key, name string
 	slot      int
+	path      jsonPath
 	pattern   *regexp.Regexp
 
 	// Which replies may lack the value. A queued buy has a ticket and no order yet, and a win has no ticket.
@@ -33,14 +33,15 @@ func (c *compiler) compileCapture(key, name string, spec captureSpec) *capture {
 	if pattern != nil && pattern.NumSubexp() == 0 {
 		c.source.Problemf(key+".matches", "put the part to capture in parentheses, as in \"order ([0-9]+)\"")
 	}
-	return &capture{captureSpec: spec, key: key, name: name, slot: c.scope.define(name), pattern: pattern}
+	path := c.compileJSONPath(key+".json", spec.JSON)
+	return &capture{captureSpec: spec, key: key, name: name, slot: c.scope.define(name), path: path, pattern: pattern}
 }
 
 // from returns the value, or "" if the reply lacks it.
 func (c *capture) from(r *reply) string {
 	switch {
 	case c.JSON != "" && r.isJSON():
-		return scalarText(gjson.Get(r.body, c.JSON))
+		return scalarText(c.path.in(r.body))
 	case c.Header != "":
 		return view(r.Header.Peek(c.Header))
 	case c.Cookie != "":

@@ -68,8 +68,8 @@ func (c idleCloser) Close() error {
 }
 
 // pickField narrows a probe's output to one JSON path, if one is given.
-func pickField(probe textProbe, path string) textProbe {
-	if path == "" {
+func pickField(probe textProbe, path jsonPath) textProbe {
+	if path.written == "" {
 		return probe
 	}
 	return func(ctx context.Context) (string, error) {
@@ -77,9 +77,9 @@ func pickField(probe textProbe, path string) textProbe {
 		if err != nil {
 			return "", err
 		}
-		value := gjson.Get(output, path)
+		value := path.in(output)
 		if !gjson.Valid(output) || !value.Exists() {
-			return "", fmt.Errorf("the output is not JSON with a field %s", path)
+			return "", fmt.Errorf("the output is not JSON with a field %s", path.written)
 		}
 		return value.Raw, nil
 	}

@@ -82,19 +82,20 @@ func (c *compiler) compileProbes(spec auditSpec) *Probes {
 }
 
 func (c *compiler) compileProbe(key string, spec probeSpec) textProbe {
+	path := c.compileJSONPath(key+".json", spec.JSON)
 	isSQL, isRedis, isHTTP := spec.DB+spec.SQL != "", spec.readsRedis(), spec.HTTP != ""
 	switch {
 	case countTrue(isSQL, isRedis, isHTTP, spec.Run != "") != 1:
 		c.source.Problemf(key, "a probe is exactly one of {db, sql}, {redis, command}, {redis, sum}, {http, json} and {run}")
 		return nil
 	case isSQL:
-		return pickField(c.compileQuery(key, spec).value, spec.JSON)
+		return pickField(c.compileQuery(key, spec).value, path)
 	case isRedis:
-		return pickField(c.compileRedisProbe(key, spec), spec.JSON)
+		return pickField(c.compileRedisProbe(key, spec), path)
 	case isHTTP:
-		return pickField(c.compileGet(key, spec, maxProbeOutput), spec.JSON)
+		return pickField(c.compileGet(key, spec, maxProbeOutput), path)
 	}
-	return pickField(c.compileCommand(key, spec.Run).output, spec.JSON)
+	return pickField(c.compileCommand(key, spec.Run).output, path)
 }
 
 func (c *compiler) gauge(store string, probe textProbe, floor bool) *Gauge {

@@ -22,8 +22,9 @@ type rule struct {
 
 // field is a condition on one JSON path.
 type field struct {
-	path, want string
-	null       bool
+	path jsonPath
+	want string
+	null bool
 }
 
 func (c *compiler) compileRule(key string, spec ruleSpec) rule {
@@ -74,9 +75,9 @@ func (c *compiler) compileFields(key, prefix string, mapping input.Value) []fiel
 		case input.List:
 			c.source.Problemf(key, "%s is compared with one value; write a rule for each", path)
 		case input.Literal:
-			fields = append(fields, field{path: path, want: strings.ToLower(item.Text)})
+			fields = append(fields, field{path: c.compileJSONPath(key, path), want: strings.ToLower(item.Text)})
 		default:
-			fields = append(fields, field{path: path, want: item.Text, null: item.Kind == input.Null})
+			fields = append(fields, field{c.compileJSONPath(key, path), item.Text, item.Kind == input.Null})
 		}
 	}
 	return fields
@@ -87,7 +88,7 @@ func (r *rule) matches(reply *reply) bool {
 		return false
 	}
 	for _, field := range r.fields {
-		if !reply.isJSON() || !field.holds(gjson.Get(reply.body, field.path)) {
+		if !reply.isJSON() || !field.holds(field.path.in(reply.body)) {
 			return false
 		}
 	}
