@@ -4,8 +4,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/valyala/fasthttp"
 )
 
 // capture takes a variable's value from a reply.
@@ -44,11 +42,10 @@ func (c *capture) from(r *reply) string {
 		return scalarText(c.path.in(r.body))
 	case c.Header != "":
 		return view(r.Header.Peek(c.Header))
+	case c.Cookie != "" && (c.slot == slotOrder || c.slot == slotUser): // the stores have an id without quotes
+		return strings.Trim(cookieValue(&r.Header, c.Cookie), `"`)
 	case c.Cookie != "":
-		var cookie fasthttp.Cookie
-		cookie.SetKey(c.Cookie)
-		r.Header.Cookie(&cookie)
-		return string(cookie.Value())
+		return cookieValue(&r.Header, c.Cookie)
 	case c.pattern != nil:
 		if groups := c.pattern.FindStringSubmatch(r.readable()); groups != nil {
 			return groups[1]

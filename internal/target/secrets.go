@@ -51,6 +51,7 @@ func spellings(secret string) []string {
 	inJSON := string(inJSONString(nil, raw))
 	return []string{
 		secret, string(inQuery(nil, raw)), string(inPath(nil, raw)), string(inHeader(nil, raw)), string(inXML(nil, raw)),
+		strings.Trim(secret, `"`), // a quoted cookie, as the service reads it
 		inJSON, strings.ReplaceAll(inJSON, "/", `\/`), htmlSafeJSON.Replace(inJSON),
 	}
 }

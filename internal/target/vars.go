@@ -138,7 +138,9 @@ func (v *Vars) maskFleeting(text string) string {
 	for _, slot := range v.target.scope.fleeting {
 		if value := v.values[slot]; len(value) >= shortestSecret {
 			for _, form := range spellings(string(value)) {
-				text = strings.ReplaceAll(text, form, mask)
+				if len(form) >= shortestSecret {
+					text = strings.ReplaceAll(text, form, mask)
+				}
 			}
 		}
 	}
