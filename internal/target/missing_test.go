@@ -63,7 +63,7 @@ func TestOnlyACaptureThatAReplyShouldHaveHadIsNeverFound(t *testing.T) {
 	}
 }
 
-func TestWatchingCapturesAllocatesNothing(t *testing.T) {
+func TestReadingAPlainReplyAllocatesNothing(t *testing.T) {
 	target, vars := firstPurchase(t, queuedPurchase, "")
 	reply := sampleReply(t, "202", `{"turn":1}`, "Content-Type: application/json;charset=UTF-8")
 	allocations := testing.AllocsPerRun(100, func() {

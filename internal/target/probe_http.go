@@ -39,6 +39,7 @@ func (c *compiler) compileGet(key string, spec probeSpec, maxBytes int64) textPr
 		request.SetBasicAuth(user.Username(), password)
 		c.Secrets.Add(request.Header.Get("Authorization"))
 	}
+	request.Header.Set("Accept-Encoding", "identity")
 	for name, value := range spec.Headers {
 		secrets.noteSecret(name, value)
 		expanded, _ := c.expand(key+".headers."+name, value)
@@ -53,6 +54,10 @@ func (c *compiler) compileGet(key string, spec probeSpec, maxBytes int64) textPr
 		}
 		defer response.Body.Close()
 		body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxBytes))
+		codings, contentType := response.Header.Get("Content-Encoding"), response.Header.Get("Content-Type")
+		if err == nil && !isPlain(view(body), codings, contentType) {
+			body, err = decodeBody(body, codings, contentType, int(maxBytes))
+		}
 		if err == nil && response.StatusCode/100 != 2 {
 			err = fmt.Errorf("status %d: %s", response.StatusCode, c.Secrets.Excerpt(body, nil))
 		}

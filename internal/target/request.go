@@ -60,6 +60,9 @@ func (c *compiler) compileRequest(key string, spec requestSpec, variables bool) 
 	if headers["user-agent"] == "" {
 		t.head.literal("User-Agent: seckillctl\r\n", verbatim)
 	}
+	if _, own := headers["accept-encoding"]; !own { // without the header, any encoding is allowed
+		t.head.literal("Accept-Encoding: identity\r\n", verbatim)
+	}
 	if headers["content-type"] == "" && contentType != "" {
 		t.head.literal("Content-Type: "+contentType+"\r\n", verbatim)
 	}
@@ -93,8 +96,6 @@ func (r requestCompiler) compileHeaders(head *segments, headers map[string]strin
 			r.source.Problemf(key, "%q cannot be a header's name; use letters, digits and hyphens", name)
 		case lower == "content-length" || lower == "transfer-encoding":
 			r.source.Problemf(key, "this header is worked out for each request; remove it")
-		case lower == "accept-encoding":
-			continue // pasted from a browser, it would get replies compressed beyond the rules' reach
 		case lower == "cookie":
 			r.noteSecretPairs(headers[name], ";")
 		}

@@ -69,7 +69,7 @@ func TestALineBreakAddsNoHeader(t *testing.T) {
 		t.Setenv("SAMPLE_TOKEN", value)
 		step, vars := withCapture(t, `{path: "/{{v}}?v={{v}}", headers: {a: "{{v}}", b: "${SAMPLE_TOKEN}", cookie: "s={{v}}", c: "x\r\ny: 1"}}`, value)
 		received, _ := asReceived(t, step, vars)
-		if len(received.Header) != 5 || !strings.HasPrefix(received.Header.Get("a"), "abc%0") || received.URL.Query().Get("v") != value {
+		if len(received.Header) != 6 || !strings.HasPrefix(received.Header.Get("a"), "abc%0") || received.URL.Query().Get("v") != value {
 			t.Errorf("%q gave %v %v", value, received.URL, received.Header)
 		}
 	}
@@ -119,7 +119,8 @@ func TestWhatARequestLeavesUnsaid(t *testing.T) {
 		received, _ := asReceived(t, target.Buy, vars)
 		all := func(name string) string { return strings.Join(received.Header.Values(name), ",") }
 		got := []string{received.Method, received.RequestURI, received.Host, all("User-Agent"), all("Content-Type"), all("Content-Length")}
-		if !slices.Equal(got, want) || all("Accept-Encoding") != "" {
+		encoding := map[bool]string{false: "identity", true: "gzip"}[strings.Contains(request, "gzip")]
+		if !slices.Equal(got, want) || all("Accept-Encoding") != encoding {
 			t.Errorf("%s\n got %q, %v\nwant %q", request, got, received.Header, want)
 		}
 	}

@@ -2,6 +2,7 @@ package target
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -138,7 +139,13 @@ func (s *Step) gives(outcome history.Outcome) bool {
 func (s *Step) Render(vars *Vars, host string) []byte { return s.request.render(vars, host) }
 
 // Read finds the first rule that the response matches and, unless that is a refusal, stores its captures in vars.
+// It leaves the response's body decoded.
 func (s *Step) Read(response *fasthttp.Response, vars *Vars) Reading {
+	if err := decodeReply(response); errors.Is(err, fasthttp.ErrBodyTooLarge) {
+		return Reading{Outcome: history.Unknown, Cause: history.ReplyTooLarge, Rule: -1}
+	} else if err != nil {
+		return Reading{Outcome: history.Unknown, Cause: history.ReplyUnmatched, Rule: -1}
+	}
 	r := reply{Response: response, body: view(response.Body())}
 	reading := Reading{Outcome: history.Unknown, Cause: history.ReplyUnmatched, Rule: -1}
 	for i := range s.rules {
