@@ -87,6 +87,8 @@ const (
 	OutOfDescriptors
 	PrepareFailed
 	Interrupted
+	ReplyMalformed
+	ValueMissing // the request uses a variable that no reply gave a value
 	causeCount
 )
 
@@ -94,6 +96,7 @@ func (c Cause) String() string {
 	return [causeCount]string{
 		"", "timed out", "connection broken", "no rule matches the reply", "the target did not know", "reply too large",
 		"could not connect", "no free connection", "generator out of descriptors or ports", "prepare failed", "interrupted",
+		"the reply is not valid HTTP", "a variable has no value",
 	}[c]
 }
 

@@ -14,11 +14,11 @@ func (g *Generator) startFollowUps(ctx context.Context) {
 	conclude := func(s *sender, job *errand) { s.conclude(&job.buy, job.vars) }
 	for _, polls := range []*errands{g.polls, g.botPolls} {
 		polls.start(ctx, func(s *sender, job *errand) bool {
-			known := s.poll(ctx, job)
-			if known {
+			over := s.poll(ctx, job)
+			if over {
 				conclude(s, job)
 			}
-			return !known
+			return !over
 		}, conclude)
 	}
 	forget := func(*sender, *errand) {}
@@ -48,12 +48,12 @@ func (s *sender) conclude(buy *history.Request, vars *target.Vars) {
 	}
 }
 
-// poll asks once what has become of a queued buy, and reports whether that is now known.
+// poll asks once what has become of a queued buy, and reports whether there is no point in asking again.
 // A poll that is throttled, or that fails, says nothing about the buy.
 func (s *sender) poll(ctx context.Context, job *errand) bool {
 	r := s.ask(ctx, s.target.Poll, history.Poll, job)
 	if notYet(r.Outcome) || r.Outcome.IsError() {
-		return false
+		return r.Cause == history.ValueMissing // the buy then stays queued
 	}
 	job.buy.Final, job.buy.Resolved, job.buy.Order = r.Outcome, r.Answered, strings.Clone(r.Order)
 	return true

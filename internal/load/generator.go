@@ -13,6 +13,7 @@ import (
 
 	"seckillctl/internal/history"
 	"seckillctl/internal/target"
+	"seckillctl/internal/wire"
 	"seckillctl/scenarios"
 )
 
@@ -64,8 +65,12 @@ func New(scenario scenarios.Scenario, part history.Part, t *target.Target, write
 	return g
 }
 
-// Dial opens every connection, so that none is opened on the clock.
+// Dial opens every connection, so that none is opened on the clock. They spread over the addresses of each host name.
 func (g *Generator) Dial(ctx context.Context) error {
+	endpoints := wire.Spread(ctx, g.target.Endpoints)
+	for _, s := range g.allSenders() {
+		s.conn.Use(endpoints)
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(dialsAtOnce)
 	senders := slices.Concat(g.senders, g.bots)
@@ -142,9 +147,13 @@ func (g *Generator) closedLoop(ctx context.Context, s *sender) {
 	}
 }
 
+func (g *Generator) allSenders() []*sender {
+	return slices.Concat(g.senders, g.bots, g.polls.senders, g.botPolls.senders, g.afterSales.senders, g.latePayments.senders)
+}
+
 func (g *Generator) abortSoon() {
 	time.AfterFunc(interruptWait, func() {
-		for _, s := range slices.Concat(g.senders, g.bots, g.polls.senders, g.botPolls.senders, g.afterSales.senders, g.latePayments.senders) {
+		for _, s := range g.allSenders() {
 			s.conn.Abort()
 		}
 	})

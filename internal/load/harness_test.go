@@ -21,6 +21,9 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
+// allowedHost is a name that only a test's own resolver knows.
+const allowedHost = "shop.test"
+
 const plainTarget = `url: %s
 sale: {stock: 10}
 buy:
@@ -56,7 +59,7 @@ func newRig(t *testing.T, scenario scenarios.Scenario, url string, moreKeys ...s
 	t.Helper()
 	dir := t.TempDir()
 	must(t, os.WriteFile(filepath.Join(dir, "target.yaml"), []byte(fmt.Sprintf(plainTarget, url)+strings.Join(moreKeys, "\n")), 0o600))
-	service, err := target.Load(filepath.Join(dir, "target.yaml"), nil)
+	service, err := target.Load(filepath.Join(dir, "target.yaml"), []string{allowedHost})
 	must(t, err)
 	must(t, service.ReadUsers(scenario.Crowd.Users, true))
 	must(t, service.SetAsideBots(scenario.Crowd.Bots))

@@ -7,8 +7,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/valyala/fasthttp"
-
 	"seckillctl/internal/history"
 	"seckillctl/internal/target"
 	"seckillctl/internal/wire"
@@ -83,7 +81,10 @@ func (s *sender) purchase(ctx context.Context, r *history.Request, timeout time.
 	case history.Unknown, history.Queued:
 		why := r.Cause.String()
 		if r.Status != 0 {
-			why = reading.Failure(r.Status) + ": " + r.Reply
+			why = reading.Failure(r.Status)
+		}
+		if r.Reply != "" {
+			why += ": " + r.Reply
 		}
 		s.giveUp(r, history.PrepareFailed, nil)
 		r.Reply, r.Status = why, 0
@@ -103,6 +104,11 @@ func (s *sender) send(ctx context.Context, step *target.Step, vars *target.Vars,
 		s.giveUp(r, history.NoFreeConnection, nil)
 		return reading
 	}
+	if name := step.Missing(vars); name != "" {
+		s.giveUp(r, history.ValueMissing, nil)
+		r.Reply = "{{" + name + "}}"
+		return reading
+	}
 	if err := s.conn.Open(ctx, now, timeout); err != nil {
 		s.giveUp(r, dialCause(ctx, err), err)
 		return reading
@@ -112,6 +118,7 @@ func (s *sender) send(ctx context.Context, step *target.Step, vars *target.Vars,
 	r.Answered = ended.Sub(s.clock.Start)
 	if err != nil {
 		r.Outcome, r.Cause = history.Unknown, exchangeCause(ctx, err)
+		r.Reply = s.target.Secrets.WhatCame(err, vars)
 	} else {
 		reading = step.Read(&s.conn.Reply, vars)
 		r.Outcome, r.Cause, r.Status, r.Order = reading.Outcome, reading.Cause, s.conn.Reply.StatusCode(), vars.Order()
@@ -144,12 +151,13 @@ func dialCause(ctx context.Context, err error) history.Cause {
 }
 
 func exchangeCause(ctx context.Context, err error) history.Cause {
-	_, hugeHeader := errors.AsType[*fasthttp.ErrSmallBuffer](err)
 	switch {
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return history.TimedOut
-	case hugeHeader || errors.Is(err, fasthttp.ErrBodyTooLarge):
+	case errors.Is(err, wire.ErrTooLarge):
 		return history.ReplyTooLarge
+	case errors.Is(err, wire.ErrMalformed):
+		return history.ReplyMalformed
 	case ctx.Err() != nil:
 		return history.Interrupted
 	}

@@ -8,3 +8,6 @@ func Send(fd uintptr, b []byte) (int, syscall.Errno) { return send(fd, b) }
 
 // Receive reads what is there into b, which is not empty.
 func Receive(fd uintptr, b []byte) (int, syscall.Errno) { return receive(fd, b) }
+
+// Peek takes nothing from the socket. It returns EAGAIN if the socket is open and has nothing to read.
+func Peek(fd uintptr) syscall.Errno { return peek(fd) }

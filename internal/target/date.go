@@ -34,7 +34,7 @@ func (d *DateReader) Read(ctx context.Context, deadline time.Time) (time.Time, e
 		_, err = d.conn.Exchange(t.ready.render(&Vars{}, d.conn.Host()), deadline)
 	}
 	if err != nil {
-		return time.Time{}, fmt.Errorf("the ready request got no reply: %s", t.Secrets.Mask(err.Error()))
+		return time.Time{}, fmt.Errorf("the ready request got no reply: %s", t.Secrets.explain(err, nil))
 	}
 	date, err := http.ParseTime(string(d.conn.Reply.Header.Peek("Date")))
 	if err != nil {

@@ -33,14 +33,16 @@ func (c *compiler) compileEndpoints(spec file, allowedHosts []string) {
 			continue
 		}
 		host, prefix := parsed.Hostname(), strings.TrimSuffix(parsed.EscapedPath(), "/")
-		if !isLoopback(host) && !slices.ContainsFunc(allowedHosts, func(allowed string) bool { return strings.EqualFold(allowed, host) }) {
+		allowed := slices.ContainsFunc(allowedHosts, func(allowed string) bool { return strings.EqualFold(allowed, host) })
+		if !allowed && !isLoopback(host) {
 			c.source.Problemf(key, "%s is not a loopback address; if it is yours to load, add --allow-host %s", host, host)
 		}
 		if i > 0 && prefix != c.pathPrefix {
 			c.source.Problemf(key, "its path differs from that of the first url; make them the same")
 		}
 		c.pathPrefix = prefix
-		endpoint := wire.Endpoint{Host: parsed.Host, Address: net.JoinHostPort(host, cmp.Or(parsed.Port(), defaultPorts[parsed.Scheme]))}
+		endpoint := wire.NewEndpoint(parsed.Host, net.JoinHostPort(host, cmp.Or(parsed.Port(), defaultPorts[parsed.Scheme])))
+		endpoint.AnyAddress = allowed
 		if parsed.Scheme == "https" {
 			endpoint.TLS = c.tls.Clone()
 			endpoint.TLS.ServerName = cmp.Or(spec.TLS.ServerName, host)

@@ -86,7 +86,7 @@ func (t *Target) readyAt(ctx context.Context, endpoint wire.Endpoint) error {
 		return err
 	}
 	if _, err := conn.Exchange(t.ready.render(&Vars{}, conn.Host()), time.Now().Add(readyTimeout)); err != nil {
-		return fmt.Errorf("the ready request got no reply: %s", t.Secrets.Mask(err.Error()))
+		return fmt.Errorf("the ready request got no reply: %s", t.Secrets.explain(err, nil))
 	}
 	if status := conn.Reply.StatusCode(); status/100 != 2 {
 		return fmt.Errorf("the ready request got status %d: %s", status, t.Secrets.Excerpt(conn.Reply.Body(), nil))

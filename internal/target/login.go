@@ -33,7 +33,7 @@ func (s *Step) Do(ctx context.Context, conn *wire.Conn, vars *Vars, timeout time
 	defer context.AfterFunc(ctx, conn.Abort)()
 	request := s.Render(vars, conn.Host())
 	if _, err := conn.Exchange(request, time.Now().Add(timeout)); err != nil {
-		return Exchange{}, fmt.Errorf("%s got no reply: %s", s.Key, vars.target.Secrets.Excerpt([]byte(err.Error()), vars))
+		return Exchange{}, fmt.Errorf("%s got no reply: %s", s.Key, vars.target.Secrets.explain(err, vars))
 	}
 	return Exchange{s, request, s.Read(&conn.Reply, vars)}, nil
 }

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"io"
 	"net"
-	"os"
 	"sync"
 	"time"
 
@@ -21,29 +20,25 @@ const (
 	MaxBody   = 1 << 20
 	maxHeader = 16 << 10
 
-	checkAfterIdle = 10 * time.Millisecond
-	returnHome     = time.Second
-	deadlineSlack  = 10 * time.Millisecond // moving the deadline for every request would cost a timer each
+	returnHome    = time.Second
+	deadlineSlack = 10 * time.Millisecond // moving the deadline for every request would cost a timer each
 )
-
-// Endpoint is one address of a target.
-type Endpoint struct {
-	Host    string // for the Host header
-	Address string
-	TLS     *tls.Config // nil for plain HTTP
-}
 
 // Conn is one connection, dialled again when it breaks. Only Abort may be called concurrently.
 type Conn struct {
 	Reply fasthttp.Response // of the last exchange
 
 	endpoints     []Endpoint
-	home, current int
+	number        int // in its pool
+	current       int // position in endpoints
+	source        source
 	reader        *bufio.Reader
 	socket        *socket
 	writer        io.Writer
 	dialled, used time.Time
 	deadline      time.Time
+	replies       int           // since it was dialled
+	idle          time.Duration // before this exchange
 
 	mu   sync.Mutex
 	conn net.Conn
@@ -51,7 +46,13 @@ type Conn struct {
 
 // NewConn makes the n-th connection of a pool, which spreads evenly over the endpoints.
 func NewConn(endpoints []Endpoint, n int) *Conn {
-	return &Conn{endpoints: endpoints, home: n % len(endpoints), reader: bufio.NewReaderSize(nil, maxHeader)}
+	return &Conn{endpoints: endpoints, number: n, reader: bufio.NewReaderSize(nil, maxHeader)}
+}
+
+// Use replaces the endpoints, and drops the connection.
+func (c *Conn) Use(endpoints []Endpoint) {
+	c.Close()
+	c.endpoints, c.current = endpoints, 0
 }
 
 // Host is the Host header for the open connection.
@@ -59,16 +60,17 @@ func (c *Conn) Host() string { return c.endpoints[c.current].Host }
 
 // Open makes sure of a live connection. While its own endpoint is down it borrows another, as a load balancer would.
 func (c *Conn) Open(ctx context.Context, now time.Time, timeout time.Duration) error {
+	home := c.number % len(c.endpoints)
 	if c.conn != nil {
-		strayed := c.current != c.home && now.Sub(c.dialled) > returnHome
-		if !strayed && (now.Sub(c.used) < checkAfterIdle || c.stillOpen()) {
+		strayed := c.current != home && now.Sub(c.dialled) > returnHome
+		if !strayed && c.reusable(now, timeout) {
 			return nil
 		}
 		c.Close()
 	}
 	var err error
 	for i := range c.endpoints {
-		c.current = (c.home + i) % len(c.endpoints)
+		c.current = (home + i) % len(c.endpoints)
 		if err = c.dial(ctx, timeout); err == nil {
 			return nil
 		}
@@ -80,7 +82,7 @@ func (c *Conn) dial(ctx context.Context, timeout time.Duration) error {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	endpoint := c.endpoints[c.current]
-	conn, err := new(net.Dialer).DialContext(ctx, "tcp", endpoint.Address)
+	conn, err := endpoint.dial(ctx)
 	if err != nil {
 		return err
 	}
@@ -96,8 +98,9 @@ func (c *Conn) dial(ctx context.Context, timeout time.Duration) error {
 		}
 		conn, stream = secure, secure
 	}
-	c.reader.Reset(stream)
-	c.writer = stream
+	c.source.stream, c.source.again = stream, nil
+	c.reader.Reset(&c.source)
+	c.writer, c.replies = stream, 0
 	c.dialled, c.deadline = time.Now(), time.Time{}
 	c.used = c.dialled
 	c.mu.Lock()
@@ -106,34 +109,28 @@ func (c *Conn) dial(ctx context.Context, timeout time.Duration) error {
 	return nil
 }
 
-// stillOpen looks for a close that came while the connection was idle. Writing first would make an innocent
-// idle timeout look like a target that read the request and hung up.
-func (c *Conn) stillOpen() bool {
-	if c.socket.isQuiet() {
-		return true
-	}
-	// What waits may be a TLS session ticket, which a read consumes and then times out.
-	c.deadline = time.Time{}
-	_ = c.conn.SetDeadline(time.Now().Add(time.Millisecond))
-	_, err := c.reader.Peek(1)
-	return errors.Is(err, os.ErrDeadlineExceeded) && c.socket.isQuiet()
-}
-
 // Exchange writes the request on the open connection, once, and reads its reply into Reply. It returns when it ended.
+// The error is a *BadReply if any bytes came.
 func (c *Conn) Exchange(request []byte, deadline time.Time) (time.Time, error) {
 	if spare := c.deadline.Sub(deadline); spare < 0 || spare > deadlineSlack {
 		c.deadline = deadline.Add(deadlineSlack)
 		_ = c.conn.SetDeadline(c.deadline) // fails only on a closed connection, which the write reports
 	}
+	c.source.begin()
 	_, err := c.writer.Write(request)
 	if err == nil {
-		err = c.Reply.ReadLimitBody(c.reader, MaxBody)
+		err = c.readReply()
 	}
 	c.used = c.dialled.Add(time.Since(c.dialled)) // time.Now would read the wall clock too
-	if err != nil && c.used.After(deadline) {
-		err = os.ErrDeadlineExceeded // fasthttp does not always keep the cause
+	if err == nil {
+		c.noteReply()
+	} else {
+		err = c.explain(err, c.used.After(deadline))
+		if len(c.source.came) == 0 && !c.socket.isQuiet() {
+			c.noteClose(c.idle)
+		}
 	}
-	if err != nil || c.Reply.ConnectionClose() || c.reader.Buffered() > 0 {
+	if err != nil || c.Reply.ConnectionClose() || c.reader.Buffered()+len(c.source.again) > 0 || asksToClose(request) {
 		c.Close()
 	}
 	return c.used, err

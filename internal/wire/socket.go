@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"errors"
 	"io"
 	"net"
 	"syscall"
@@ -15,7 +14,9 @@ type socket struct {
 	conn *net.TCPConn
 	raw  syscall.RawConn
 	step func(fd uintptr) bool // s.advance, bound once so that a read allocates nothing
+	peek func(fd uintptr)      // s.look, likewise
 
+	quiet         bool
 	request, into []byte
 	sending       bool
 	count         int
@@ -25,7 +26,7 @@ type socket struct {
 func newSocket(conn *net.TCPConn) (*socket, error) {
 	raw, err := conn.SyscallConn()
 	s := &socket{conn: conn, raw: raw}
-	s.step = s.advance
+	s.step, s.peek = s.advance, s.look
 	return s, err
 }
 
@@ -73,11 +74,7 @@ func (s *socket) advance(fd uintptr) bool {
 
 // isQuiet reports that the socket is open and has nothing to read. It does not wait.
 func (s *socket) isQuiet() bool {
-	quiet := false
-	_ = s.raw.Control(func(fd uintptr) {
-		var first [1]byte
-		_, _, err := syscall.Recvfrom(int(fd), first[:], syscall.MSG_PEEK|syscall.MSG_DONTWAIT)
-		quiet = errors.Is(err, syscall.EAGAIN)
-	})
-	return quiet
+	return s.raw.Control(s.peek) == nil && s.quiet
 }
+
+func (s *socket) look(fd uintptr) { s.quiet = rawsock.Peek(fd) == syscall.EAGAIN }
