@@ -50,7 +50,7 @@ buy:
     - {is: won, status: 200, json: {code: 0}}
     - {is: sold_out, matches: "sold out|库存不足"}
     - {is: duplicate, matches: "already|重复"}
-    - {is: throttled, status: 429}
+    - {is: throttled, status: 429}    # never 503 alone: a proxy also answers it for a buy that may have run
     # - {is: queued, status: 202}
 
 # Asks what has become of a queued buy. pay and cancel have the same shape.
