@@ -40,9 +40,13 @@ func TestOwnExampleSyncJSON(t *testing.T) {
 func TestOwnExampleTokenFile(t *testing.T) {
 	t.Parallel()
 	file, err := os.ReadFile(examplePath(t, "token-file", "tokens.csv"))
-	tokens := strings.Fields(string(file))
+	var tokens []string
+	for row := range strings.FieldsSeq(string(file)) {
+		_, token, _ := strings.Cut(row, ",")
+		tokens = append(tokens, token)
+	}
 	if err != nil || strings.Count(string(file), "\r\n") != len(tokens) {
-		t.Fatalf("want one token on each line, with CRLF as JMeter writes it (%v)", err)
+		t.Fatalf("want one buyer on each line, with CRLF as JMeter writes it (%v)", err)
 	}
 	url, db := testenv.MariaDB(t)
 	k := newShopkeeper(t, shop.Options{Ledger: db, Tokens: tokens}).example("token-file")

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"crypto/rand"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -43,12 +44,14 @@ func TestOwnSecretsOfALoginAreMasked(t *testing.T) {
 func TestOwnSecretsOfATokenFileAreMasked(t *testing.T) {
 	t.Parallel()
 	tokens := make([]string, 100) // more than the run uses
+	var rows strings.Builder
 	for i := range tokens {
 		tokens[i] = rand.Text()
+		fmt.Fprintf(&rows, "%s,%d\r\n", tokens[i], 70_000+i) // the ids that the shop gives them
 	}
 	k := newShopkeeper(t, shop.Options{Tokens: tokens, EchoesEvery: 4})
-	k.write("issued", strings.Join(tokens, "\r\n"))
-	byFile := yamlKeys{"login": "", "users": "{file: tokens.csv, columns: [token]}", "setup": "tee tokens.csv < issued"}
+	k.write("issued", rows.String())
+	byFile := yamlKeys{"login": "", "users": "{file: tokens.csv, columns: [token, user]}", "setup": "tee tokens.csv < issued"}
 	k.wantNoSecret(k.target(byFile).rehearse(exitPass), "for [Bearer ***] with ***")
 
 	run := k.target(byFile.with(yamlKeys{"setup": "tee tokens.csv < issued; exit 1"})).rehearse(exitCannotRun)

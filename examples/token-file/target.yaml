@@ -6,8 +6,9 @@
 url: ${SHOP_URL}
 sale: {stock: 20, per_user: 1}
 
-# One token a line, with CRLF, no header and no user id. These are made up; put your own in their place.
-users: {file: tokens.csv, columns: [token]}
+# One buyer a line, with CRLF and no header. These are made up; put your own in their place.
+# No request sends uid. It is the user_id that the buyer's order must have.
+users: {file: tokens.csv, columns: [uid, token], id: uid}
 
 # There is no setup, so reset the sale yourself. A run that finds earlier orders exits 4 and sends no load.
 
@@ -16,7 +17,6 @@ buy:
     method: POST
     path: /seckill/7
     headers: {authorization: "{{token}}"}
-  # Without user ids, only the order id ties a win to its row. Without it too, the best verdict is inconclusive.
   capture: {order: {json: data}}
   outcomes:                       # the status says nothing, so every rule reads the body
     - {is: won, json: {success: true}}

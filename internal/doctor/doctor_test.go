@@ -162,3 +162,23 @@ func TestTooFewDescriptors(t *testing.T) {
 	patient{file: plainSale, adjust: func(o *Options) { o.Scenario.Client.Connections = 1 << 40 }}.examine(t).
 		want(Fail, "descriptors", "the limit is").shows("ulimit -n")
 }
+
+func TestOrdersNeedBuyersWithIDs(t *testing.T) {
+	const (
+		sale = `sale: {stock: 1}
+buy: {request: {path: "/buy/{{uid}}"}, outcomes: [{is: won, status: 200}]}
+`
+		orders = "audit: {orders: {run: 'true'}}\n"
+		file   = "users: {file: users.csv}\n"
+		login  = "login: {request: {path: /login}, capture: {user: {json: id}}}\n"
+	)
+	examine := func(keys string) visit {
+		return patient{file: sale + keys, beside: map[string]string{"users.csv": "uid\n1\n2\n3\n"}}.examine(t)
+	}
+	if v := examine(file+orders).want(Fail, "users", "whose each order is"); !strings.Contains(v.output, "users.id") {
+		t.Errorf("the key is not named:\n%s", v.output)
+	}
+	for _, keys := range []string{"users: {file: users.csv, id: uid}\n" + orders, file + orders + login, file} {
+		examine(keys).want(OK, "users", "3 buyers")
+	}
+}

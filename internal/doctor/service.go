@@ -39,6 +39,9 @@ func (e *exam) checkUsers() {
 	users, sale := e.Target.Users, e.Target.Sale
 	buyers := users.Roster.Count
 	switch {
+	case e.Target.LacksUserIDs() && e.Target.Probes.Orders != nil:
+		e.add(subject, fail("the orders have a user_id and the buyers have no id, so a run cannot tell whose each order is",
+			"set users.id to the column of the users file that holds the user_id, or capture user in login"))
 	case buyers >= everyone:
 		e.add(subject, ok("as many buyers as a scenario asks for, numbered from %d", users.Roster.First))
 	case sale.PerUser > 0 && buyers <= sale.Stock/sale.PerUser:

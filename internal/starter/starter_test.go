@@ -41,7 +41,8 @@ func TestWhatIsCommentedOutLoadsToo(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer service.Close()
-	if service.Login == nil || service.Poll == nil || len(service.Probes.Stock) != 2 || service.Faults[scenario.Faults[0].Kind].Heal == nil {
+	fault := service.Faults[scenario.Faults[0].Kind]
+	if service.Login == nil || service.Poll == nil || len(service.Probes.Stock) != 2 || fault.Heal == nil || fault.Confirm == nil {
 		t.Errorf("parts are missing: %+v", service)
 	}
 }

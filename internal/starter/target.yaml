@@ -10,12 +10,13 @@
 # A host other than loopback also needs --allow-host. A list spreads the load over several instances.
 url: http://127.0.0.1:8080
 
-# What the service has on sale when the load starts.
+# What the service has on sale when the load starts. Add paid_elsewhere: true if an order can be paid without pay.
 sale: {stock: 100, per_user: 1}
 
 # Buyers are numbered from here, or come from a file. Leave columns out if the file has a header.
 users: {from: 1}
-# users: {file: tokens.csv, columns: [user, token]}
+# The id is the column that holds the user_id of the buyer's orders.
+# users: {file: tokens.csv, columns: [uid, token], id: uid}
 
 # Resets the sale before each run: no orders, and $SECKILL_STOCK units in every store.
 # setup: ./reset-sale.sh
@@ -79,4 +80,7 @@ buy:
 
 # Your own commands, for: seckillctl chaos scenario.yaml --target target.yaml --fault queue-kill@2s+2s
 # faults:
-#   queue-kill: {inject: docker kill shop-mq, heal: docker start shop-mq}
+#   queue-kill:
+#     inject: docker kill shop-mq
+#     confirm: test "$(docker inspect -f '{{.State.Running}}' shop-mq)" = false    # exits 0 while the fault is in effect
+#     heal: docker start shop-mq

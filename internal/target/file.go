@@ -65,6 +65,7 @@ type faultSpec struct {
 type usersSpec struct {
 	File    string   `yaml:"file"`
 	Columns []string `yaml:"columns"`
+	ID      string   `yaml:"id"`
 	From    int64    `yaml:"from"`
 	Count   int      `yaml:"count"`
 	Late    int      `yaml:"late"`

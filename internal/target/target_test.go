@@ -113,3 +113,12 @@ audit:
 		t.Errorf("Load connected from %s", first.RemoteAddr())
 	}
 }
+
+func TestTheSaleSaysWhetherOrdersArePaidElsewhere(t *testing.T) {
+	for sale, want := range map[string]bool{"{stock: 5}": false, "{stock: 5, paid_elsewhere: true}": true} {
+		target, err := loadSample(t, "url: http://127.0.0.1:1\nsale: "+sale+"\n"+sampleBuy("{path: /}"), "")
+		if err != nil || target.Sale.PaidElsewhere != want {
+			t.Errorf("%s: %v, %+v", sale, err, target)
+		}
+	}
+}

@@ -32,11 +32,14 @@ type Users struct {
 func (c *compiler) declareUsers() {
 	spec := &c.users
 	spec.File, _ = c.expand("users.file", spec.File)
+	spec.ID = strings.ToLower(spec.ID)
 	switch {
 	case spec.File != "" && (c.source.Has("users.from") || c.source.Has("users.count")):
 		c.source.Problemf("users", "buyers come from a file or from a range; keep file, or from and count")
 	case spec.File == "" && spec.Columns != nil:
 		c.source.Problemf("users.columns", "columns describe a file; add file, as in {file: tokens.csv, columns: [user, token]}")
+	case spec.File == "" && spec.ID != "":
+		c.source.Problemf("users.id", "id names a column of a file; add file, as in {file: tokens.csv, id: uid}")
 	case spec.Columns != nil && len(spec.Columns) == 0:
 		c.source.Problemf("users.columns", "the list is empty; name the columns, or remove the key if the file has a header")
 	case spec.From > math.MaxInt64/2:
@@ -55,9 +58,31 @@ func (c *compiler) declareUsers() {
 		}
 		c.scope.define(spec.Columns[i])
 	}
-	if userColumn(spec.Columns) >= 0 {
+	if spec.idColumn(spec.Columns) >= 0 {
 		c.scope.define("user")
+	} else if spec.ID != "" && len(spec.Columns) > 0 {
+		c.source.Problemf("users.id", "%s", input.Unknown("column", spec.ID, spec.Columns))
 	}
+}
+
+// idColumn is the position of the buyers' ids among the columns, or -1.
+func (s usersSpec) idColumn(names []string) int {
+	if s.ID != "" {
+		return slices.Index(names, s.ID)
+	}
+	for _, name := range []string{"user", "user_id", "userid", "user id", "user-id"} {
+		if at := slices.Index(names, name); at >= 0 {
+			return at
+		}
+	}
+	return -1
+}
+
+// LacksUserIDs reports that neither the users file nor a login says who the buyers are. Call it after ReadUsers.
+func (t *Target) LacksUserIDs() bool {
+	return t.Users.Roster.Anonymous && !slices.ContainsFunc(t.Login, func(step *Step) bool {
+		return slices.ContainsFunc(step.captures, func(c capture) bool { return c.slot == slotUser })
+	})
 }
 
 // ReadUsers sets up to crowd buyers for the load, and some aside as late buyers.
@@ -75,16 +100,16 @@ func (t *Target) ReadUsers(crowd int, exactly bool) error {
 		if err != nil {
 			return err
 		}
-		for i, name := range table.names {
+		if users.Roster = (history.Roster{Anonymous: table.id < 0}); table.id >= 0 {
+			users.Roster.Names = table.columns[table.id]
+			users.set(slotUser, users.Roster.Names)
+		}
+		for i, name := range table.names { // after the id, so that {{user}} stays the column of that name
 			if t.needs(name) {
 				users.set(t.scope.slot(name), table.columns[i])
 			}
-			if i == userColumn(table.names) {
-				users.set(slotUser, table.columns[i])
-			}
 		}
 		available, where = table.rows, t.beside(t.users.File)
-		users.Roster = history.Roster{Names: users.columns[slotUser], Anonymous: userColumn(table.names) < 0}
 	}
 	const fewest, lateShare = 2, 5
 	if exactly && available < crowd {
@@ -126,15 +151,17 @@ func (u *Users) Split(shards int) history.Split {
 func (u *Users) Fingerprint() string {
 	sum := sha256.New()
 	fmt.Fprintln(sum, u.Roster.Count, u.Roster.First)
+	telling := u.columns
+	if u.Roster.Names != nil {
+		telling = map[int][]string{slotUser: u.Roster.Names}
+	}
 	var columns []string // sorted, since slots follow the order of the target file
-	for slot, values := range u.columns {
-		if slot == slotUser || u.Roster.Anonymous {
-			column := sha256.New()
-			for _, value := range values[:u.Roster.Count] {
-				fmt.Fprintln(column, value)
-			}
-			columns = append(columns, string(column.Sum(nil)))
+	for _, values := range telling {
+		column := sha256.New()
+		for _, value := range values[:u.Roster.Count] {
+			fmt.Fprintln(column, value)
 		}
+		columns = append(columns, string(column.Sum(nil)))
 	}
 	slices.Sort(columns)
 	fmt.Fprint(sum, columns)

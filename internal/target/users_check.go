@@ -25,6 +25,7 @@ var (
 // Its messages never quote a value that may be a token.
 type rowCheck struct {
 	layout
+	id     int // the column of the buyers' ids, or -1
 	needed []bool
 	usual  []likeness // by column; nil if the file is too short to tell
 }
@@ -59,13 +60,13 @@ func (l likeness) excludes(value string) bool {
 }
 
 // newRowCheck samples rows away from both ends, where titles and totals stand.
-func newRowCheck(text []byte, shape layout, needed []bool) rowCheck {
+func newRowCheck(text []byte, shape layout, id int, needed []bool) rowCheck {
 	var rows [][]string
 	_ = eachRow("", text, shape.separator, func(_ int, row []string) (bool, error) { // the real pass reports errors
 		rows = append(rows, append(slices.Clone(row), make([]string, len(shape.names))...))
 		return len(rows) < mostSampled, nil
 	})
-	check := rowCheck{layout: shape, needed: needed}
+	check := rowCheck{layout: shape, id: id, needed: needed}
 	rows = rows[shape.skip:max(len(rows)-1, shape.skip)]
 	if rows = rows[min(maxTitleRows, len(rows)/2):]; len(rows) < fewestSampled {
 		return check
@@ -102,7 +103,6 @@ func (c rowCheck) problem(row []string, first bool) string {
 	if slices.EqualFunc(row, c.names, strings.EqualFold) {
 		return "the header is here again; remove this row"
 	}
-	user := userColumn(c.names)
 	for i, name := range c.names {
 		switch {
 		case !c.needed[i]:
@@ -110,9 +110,9 @@ func (c rowCheck) problem(row []string, first bool) string {
 			return fmt.Sprintf("the column %q has no value; fill it in or remove the row", name)
 		case strings.ContainsFunc(row[i], unicode.IsControl):
 			return fmt.Sprintf("the column %q holds a line break, a tab or another control character; look for a stray quote or separator", name)
-		case i == user && spreadsheetFloat.MatchString(row[i]):
+		case i == c.id && spreadsheetFloat.MatchString(row[i]):
 			return fmt.Sprintf("the user id %s was rounded by a spreadsheet; export that column as text", row[i])
-		case i == user && formattedNumber.MatchString(row[i]):
+		case i == c.id && formattedNumber.MatchString(row[i]):
 			return fmt.Sprintf("the user id %s is a formatted number, which no order would match; write plain digits, or export that column as text", row[i])
 		}
 	}
@@ -124,5 +124,5 @@ func (c rowCheck) problem(row []string, first bool) string {
 
 func (c rowCheck) isColumnName(cell string) bool {
 	name := strings.ToLower(cell)
-	return slices.Contains(c.names, name) || userColumn([]string{name}) == 0
+	return slices.Contains(c.names, name) || hasUsualID([]string{name})
 }

@@ -21,6 +21,7 @@ const (
 // usersTable is the columns of a users file that the target needs.
 type usersTable struct {
 	names   []string
+	id      int // the column of the buyers' ids, or -1
 	columns [][]string
 	rows    int
 }
@@ -44,15 +45,16 @@ func (t *Target) readUsersFile(limit int) (*usersTable, error) {
 	if err != nil {
 		return nil, err
 	}
-	table := &usersTable{names: shape.names, columns: make([][]string, len(shape.names))}
-	user, needed, secret := userColumn(shape.names), make([]bool, len(shape.names)), make([]bool, len(shape.names))
+	user := t.users.idColumn(shape.names)
+	table := &usersTable{names: shape.names, id: user, columns: make([][]string, len(shape.names))}
+	needed, secret := make([]bool, len(shape.names)), make([]bool, len(shape.names))
 	for i, name := range shape.names {
 		needed[i], secret[i] = i == user || t.needs(name), i != user && (t.needs(name) || looksSecret(name))
 	}
 	if !slices.Contains(needed, true) {
 		return nil, input.Errorf(t.source.Where("users"), "no request uses a column of %s, so the service cannot tell the buyers apart; use one, as in {{%s}}", path, shape.names[0])
 	}
-	check := newRowCheck(text, shape, needed)
+	check := newRowCheck(text, shape, user, needed)
 	firstLine, position := map[string]int{}, -shape.skip-1
 	var strayLast error
 	err = eachRow(path, text, shape.separator, func(line int, row []string) (bool, error) {
@@ -87,7 +89,7 @@ func (t *Target) readUsersFile(limit int) (*usersTable, error) {
 
 // add tells buyers apart by their user id or, without one, by all that requests use of them.
 func (u *usersTable) add(row []string, needed []bool, firstLine map[string]int, line int) (problem string) {
-	user, buyer := userColumn(u.names), ""
+	user, buyer := u.id, ""
 	for i := range u.names {
 		if needed[i] {
 			u.columns[i] = append(u.columns[i], row[i])
@@ -111,22 +113,15 @@ func (t *Target) needs(column string) bool {
 	return (slot == slotUser || slot > slotOrder) && t.scope.used[slot] != ""
 }
 
-// userColumn is the position of the buyers' ids, or -1.
-func userColumn(names []string) int {
-	for _, name := range []string{"user", "user_id", "userid", "user id", "user-id"} {
-		if at := slices.Index(names, name); at >= 0 {
-			return at
-		}
-	}
-	return -1
-}
-
 // findLayout looks for the header, under each separator that spreadsheets and JMeter write.
 // A file with declared columns needs none, and starts at its first row of that many values.
 func (t *Target) findLayout(path string, text []byte) (layout, error) {
 	wanted := t.users.Columns
 	if wanted == nil {
 		wanted = t.scope.columns
+	}
+	if id := t.users.ID; id != "" && !slices.Contains(wanted, id) {
+		wanted = append(slices.Clone(wanted), id)
 	}
 	var header, headless layout
 	var nearMiss []string
@@ -138,8 +133,8 @@ func (t *Target) findLayout(path string, text []byte) (layout, error) {
 			for i, cell := range row {
 				names[i] = strings.ToLower(cell)
 			}
-			absent := lacking(names, wanted)
-			switch resembles := len(absent) < len(wanted) || userColumn(names) >= 0 || slices.ContainsFunc(names, t.needs); {
+			absent := t.users.lacking(names, wanted)
+			switch resembles := len(absent) < len(wanted) || hasUsualID(names) || slices.ContainsFunc(names, t.needs); {
 			case resembles && len(absent) == 0 && len(names) > len(header.names):
 				header = layout{separator, rows, names, true}
 			case resembles && len(absent) > 0:
@@ -155,7 +150,7 @@ func (t *Target) findLayout(path string, text []byte) (layout, error) {
 	switch {
 	case header.names != nil:
 		for i, name := range header.names {
-			if slices.Contains(header.names[:i], name) && (t.needs(name) || userColumn([]string{name}) == 0) {
+			if slices.Contains(header.names[:i], name) && (t.needs(name) || t.users.idColumn([]string{name}) == 0) {
 				return layout{}, input.Errorf(path, "the header has two columns called %q; rename one", name)
 			}
 		}
@@ -164,8 +159,14 @@ func (t *Target) findLayout(path string, text []byte) (layout, error) {
 		return headless, nil
 	case t.users.Columns != nil:
 		return layout{',', 0, t.users.Columns, false}, nil
+	case t.users.ID != "" && nearMiss == nil:
+		return layout{}, input.Errorf(t.source.Where("users.id"), "users.id: %s has no header with a column %q; "+
+			"correct the name or, if the file has no header, set users.columns", path, t.users.ID)
+	case t.users.ID != "" && t.users.idColumn(nearMiss) < 0:
+		return layout{}, input.Errorf(t.source.Where("users.id"), "users.id: %s has no column %q; its columns are %s",
+			path, t.users.ID, strings.Join(nearMiss, ", "))
 	case nearMiss != nil:
-		name := lacking(nearMiss, wanted)[0]
+		name := t.users.lacking(nearMiss, wanted)[0]
 		known := append(slices.DeleteFunc(slices.Clone(t.scope.defined), func(defined string) bool { return slices.Contains(wanted, defined) }), nearMiss...)
 		return layout{}, input.Errorf(t.source.Where(t.scope.used[t.scope.slot(name)]), "%s; it is no column of %s either", input.Unknown("variable", name, known), path)
 	}
@@ -174,11 +175,14 @@ func (t *Target) findLayout(path string, text []byte) (layout, error) {
 }
 
 // lacking lists the wanted columns that a row, taken as the header, does not have.
-func lacking(names, wanted []string) []string {
+func (s usersSpec) lacking(names, wanted []string) []string {
 	return slices.DeleteFunc(slices.Clone(wanted), func(name string) bool {
-		return slices.Contains(names, name) || name == "user" && userColumn(names) >= 0
+		return slices.Contains(names, name) || name == "user" && s.idColumn(names) >= 0
 	})
 }
+
+// hasUsualID reports whether a row holds a name that is taken for the id column where users.id names none.
+func hasUsualID(names []string) bool { return usersSpec{}.idColumn(names) >= 0 }
 
 // eachRow visits the rows that are not blank, trimmed, until visit returns false.
 func eachRow(name string, text []byte, separator rune, visit func(line int, row []string) (bool, error)) error {

@@ -152,3 +152,45 @@ func TestTooFewUsersForTheCrowdThatWasAskedFor(t *testing.T) {
 		wantRefusal(t, target.ReadUsers(9, true), where+"too few users: there are 8 and the scenario asks for 9", "--users 8")
 	}
 }
+
+func TestUsersIDNamesTheColumnOfTheBuyersIDs(t *testing.T) {
+	pairs := eightRows("100#,tok-#f\n")
+	for name, c := range map[string]struct{ users, file, path, want string }{
+		"a header":           {"id: UID", "Uid,token\n" + pairs, "/{{uid}}/{{user}}", "/1001/1001"},
+		"declared columns":   {"id: uid, columns: [uid, token]", pairs, "/{{user}}/{{token}}", "/1001/tok-1f"},
+		"no request uses it": {"id: 编号", "编号,token\n" + pairs, "/{{token}}", "/tok-1f"},
+		"it beats user_id":   {"id: uid", "uid,user_id\n" + pairs, "/{{user}}", "/1001"},
+		"a column user too":  {"id: uid", "user,uid\n" + eightRows("ann#,100#\n"), "/{{user}}", "/ann1"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			text := sampleHead + "users: {file: users.csv, " + c.users + "}\n" + sampleBuy(`{path: "`+c.path+`"}`)
+			target, vars := firstPurchase(t, text, c.file)
+			received, _ := asReceived(t, target.Buy, vars)
+			if roster := target.Users.Roster; roster.Anonymous || roster.Name(7) != "1008" || received.URL.Path != c.want {
+				t.Errorf("got the path %s and the buyers %+v", received.URL.Path, roster)
+			}
+			if shown := target.Secrets.Mask("1008"); shown != "1008" {
+				t.Errorf("an id is shown as %s", shown)
+			}
+		})
+	}
+}
+
+func TestUsersIDThatNamesNoColumnIsRefused(t *testing.T) {
+	pairs := eightRows("100#,tok-#f\n")
+	for _, c := range []struct{ users, file, want string }{
+		{"{file: users.csv, id: uuid}", "uid,token\n" + pairs, `users.csv has no column "uuid"; its columns are uid, token`},
+		{"{file: users.csv, id: uuid}", "user,token\n" + pairs, "its columns are user, token"},
+		{"{file: users.csv, id: uid}", pairs, `no header with a column "uid"`},
+		{"{file: users.csv, id: uuid, columns: [uid, token]}", pairs, "choose from uid, token"},
+		{"{id: uid}", "", "add file"},
+	} {
+		target, err := loadSample(t, usersTarget(c.users), c.file)
+		if err == nil {
+			err = target.ReadUsers(100, false)
+		}
+		if wantRefusal(t, err, "shop.yaml:3: users.id: ", c.want); strings.Contains(fmt.Sprint(err), "tok-") {
+			t.Errorf("a token is shown: %v", err)
+		}
+	}
+}
