@@ -78,8 +78,8 @@ func TestJUnitIsGreenOnlyForAPass(t *testing.T) {
 	} {
 		run := soundRun()
 		c.change(run)
-		if got := parseJUnit(t, run.report(t)); got.junitCounts != c.want || len(got.Suite.Cases) != c.want.Tests {
-			t.Errorf("%s: got %+v, want %+v", name, got.junitCounts, c.want)
+		if got := parseJUnit(t, run.report(t)); got.Suite.junitCounts != c.want || len(got.Suite.Cases) != c.want.Tests {
+			t.Errorf("%s: got %+v, want %+v", name, got.Suite.junitCounts, c.want)
 		}
 	}
 }

@@ -16,10 +16,13 @@ type junitCounts struct {
 	Skipped  int `xml:"skipped,attr"`
 }
 
+// junitSuites has no count of skipped cases, since the schema that Jenkins validates against refuses one here.
 type junitSuites struct {
-	XMLName xml.Name `xml:"testsuites"`
-	junitCounts
-	Suite junitSuite `xml:"testsuite"`
+	XMLName  xml.Name   `xml:"testsuites"`
+	Tests    int        `xml:"tests,attr"`
+	Failures int        `xml:"failures,attr"`
+	Errors   int        `xml:"errors,attr"`
+	Suite    junitSuite `xml:"testsuite"`
 }
 
 type junitSuite struct {
@@ -67,7 +70,8 @@ func writeJUnit(r *Report, w io.Writer) error {
 	if r.Verdict == Fail && suite.Failures == 0 || r.Verdict == Inconclusive && suite.Errors == 0 {
 		add("run", "verdict", string(r.Verdict), r.Reasons[0], r.Reasons)
 	}
-	document, err := xml.MarshalIndent(junitSuites{junitCounts: suite.junitCounts, Suite: suite}, "", "  ")
+	suites := junitSuites{Tests: suite.Tests, Failures: suite.Failures, Errors: suite.Errors, Suite: suite}
+	document, err := xml.MarshalIndent(suites, "", "  ")
 	if err == nil {
 		_, err = io.WriteString(w, xml.Header+string(document)+"\n")
 	}

@@ -95,7 +95,10 @@ func mysqlProcess(ctx context.Context, node *Node, password string, settings []s
 		return err
 	}
 	// The paths are relative since the installer, a shell script, splits them at spaces.
-	options := []string{"--no-defaults", "--datadir=./data", "--skip-name-resolve", "--innodb-log-file-size=64M"}
+	options := []string{"--no-defaults", "--datadir=./data", "--skip-name-resolve"}
+	if programs.installer != "" { // MySQL 9.3 has removed this setting, and does not start with it
+		options = append(options, "--innodb-log-file-size=64M")
+	}
 	if os.Geteuid() == 0 {
 		options = append(options, "--user=root")
 	}

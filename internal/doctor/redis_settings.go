@@ -20,6 +20,9 @@ func checkMemory(_ context.Context, m master) Finding {
 	if percent >= ceiling {
 		return fail(found, fmt.Sprintf("free memory or raise the limit, until less than %d%% is in use", ceiling))
 	}
+	if m.info.number("maxmemory") == 0 { // Redis reports the machine's memory, whatever its cgroup allows
+		found += "; Redis cannot see a container's memory limit, so in a container set maxmemory below that limit"
+	}
 	return ok("%s", found)
 }
 
