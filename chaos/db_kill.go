@@ -21,19 +21,29 @@ var dbKill = Kind{
 		if s.DB != nil {
 			return kill(s.DB)
 		}
-		file := url.URL{Scheme: "file", Path: s.LedgerPath(), RawQuery: "_txlock=immediate"}
-		db, err := sql.Open("sqlite", file.String())
-		if err != nil {
-			return Blow{}, err
-		}
-		var lock *sql.Tx
-		err = stack.Await(ctx, "the ledger's write lock", func(attempt context.Context) (err error) {
-			lock, err = db.BeginTx(context.WithoutCancel(attempt), nil)
-			return err
+		heal, err := s.LedgerOutage.Begin(func(already bool) (stack.Heal, error) {
+			if already {
+				return nil, nil
+			}
+			return lockSQLite(ctx, s.LedgerPath())
 		})
-		if err != nil {
-			return Blow{}, errors.Join(err, db.Close())
-		}
-		return Blow{Node: "ledger", Heal: func(context.Context) error { return errors.Join(lock.Rollback(), db.Close()) }}, nil
+		return Blow{Node: "ledger", Heal: heal}, err
 	},
+}
+
+func lockSQLite(ctx context.Context, path string) (unlock stack.Heal, _ error) {
+	file := url.URL{Scheme: "file", Path: path, RawQuery: "_txlock=immediate"}
+	db, err := sql.Open("sqlite", file.String())
+	if err != nil {
+		return nil, err
+	}
+	var lock *sql.Tx
+	err = stack.Await(ctx, "the ledger's write lock", func(attempt context.Context) (err error) {
+		lock, err = db.BeginTx(context.WithoutCancel(attempt), nil)
+		return err
+	})
+	if err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return func(context.Context) error { return errors.Join(lock.Rollback(), db.Close()) }, nil
 }

@@ -9,11 +9,13 @@ import (
 	"seckillctl/chaos/stack"
 )
 
-// tamperWith sets valves until the healing. The fault is confirmed if tamper reports that it changed anything.
+// tamperWith adds a tamper to the valves until the healing.
+// The fault is confirmed if tamper reports that it changed anything.
 func tamperWith(valves []*stack.Valve, tamper func(stack.Chunk) (data []byte, changed bool)) Blow {
 	var changes atomic.Int64
-	for _, valve := range valves {
-		valve.Set(func(chunk stack.Chunk) []byte {
+	removals := make([]func(), len(valves))
+	for i, valve := range valves {
+		removals[i] = valve.Add(func(chunk stack.Chunk) []byte {
 			data, changed := tamper(chunk)
 			if changed {
 				changes.Add(1)
@@ -29,8 +31,8 @@ func tamperWith(valves []*stack.Valve, tamper func(stack.Chunk) (data []byte, ch
 			return nil
 		},
 		Heal: func(context.Context) error {
-			for _, valve := range valves {
-				valve.Set(nil)
+			for _, remove := range removals {
+				remove()
 			}
 			return nil
 		},

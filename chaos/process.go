@@ -2,7 +2,9 @@ package chaos
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 
 	"seckillctl/chaos/stack"
 )
@@ -10,22 +12,19 @@ import (
 // The blows that several kinds share.
 
 func kill(node *stack.Node) (Blow, error) {
-	blow := Blow{Node: node.Name, Heal: node.Start}
-	if !node.Kill() {
-		return blow, fmt.Errorf("%s was not running", node.Name)
-	}
-	return blow, nil
+	heal, err := node.KillUntilHealed(node.Start)
+	return Blow{Node: node.Name, Heal: heal}, err
 }
 
 func pause(ctx context.Context, node *stack.Node) (Blow, error) {
-	return Blow{Node: node.Name, Heal: func(context.Context) error { return node.Resume() }}, node.Pause(ctx)
+	heal, err := node.PauseUntilHealed(ctx)
+	return Blow{Node: node.Name, Heal: heal}, err
 }
 
 // killRedis brings the node back in the role that it has by then.
 func killRedis(redis *stack.Redis, node *stack.Node) (Blow, error) {
-	blow, err := kill(node)
-	blow.Heal = func(ctx context.Context) error { return redis.Rejoin(ctx, node) }
-	return blow, err
+	heal, err := node.KillUntilHealed(func(ctx context.Context) error { return redis.Rejoin(ctx, node) })
+	return Blow{Node: node.Name, Heal: heal}, err
 }
 
 // killShard ends the sale's master and its replicas. The master goes first, and comes back first.
@@ -34,18 +33,17 @@ func killShard(ctx context.Context, redis *stack.Redis) (Blow, error) {
 	if err != nil {
 		return Blow{}, err
 	}
-	nodes := append([]*stack.Node{master}, redis.Replicas(master)...)
-	for _, node := range nodes {
-		node.Kill()
+	var kills []Blow
+	for _, node := range append([]*stack.Node{master}, redis.Replicas(master)...) {
+		killed, killErr := killRedis(redis, node)
+		kills, err = append(kills, killed), errors.Join(err, killErr)
 	}
-	return Blow{Node: master.Name, Heal: func(ctx context.Context) error {
-		for _, node := range nodes {
-			if err := redis.Rejoin(ctx, node); err != nil {
-				return err
-			}
+	return Blow{Node: master.Name, Heal: func(ctx context.Context) (err error) {
+		for _, killed := range kills {
+			err = errors.Join(err, killed.Heal(ctx))
 		}
-		return nil
-	}}, nil
+		return err
+	}}, err
 }
 
 // promotionAfter is a Blow's Promotion for the loss of a master, or nil where it has no replicas.
@@ -54,10 +52,16 @@ func promotionAfter(redis *stack.Redis, fallen *stack.Node) func(context.Context
 		return nil
 	}
 	return func(ctx context.Context) error {
+		// With no replica left, to wait for a promotion would make the fault outlast its time.
+		ctx, giveUp := context.WithCancelCause(ctx)
+		defer giveUp(nil)
 		return stack.Await(ctx, "a replica to be promoted", func(ctx context.Context) error {
 			master, _, err := redis.Master(ctx)
 			if err == nil && master == fallen {
 				err = fmt.Errorf("%s is still the master", fallen.Name)
+				if !slices.ContainsFunc(redis.Replicas(fallen), (*stack.Node).Awake) {
+					giveUp(errors.New("no replica could be promoted, because other faults had stopped them all"))
+				}
 			}
 			return err
 		})

@@ -36,7 +36,10 @@ var redisMasterKill = Kind{
 		}
 		blow, err := killRedis(s.Redis, master)
 		for _, replica := range cut { // so that they can follow the new master
-			err = errors.Join(err, s.Redis.Client(replica).ConfigSet(context.WithoutCancel(ctx), "masterauth", "").Err())
+			reset := s.Redis.Client(replica).ConfigSet(context.WithoutCancel(ctx), "masterauth", "")
+			if replica.Awake() { // one that another fault has killed since will start without the password
+				err = errors.Join(err, reset.Err())
+			}
 		}
 		blow.Promotion = promotionAfter(s.Redis, master)
 		return blow, errors.Join(cutErr, err)

@@ -1,10 +1,13 @@
 package stack
 
 import (
+	"bytes"
 	"fmt"
 	"net"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -33,14 +36,61 @@ type Tamper func(Chunk) []byte
 
 // Valve is one direction of a link. It is a toxic that stays in place, because adding and removing toxics under load
 // holds up every connection of the proxy.
-type Valve struct{ tamper atomic.Pointer[Tamper] }
+type Valve struct {
+	mu      sync.Mutex
+	tampers atomic.Pointer[[]*Tamper] // replaced whole, so that a connection takes no lock
+	set     *Tamper                   // the one that Set gave
+}
 
 const valveToxic = "valve"
 
 func init() { toxics.Register(valveToxic, new(Valve)) }
 
-// Set makes the valve tamper with what passes. Nil heals it.
-func (v *Valve) Set(tamper Tamper) { v.tamper.Store(&tamper) }
+// Add makes the valve tamper with what passes until remove is called, beside any other tampers.
+func (v *Valve) Add(tamper Tamper) (remove func()) {
+	change := func(old, next *Tamper) {
+		v.mu.Lock()
+		defer v.mu.Unlock()
+		v.replace(old, next)
+	}
+	change(nil, &tamper)
+	return func() { change(&tamper, nil) }
+}
+
+// Set replaces the tamper of the last Set, and nil removes it. Those of Add stay.
+func (v *Valve) Set(tamper Tamper) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.replace(v.set, &tamper)
+	v.set = &tamper
+}
+
+func (v *Valve) replace(old, next *Tamper) {
+	tampers := slices.DeleteFunc(slices.Clone(v.current()), func(tamper *Tamper) bool { return tamper == old })
+	if next != nil && *next != nil {
+		tampers = append(tampers, next)
+	}
+	v.tampers.Store(&tampers)
+}
+
+func (v *Valve) current() []*Tamper {
+	if tampers := v.tampers.Load(); tampers != nil {
+		return *tampers
+	}
+	return nil
+}
+
+// pass shows every tamper the chunk as it arrived, so that each fault can confirm its own effect.
+// A drop wins over a change, and a change over none.
+func (v *Valve) pass(chunk Chunk) []byte {
+	passed := chunk.Data
+	for _, tamper := range v.current() {
+		if data := (*tamper)(chunk); passed != nil && !bytes.Equal(data, chunk.Data) {
+			passed = data
+		}
+	}
+	return passed
+}
 
 // GetBufferSize lets chunks queue behind one that is held, so that delays do not add up.
 func (*Valve) GetBufferSize() int { return 1024 }
@@ -56,9 +106,7 @@ func (v *Valve) Pipe(stub *toxics.ToxicStub) {
 				stub.Close()
 				return
 			}
-			if tamper := v.tamper.Load(); tamper != nil && *tamper != nil {
-				chunk.Data = (*tamper)(Chunk{chunk.Data, chunk.Timestamp, first})
-			}
+			chunk.Data = v.pass(Chunk{chunk.Data, chunk.Timestamp, first})
 			// Bytes after a gap would be taken for the reply to another request.
 			if gap = gap || chunk.Data == nil; !gap {
 				stub.Output <- chunk

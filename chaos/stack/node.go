@@ -32,6 +32,8 @@ type Node struct {
 	answers  func(context.Context) error
 	patience time.Duration // for its start
 
+	outage Outage
+
 	mu   sync.Mutex
 	life *life
 }

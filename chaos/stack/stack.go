@@ -50,6 +50,8 @@ type Stack struct {
 
 	LoseAcks AckLoser // in the protocol of Queue
 
+	LedgerOutage Outage // of SQLite, which has no node to keep one
+
 	queueAt, ledgerAt Locator
 
 	options Options
