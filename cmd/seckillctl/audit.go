@@ -9,7 +9,6 @@ import (
 	"seckillctl/internal/history"
 	"seckillctl/internal/input"
 	"seckillctl/internal/rehearsal"
-	"seckillctl/internal/runfolder"
 	"seckillctl/internal/settle"
 	"seckillctl/internal/target"
 	"seckillctl/reports"
@@ -27,7 +26,7 @@ It sends no load, runs no setup, and leaves the stored run as it is. The exit co
 		Example: "  seckillctl audit --target shop.yaml",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			dir := append(args, runfolder.Latest)[0]
+			dir := chosenRun(cmd, args)
 			if err := view.validate(cmd, dir); err != nil {
 				return err
 			}

@@ -45,15 +45,16 @@ func (f *capacityFlags) search(cmd *cobra.Command, name string) error {
 	if err != nil {
 		return err
 	}
+	f.warned = true // each step reads the file again
 	instances := plan.Scenario.Stack.Servers
 	if plan.Target != nil {
 		instances = len(plan.Target.Endpoints)
 		warnAboutProbes(cmd, plan.Target)
 		plan.Target.Close()
 	}
-	folder, err := runfolder.Create(f.out, "capacity-"+plan.Scenario.Name)
+	folder, err := createFolder(cmd, f.out, "capacity-"+plan.Scenario.Name)
 	if err != nil {
-		return cannotRun(err)
+		return err
 	}
 	found := reports.NewCapacity(reports.CapacityQuestion{
 		Scenario: plan.Scenario, Instances: cmp.Or(f.instances, instances), Peak: f.peak, Cores: runtime.NumCPU(), Repeat: f.repeat(cmd, folder),

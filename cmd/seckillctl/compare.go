@@ -74,9 +74,9 @@ func completeStrategies(_ *cobra.Command, _ []string, typed string) (offers []st
 
 func compare(cmd *cobra.Command, l lineup, out, format string) error {
 	scenario := l.plans[0].Scenario
-	folder, err := runfolder.CreateComparison(out, scenario.Name, l.names())
+	folder, err := createFolder(cmd, out, "compare-"+scenario.Name, l.names()...)
 	if err != nil {
-		return cannotRun(err)
+		return err
 	}
 	repeat := shellescape.QuoteCommand([]string{"seckillctl", "compare", folder.Path(runfolder.Scenario), "--strategy", strings.Join(l.names(), ",")})
 	comparison := reports.NewComparison(scenario, l.names(), l.leftOut, repeat)

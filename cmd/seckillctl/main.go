@@ -2,32 +2,34 @@
 package main
 
 import (
-	"context"
+	"cmp"
 	"fmt"
 	"os"
-	"os/signal"
 	"runtime/debug"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"seckillctl/chaos/stack"
+	"seckillctl/internal/progress"
 )
 
 // version is set by the Makefile.
 var version string
 
 func main() {
-	endings := []os.Signal{os.Interrupt, syscall.SIGTERM}
-	if !signal.Ignored(syscall.SIGHUP) { // to listen for it would undo nohup
-		endings = append(endings, syscall.SIGHUP)
-	}
-	ctx, stop := signal.NotifyContext(context.Background(), endings...)
-	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the program at once; the janitor stops the nodes
-	code, message := exitFor(newRoot().ExecuteContext(ctx))
+	ctx, always := interruptible(), make(chan struct{})
+	close(always)
+	// Results wait for their reader until an interrupt. Progress never does.
+	stdout, stderr := progress.NewStream(os.Stdout, ctx.Done()), progress.NewStream(os.Stderr, always)
+	root := newRoot()
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.ExecuteContext(ctx)
+	code, message := exitFor(cmp.Or(cannotRun(stdout.Flush()), err))
 	if message != "" {
-		fmt.Fprintln(os.Stderr, "seckillctl:", message)
+		fmt.Fprintln(stderr, "seckillctl:", message)
 	}
+	_ = stderr.Flush() // there is nowhere left to say so
 	os.Exit(code)
 }
 

@@ -68,8 +68,8 @@ func (f *mergeFlags) run(cmd *cobra.Command, dirs []string, view *reportFlags) e
 	if err := cmp.Or(set.RequireProbes(plan.Target), rehearsal.ReadShardedUsers(plan.Target, set)); err != nil {
 		return err
 	}
-	if plan.Folder, err = runfolder.Create(f.out, set.Scenario.Name); err != nil {
-		return cannotRun(err)
+	if plan.Folder, err = createFolder(cmd, f.out, set.Scenario.Name); err != nil {
+		return err
 	}
 	plan.Repeat, plan.Display = f.repeatCommand(plan, set.Count()), progress.New(cmd.ErrOrStderr())
 	report, err := rehearsal.Merge(cmd.Context(), plan, set, f.trustClocks)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"seckillctl/chaos"
@@ -64,8 +65,43 @@ func readPlan(cmd *cobra.Command, name string, flags rehearsalFlags) (plan rehea
 	if applyFaults(flags.faults, &plan.Scenario, source); source.Err() != nil {
 		return plan, source, source.Err()
 	}
+	if flags.faults != nil && cmd.Name() == "chaos" && cmd.Flags().NArg() == 0 {
+		plan.Scenario.Name = nameAfter(plan.Scenario.Faults) // the default scenario is named after a fault that is gone
+	}
+	if !flags.warned && !slices.Contains(scenarios.Names(), name) {
+		warnOfDefaults(cmd, name, plan.Scenario, source)
+	}
 	plan.ExactCrowd = cmd.Flags().Changed("users") || source.Has("crowd.users") && !slices.Contains(scenarios.Names(), name)
 	return plan, source, nil
+}
+
+// nameAfter names a run after the kinds of its faults.
+func nameAfter(faults []scenarios.Fault) string {
+	const mostNamed = 3
+	var kinds []string
+	for _, fault := range faults {
+		if !slices.Contains(kinds, fault.Kind) {
+			kinds = append(kinds, fault.Kind)
+		}
+	}
+	if len(kinds) > mostNamed {
+		return fmt.Sprint(len(faults), "-faults")
+	}
+	return strings.Join(kinds, "+")
+}
+
+// warnOfDefaults speaks before the load, since the default rate can overwhelm a service that is not ready for it.
+func warnOfDefaults(cmd *cobra.Command, file string, scenario scenarios.Scenario, source *input.Source) {
+	rate := ""
+	if !source.Has("load") && !cmd.Flags().Changed("qps") && cmd.Name() != "capacity" {
+		rate = fmt.Sprintf(" The run will send %s requests a second for %s; set load or --qps to send fewer.",
+			humanize.Comma(int64(scenario.Load[0].QPS)), scenario.Length())
+	}
+	if source.Empty() {
+		fmt.Fprintf(cmd.ErrOrStderr(), "Warning: %s sets nothing, so every default applies.%s\n", file, rate)
+	} else if rate != "" {
+		fmt.Fprintf(cmd.ErrOrStderr(), "Warning: %s sets no load, so the default applies.%s\n", file, rate)
+	}
 }
 
 // checkPlan completes the plan, and records in source what is wrong with it.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"io"
 	"slices"
 
@@ -44,7 +45,8 @@ live stores, sends the late buyers and runs teardown, so do it once, after the l
 			if merge.merge {
 				return merge.run(cmd, args, &view)
 			}
-			return stored.show(cmd, append(args, runfolder.Latest)[0], &view)
+			endWithReader()
+			return stored.show(cmd, chosenRun(cmd, args), &view)
 		},
 	}
 	view.add(cmd)
@@ -83,6 +85,9 @@ func (f *storedRunFlags) show(cmd *cobra.Command, dir string, view *reportFlags)
 		earlier, err := open(f.baseline)
 		if err != nil {
 			return err
+		}
+		if earlier.Run.ID == report.Run.ID {
+			fmt.Fprintf(cmd.ErrOrStderr(), "The baseline %s is this same run, so nothing can differ.\n", f.baseline)
 		}
 		report.Compare(earlier, f.tolerance)
 	}

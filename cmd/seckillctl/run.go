@@ -50,6 +50,7 @@ type rehearsalFlags struct {
 	start  startFlags
 	out    string
 	faults []string
+	warned bool // of what the scenario file leaves to the defaults
 }
 
 func newRunCommand() *cobra.Command {
@@ -99,8 +100,8 @@ func asRehearsal(cmd *cobra.Command, defaultScenario string) *rehearsalFlags {
 }
 
 func rehearse(cmd *cobra.Command, plan rehearsal.Plan, flags rehearsalFlags) (err error) {
-	if plan.Folder, err = runfolder.Create(flags.out, plan.Scenario.Name); err != nil {
-		return cannotRun(err)
+	if plan.Folder, err = createFolder(cmd, flags.out, plan.Scenario.Name); err != nil {
+		return err
 	}
 	report, err := perform(cmd, plan, flags)
 	if err != nil {

@@ -27,6 +27,9 @@ func (s *Source) SetByFlag(key, flag string) { s.flags[key] = flag }
 // Has reports whether the file holds the key.
 func (s *Source) Has(key string) bool { return s.lines[key] > 0 }
 
+// Empty reports whether the file holds no key at all.
+func (s *Source) Empty() bool { return len(s.lines) <= 1 } // the root has a line too
+
 // HasStray reports whether the key was refused as unknown.
 func (s *Source) HasStray(key string) bool { return slices.Contains(s.strays, key) }
 

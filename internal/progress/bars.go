@@ -3,9 +3,11 @@ package progress
 import (
 	"fmt"
 	"io"
+	"os"
 	"sync/atomic"
 	"time"
 
+	"github.com/vbauerster/cupwriter"
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
 )
@@ -19,8 +21,11 @@ const (
 // bars is the screen for terminals.
 type bars struct{ *mpb.Progress }
 
-func newBars(out io.Writer) bars {
-	return bars{mpb.New(mpb.WithOutput(out), mpb.WithRefreshRate(barTick), mpb.PopCompletedMode())}
+// newBars writes to out, which leads to the terminal.
+func newBars(out io.Writer, terminal *os.File) bars {
+	console := cupwriter.New(out, false)
+	console.SetTermFd(int(terminal.Fd()))
+	return bars{mpb.New(mpb.WithConsoleWriter(console), mpb.WithRefreshRate(barTick), mpb.PopCompletedMode())}
 }
 
 func (b bars) begin(phase string, length time.Duration) func(time.Duration, string, bool) {

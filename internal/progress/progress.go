@@ -27,8 +27,12 @@ type screen interface {
 // New draws on out.
 func New(out io.Writer) *Display {
 	d := &Display{screen: &lines{out: out}, end: func() {}}
-	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
-		d.screen = newBars(file)
+	beneath := out
+	if stream, ok := out.(*Stream); ok {
+		beneath = stream.out
+	}
+	if file, ok := beneath.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
+		d.screen = newBars(out, file)
 	}
 	return d
 }

@@ -38,19 +38,19 @@ var entries = []string{Report, HTML, JUnit, Latency, Scenario, History, Audit, C
 // DefaultParent holds the runs that were given no --out.
 const DefaultParent = "runs"
 
-// Latest is the link to the newest run that was given no --out.
-var Latest = filepath.Join(DefaultParent, "latest")
-
 // Folder is one run's folder.
 type Folder struct{ Dir string }
 
-// Create makes the folder out or, if that is empty, a new one under runs/. It never takes one that holds a run.
-func Create(out, scenarioName string) (Folder, error) {
+// Create makes the folder out or, if that is empty, a new one under runs/. It never takes one that holds a run,
+// or that holds one under any of the names inside.
+func Create(out, scenarioName string, inside ...string) (Folder, error) {
 	if out == "" {
 		return createDefault(scenarioName)
 	}
-	if err := requireVacant(out); err != nil {
-		return Folder{}, err
+	for _, name := range append([]string{"."}, inside...) {
+		if err := requireVacant(filepath.Join(out, name)); err != nil {
+			return Folder{}, err
+		}
 	}
 	if err := os.MkdirAll(out, 0o755); err != nil {
 		return Folder{}, input.Errorf("--out", "%v", err)
@@ -85,13 +85,7 @@ func createDefault(scenarioName string) (Folder, error) {
 		}
 		name = fmt.Sprintf("%s-%d", base, n)
 	}
-	folder := Folder{filepath.Join(DefaultParent, name)}
-	// Renaming a new link over the old one is safe beside another run.
-	link := folder.Path("latest")
-	if err := os.Symlink(name, link); err != nil {
-		return folder, err
-	}
-	return folder, os.Rename(link, Latest)
+	return Folder{filepath.Join(DefaultParent, name)}, pointLatestAt(name)
 }
 
 // Path is the path of an entry.
@@ -102,11 +96,7 @@ func (f Folder) Holds(path string) bool {
 	if slices.ContainsFunc(f.Runs(), func(run Folder) bool { return run.Holds(path) }) {
 		return true
 	}
-	file, err := os.Stat(path)
-	return err == nil && slices.ContainsFunc(entries, func(name string) bool {
-		entry, err := os.Stat(f.Path(name))
-		return err == nil && os.SameFile(file, entry)
-	})
+	return slices.ContainsFunc(entries, func(name string) bool { return sameFile(path, f.Path(name)) })
 }
 
 // Checksum changes if the history or the audit does. It is empty if neither is there, as where only the report was kept.

@@ -1,9 +1,6 @@
 package runfolder
 
-import (
-	"os"
-	"path/filepath"
-)
+import "os"
 
 // The entries of a comparison's folder, beside its Scenario and a run folder for each strategy.
 const (
@@ -18,18 +15,6 @@ const (
 	CapacityHTML     = "capacity.html"
 	CapacityMarkdown = "capacity.md"
 )
-
-// CreateComparison is Create for a folder that is to hold a run of each strategy.
-func CreateComparison(out, scenarioName string, strategies []string) (Folder, error) {
-	if out != "" {
-		for _, strategy := range strategies {
-			if err := requireVacant(filepath.Join(out, strategy)); err != nil {
-				return Folder{}, err
-			}
-		}
-	}
-	return Create(out, "compare-"+scenarioName)
-}
 
 // Summary is the entry Comparison or Capacity if the folder holds several runs, and "" if not.
 func (f Folder) Summary() string {
