@@ -42,9 +42,10 @@ func TestOwnJSONPathsAsJMeterWritesThem(t *testing.T) {
 	k.rehearse(exitBadInput).complains("target.yaml:2: buy.capture.order.json: $..id", "write every step")
 	k.wantNoLoad()
 
+	withDollars := strings.NewReplacer("data.id", "$.data.id", "contains: sold_out", "json: {$.error: sold_out}")
 	k.scenario(yamlKeys{"crowd": "{users: 40, pays: 100%}"}).target(yamlKeys{
 		"login": strings.Replace(shopTarget["login"], "data.token", `"$['data']['token']"`, 1),
-		"buy":   strings.NewReplacer("data.id", "$.data.id", "contains: sold_out", "json: {$.error: sold_out}").Replace(shopTarget["buy"]),
+		"buy":   withDollars.Replace(shopTarget["buy"]),
 		"audit": strings.ReplaceAll(shopTarget["audit"], "json: ", "json: $."),
 	}).rehearse(exitPass)
 	k.wantSoldOutAndSound("ledger", "cache")
@@ -102,7 +103,8 @@ const alwaysCompressingNginx = `daemon off; master_process off; pid nginx.pid; e
 events {}
 http {
   access_log off;
-  client_body_temp_path body; proxy_temp_path proxy; fastcgi_temp_path fastcgi; uwsgi_temp_path uwsgi; scgi_temp_path scgi;
+  client_body_temp_path body; proxy_temp_path proxy;
+  fastcgi_temp_path fastcgi; uwsgi_temp_path uwsgi; scgi_temp_path scgi;
   proxy_http_version 1.1;
   server { listen %[1]s; location / { proxy_pass http://%[2]s; proxy_set_header Accept-Encoding gzip; } }
   server { listen %[2]s; gzip on; gzip_types *; gzip_min_length 1; location / { proxy_pass %[3]s; } }

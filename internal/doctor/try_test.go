@@ -108,7 +108,7 @@ buy:
 
 func TestTryNamesACaptureOfAnEarlierStepThatWasNotFound(t *testing.T) {
 	var buys atomic.Int64
-	file := strings.Replace(queuedSale, "  outcomes: [{is: sold", "  capture: {turn: {json: turn}}\n  outcomes: [{is: sold", 1)
+	file := strings.Replace(queuedSale, "buy:\n", "buy:\n  capture: {turn: {json: turn}}\n", 1)
 	const never = "buy.capture.turn was never found"
 	patient{file: file, beside: buyers, service: queuedShop(&buys, 1), adjust: try}.examine(t).
 		want(OK, "purchase", "won order").want(Fail, "capture", never)
