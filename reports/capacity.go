@@ -120,6 +120,6 @@ func OpenCapacity(dir string) (*Capacity, error) {
 		if !slices.Contains([]Verdict{Pass, Fail, Inconclusive}, c.Verdict) {
 			return c.FormatVersion, errors.New("it lacks its verdict")
 		}
-		return c.FormatVersion, nil
+		return c.FormatVersion, c.contradiction()
 	})
 }

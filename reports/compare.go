@@ -123,6 +123,6 @@ func OpenComparison(dir string) (*Comparison, error) {
 		if !slices.Contains([]Status{Complete, Unfinished, Broken}, c.Status) {
 			return c.FormatVersion, errors.New("it lacks its status")
 		}
-		return c.FormatVersion, nil
+		return c.FormatVersion, c.contradiction()
 	})
 }

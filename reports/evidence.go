@@ -25,7 +25,7 @@ type evidence struct {
 }
 
 // Open reads the report that a run stored. If the run crashed before writing one, or its evidence is no longer that
-// that was judged, it is checked from what there is.
+// that was judged, it is checked from what there is. A report that contradicts its own verdict is refused.
 func Open(dir string) (*Report, error) {
 	report, err := readStored(dir)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
@@ -35,6 +35,10 @@ func Open(dir string) (*Report, error) {
 	}
 	if now := (runfolder.Folder{Dir: dir}).Checksum(); now != "" && now != report.Run.Checksum {
 		return Recheck(dir)
+	}
+	if err := report.contradiction(); err != nil {
+		return nil, input.Errorf(runfolder.Folder{Dir: dir}.Path(runfolder.Report),
+			"the report was edited or is damaged: %v; `report --recheck` makes it anew from the history", err)
 	}
 	report.evidence = func() (evidence, error) { return gather(dir) }
 	return report, nil
@@ -58,18 +62,38 @@ func Reaudit(dir string, read func(scenarios.Scenario, string) (history.Audit, e
 	if e.Shard != nil {
 		return nil, refuseShard(dir, e.Shard)
 	}
-	earlier := e.audit
-	if e.audit, err = read(e.scenario, e.Run.ID); err != nil {
+	now, err := read(e.scenario, e.Run.ID)
+	if err != nil {
 		return nil, err
 	}
-	if e.audited {
-		e.audit.MarkDropped(earlier)
-		e.audit.RememberCancellations(earlier)
+	return rejudge(e, now, runfolder.Folder{Dir: dir}.Later())
+}
+
+// rejudge holds a run to a new audit, unless that is of another sale.
+func rejudge(run evidence, now history.Audit, later []runfolder.Folder) (*Report, error) {
+	if run.audited {
+		now.MarkDropped(run.audit)
+		now.RememberCancellations(run.audit)
 	}
-	if e.audited = true; !e.Clock.Start.IsZero() {
-		e.audit.At = e.Clock.Now()
+	if !run.Clock.Start.IsZero() {
+		now.At = run.Clock.Now()
 	}
-	return build(e)
+	again := run
+	again.audit, again.audited = now, true
+	report, err := build(again)
+	if err != nil {
+		return nil, err
+	}
+	cause := secondLook{run, now, report, later}.otherSale()
+	if cause == "" {
+		return report, nil
+	}
+	// The run's own audit is then the last that is known of its sale, and what that proved still stands.
+	doubted := *run.History
+	doubted.Doubts = append([]string{"the stores seem to hold another sale: " + cause +
+		"; only the run's own audit is shown, so audit the run that used them last, or rehearse again"}, run.Doubts...)
+	run.History = &doubted
+	return build(run)
 }
 
 func readStored(dir string) (*Report, error) {

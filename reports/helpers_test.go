@@ -83,5 +83,8 @@ func (run *testRun) report(t *testing.T) *Report {
 	if err != nil {
 		t.Fatal(err)
 	}
+	if err := report.contradiction(); err != nil {
+		t.Errorf("Open would refuse this report once it is stored: %v", err)
+	}
 	return report
 }

@@ -22,7 +22,8 @@ func newAuditCommand() *cobra.Command {
 		Use:   "audit [RUN_DIR] --target FILE",
 		Short: "Read the live stores again and recheck a run, after a repair",
 		Long: `Check a stored run, by default runs/latest, against what the target's stores hold now.
-It sends no load, runs no setup, and leaves the stored run as it is. The exit code is the new verdict's.`,
+It sends no load, runs no setup, and leaves the stored run as it is. The exit code is the new verdict's.
+If the stores hold another sale by now, they are not judged, and the run cannot pass.`,
 		Example: "  seckillctl audit --target shop.yaml",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -60,7 +61,11 @@ It sends no load, runs no setup, and leaves the stored run as it is. The exit co
 // owedBy counts the run's wins, so that a backlog of zero does not end the wait while their orders are being written.
 func owedBy(dir string, scenario scenarios.Scenario) settle.Owed {
 	owed := settle.Owed{Stock: int64(scenario.Sale.Stock)}
-	if stored, err := reports.Open(dir); err == nil { // a damaged report must not stop an audit
+	stored, err := reports.Open(dir)
+	if err != nil { // a damaged report must not stop an audit, or cut its wait short
+		stored, err = reports.Recheck(dir)
+	}
+	if err == nil {
 		owed.Orders = stored.Orders.Won
 	}
 	return owed

@@ -1,0 +1,83 @@
+package reports
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"seckillctl/internal/history"
+)
+
+// ordersOf gives each buyer from first to before end an order whose id is the prefix and the buyer's number.
+func ordersOf(prefix string, first, end int) (orders []history.Order) {
+	for buyer := first; buyer < end; buyer++ {
+		id := fmt.Sprint(prefix, buyer)
+		orders = append(orders, history.Order{ID: id, Buyer: fmt.Sprint(buyer), Quantity: 1, State: history.Unpaid})
+	}
+	return orders
+}
+
+func TestAnAuditTellsAnotherSaleFromDamageToItsOwn(t *testing.T) {
+	own := ordersOf("order-", 0, runStock)
+	audited := func(orders []history.Order) func(*testRun) {
+		return func(run *testRun) { run.audit.Orders.Rows = orders }
+	}
+	crashed := func(run *testRun) { run.audited, run.audit.Orders = false, &history.Orders{Error: "no audit"} }
+	for name, c := range map[string]struct {
+		before    func(*testRun)
+		orders    []history.Order
+		left      int64
+		want      Verdict
+		otherSale bool
+	}{
+		"unchanged":                    {nil, own, 0, Pass, false},
+		"a lost order repaired":        {audited(own[1:]), own, 0, Pass, false},
+		"all lost orders repaired":     {audited(nil), own, 0, Pass, false},
+		"wrong ids repaired":           {audited(ordersOf("wrong-", 0, runStock)), own, 0, Pass, false},
+		"audited for the first time":   {crashed, own, 0, Pass, false},
+		"an order lost since":          {nil, own[1:], 0, Fail, false},
+		"most orders lost since":       {nil, own[:3], 0, Fail, false},
+		"all orders lost, stock stays": {nil, nil, 0, Fail, false},
+		"a few more orders":            {nil, ordersOf("order-", 0, runStock+5), 0, Fail, false},
+		"many more, stock below zero":  {nil, ordersOf("order-", 0, 90), runStock - 90, Fail, false},
+		"every order replayed twice":   {nil, slices.Concat(own, ordersOf("a", 0, runStock), ordersOf("b", 0, runStock)), 0, Fail, false},
+		"the stock miscorrected":       {nil, own, 2000, Fail, false},
+
+		"a larger sale with the same ids": {nil, ordersOf("order-", 0, 150), 0, Inconclusive, true},
+		"a larger sale, half sold":        {nil, ordersOf("order-", 0, 150), 150, Inconclusive, true},
+		"a like sale with new ids":        {nil, ordersOf("new-", 0, runStock), 0, Inconclusive, true},
+		"a smaller sale":                  {nil, ordersOf("new-", 50, 55), 0, Inconclusive, true},
+		"a reset":                         {nil, nil, runStock, Inconclusive, true},
+		"another sale after a crash":      {crashed, ordersOf("new-", 0, 90), 0, Inconclusive, true},
+		"another sale after a lost order": {audited(own[1:]), ordersOf("new-", 0, runStock), 0, Fail, true},
+		"the bundled stack":               {func(run *testRun) { run.Run.Parts = map[string]string{"redis": "7"} }, own, 0, Inconclusive, true},
+	} {
+		run := soundRun()
+		if run.Requests = history.InMemory(run.requests); c.before != nil {
+			c.before(run)
+		}
+		now := history.Audit{
+			At: run.audit.At, Settled: true,
+			Orders: &history.Orders{Rows: c.orders}, Stock: []history.Reading{{Store: "ledger", Value: c.left}},
+		}
+		report, err := rejudge(run.evidence, now, nil)
+		must(t, err)
+		if reasons := strings.Join(report.Reasons, "\n"); report.Verdict != c.want || strings.Contains(reasons, "another sale") != c.otherSale {
+			t.Errorf("%s: got %s, want %s:\n%s", name, report.Verdict, c.want, reasons)
+		}
+	}
+}
+
+func TestAnAuditOfStockAloneNoticesAReset(t *testing.T) {
+	for left, want := range map[int64]Verdict{0: Pass, -1: Fail, runStock: Inconclusive, 2000: Inconclusive} {
+		run := soundRun()
+		run.Requests, run.audit.Orders, run.Samples, run.Late = history.InMemory(run.requests), nil, nil, nil
+		now := history.Audit{At: run.audit.At, Settled: true, Stock: []history.Reading{{Store: "ledger", Value: left}}}
+		report, err := rejudge(run.evidence, now, nil)
+		must(t, err)
+		if report.Verdict != want || want == Inconclusive && !strings.Contains(report.Reasons[0], "look reset") {
+			t.Errorf("%d left: got %s, want %s: %v", left, report.Verdict, want, report.Reasons)
+		}
+	}
+}
