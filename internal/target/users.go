@@ -81,7 +81,7 @@ func (s usersSpec) idColumn(names []string) int {
 // LacksUserIDs reports that neither the users file nor a login says who the buyers are. Call it after ReadUsers.
 func (t *Target) LacksUserIDs() bool {
 	return t.Users.Roster.Anonymous && !slices.ContainsFunc(t.Login, func(step *Step) bool {
-		return slices.ContainsFunc(step.captures, func(c capture) bool { return c.slot == slotUser })
+		return slices.ContainsFunc(step.captures, func(c *capture) bool { return c.slot == slotUser })
 	})
 }
 
