@@ -11,6 +11,8 @@ package redisurl
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
@@ -61,9 +63,7 @@ func Parse(raw string) (Address, error) {
 	case topology == "":
 		address.Standalone, err = redis.ParseURL(plain)
 	case topology == "sentinel":
-		if address.Sentinel, err = redis.ParseFailoverURL(plain); err == nil && address.Sentinel.MasterName == "" {
-			err = errors.New("add ?master_name=NAME")
-		}
+		address.Sentinel, err = parseSentinel(plain)
 	case topology == "cluster":
 		address.Cluster, err = redis.ParseClusterURL(plain)
 	case topology == "independent":
@@ -78,6 +78,21 @@ func Parse(raw string) (Address, error) {
 		return Address{}, fmt.Errorf("not a Redis URL: %w", err)
 	}
 	return address, nil
+}
+
+// parseSentinel gives the URL's user and password to the master too, unless the option password names the master's own.
+func parseSentinel(plain string) (*redis.FailoverOptions, error) {
+	o, err := redis.ParseFailoverURL(plain)
+	if err != nil {
+		return nil, err
+	}
+	if o.MasterName == "" {
+		return nil, errors.New("add ?master_name=NAME")
+	}
+	if parsed, _ := url.Parse(plain); !parsed.Query().Has("password") { // it was parsed above
+		o.Username, o.Password = cmp.Or(o.Username, o.SentinelUsername), o.SentinelPassword
+	}
+	return o, nil
 }
 
 func parseIndependent(plain string) (address Address, _ error) {
@@ -96,7 +111,28 @@ func parseIndependent(plain string) (address Address, _ error) {
 	return address, nil
 }
 
-// Client opens a client that follows the topology, gives up after timeout and does not retry on a timeout.
+// Trust sets the authorities that vouch for the servers of a rediss URL. With nil they are the system's.
+func (a Address) Trust(authorities *x509.CertPool) {
+	var configs []*tls.Config
+	switch {
+	case a.Sentinel != nil:
+		configs = append(configs, a.Sentinel.TLSConfig)
+	case a.Cluster != nil:
+		configs = append(configs, a.Cluster.TLSConfig)
+	default:
+		configs = append(configs, a.Standalone.TLSConfig)
+	}
+	for i := range a.Independent {
+		configs = append(configs, a.Independent[i].TLSConfig)
+	}
+	for _, config := range configs {
+		if config != nil {
+			config.RootCAs = authorities
+		}
+	}
+}
+
+// Client opens a client that follows the topology, gives up after timeout and never resends a command that may have run.
 // A nil dial means the default.
 func (a Address) Client(timeout time.Duration, dial Dialer) redis.UniversalClient {
 	switch {
@@ -110,9 +146,11 @@ func (a Address) Client(timeout time.Duration, dial Dialer) redis.UniversalClien
 		o.Dialer, o.MaxRetries, o.DialerRetries, o.ContextTimeoutEnabled, o.DisableIdentity = dial, -1, 1, true, true
 		o.DialTimeout, o.ReadTimeout, o.WriteTimeout = timeout, timeout, timeout
 		o.ClusterStateReloadInterval, o.MaintNotificationsConfig = time.Second, noNotifications()
-		return redis.NewClusterClient(&o)
+		return sendOnce(redis.NewClusterClient(&o))
 	}
-	return Node(*a.Standalone, timeout, dial)
+	client := Node(*a.Standalone, timeout, dial)
+	client.AddHook(skipHello{}) // the address may be a proxy's
+	return client
 }
 
 // Node opens a client for one node, which never sends a command twice.

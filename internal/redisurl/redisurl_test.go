@@ -54,3 +54,24 @@ func TestErrorsSayWhatToDoAndHoldNoPassword(t *testing.T) {
 		}
 	}
 }
+
+func TestWhoGetsThePasswordOfASentinelURL(t *testing.T) {
+	for rest, want := range map[string]string{
+		":one@a:1?master_name=m":                           "sentinels :one, master :one",
+		"ann:one@a:1?master_name=m":                        "sentinels ann:one, master ann:one",
+		"ann:one@a:1?master_name=m&password=two":           "sentinels ann:one, master :two",
+		"ann:one@a:1?master_name=m&password=":              "sentinels ann:one, master :",
+		"a:1?master_name=m&username=bob&password=two":      "sentinels :, master bob:two",
+		":one@a:1?master_name=m&username=bob&password=two": "sentinels :one, master bob:two",
+	} {
+		address, err := Parse("redis+sentinel://" + rest)
+		if err != nil {
+			t.Fatal(err)
+		}
+		o := address.Sentinel
+		got := fmt.Sprintf("sentinels %s:%s, master %s:%s", o.SentinelUsername, o.SentinelPassword, o.Username, o.Password)
+		if got != want {
+			t.Errorf("%s: got %q, want %q", rest, got, want)
+		}
+	}
+}
