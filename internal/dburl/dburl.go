@@ -9,13 +9,13 @@ import (
 	"fmt"
 	"net"
 	"net/url"
-	"os"
 	"strings"
 
 	"github.com/go-sql-driver/mysql"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"seckillctl/internal/input"
 	"seckillctl/internal/redisurl"
 )
 
@@ -45,6 +45,25 @@ func Parse(raw string) (address Address, err error) {
 		return Address{}, fmt.Errorf("an option of the address is wrong: %w", err)
 	}
 	return address, nil
+}
+
+// Trust sets the authorities that vouch for the server, if the address asks for TLS and names none of its own.
+func (a Address) Trust(authorities *x509.CertPool) {
+	var configs []*tls.Config
+	if a.Postgres != nil {
+		configs = append(configs, a.Postgres.TLSConfig)
+		for _, fallback := range a.Postgres.Fallbacks {
+			configs = append(configs, fallback.TLSConfig)
+		}
+	} else if a.MySQL.TLS == nil && a.MySQL.TLSConfig == "true" {
+		a.MySQL.TLS = &tls.Config{} // the connector adds the server's name
+		configs = append(configs, a.MySQL.TLS)
+	}
+	for _, config := range configs {
+		if config != nil && config.RootCAs == nil {
+			config.RootCAs = authorities
+		}
+	}
 }
 
 func parseMySQL(address *url.URL) (*mysql.Config, error) {
@@ -83,7 +102,7 @@ func parseMySQL(address *url.URL) (*mysql.Config, error) {
 }
 
 func trusting(ca, host string) (*tls.Config, error) {
-	certificates, err := os.ReadFile(ca)
+	certificates, err := input.ReadFile(ca, input.MaxPEMBytes)
 	if err != nil {
 		return nil, fmt.Errorf("ca: %w", err)
 	}
@@ -95,6 +114,11 @@ func trusting(ca, host string) (*tls.Config, error) {
 }
 
 func parsePostgres(address *url.URL) (*pgx.ConnConfig, error) {
+	for _, option := range []string{"sslrootcert", "sslcert", "sslkey", "passfile", "servicefile"} { // pgx sets no limit
+		if _, err := input.ReadFile(address.Query().Get(option), input.MaxPEMBytes); errors.Is(err, input.ErrTooLarge) {
+			return nil, fmt.Errorf("%s: %w", option, err)
+		}
+	}
 	config, err := pgx.ParseConfig(address.String())
 	if failure, ok := errors.AsType[*pgconn.ParseConfigError](err); ok {
 		failure.ConnString = address.Scheme + "://" + address.Host // pgx masks passwords only as best it can

@@ -39,3 +39,11 @@ func TestErrorsHoldNoPassword(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEndlessFileInAnAddressIsRefused(t *testing.T) {
+	for _, raw := range []string{"mysql://a/db?ca=", "postgres://a/db?sslrootcert=", "postgres://a/db?passfile="} {
+		if _, err := Parse(raw + "/dev/zero"); err == nil || !strings.Contains(err.Error(), "larger than the limit") {
+			t.Errorf("%s: got %v", raw, err)
+		}
+	}
+}

@@ -1,15 +1,16 @@
 package queue
 
 import (
+	"cmp"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
 	"slices"
 	"strings"
 
+	"seckillctl/internal/input"
 	"seckillctl/internal/redisurl"
 )
 
@@ -73,7 +74,7 @@ func (a *address) takeOptions(known []string) (err error) {
 func loadTLS(options url.Values) (*tls.Config, error) {
 	config := &tls.Config{MinVersion: tls.VersionTLS12}
 	if options.Has("ca") {
-		bundle, err := os.ReadFile(options.Get("ca"))
+		bundle, err := input.ReadFile(options.Get("ca"), input.MaxPEMBytes)
 		if err != nil {
 			return nil, fmt.Errorf("ca: %w", err)
 		}
@@ -82,8 +83,10 @@ func loadTLS(options url.Values) (*tls.Config, error) {
 		}
 	}
 	if options.Has("cert") || options.Has("key") {
-		pair, err := tls.LoadX509KeyPair(options.Get("cert"), options.Get("key"))
-		if err != nil {
+		cert, certErr := input.ReadFile(options.Get("cert"), input.MaxPEMBytes)
+		key, keyErr := input.ReadFile(options.Get("key"), input.MaxPEMBytes)
+		pair, err := tls.X509KeyPair(cert, key)
+		if err = cmp.Or(certErr, keyErr, err); err != nil {
 			return nil, fmt.Errorf("cert and key: %w", err)
 		}
 		config.Certificates = []tls.Certificate{pair}
