@@ -61,7 +61,7 @@ func (c Crowd) ValidateViews(source *input.Source, target string, offered []stri
 
 func (s Scenario) validateCrowd(source *input.Source) {
 	c := s.Crowd
-	within(source, "crowd.users", c.Users, 1, maxUsers)
+	within(source, "crowd.users", c.Users, 1, MaxUsers)
 	within(source, "crowd.clicks", c.Clicks, 1, maxClicks)
 	within(source, "crowd.quantity", c.Quantity.Max, 1, maxQuantity)
 	within(source, "crowd.items.count", c.Items.Count, 1, maxItems)
@@ -94,12 +94,12 @@ func (s Scenario) validateCrowd(source *input.Source) {
 func (s Scenario) validateBots(source *input.Source) {
 	bots := s.Crowd.Bots
 	within(source, "crowd.bots.clients", bots.Clients, 1, maxBotClients)
-	within(source, "crowd.bots.accounts", bots.Accounts, 1, maxUsers)
+	within(source, "crowd.bots.accounts", bots.Accounts, 1, MaxUsers)
 	within(source, "crowd.bots.qps", bots.QPS, 1, maxBotQPS)
 	if bots.AllAccounts() >= s.Crowd.Users {
 		source.Problemf("crowd.bots", "the bots' %d accounts leave no people among the %d users; raise crowd.users", bots.AllAccounts(), s.Crowd.Users)
 	}
-	if s.Length() == 0 {
+	if s.Length() == 0 && !s.followsStock() {
 		source.Problemf("crowd.bots", "bots buy for as long as the load lasts, and bursts take no time; add a stage such as {qps: 0, for: 5s}")
 	}
 }

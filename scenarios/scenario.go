@@ -2,6 +2,7 @@
 package scenarios
 
 import (
+	"slices"
 	"time"
 
 	"seckillctl/internal/settings"
@@ -41,6 +42,8 @@ type Stage struct {
 	For     Duration `yaml:"for,omitempty"`
 	Burst   int      `yaml:"burst,omitempty"`
 	Timeout Duration `yaml:"timeout,omitempty"` // replaces the client's, for this stage
+	// UntilLeft replaces For: the stage ends when this many units are left. The plan turns it into a length.
+	UntilLeft *int `yaml:"until_left,omitempty"`
 
 	Thresholds *Thresholds `yaml:"thresholds,omitempty"` // for this stage alone
 }
@@ -135,7 +138,14 @@ func (s Stage) EndQPS() int {
 }
 
 // Rated reports whether the stage asks for a rate that the run is held to.
-func (s Stage) Rated() bool { return s.Burst == 0 && s.QPS != MaxRate && s.Requests() > 0 }
+func (s Stage) Rated() bool {
+	return s.Burst == 0 && s.QPS != MaxRate && s.Requests() > 0 || s.followsStock()
+}
+
+// followsStock reports a length that is not known yet.
+func (s Stage) followsStock() bool { return s.UntilLeft != nil }
+
+func (s Scenario) followsStock() bool { return slices.ContainsFunc(s.Load, Stage.followsStock) }
 
 // Requests is how many requests the stage schedules; 0 for a closed-loop stage, where the target decides.
 func (s Stage) Requests() int64 {

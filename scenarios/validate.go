@@ -8,20 +8,22 @@ import (
 	"seckillctl/internal/input"
 )
 
-// MaxQPS is the highest rate that a stage may ask for.
-const MaxQPS = 10_000_000
+// The highest rate that a stage may ask for, the largest crowd, and the longest load.
+const (
+	MaxQPS    = 10_000_000
+	MaxUsers  = 10_000_000
+	MaxLength = 24 * time.Hour
+)
 
 // Limits, well above what one machine can rehearse.
 const (
 	maxStock       = 1_000_000_000
-	maxUsers       = 10_000_000
 	maxClicks      = 1_000
 	maxQuantity    = 1_000_000
 	maxBurst       = 100_000_000
 	maxStages      = 64
 	maxConnections = 50_000
 	maxServers     = 32
-	maxLength      = 24 * time.Hour
 	maxTimeout     = time.Hour
 )
 
@@ -34,8 +36,8 @@ func (s Scenario) Validate(source *input.Source) {
 	within(source, "client.timeout", s.Client.Timeout.Std(), time.Millisecond, maxTimeout)
 	within(source, "stack.servers", s.Stack.Servers, 1, maxServers)
 	within(source, "stack.work", s.Stack.Work.Std(), 0, time.Minute)
-	within(source, "settle.timeout", s.Settle.Timeout.Std(), time.Second, maxLength)
-	within(source, "settle.quiet", s.Settle.Quiet.Std(), 500*time.Millisecond, maxLength)
+	within(source, "settle.timeout", s.Settle.Timeout.Std(), time.Second, MaxLength)
+	within(source, "settle.quiet", s.Settle.Quiet.Std(), 500*time.Millisecond, MaxLength)
 
 	if s.Sale.Stock > 0 && s.Crowd.Quantity.Min > s.Sale.Stock {
 		source.Problemf("crowd.quantity", "every buyer wants more than the stock of %d, so nobody can win; lower it", s.Sale.Stock)
@@ -44,7 +46,7 @@ func (s Scenario) Validate(source *input.Source) {
 		source.Problemf("crowd.clicks", "%d clicks at once need as many connections, and there are %d; raise --connections",
 			s.Crowd.Clicks, s.Client.Connections)
 	}
-	if s.Sale.Opens > 0 && s.Sale.Opens.Std() >= s.Length() {
+	if s.Sale.Opens > 0 && s.Sale.Opens.Std() >= s.Length() && !s.followsStock() {
 		source.Problemf("sale.opens", "the sale opens at %s, but the load ends at %s; open earlier or lengthen the load", s.Sale.Opens, s.Length())
 	}
 	s.Server.Validate(source, "server.")
@@ -79,6 +81,9 @@ func (s Scenario) validateLoad(source *input.Source) {
 				source.Problemf(key+".thresholds.min_rate", "this stage asks for no rate; remove it")
 			}
 		}
+		if stage.UntilLeft != nil && slices.ContainsFunc(s.Load[:i], Stage.followsStock) {
+			source.Problemf(key+".until_left", "only one stage can have until_left; give this one a length with for")
+		}
 		sends = sends || stage.QPS != 0 || stage.Requests() > 0
 		if stage.QPS == MaxRate && len(s.Load) > 1 {
 			source.Problemf(key+".qps", "max must be the only stage, since it has no schedule for others to follow")
@@ -87,16 +92,20 @@ func (s Scenario) validateLoad(source *input.Source) {
 	if !sends {
 		source.Problemf("load", "no stage sends a request; give one a qps or a burst above 0")
 	}
-	if s.Length() > maxLength {
-		source.Problemf("load", "the stages last %s, more than the limit of %s", s.Length(), maxLength)
+	if s.Length() > MaxLength {
+		source.Problemf("load", "the stages last %s, more than the limit of %s", s.Length(), MaxLength)
 	}
 }
 
 func (s Stage) validate(source *input.Source, key string) {
 	within(source, key+".timeout", s.Timeout.Std(), 0, maxTimeout)
-	within(source, key+".for", s.For.Std(), 0, maxLength)
+	within(source, key+".for", s.For.Std(), 0, MaxLength)
 	within(source, key+".burst", s.Burst, 0, maxBurst)
 	switch {
+	case s.UntilLeft != nil && (s.QPS <= 0 || s.To != nil || s.For != 0 || s.Burst != 0):
+		source.Problemf(key, "until_left goes with a constant rate and replaces for, as in {qps: 1000, until_left: 10}")
+	case s.UntilLeft != nil:
+		within(source, key+".qps", int(s.QPS), 1, MaxQPS)
 	case s.Burst > 0 && (s.QPS != 0 || s.To != nil || s.For != 0):
 		source.Problemf(key, "a burst is sent all at once and takes no qps, to or for; make them a stage of their own")
 	case s.Burst > 0:

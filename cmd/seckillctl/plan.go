@@ -12,6 +12,7 @@ import (
 	"seckillctl/chaos"
 	"seckillctl/chaos/stack"
 	"seckillctl/internal/input"
+	"seckillctl/internal/load"
 	"seckillctl/internal/rehearsal"
 	"seckillctl/internal/target"
 	"seckillctl/scenarios"
@@ -106,7 +107,11 @@ func warnOfDefaults(cmd *cobra.Command, file string, scenario scenarios.Scenario
 
 // checkPlan completes the plan, and records in source what is wrong with it.
 func checkPlan(cmd *cobra.Command, plan *rehearsal.Plan, source *input.Source) {
-	plan.Scenario.Validate(source)
+	if plan.Scenario.Validate(source); source.Err() == nil {
+		if users := load.FitToStock(&plan.Scenario, source); !cmd.Flags().Changed("users") {
+			plan.Scenario.Crowd.Users = max(plan.Scenario.Crowd.Users, users)
+		}
+	}
 	chaos.ValidateTimes(plan.Scenario, source)
 	if plan.Target == nil {
 		validateBundled(plan.Scenario, source)

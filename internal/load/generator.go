@@ -123,7 +123,7 @@ func (g *Generator) Run(ctx context.Context, clock history.Clock) {
 func (g *Generator) pace(ctx context.Context, due chan<- job) {
 	defer close(due)
 	var now time.Duration
-	for j := range g.schedule.jobs() {
+	for j := range g.inWaves(ctx, g.schedule.jobs()) {
 		if j.due > now {
 			g.sleepUntil(ctx, j.due)
 			now = g.clock.Now()

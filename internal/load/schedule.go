@@ -19,6 +19,7 @@ type job struct {
 	due     time.Duration
 	timeout time.Duration
 	bot     bool
+	wave    *wave // nil unless the buy is among the first of a burst
 }
 
 // schedule says who buys when. It depends on the scenario alone, never on how the target answers.
@@ -46,7 +47,7 @@ func (s schedule) jobs() iter.Seq[job] {
 				}
 				due := start + offset(stage, first)
 				for k := first; k < min(first+clicks, count); k++ {
-					if !yield(job{seq + k, i, buyer, due, timeout, false}) {
+					if !yield(job{seq: seq + k, stage: i, buyer: buyer, due: due, timeout: timeout}) {
 						return
 					}
 				}

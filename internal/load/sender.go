@@ -20,6 +20,7 @@ type sender struct {
 	lane  *history.Lane
 	meter *meterShard
 
+	wave   *wave // that the buy in hand has yet to join
 	freeAt time.Duration
 	waited int64
 }
@@ -43,7 +44,11 @@ func (s *sender) buy(ctx context.Context, j job) history.Outcome {
 		viewing = s.browse(ctx, &r, j.timeout)
 	}
 	r.Scheduled += viewing // the views are no wait for a free connection
-	s.purchase(ctx, &r, j.timeout)
+	s.wave = j.wave
+	if s.purchase(ctx, &r, j.timeout); s.wave != nil {
+		s.wave.excuse()
+		s.wave = nil
+	}
 	r.Scheduled, r.Viewing, s.freeAt = j.due, viewing, r.Answered
 	polls := s.botPolls
 	if !j.bot {
@@ -112,6 +117,16 @@ func (s *sender) send(ctx context.Context, step *target.Step, vars *target.Vars,
 	if err := s.conn.Open(ctx, now, timeout); err != nil {
 		s.giveUp(r, dialCause(ctx, err), err)
 		return reading
+	}
+	if w := s.wave; w != nil && step == s.target.Buy {
+		s.wave = nil
+		w.join()
+		r.Sent = s.clock.Now()
+		now = s.clock.Start.Add(r.Sent)
+		if err := s.conn.Open(ctx, now, timeout); err != nil { // it may have been closed meanwhile
+			s.giveUp(r, dialCause(ctx, err), err)
+			return reading
+		}
 	}
 
 	ended, err := s.conn.Exchange(step.Render(vars, s.conn.Host()), now.Add(timeout))

@@ -5,14 +5,14 @@
 #   seckillctl run scenario.yaml                         on the bundled server
 
 name: my-sale
-about: 5,000 buyers race for the stock at 1,000 QPS
+about: buyers click twice, and a crowd races for the last 10 units
 
 # For the bundled server only. With --target, the target file's sale replaces it.
 sale: {stock: 100, per_user: 1}
 
 crowd:
-  users: 5000       # when they run out, they come round again
-  clicks: 1         # requests that one buyer sends at once; 3 finds double orders
+  users: 5000       # raised if the stock needs more; when they run out, they come round again
+  clicks: 2         # requests that one buyer sends at once, which finds double orders
   quantity: 1       # or a range, such as 1-5
   # pays: 60%       # shares of the winners; the target file needs pay and cancel steps for them
   # cancels: 10%
@@ -21,9 +21,11 @@ crowd:
 
 # Stages, one after another. Times need a unit.
 load:
+  - {qps: 1000, until_left: 10}       # sells all but 10 units, which takes 2 s for each 1,000
+  - {qps: 0, for: 1s}                 # a pause, so that every connection is free
+  - {burst: 240}                      # 120 buyers at once for those 10, which finds overselling
   - {qps: 0, to: 1000, for: 2s}       # a ramp
-  - {qps: 1000, for: 4s}              # a constant rate
-  # - {burst: 5000, timeout: 30s}     # all at once
+  - {qps: 1000, for: 3s}              # a constant rate, after the sell-out
 
 client: {connections: 256, timeout: 5s}
 

@@ -1,0 +1,68 @@
+package load
+
+import (
+	"slices"
+	"time"
+
+	"seckillctl/internal/history"
+	"seckillctl/internal/input"
+	"seckillctl/scenarios"
+)
+
+// FitToStock gives the stage that has until_left its length, so that the stage after it meets the last units whatever
+// the stock is. Like all of the schedule it never depends on replies: every buyer is taken to get what they ask for.
+// It returns how many users the load needs so that nobody comes round again before the end of that next stage, or 0.
+//
+// Call it on a scenario that is valid.
+func FitToStock(scenario *scenarios.Scenario, source *input.Source) (users int) {
+	at := slices.IndexFunc(scenario.Load, func(stage scenarios.Stage) bool { return stage.UntilLeft != nil })
+	if at < 0 {
+		return 0
+	}
+	stage, clicks := scenario.Load[at], int64(scenario.Crowd.Clicks)
+	requests, ok := requestsUntilLeft(*scenario, at)
+	length := time.Duration(requests) * time.Second / time.Duration(stage.QPS)
+	if !ok || length > scenarios.MaxLength-scenario.Length() {
+		source.Problemf(input.Item("load", at)+".until_left",
+			"selling %d units takes more than the limit of %d buyers or %s; lower the stock, or raise qps",
+			scenario.Sale.Stock, scenarios.MaxUsers, scenarios.MaxLength)
+		return 0
+	}
+	if stage.UntilLeft, stage.For = nil, scenarios.Duration(length); requests == 0 {
+		stage = scenarios.Stage{For: scenarios.Duration(time.Millisecond)} // keeps the numbers of the later stages
+	}
+	scenario.Load = slices.Clone(scenario.Load)
+	scenario.Load[at] = stage
+
+	turns := int64(scenario.Crowd.Bots.AllAccounts())
+	for i, stage := range scenario.Load {
+		if turns += (stage.Requests() + clicks - 1) / clicks; i > at && stage.Requests() > 0 {
+			break
+		}
+	}
+	return int(min(turns, scenarios.MaxUsers))
+}
+
+// requestsUntilLeft walks the schedule with a stage that never ends, and with buyers who never come round again.
+func requestsUntilLeft(scenario scenarios.Scenario, at int) (requests int64, ok bool) {
+	endless := scenario.Load[at]
+	spare := scenario.Sale.Stock - *endless.UntilLeft
+	endless.For = scenarios.Duration(scenarios.MaxLength)
+	scenario.Load = append(slices.Clone(scenario.Load[:at]), endless)
+	s := schedule{scenario, scenarios.MaxUsers + 1, history.Whole}
+	orders, last := min(s.Crowd.Clicks, s.Sale.PerUser), -1
+	for j := range s.jobs() {
+		if j.buyer == scenarios.MaxUsers {
+			break
+		}
+		if j.buyer != last && j.due >= s.Sale.Opens.Std() {
+			if spare -= orders * s.quantity(j.buyer); spare < 0 && j.stage == at {
+				return requests, true
+			}
+		}
+		if last = j.buyer; j.stage == at {
+			requests++
+		}
+	}
+	return 0, false
+}
