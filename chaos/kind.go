@@ -36,6 +36,8 @@ type Blow struct {
 	Promotion func(context.Context) error
 	// Confirm, if set, is asked just before the healing whether the fault has had its effect.
 	Confirm func() error
+	// Unchecked says that nothing confirms the fault, so that only its trace can show that it landed.
+	Unchecked bool
 	// Heal, if set, undoes the fault. It gives up by itself, since not even an interrupt ends it.
 	Heal func(context.Context) error
 }

@@ -69,6 +69,7 @@ func (r *Run) perform(ctx context.Context, fault scenarios.Fault) history.Fault 
 	r.count(+1)
 	blow, err := r.Victim.Strike(ctx, fault)
 	record.Node, record.Struck, record.Confirmed = blow.Node, r.Clock.Now(), note("", err)
+	record.Unchecked = blow.Unchecked
 	r.say(record.Struck, "inject", record)
 
 	if blow.Promotion != nil && record.Confirmed && note("", blow.Promotion(ctx)) {
@@ -88,7 +89,7 @@ func (r *Run) perform(ctx context.Context, fault scenarios.Fault) history.Fault 
 		}
 	}
 	r.count(-1)
-	note("the target was not ready after it: ", r.awaitReady(ctx))
+	note(history.NotReady, r.awaitReady(ctx))
 	record.Ready, record.Problem = r.Clock.Now(), strings.Join(problems, "; ")
 	return record
 }

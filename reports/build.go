@@ -21,6 +21,7 @@ type analysis struct {
 	evidence
 	findings   check.Findings
 	figures    *measure.Figures
+	effects    []measure.FaultEffect
 	generator  history.Generator
 	rate       measure.Rate
 	stageRates []measure.Rate
@@ -31,11 +32,13 @@ func analyse(e evidence) (*analysis, error) {
 	a := &analysis{evidence: e}
 	var passes errgroup.Group
 	passes.Go(func() (err error) {
-		a.findings, err = check.Check(e.History, e.audit)
+		if a.findings, err = check.Check(e.History, e.audit); err == nil {
+			a.effects, err = measure.FaultEffects(e.History, e.audit, a.findings)
+		}
 		return err
 	})
 	passes.Go(func() (err error) {
-		a.figures, err = measure.Measure(e.History, e.scenario.Load)
+		a.figures, err = measure.Measure(e.History, e.scenario)
 		return err
 	})
 	if err := passes.Wait(); err != nil {
@@ -158,7 +161,7 @@ func (a *analysis) orderFigures() orderFigures {
 	if backlog := a.audit.Backlog; backlog != nil && backlog.Error == "" {
 		orders.Backlog = &backlog.Value
 	}
-	if a.flow.Lag != nil {
+	if a.flow.Lag != nil && orders.Missing == 0 { // no time bounds the wait of a win that never arrived
 		orders.Lag = new(ms(*a.flow.Lag))
 	}
 	return orders

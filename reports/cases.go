@@ -14,7 +14,10 @@ import (
 func (a *analysis) invariants() []invariant {
 	list := make([]invariant, len(a.findings.Results))
 	for i, result := range a.findings.Results {
-		list[i] = invariant{ID: result.ID, Status: string(result.Status), Count: result.Count, Note: result.Note, Examples: []example{}}
+		list[i] = invariant{
+			ID: result.ID, Status: string(result.Status), Count: result.Count, Note: result.Note, Examples: []example{},
+			Exercised: &result.Exercised, ToExercise: result.ToExercise,
+		}
 		for _, c := range result.Cases {
 			list[i].Examples = append(list[i].Examples, a.example(c))
 		}
@@ -62,17 +65,22 @@ func (a *analysis) faults() []fault {
 		return new(ms(*to - from))
 	}
 	for i, f := range a.Faults {
-		effect := a.figures.Faults[i]
+		effect, live := a.effects[i], measure.WasLive(f.Start, a.findings, a.Samples)
 		list[i] = fault{
 			Kind: f.Kind, Node: f.Node, Note: f.Problem, At: ms(f.Start), Healed: ms(f.Healed), Errors: effect.Errors,
-			Landed:   f.Confirmed && measure.WasLive(f.Start, a.findings, a.Samples),
-			Recovery: since(f.Struck, effect.Recovered), Promoted: since(0, f.Promoted),
+			Landed: f.Confirmed && live && (!f.Unchecked || effect.Trace), Unconfirmed: f.Unchecked,
+			Recovery: since(0, effect.Recovery), Promoted: since(0, f.Promoted),
 		}
 		if f.Promoted != nil {
 			list[i].Resumed = since(*f.Promoted, effect.Resumed)
 		}
-		if f.Confirmed && !list[i].Landed {
-			list[i].Note = "nobody was winning and no order was on its way; strike earlier, or add stock"
+		switch {
+		case !f.Confirmed || list[i].Landed:
+		case !live:
+			list[i].Note = "nobody was winning and no order was on its way; inject it earlier, or add stock"
+		default:
+			list[i].Note = fmt.Sprintf("it is unconfirmed and left no trace in the replies or the stores; "+
+				"add faults.%s.confirm to the target file, a command that succeeds while the fault is in effect", f.Kind)
 		}
 	}
 	return list
@@ -86,11 +94,13 @@ func (a *analysis) timeline() []moment {
 		}
 	}
 	add(a.Clock.Opens, "sale opens")
-	for _, f := range a.Faults {
+	for i, f := range a.Faults {
 		add(&f.Start, "inject "+f.Kind)
 		add(f.Promoted, "replica promoted")
 		add(&f.Healed, "heal "+f.Kind)
-		add(&f.Ready, "ready")
+		if f.WasReady() && !a.stayedDown(i) {
+			add(&f.Ready, "ready")
+		}
 	}
 	add(a.findings.SoldOut, "sold out")
 	add(a.flow.LastOrder, "last order seen")
@@ -105,4 +115,10 @@ func (a *analysis) timeline() []moment {
 	}
 	slices.SortStableFunc(moments, func(m, n moment) int { return cmp.Compare(m.At, n.At) })
 	return moments
+}
+
+// stayedDown reports that buyers who asked after a fault was over were not served, or that the target ended dead.
+func (a *analysis) stayedDown(fault int) bool {
+	effect := a.effects[fault]
+	return effect.Recovery == nil && (a.audit.Down != "" || effect.DownUntil != nil && *effect.DownUntil > a.Faults[fault].Ready)
 }

@@ -72,8 +72,8 @@ func (s scope) readBotWins(limit scenarios.Ratio) reading {
 }
 
 func (a *analysis) doubtsAboutBots() []string {
-	if bots := a.figures.Crowds.Bots; 2*bots.Errors > bots.Requests && len(a.scenario.Faults) == 0 {
-		return []string{fmt.Sprintf("%s of the bots' %s buys got no usable answer", comma(bots.Errors), comma(bots.Requests))}
+	if bots := a.figures.Crowds.Bots.Unexcused; bots.MostFailed() {
+		return []string{a.outsideFaults(bots.Errors, bots.Requests, "buys of the bots") + " got no usable answer"}
 	}
 	return nil
 }

@@ -19,7 +19,7 @@ func TestRightBooksAloneAreNoPass(t *testing.T) {
 		"70 of the 100 buys got no usable answer": func(run *testRun) { run.answer(runStock, runRequests, history.Unknown, history.ConnectionBroken) },
 		"requests to pay was acknowledged":        func(run *testRun) { follow(run, history.Pay) },
 		"requests to cancel was acknowledged":     func(run *testRun) { follow(run, history.Cancel) },
-		"sold_out and 5 units are left": func(run *testRun) {
+		"sold_out, and the stock of 35 never ran out": func(run *testRun) {
 			run.Run.Sale.Stock, run.audit.Stock[0].Value, run.audit.Orders = runStock+5, 5, nil
 		},
 	} {

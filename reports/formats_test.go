@@ -65,16 +65,16 @@ func parseJUnit(t *testing.T, r *Report) (suites junitSuites) {
 }
 
 func TestJUnitIsGreenOnlyForAPass(t *testing.T) {
-	const cases = 10 // the invariants and min_rate
+	const cases = 12 // the invariants and min_rate
 	for name, c := range map[string]struct {
 		change func(*testRun)
 		want   junitCounts
 	}{
-		"pass":                     {func(*testRun) {}, junitCounts{cases, 0, 0, 2}},
-		"a violation":              {func(run *testRun) { run.audit.Stock[0].Value = 1 }, junitCounts{cases, 1, 0, 2}},
-		"an unknown invariant":     {func(run *testRun) { run.audit.Stock[0].Error = "gone" }, junitCounts{cases, 0, 2, 2}},
-		"a doubt that has no case": {func(run *testRun) { run.Doubts = []string{"a failover"} }, junitCounts{cases + 1, 0, 1, 2}},
-		"a missed threshold":       {func(run *testRun) { run.scenario.Thresholds.P99 = limitOf(time.Microsecond) }, junitCounts{cases + 1, 1, 0, 2}},
+		"pass":                     {func(*testRun) {}, junitCounts{cases, 0, 0, 3}},
+		"a violation":              {func(run *testRun) { run.audit.Stock[0].Value = 1 }, junitCounts{cases, 1, 0, 3}},
+		"an unknown invariant":     {func(run *testRun) { run.audit.Stock[0].Error = "gone" }, junitCounts{cases, 0, 2, 3}},
+		"a doubt that has no case": {func(run *testRun) { run.Doubts = []string{"a failover"} }, junitCounts{cases + 1, 0, 1, 3}},
+		"a missed threshold":       {func(run *testRun) { run.scenario.Thresholds.P99 = limitOf(time.Microsecond) }, junitCounts{cases + 1, 1, 0, 3}},
 	} {
 		run := soundRun()
 		c.change(run)

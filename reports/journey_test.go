@@ -34,6 +34,7 @@ func (run *testRun) bots(wins int, others history.Outcome) {
 
 func TestVerdictsOnJourneysAndCrowds(t *testing.T) {
 	view, latePay := history.Request{Action: history.View}, history.Request{Action: history.Pay, AtDeadline: true}
+	viewUnderFault := history.Request{Action: history.View, Scheduled: time.Second, Sent: time.Second, Answered: time.Second}
 	refuse := func(people int) func(*testRun) {
 		return func(run *testRun) {
 			run.scenario.Thresholds.PeopleRefused = new(scenarios.Percent(1))
@@ -48,7 +49,8 @@ func TestVerdictsOnJourneysAndCrowds(t *testing.T) {
 		reason  string
 	}{
 		"a view that fails":                   {func(run *testRun) { run.also(9, view, history.Unknown) }, Inconclusive, "9 of the 9 requests of the view page"},
-		"one under a fault":                   {func(run *testRun) { run.also(9, view, history.Unknown); run.strike(time.Second) }, Pass, ""},
+		"one under a fault":                   {func(run *testRun) { run.also(9, viewUnderFault, history.Unknown); run.strike(time.Second) }, Pass, ""},
+		"one before a fault":                  {func(run *testRun) { run.also(9, view, history.Unknown); run.strike(time.Second) }, Inconclusive, "outside the faults"},
 		"a view that is mostly shed":          {func(run *testRun) { run.also(9, view, history.Throttled); run.also(1, view, history.Won) }, Pass, ""},
 		"a view that is never served":         {func(run *testRun) { run.also(9, view, history.Throttled) }, Inconclusive, "were throttled or failed"},
 		"late payments refused":               {func(run *testRun) { run.also(9, latePay, history.Rejected) }, Pass, ""},

@@ -76,6 +76,9 @@ func writeMarkdown(r *Report, w io.Writer) error {
 		checks = append(checks, []string{t.ID, sign(t.Status) + " " + t.Status, strings.TrimSpace(t.Actual + " (limit " + t.Limit + ") " + t.Note)})
 	}
 	m.table([]string{"Check", "Result", "Detail"}, checks)
+	if lines := r.unexercisedLines(); len(lines) > 0 {
+		m.list(lines...)
+	}
 	m.block("Against the baseline", r.baselineLines())
 	m.block("Routes", r.routeLines())
 	m.block("Stages", r.stageLines())

@@ -123,7 +123,7 @@ type orderFigures struct {
 	LiveUnits int64         `json:"live_units"`
 	Recovered int64         `json:"recovered"`
 	Backlog   *int64        `json:"backlog,omitempty"`
-	Lag       *milliseconds `json:"lag_ms,omitempty"`
+	Lag       *milliseconds `json:"lag_ms,omitempty"` // absent if a win is missing
 }
 
 type lateFigures struct {
@@ -140,6 +140,9 @@ type invariant struct {
 	Count    int64     `json:"count"`
 	Note     string    `json:"note,omitempty"`
 	Examples []example `json:"examples"`
+
+	Exercised  *bool  `json:"exercised,omitempty" jsonschema:"whether the run gave the service a chance to violate it; absent in older reports"`
+	ToExercise string `json:"to_exercise,omitempty" jsonschema:"why it was not exercised, and the setting that would do it"`
 }
 
 type example struct {
@@ -183,16 +186,17 @@ type threshold struct {
 }
 
 type fault struct {
-	Kind     string        `json:"kind"`
-	Node     string        `json:"node,omitempty"`
-	Landed   bool          `json:"landed"`
-	Note     string        `json:"note,omitempty"`
-	At       milliseconds  `json:"at_ms"`
-	Healed   milliseconds  `json:"healed_ms"`
-	Recovery *milliseconds `json:"recovery_ms"` // null if buyers never got an answer again
-	Promoted *milliseconds `json:"promoted_ms,omitempty"`
-	Resumed  *milliseconds `json:"resumed_after_promotion_ms,omitempty"`
-	Errors   int64         `json:"errors"`
+	Kind        string        `json:"kind"`
+	Node        string        `json:"node,omitempty"`
+	Landed      bool          `json:"landed"`
+	Unconfirmed bool          `json:"unconfirmed,omitempty" jsonschema:"it has no confirm command, so only its trace shows that it landed"`
+	Note        string        `json:"note,omitempty"`
+	At          milliseconds  `json:"at_ms"`
+	Healed      milliseconds  `json:"healed_ms"`
+	Recovery    *milliseconds `json:"recovery_ms"` // from its start; null if the last outage was not seen to end
+	Promoted    *milliseconds `json:"promoted_ms,omitempty"`
+	Resumed     *milliseconds `json:"resumed_after_promotion_ms,omitempty"`
+	Errors      int64         `json:"errors"`
 }
 
 type moment struct {

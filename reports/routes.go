@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -47,12 +46,12 @@ func (a *analysis) routes() (routes []route) {
 
 func (a *analysis) doubtsAboutViews() (doubts []string) {
 	for _, r := range a.figures.Routes {
-		switch unserved := r.Errors() + r.Outcomes[history.Throttled]; {
-		case r.Action != history.View || len(a.scenario.Faults) > 0:
-		case 2*r.Errors() > r.Count:
-			doubts = append(doubts, fmt.Sprintf("%s of the %s requests of the view %s got no usable answer", comma(r.Errors()), comma(r.Count), r.Name))
-		case 10*unserved > 9*r.Count:
-			doubts = append(doubts, fmt.Sprintf("%s of the %s requests of the view %s were throttled or failed", comma(unserved), comma(r.Count), r.Name))
+		views := "requests of the view " + r.Name
+		switch unserved := r.Unexcused.Errors + r.Unexcused.Throttled; {
+		case r.Unexcused.MostFailed():
+			doubts = append(doubts, a.outsideFaults(r.Unexcused.Errors, r.Unexcused.Requests, views)+" got no usable answer")
+		case 10*unserved > 9*r.Unexcused.Requests:
+			doubts = append(doubts, a.outsideFaults(unserved, r.Unexcused.Requests, views)+" were throttled or failed")
 		}
 	}
 	return doubts

@@ -36,6 +36,11 @@ func TestARunOfFormatOneOpensWhole(t *testing.T) {
 	if stored.Verdict != Fail || stored.Orders.Missing == 0 || stored.Load.Scheduled != 2400 || len(stored.Faults) != 1 {
 		t.Errorf("misread: %+v", stored)
 	}
+	// Two figures were wrong when it was stored: a lag although wins are missing, and a recovery that left out the inject.
+	if rechecked.Orders.Lag != nil || *rechecked.Faults[0].Recovery <= *stored.Faults[0].Recovery {
+		t.Errorf("rechecked as %+v and %v", rechecked.Orders, rechecked.Faults)
+	}
+	rechecked.Orders.Lag, rechecked.Faults[0].Recovery = stored.Orders.Lag, stored.Faults[0].Recovery
 	for name, pair := range map[string][2]any{
 		"verdict": {stored.Verdict, rechecked.Verdict}, "outcomes": {stored.Outcomes, rechecked.Outcomes}, "latency": {stored.Latency, rechecked.Latency},
 		"stock": {stored.Stock, rechecked.Stock}, "orders": {stored.Orders, rechecked.Orders}, "faults": {stored.Faults, rechecked.Faults},

@@ -72,6 +72,7 @@ func writeText(r *Report, w io.Writer) error {
 	p.section("Crowds", r.crowdLines()...)
 	p.section("Server", r.serverLines()...)
 	p.section("Checks", append(r.checkLines(), each(r.Thresholds, threshold.String)...)...)
+	p.section("Untested", r.unexercisedLines()...)
 	p.section("Baseline", r.baselineLines()...)
 	p.section("Repeat", r.Run.Repeat)
 	_, err := p.WriteTo(w)
@@ -105,7 +106,9 @@ func (r *Report) latencyLines() (lines []string) {
 	if won := r.LatencyByOutcome[history.Won.String()]; won.Count > 0 && won.Count < r.Latency.Count {
 		lines = append(lines, "won: "+won.String())
 	}
-	if r.Orders.Lag != nil {
+	if r.Orders.Missing > 0 {
+		lines = append(lines, fmt.Sprintf("win to ledger: %s of the %s wins never arrived", comma(r.Orders.Missing), comma(r.Orders.Won)))
+	} else if r.Orders.Lag != nil {
 		lines = append(lines, "win to ledger: at most "+r.Orders.Lag.String())
 	}
 	return lines
@@ -150,4 +153,20 @@ func (r *Report) checkLines() (lines []string) {
 		}
 	}
 	return lines
+}
+
+// unexercisedLines names the invariants that the run did not put to the test, together where one setting would.
+func (r *Report) unexercisedLines() []string {
+	var advice []string
+	ids := map[string][]string{}
+	for _, inv := range r.Invariants {
+		if inv.ToExercise == "" {
+			continue
+		}
+		if ids[inv.ToExercise] == nil {
+			advice = append(advice, inv.ToExercise)
+		}
+		ids[inv.ToExercise] = append(ids[inv.ToExercise], inv.ID)
+	}
+	return each(advice, func(text string) string { return strings.Join(ids[text], ", ") + " (not exercised): " + text })
 }

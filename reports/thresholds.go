@@ -68,7 +68,10 @@ func (s scope) judge(limits scenarios.Thresholds, list []threshold) []threshold 
 		}
 	}
 	if limits.ErrorRate != nil {
-		add("error_rate", limits.ErrorRate, s.readErrorRate(*limits.ErrorRate))
+		add("error_rate", limits.ErrorRate, s.readErrorRate(s.tally.Errors(), s.tally.Scheduled(), *limits.ErrorRate))
+	}
+	if limit := limits.ErrorRateOutsideFaults; limit != nil {
+		add("error_rate_outside_faults", limit, s.readErrorRate(s.tally.Unexcused.Errors, s.tally.Unexcused.Requests, *limit))
 	}
 	if limits.MinRate != nil && *limits.MinRate > 0 {
 		add("min_rate", limits.MinRate, s.readRate(*limits.MinRate))
@@ -119,10 +122,10 @@ func (s scope) readLatency(found latency, limit scenarios.Duration) reading {
 	return reading{actual: found.P99.String(), within: found.P99 <= most, excused: s.starved() || found.P99-ms(s.generator.LongestStall) <= most}
 }
 
-func (s scope) readErrorRate(limit scenarios.Percent) reading {
-	scheduled, failed := float64(s.tally.Scheduled()), float64(s.tally.Errors())
+func (s scope) readErrorRate(errors, requests int64, limit scenarios.Percent) reading {
+	scheduled, failed := float64(requests), float64(errors)
 	if scheduled == 0 {
-		return reading{lacking: "no request was scheduled"}
+		return reading{lacking: "there is no such request to measure"}
 	}
 	ours := s.figures.Causes[history.OutOfDescriptors]
 	if s.starved() {
@@ -153,7 +156,7 @@ func (s scope) readRecovery(limit scenarios.Duration) reading {
 		switch struck = true; {
 		case f.Recovery != nil:
 			slowest = max(slowest, *f.Recovery)
-		case s.askedUntil()-s.Faults[i].Struck > limit.Std():
+		case s.audit.Down != "" || s.askedUntil()-s.Faults[i].Start > limit.Std():
 			return reading{actual: "never"}
 		default:
 			undecided = "the load ended before " + f.Kind + " was recovered from or the limit had passed"
@@ -183,6 +186,8 @@ func (s scope) readOrderLag(limit scenarios.Duration) reading {
 	switch flow := measure.FollowOrdersWithin(s.findings.Wins, s.from, s.to, s.Samples, s.audit); {
 	case flow.LeastLag > limit.Std():
 		return reading{actual: "at least " + ms(flow.LeastLag).String()}
+	case s.findings.Missing > 0:
+		return reading{lacking: comma(int64(s.findings.Missing)) + " of the wins never reached the ledger"}
 	case flow.Lag == nil:
 		return reading{lacking: "no win was seen to reach the ledger"}
 	case *flow.Lag > limit.Std():

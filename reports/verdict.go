@@ -2,7 +2,6 @@ package reports
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"seckillctl/internal/check"
@@ -30,7 +29,7 @@ func (a *analysis) verdict(r *Report) (Verdict, []string) {
 		}
 	}
 	doubts := slices.Concat(a.Doubts, a.doubtsAboutShards(), a.doubtsAboutEvidence(), a.doubtsAboutLoad(r), a.doubtsAboutViews(), a.doubtsAboutBots(),
-		a.doubtsAboutFollowUps(), a.doubtsAboutStock(r), doubtsAboutFaults(r, len(a.scenario.Faults)))
+		a.doubtsAboutFollowUps(), a.doubtsAboutFaults(r))
 	switch {
 	case failures != nil:
 		return Fail, append(failures, doubts...)
@@ -39,7 +38,7 @@ func (a *analysis) verdict(r *Report) (Verdict, []string) {
 	case !r.Orders.Read:
 		return Pass, []string{"the replies show nothing wrong; no orders were audited"}
 	}
-	return Pass, []string{"every invariant that applies held"}
+	return Pass, append([]string{"every invariant that applies held"}, a.findings.Caveats...)
 }
 
 func (a *analysis) doubtsAboutEvidence() (doubts []string) {
@@ -76,9 +75,13 @@ func (a *analysis) doubtsAboutLoad(r *Report) (doubts []string) {
 	if 2*unmatched > r.Load.Sent {
 		doubts = append(doubts, fmt.Sprintf("no rule matches %s of the %s replies; add rules for those shown", comma(unmatched), comma(r.Load.Sent)))
 	}
-	if failed := a.figures.Total.Errors(); 2*unmatched <= r.Load.Sent && 2*failed > r.Load.Scheduled &&
-		len(a.scenario.Faults) == 0 && a.scenario.Thresholds.ErrorRate == nil {
-		doubts = append(doubts, fmt.Sprintf("%s of the %s buys got no usable answer", comma(failed), comma(r.Load.Scheduled)))
+	switch buys, later, limits := a.figures.Total.Unexcused, a.figures.AfterFaults, a.scenario.Thresholds; {
+	case 2*unmatched > r.Load.Sent:
+	case buys.MostFailed() && limits.ErrorRateOutsideFaults == nil && (limits.ErrorRate == nil || len(a.Faults) > 0):
+		doubts = append(doubts, a.outsideFaults(buys.Errors, buys.Requests, "buys")+" got no usable answer")
+	case later.MostFailed():
+		doubts = append(doubts, fmt.Sprintf("%s of the %s buys after the last fault was over got no usable answer",
+			comma(later.Errors), comma(later.Requests)))
 	}
 	if a.Run.Polls && a.figures.StillQueued > 0 {
 		doubts = append(doubts, fmt.Sprintf("%s queued buys were polled and never resolved; mend the rules of poll, or raise --settle", comma(a.figures.StillQueued)))
@@ -104,6 +107,9 @@ func (a *analysis) doubtsAboutFollowUps() (doubts []string) {
 			doubts = append(doubts, fmt.Sprintf("no rule matches most of the replies to %s; add rules for those shown", step))
 		case tally.Asked > 0 && tally.Acknowledged == 0 && (mustSucceed || tally.Errors == tally.Asked):
 			doubts = append(doubts, fmt.Sprintf("none of the %s requests to %s was acknowledged; `report --user ID` shows a winner's", comma(tally.Asked), step))
+		case mustSucceed && 10*tally.Failed > tally.Orders:
+			doubts = append(doubts, fmt.Sprintf("%s was asked in good time and never acknowledged for %s; `report --user ID` shows a winner's requests",
+				step, a.outsideFaults(tally.Failed, tally.Orders, "orders")))
 		}
 	}
 	judge("pay.prepare", f.PayLinks, true)
@@ -114,23 +120,22 @@ func (a *analysis) doubtsAboutFollowUps() (doubts []string) {
 	return doubts
 }
 
-// doubtsAboutStock stands in for no-undersell, which is skipped without an orders probe.
-func (a *analysis) doubtsAboutStock(r *Report) []string {
-	mayHaveReturned := a.figures.Cancels.Asked > 0 || a.Run.Sale.PayWithin > 0 && a.Run.Sale.PayWithin <= a.audit.At
-	if a.audit.Orders != nil || mayHaveReturned || len(r.Stock.Remaining) == 0 || r.Outcomes[history.SoldOut.String()] == 0 {
-		return nil
+// outsideFaults words a share of the requests that no fault excuses.
+func (a *analysis) outsideFaults(part, whole int64, what string) string {
+	if len(a.Faults) > 0 {
+		what += " outside the faults"
 	}
-	if left := slices.Min(slices.Collect(maps.Values(r.Stock.Remaining))); left >= int64(a.scenario.Crowd.Quantity.Max) {
-		return []string{fmt.Sprintf("buyers were told sold_out and %d units are left; add an orders probe to have that checked", left)}
-	}
-	return nil
+	return fmt.Sprintf("%s of the %s %s", comma(part), comma(whole), what)
 }
 
-func doubtsAboutFaults(r *Report, planned int) (doubts []string) {
-	if len(r.Faults) < planned {
+func (a *analysis) doubtsAboutFaults(r *Report) (doubts []string) {
+	if len(r.Faults) < len(a.scenario.Faults) {
 		doubts = append(doubts, "a planned fault never struck")
 	}
-	for _, f := range r.Faults {
+	for i, f := range r.Faults {
+		if doubt := a.doubtAboutRecovery(i); doubt != "" {
+			doubts = append(doubts, fmt.Sprintf("%s at %s: %s", f.Kind, f.At.clock(), doubt))
+		}
 		if !f.Landed {
 			doubts = append(doubts, fmt.Sprintf("the fault %s at %s did not land: %s", f.Kind, f.At.clock(), f.Note))
 		} else if f.Note != "" {
@@ -138,4 +143,18 @@ func doubtsAboutFaults(r *Report, planned int) (doubts []string) {
 		}
 	}
 	return doubts
+}
+
+// doubtAboutRecovery keeps a service from passing that was last seen in an outage.
+func (a *analysis) doubtAboutRecovery(fault int) string {
+	f, downUntil := &a.Faults[fault], a.effects[fault].DownUntil
+	switch {
+	case downUntil == nil || a.audit.Down != "" || !f.WasReady() || a.generator.Interrupted:
+		return ""
+	case *downUntil > f.Ready+measure.Grace:
+		return fmt.Sprintf("buyers were still not being served %s after it was healed", ms(*downUntil-f.Healed))
+	case a.figures.LateWon == 0:
+		return "the load ended before the service was seen to recover; lengthen the load, or inject the fault earlier"
+	}
+	return ""
 }

@@ -172,10 +172,13 @@ func (f fault) String() string {
 		line += " (" + f.Node + ")"
 	}
 	line += " at " + f.At.clock() + map[bool]string{true: ": landed", false: ": did not land"}[f.Landed]
+	if f.Unconfirmed {
+		line += " (unconfirmed)"
+	}
 	if f.Recovery != nil {
 		line += ", recovered in " + f.Recovery.String()
 	} else {
-		line += ", no answer after it"
+		line += ", no recovery was seen"
 	}
 	if f.Resumed != nil {
 		line += fmt.Sprintf(", selling %s after the promotion", f.Resumed)

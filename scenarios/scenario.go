@@ -90,6 +90,9 @@ type Thresholds struct {
 	Recovery  *Duration `yaml:"recovery,omitempty"`
 	OrderLag  *Duration `yaml:"order_lag,omitempty"`
 
+	// ErrorRateOutsideFaults is ErrorRate for the buys that no fault excuses.
+	ErrorRateOutsideFaults *Percent `yaml:"error_rate_outside_faults,omitempty"`
+
 	PeopleRefused *Percent `yaml:"people_refused,omitempty"` // the people whom a guard turned away
 	BotWins       *Ratio   `yaml:"bot_wins,omitempty"`       // the bots' wins per account, as a share of the people's
 

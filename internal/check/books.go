@@ -23,6 +23,11 @@ type books struct {
 	late     []history.Request // by the time they were sent
 	end      time.Duration     // the last moment that the evidence covers
 
+	demand demand
+	// foreignID is an order whose id is of another kind than the one that its buyer was told, if all are.
+	foreignID *order
+	payers    map[winKey]bool // the orders, or without an id the buyers, for which a payment may have gone through
+
 	triedEarly, triedLate bool // a buy was turned away beyond that end of the window
 	anyCancelAsked        bool
 	strayPayments         int // acknowledged, and for no win that the history holds
@@ -38,6 +43,7 @@ type promise struct {
 	sent     time.Duration // of the first request that may have made the order
 	answered time.Duration // of the first reply, which may have been "queued"
 	told     time.Duration
+	lastTold time.Duration
 	afterSale
 
 	order *order
@@ -54,8 +60,10 @@ type alikeWins struct {
 
 // afterSale is what the buyer did about a win.
 type afterSale struct {
-	cancelAsked, cancelled, paid bool
-	cancelSent, paidAt           time.Duration
+	cancelAsked, cancelled, payAsked, paid bool
+
+	cancelSent, paidAt time.Duration
+	lastCancel         struct{ sent, answered time.Duration } // of those that were acknowledged
 }
 
 // attempt folds a buyer's like requests that ended queued or unknown. Each may have made one order.
@@ -81,6 +89,7 @@ type order struct {
 	attempt *attempt
 	outside bool // only an attempt outside the window explains it
 	twice   bool // another live row has the same buyer and promised id, so no further request explains this one
+	byID    bool // its promise names it
 	guessed bool // matched by counting, for want of identities
 }
 
@@ -99,7 +108,10 @@ func keyOf(buyer int, id string, seq int64) winKey {
 }
 
 func openBooks(h *history.History, audit history.Audit) (*books, error) {
-	b := &books{History: h, audit: audit, attempts: map[attemptKey]*attempt{}, tries: map[int]time.Duration{}, end: audit.At}
+	b := &books{
+		History: h, audit: audit, end: audit.At,
+		attempts: map[attemptKey]*attempt{}, tries: map[int]time.Duration{}, payers: map[winKey]bool{},
+	}
 	promises, afterSales := map[winKey]*promise{}, map[winKey]afterSale{}
 	err := h.Requests(func(r *history.Request) {
 		if r.Action.IsPreliminary() {
@@ -111,6 +123,9 @@ func openBooks(h *history.History, audit history.Audit) (*books, error) {
 		}
 		if r.Action == history.Buy && r.Outcome == history.Closed {
 			b.triedEarly, b.triedLate = b.triedEarly || b.beforeOpening(r.Answered), b.triedLate || b.afterClose(r.Sent)
+		}
+		if r.Action == history.Buy && !r.Late {
+			b.addDemand(r)
 		}
 		if r.Action == history.Pay {
 			b.payReplies.add(r)
@@ -136,6 +151,9 @@ func openBooks(h *history.History, audit history.Audit) (*books, error) {
 	}
 	for key, after := range afterSales {
 		b.anyCancelAsked = b.anyCancelAsked || after.cancelAsked
+		if after.payAsked {
+			b.payers[winKey{buyer: b.inLedger(key.buyer), id: plainID(key.id)}] = true
+		}
 		if after.paid && promises[key] == nil {
 			b.strayPayments++
 		}
@@ -148,13 +166,18 @@ func openBooks(h *history.History, audit history.Audit) (*books, error) {
 	}
 	b.backdate()
 	b.markAlike()
+	b.demand.stockLastsUntil = b.stockLastsUntil()
 	return b, nil
 }
 
 func (p *promise) toldBy(r *history.Request) *promise {
 	if p == nil {
-		return &promise{buyer: r.Buyer, id: r.Order, quantity: r.Quantity, seq: r.Seq, sent: r.Sent, answered: r.Answered, told: r.Resolved}
+		return &promise{
+			buyer: r.Buyer, id: r.Order, quantity: r.Quantity, seq: r.Seq,
+			sent: r.Sent, answered: r.Answered, told: r.Resolved, lastTold: r.Resolved,
+		}
 	}
+	p.lastTold = max(p.lastTold, r.Resolved)
 	if r.Seq < p.seq {
 		p.seq, p.quantity = r.Seq, r.Quantity
 	}
@@ -168,7 +191,11 @@ func (a afterSale) with(r *history.Request) afterSale {
 		if acknowledged && (!a.paid || r.Answered < a.paidAt) {
 			a.paid, a.paidAt = true, r.Answered
 		}
+		a.payAsked = true
 		return a
+	}
+	if acknowledged && r.Sent >= a.lastCancel.sent {
+		a.lastCancel.sent, a.lastCancel.answered = r.Sent, r.Answered
 	}
 	if !a.cancelAsked || r.Sent < a.cancelSent {
 		a.cancelSent = r.Sent
@@ -246,7 +273,7 @@ func (b *books) markAlike() {
 }
 
 func (b *books) totals() Findings {
-	var totals Findings
+	totals := Findings{StockLastsUntil: b.demand.stockLastsUntil}
 	units := 0
 	for _, p := range b.promises {
 		if p.repeat {
@@ -292,7 +319,7 @@ func (b *books) orderCase(o *order, detail string) Case {
 func (b *books) needsOrders() (Result, bool) {
 	switch {
 	case b.audit.Orders == nil:
-		return skipped("the target has no orders probe"), true
+		return skipped("the target has no orders probe", addOrdersProbe), true
 	case b.audit.Orders.Error != "":
 		return unknown("the orders could not be read: %s", b.audit.Orders.Error), true
 	}
@@ -312,6 +339,9 @@ func (b *books) orRepliesAlone(result Result) Result {
 }
 
 const (
+	addOrdersProbe = "add audit.orders to the target file"
+	addStockProbe  = "add audit.stock to the target file"
+
 	stillMoving = "the stores had not settled"
 	cutShort    = "the history is cut short, so the request for an order may be missing"
 )

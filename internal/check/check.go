@@ -10,21 +10,24 @@ import (
 
 // Invariant is one property of a sound sale.
 type Invariant struct {
-	ID    string
-	judge func(*books) Result
+	ID         string
+	judge      func(*books) Result
+	toExercise func(*books) string
 }
 
 // Invariants lists them all, in the order that reports show.
 var Invariants = []Invariant{
-	{"no-negative-stock", noNegativeStock},
-	{"no-oversell", noOversell},
-	{"one-order-per-user", oneOrderPerUser},
-	{"counts-reconcile", countsReconcile},
-	{"no-lost-order", noLostOrder},
-	{"no-phantom-order", noPhantomOrder},
-	{"no-undersell", noUndersell},
-	{"payment-final", paymentFinal},
-	{"sale-window", saleWindow},
+	{"no-negative-stock", noNegativeStock, unlessStockContested},
+	{"no-oversell", noOversell, unlessStockContested},
+	{"one-order-per-user", oneOrderPerUser, unlessLimitReached},
+	{"counts-reconcile", countsReconcile, unlessSomethingSold},
+	{"no-lost-order", noLostOrder, unlessSomebodyWon},
+	{"no-phantom-order", noPhantomOrder, unlessSomethingSold},
+	{"no-undersell", noUndersell, unlessSomethingSold},
+	{"payment-final", paymentFinal, unlessPaid},
+	{"sale-window", saleWindow, unlessWindowTried},
+	{"unique-order-id", uniqueOrderID, unlessSeveralSold},
+	{"cancellation-final", cancellationFinal, unlessCancelled},
 }
 
 // Findings is what Check concludes.
@@ -34,6 +37,10 @@ type Findings struct {
 	SoldOut   *time.Duration  // when the wins first added up to the stock
 	Missing   int             // wins that have no order
 	Recovered int             // orders of buyers whose request ended unknown
+	Caveats   []string        // what the invariants that held do not cover
+
+	// StockLastsUntil is the moment until which every buy surely had enough units left for it.
+	StockLastsUntil time.Duration
 }
 
 // Check judges every invariant. It fails only if the history cannot be read.
@@ -43,9 +50,13 @@ func Check(h *history.History, audit history.Audit) (Findings, error) {
 		return Findings{}, err
 	}
 	findings := b.totals()
+	findings.Caveats = b.caveats()
 	for _, invariant := range Invariants {
 		result := b.unlessSetupRaced(invariant.judge(b))
-		result.ID = invariant.ID
+		if result.Status == Held || result.Status == Unknown {
+			result.ToExercise = invariant.toExercise(b)
+		}
+		result.ID, result.Exercised = invariant.ID, result.ToExercise == ""
 		findings.Results = append(findings.Results, result)
 	}
 	return findings, illustrate(h, findings.Results)

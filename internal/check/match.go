@@ -1,7 +1,8 @@
 package check
 
 import (
-	"strconv"
+	"cmp"
+	"strings"
 
 	"seckillctl/internal/history"
 )
@@ -14,8 +15,9 @@ func (b *books) match() {
 	for i := range rows {
 		b.orders[i] = order{Order: &rows[i], buyer: findBuyer(rows[i].Buyer)}
 	}
-	b.matchByID()
-	b.matchWinsWithoutID()
+	b.matchByID(func(id string) string { return id })
+	b.matchByID(plainID)
+	b.matchWinsWithoutID(b.idsAreForeign())
 	b.matchAttempts()
 }
 
@@ -26,23 +28,39 @@ func (b *books) buyerFinder() func(string) int {
 	}
 	if b.Roster.Names == nil {
 		return func(name string) int {
-			id, err := strconv.ParseInt(name, 10, 64)
-			if err != nil || id < b.Roster.First || id-b.Roster.First >= int64(b.Roster.Count) || strconv.FormatInt(id, 10) != name {
-				return nobody
+			if buyer, found := b.Roster.Find(plainID(name)); found {
+				return buyer
 			}
-			return int(id - b.Roster.First)
+			return nobody
 		}
 	}
-	positions := make(map[string]int, len(b.audit.Orders.Rows))
+	exact, plain := map[string]int{}, map[string][]int{}
 	for _, row := range b.audit.Orders.Rows {
-		positions[row.Buyer] = nobody
+		exact[row.Buyer], plain[plainID(row.Buyer)] = nobody, nil
 	}
 	for position, name := range b.Roster.Names {
-		if _, wanted := positions[name]; wanted {
-			positions[name] = position
+		if _, wanted := exact[name]; wanted {
+			exact[name] = position
+		}
+		if alike, wanted := plain[plainID(name)]; wanted {
+			plain[plainID(name)] = append(alike, position)
 		}
 	}
-	return func(name string) int { return positions[name] }
+	return func(name string) int {
+		if alike := plain[plainID(name)]; len(alike) == 1 {
+			return alike[0]
+		}
+		return exact[name]
+	}
+}
+
+// plainID drops what a column's type or a reply's format changes in an id: padding, and the case of its letters.
+func plainID(id string) string {
+	id = strings.ToLower(strings.TrimSpace(id))
+	if id != "" && strings.Trim(id, "0123456789") == "" {
+		return cmp.Or(strings.TrimLeft(id, "0"), "0")
+	}
+	return id
 }
 
 // inLedger is the buyer as the ledger's rows can identify them.
@@ -53,29 +71,52 @@ func (b *books) inLedger(buyer int) int {
 	return buyer
 }
 
-func (b *books) matchByID() {
+// matchByID pairs the promises and orders that are left, where their ids are spelt alike.
+func (b *books) matchByID(spelling func(string) string) {
 	byID := make(map[winKey]*order, len(b.orders))
 	for i := range b.orders {
 		o := &b.orders[i]
-		key := winKey{buyer: o.buyer, id: o.ID}
-		if twin := byID[key]; twin == nil || twin.State == history.Cancelled {
+		key := winKey{buyer: o.buyer, id: spelling(o.ID)}
+		if twin := byID[key]; o.promise == nil && !o.twice && (twin == nil || twin.State == history.Cancelled) {
 			byID[key] = o
 		}
 	}
 	for _, p := range b.promises {
-		if o := byID[winKey{buyer: b.inLedger(p.buyer), id: p.id}]; p.id != "" && o != nil && o.promise == nil {
-			p.order, o.promise = o, p
+		if p.id == "" || p.order != nil {
+			continue
+		}
+		if o := byID[winKey{buyer: b.inLedger(p.buyer), id: spelling(p.id)}]; o != nil && o.promise == nil {
+			p.order, o.promise, o.byID = o, p, true
 		}
 	}
 	for i := range b.orders {
-		o := &b.orders[i]
-		twin := byID[winKey{buyer: o.buyer, id: o.ID}]
-		o.twice = twin != o && twin.promise != nil && twin.Buyer == o.Buyer && o.State != history.Cancelled
+		if o := &b.orders[i]; o.promise == nil && !o.twice && o.State != history.Cancelled {
+			twin := byID[winKey{buyer: o.buyer, id: spelling(o.ID)}]
+			o.twice = twin.promise != nil && twin.Buyer == o.Buyer
+		}
 	}
 }
 
+// idsAreForeign reports several ids that were told, of which the ledger knows none. A target file that captures one
+// number and queries another looks just like that.
+func (b *books) idsAreForeign() bool {
+	stored := make(map[string]bool, len(b.orders))
+	for _, o := range b.orders {
+		stored[plainID(o.ID)] = true
+	}
+	told := 0
+	for _, p := range b.promises {
+		if p.id != "" && stored[plainID(p.id)] {
+			return false
+		} else if p.id != "" {
+			told++
+		}
+	}
+	return told > 1
+}
+
 // matchWinsWithoutID gives each win the order that suits it best, since a poor guess would accuse the target.
-func (b *books) matchWinsWithoutID() {
+func (b *books) matchWinsWithoutID(foreignIDs bool) {
 	type likeness struct {
 		buyer, quantity int
 		state           history.State
@@ -89,10 +130,13 @@ func (b *books) matchWinsWithoutID() {
 	}
 	take := func(p *promise, state history.State) {
 		key := likeness{b.inLedger(p.buyer), p.quantity, state}
-		if orders := free[key]; p.id == "" && p.order == nil && len(orders) > 0 {
+		if orders := free[key]; (p.id == "" || foreignIDs) && p.order == nil && len(orders) > 0 {
 			p.order, free[key] = orders[0], orders[1:]
 			p.order.promise, p.order.guessed = p, b.Roster.Anonymous
 			p.repeat = p.repeat && b.Roster.Anonymous
+			if p.id != "" && b.foreignID == nil {
+				b.foreignID = p.order
+			}
 		}
 	}
 	for _, repeats := range []bool{false, true} {
@@ -136,4 +180,13 @@ func (b *books) matchAttempts() {
 			}
 		}
 	}
+}
+
+// ordersOfBuyers counts the rows of each buyer in the ledger.
+func (b *books) ordersOfBuyers() map[int]int {
+	counts := map[int]int{}
+	for _, o := range b.orders {
+		counts[o.buyer]++
+	}
+	return counts
 }

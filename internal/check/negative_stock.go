@@ -32,7 +32,7 @@ func noNegativeStock(b *books) Result {
 		}
 	}
 	if readings == 0 && len(b.audit.Stock) == 0 {
-		return skipped("the target has no stock probe")
+		return skipped("the target has no stock probe", addStockProbe)
 	}
 	return found.result("the stock went down to %d (%s below zero)", lowest, plural(found.count, "reading"))
 }

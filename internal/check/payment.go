@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"strings"
 
 	"seckillctl/internal/history"
 )
@@ -18,7 +19,7 @@ func (p *payReplies) add(r *history.Request) {
 	}
 }
 
-// paymentFinal: every acknowledged payment ends as a paid order.
+// paymentFinal: every acknowledged payment ends as a paid order, and every paid order has a payment.
 func paymentFinal(b *books) Result {
 	var found evidence
 	payments := b.strayPayments
@@ -38,7 +39,7 @@ func paymentFinal(b *books) Result {
 		case o != nil && o.State == "":
 			found.doubtf("the orders show no state; add a state column")
 		case o != nil && o.State == history.Paid:
-		case p.alike != nil:
+		case p.alike != nil || o != nil && b.foreignID != nil:
 			found.doubtf("payments cannot be tied to orders; capture the order id")
 		case !b.audit.Settled:
 			found.doubtf(stillMoving)
@@ -49,13 +50,40 @@ func paymentFinal(b *books) Result {
 			found.prove(unpaid)
 		}
 	}
+	forgotten := found.count
+	b.findPaidWithoutPayment(&found)
 	if replies := b.payReplies; 2*replies.unmatched > replies.all {
 		found.doubtf("no rule matches %d of the %d replies to payments; add rules to pay for those shown", replies.unmatched, replies.all)
-	} else if payments == 0 {
-		return skipped("no payment was acknowledged")
+	} else if payments == 0 && found.count == 0 && found.doubt == "" {
+		return skipped("no payment was acknowledged", "set crowd.pays, and give the target file a pay step")
 	}
 	if result, missing := b.needsOrders(); missing {
 		return result
 	}
-	return found.result("%s did not end as a paid order", plural(found.count, "payment"))
+	var wrongs []string
+	if forgotten > 0 {
+		wrongs = append(wrongs, plural(forgotten, "payment")+" did not end as a paid order")
+	}
+	if found.count > forgotten {
+		wrongs = append(wrongs, plural(found.count-forgotten, "order")+" ended as paid with no payment "+
+			"(if orders can be paid by other means, set sale.paid_elsewhere: true in the target file)")
+	}
+	return found.result("%s", strings.Join(wrongs, ", and "))
+}
+
+// findPaidWithoutPayment leaves an order that no request explains to no-phantom-order.
+func (b *books) findPaidWithoutPayment(found *evidence) {
+	for i := range b.orders {
+		switch o := &b.orders[i]; {
+		case o.State != history.Paid || b.Run.Sale.PaidElsewhere || o.promise == nil && o.attempt == nil:
+		case o.promise != nil && o.promise.payAsked:
+		case b.payers[winKey{buyer: o.buyer, id: plainID(o.ID)}] || b.payers[winKey{buyer: o.buyer}]:
+		case b.lacks(o.buyer):
+			found.doubtf("%s", b.whyLacking())
+		case b.foreignID != nil && len(b.payers) > 0:
+			found.doubtf("payments cannot be tied to orders; capture the order id that the orders probe reads")
+		default:
+			found.prove(b.orderCase(o, "the order is paid, and no payment for it was accepted or left in doubt"))
+		}
+	}
 }

@@ -41,7 +41,11 @@ func oneOrderPerUser(b *books) Result {
 		if o.State == history.Cancelled {
 			continue
 		}
-		h := holdings[o.Buyer]
+		holder := o.Buyer
+		if o.buyer != nobody {
+			holder = b.Roster.Name(o.buyer) // however the row spells it
+		}
+		h := holdings[holder]
 		h.maybe++
 		if !b.mayBeReleased(o) {
 			h.surely++
@@ -54,7 +58,7 @@ func oneOrderPerUser(b *books) Result {
 		if h.maybe > limit {
 			found.doubtf("user %s has %d orders, of which some may be cancelled; add a state column", o.Buyer, h.maybe)
 		}
-		holdings[o.Buyer] = h
+		holdings[holder] = h
 	}
 	return b.orRepliesAlone(found.result("%s got more than %s", plural(found.count, "buyer"), plural(limit, "order")))
 }

@@ -15,7 +15,7 @@ func noPhantomOrder(b *books) Result {
 	for i := range b.orders {
 		switch o := &b.orders[i]; {
 		case o.guessed:
-			found.doubtf("there are enough requests to explain the orders, but they cannot be tied together; give the users file a user column")
+			found.doubtf("there are enough requests to explain the orders, but they cannot be tied together; %s", nameBuyers)
 		case o.promise != nil || o.attempt != nil:
 		case b.lacks(o.buyer):
 			found.doubtf("%s", b.whyLacking())

@@ -72,9 +72,19 @@ func TestNoPhantomOrder(t *testing.T) {
 			s.ask(ann, history.Unknown, "")
 			s.store(ann, "a", history.Unpaid).Buyer = "stranger"
 		}},
-		{"user ids are exact strings", Violated, func(s *sale) {
+		{"a column pads the user id", Held, func(s *sale) {
 			s.ask(ann, history.Unknown, "")
 			s.store(ann, "a", history.Unpaid).Buyer = "0" + user(ann)
+		}},
+		{"a column lowers the user id", Held, func(s *sale) {
+			s.Roster = history.Roster{Count: 2, Names: []string{"Ann", "Bob"}}
+			s.sell(ann, "a", history.Unpaid)
+			s.audit.Orders.Rows[0].Buyer = "ann"
+		}},
+		{"two users differ only in letter case", Violated, func(s *sale) {
+			s.Roster = history.Roster{Count: 2, Names: []string{"Ann", "ann"}}
+			s.sell(ann, "a", history.Unpaid)
+			s.audit.Orders.Rows[0].Buyer = "ann"
 		}},
 		{"anonymous, matched by id", Held, func(s *sale) {
 			s.Roster.Anonymous = true

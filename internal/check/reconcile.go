@@ -5,7 +5,7 @@ import "fmt"
 // countsReconcile: in every store, remaining + live units = initial stock.
 func countsReconcile(b *books) Result {
 	if len(b.audit.Stock) == 0 {
-		return skipped("the target has no stock probe")
+		return skipped("the target has no stock probe", addStockProbe)
 	}
 	if result, missing := b.needsOrders(); missing {
 		return b.orStockAgainstReplies(result)
@@ -36,12 +36,19 @@ func countsReconcile(b *books) Result {
 // orStockAgainstReplies uses what is left without an orders probe: the units gone from a store must cover the wins,
 // and the wins and the requests in doubt must cover the units gone. That can refute the invariant, but not prove it.
 func (b *books) orStockAgainstReplies(skip Result) Result {
-	if b.audit.Orders != nil || !b.audit.Settled || b.lacksAny() || b.anyCancelAsked || b.expiry(0) != never {
+	if b.audit.Orders != nil || !b.audit.Settled || b.lacksAny() || b.Roster.Anonymous && b.anyCancelAsked {
 		return skip
+	}
+	mayRelease := map[int]bool{}
+	for _, p := range b.promises {
+		mayRelease[p.buyer] = mayRelease[p.buyer] || b.releasable(p) != never
 	}
 	var least, most int64
 	for _, p := range b.promises {
-		if most += int64(p.quantity); !p.repeat {
+		if !p.staysCancelled() {
+			most += int64(p.quantity)
+		}
+		if !p.repeat && !mayRelease[p.buyer] {
 			least += int64(p.quantity)
 		}
 	}

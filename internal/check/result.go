@@ -33,6 +33,10 @@ type Result struct {
 	Count  int64
 	Note   string
 	Cases  []Case // the first few
+
+	// Exercised says that the run gave the service a chance to violate the invariant. If not, ToExercise says how to.
+	Exercised  bool
+	ToExercise string
 }
 
 // Case is one instance of a violation.
@@ -46,8 +50,10 @@ type Case struct {
 	buyer int // position in the roster, or nobody
 }
 
-func held(note string) Result    { return Result{Status: Held, Note: note} }
-func skipped(note string) Result { return Result{Status: Skipped, Note: note} }
+func held(note string) Result { return Result{Status: Held, Note: note} }
+func skipped(note, toExercise string) Result {
+	return Result{Status: Skipped, Note: note, ToExercise: note + "; " + toExercise}
+}
 
 func unknown(format string, args ...any) Result {
 	return Result{Status: Unknown, Note: fmt.Sprintf(format, args...)}

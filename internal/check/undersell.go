@@ -13,7 +13,7 @@ const LastingRefusal = 2 * time.Second
 // noUndersell: while units remain and the sale is open, late buyers can buy them.
 func noUndersell(b *books) Result {
 	if result, missing := b.needsOrders(); missing {
-		return result
+		return b.orRefusalsWithStockLeft(result, addOrdersProbe+" to have that checked")
 	}
 	if !b.audit.Settled || b.Late == nil {
 		return unknown("the run did not get as far as the late buyers, or %s", stillMoving)
@@ -48,7 +48,8 @@ func noUndersell(b *books) Result {
 		if b.Merge != nil && !b.mayBeClosed(b.Merge.Ended) {
 			return unknown("%s left, and the sale closed between the shards' end and the merge; merge sooner, or close later", plural(left, "unit"))
 		}
-		return skipped("the sale had closed")
+		return b.orRefusalsWithStockLeft(skipped("the sale had closed", "remove sale.closes, or lower --stock"),
+			"remove sale.closes to have late buyers check that")
 	case len(refused) == 0:
 		return unknown("%s left, and no late buyer was there to ask", plural(left, "unit"))
 	}
@@ -74,4 +75,19 @@ func (b *books) sinceLastLateSale() []history.Request {
 		}
 	}
 	return b.late[from:]
+}
+
+// orRefusalsWithStockLeft stands in for the late buyers where none came: the stock never ran out, and buyers went
+// without. That may be a guard at work, so it proves nothing, but it must not pass.
+func (b *books) orRefusalsWithStockLeft(skip Result, advice string) Result {
+	refused, people := b.demand.refusedPeople()
+	switch {
+	case skip.Status != Skipped || b.demand.stockLastsUntil != never:
+	case b.demand.soldOut > 0:
+		return unknown("buyers were told sold_out, and the stock of %d never ran out; %s", b.Run.Sale.Stock, advice)
+	case 2*refused > people:
+		return unknown("%d of %d buyers were only told rejected, closed or throttled, and the stock of %d never ran out; %s",
+			refused, people, b.Run.Sale.Stock, advice)
+	}
+	return skip
 }

@@ -10,10 +10,11 @@ import (
 // ClockTolerance is how far the target's clock may differ from the generator's.
 const ClockTolerance = 100 * time.Millisecond
 
-// saleWindow: no order's first request was answered before the opening or sent after the close.
+// saleWindow: no order's first request was answered before the opening or sent after the close,
+// and in between no buyer was told closed while stock was left.
 func saleWindow(b *books) Result {
 	if b.Clock.Opens == nil && b.Clock.Closes == nil {
-		return skipped("the sale has no opening or closing time")
+		return skipped("the sale has no opening or closing time", "set sale.opens or sale.closes")
 	}
 	if b.skewAt(0) == history.UnknownSkew {
 		return unknown("the shards' clocks could not be compared")
@@ -41,6 +42,10 @@ func saleWindow(b *books) Result {
 	}
 	tolerance := b.toleranceAt(0).Round(time.Millisecond)
 	result := found.result("%s from outside the window, beyond a tolerance of %s", plural(found.count, "order"), tolerance)
+	if r := b.demand.firstClosed; result.Status != Violated && r != nil && r.Answered < b.demand.stockLastsUntil {
+		found.prove(Case{buyer: r.Buyer, At: r.Answered, Detail: "was the first to be told closed while the sale was open and stock was left"})
+		result = found.result("buyers were told closed inside the window, beyond a tolerance of %s", tolerance)
+	}
 	if result.Status == Held {
 		result.Note = fmt.Sprintf("within a clock tolerance of %s", tolerance)
 		if b.Clock.Opens != nil && !b.triedEarly {

@@ -1,6 +1,9 @@
 package history
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // History is everything that a run recorded before its final audit.
 type History struct {
@@ -59,6 +62,8 @@ type Sale struct {
 	Stock     int           `json:"stock"`
 	PerUser   int           `json:"per_user"`
 	PayWithin time.Duration `json:"pay_within,omitempty"` // 0: orders never expire
+	// PaidElsewhere says that an order can be paid without a request of ours.
+	PaidElsewhere bool `json:"paid_elsewhere,omitempty"`
 }
 
 // Clock ties the history's times to the wall clock and to the sale's window.
@@ -99,6 +104,8 @@ type Fault struct {
 	Ready     time.Duration  `json:"ready"`
 	Confirmed bool           `json:"confirmed"`
 	Problem   string         `json:"problem,omitempty"` // why it was not confirmed or not healed
+	// Unchecked is a user's fault with no confirm command, for which Confirmed only says that inject succeeded.
+	Unchecked bool `json:"unchecked,omitempty"`
 }
 
 // Generator is what the load generator measured about itself.
@@ -186,3 +193,9 @@ func InMemory(requests []Request) func(visit func(*Request)) error {
 
 // Now is the time since the start of the load.
 func (c Clock) Now() time.Duration { return time.Since(c.Start) }
+
+// NotReady starts the Problem of a fault after which the target was never found ready.
+const NotReady = "the target was not ready after it: "
+
+// WasReady reports whether Ready is when the target was found ready, and not when the waiting was given up.
+func (f *Fault) WasReady() bool { return !strings.Contains(f.Problem, NotReady) }

@@ -92,7 +92,7 @@ func (r *rig) finish() (res result) {
 	var err error
 	res.History, err = history.Open(r.path)
 	must(r.t, err)
-	res.Figures, err = measure.Measure(res.History, r.schedule.Load)
+	res.Figures, err = measure.Measure(res.History, r.schedule.Scenario)
 	must(r.t, err)
 	must(r.t, res.Requests(func(request *history.Request) { res.requests = append(res.requests, *request) }))
 	if res.Generator != nil && res.Generator.Scheduled != res.Total.Scheduled() {

@@ -1,6 +1,10 @@
 package measure
 
-import "seckillctl/internal/history"
+import (
+	"time"
+
+	"seckillctl/internal/history"
+)
 
 // Crowd is how the people, or the bots, fared in the load.
 type Crowd struct {
@@ -9,6 +13,8 @@ type Crowd struct {
 	Errors   int64
 	Wins     int64 // distinct: by order id or, lacking one, once for each account
 	Refused  int64 // accounts that were throttled or rejected, and never had an answer from the sale itself
+
+	Unexcused Unexcused // only for the bots; the people's are in the tallies
 }
 
 // WinsPerAccount is 0 if no account asked.
@@ -19,7 +25,7 @@ type Crowds struct {
 	People, Bots Crowd
 
 	accounts []account
-	wins     map[win]struct{}
+	wins     map[win]time.Duration // when each was first asked for
 }
 
 type account struct{ asked, bot, heard, turnedAway bool }
@@ -30,7 +36,7 @@ type win struct {
 }
 
 func newCrowds(buyers int) Crowds {
-	return Crowds{accounts: make([]account, buyers), wins: map[win]struct{}{}}
+	return Crowds{accounts: make([]account, buyers), wins: map[win]time.Duration{}}
 }
 
 func (c *Crowds) of(bot bool) *Crowd {
@@ -51,7 +57,10 @@ func (c *Crowds) add(r *history.Request) {
 	a.bot, a.asked = r.Bot, a.asked || r.Outcome != history.NotSent
 	switch r.Final {
 	case history.Won:
-		a.heard, c.wins[win{r.Buyer, r.Order}] = true, struct{}{}
+		if first, again := c.wins[win{r.Buyer, r.Order}]; !again || r.Sent < first {
+			c.wins[win{r.Buyer, r.Order}] = r.Sent
+		}
+		a.heard = true
 	case history.SoldOut, history.Duplicate:
 		a.heard = true
 	case history.Throttled, history.Rejected:

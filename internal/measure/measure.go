@@ -25,7 +25,8 @@ type Figures struct {
 	SendLag *hdrhistogram.Histogram // from the scheduled time to sending
 	Causes  map[history.Cause]int64
 	Errors  []ErrorGroup // of every kind of request, most frequent first
-	Faults  []FaultEffect
+
+	AfterFaults Unexcused // the buys after the last fault's window
 
 	Routes Routes
 	Crowds Crowds
@@ -41,20 +42,6 @@ type Figures struct {
 	StillQueued              int64     // buys, late ones too, whose final outcome is queued
 
 	came []bool // by buyer
-}
-
-// FollowUps counts payments, their links, or cancellations.
-type FollowUps struct{ Asked, Acknowledged, Unmatched, Errors int64 }
-
-func (f *FollowUps) add(r *history.Request) {
-	if f.Asked++; r.Outcome == history.Won {
-		f.Acknowledged++
-	} else if r.Cause == history.ReplyUnmatched {
-		f.Unmatched++
-	}
-	if r.Outcome.IsError() {
-		f.Errors++
-	}
 }
 
 // ErrorGroup is the requests that went wrong in the same way.
@@ -85,10 +72,11 @@ func (k ErrorKind) Asked() string {
 }
 
 // Measure reads the history once.
-func Measure(h *history.History, stages []scenarios.Stage) (*Figures, error) {
+func Measure(h *history.History, scenario scenarios.Scenario) (*Figures, error) {
+	stages, windows := scenario.Load, newFaultWindows(h.Faults, scenario.Thresholds.Recovery)
 	f := &Figures{
 		Stages: make([]Tally, len(stages)), Service: newHistogram(), SendLag: newHistogram(),
-		Causes: map[history.Cause]int64{}, Faults: make([]FaultEffect, len(h.Faults)),
+		Causes: map[history.Cause]int64{},
 		Routes: newRoutes(h.Views), Crowds: newCrowds(h.Roster.Count),
 	}
 	end := span(h, stages)
@@ -100,30 +88,31 @@ func Measure(h *history.History, stages []scenarios.Stage) (*Figures, error) {
 		}
 		f.Routes.add(r)
 		f.Crowds.add(r)
+		f.addUnexcused(r, windows)
 		if r.Action == history.Buy && r.Final == history.Queued {
 			f.StillQueued++
 		}
 		switch {
 		case r.Action == history.Cancel:
-			f.Cancels.add(r)
+			f.Cancels.add(r, windows)
 		case r.Action == history.Pay && r.AtDeadline:
-			f.LatePays.add(r)
+			f.LatePays.add(r, windows)
 		case r.Action == history.Pay:
-			f.Pays.add(r)
+			f.Pays.add(r, windows)
 		case r.Action == history.PayLink && r.AtDeadline:
-			f.LatePayLinks.add(r)
+			f.LatePayLinks.add(r, windows)
 		case r.Action == history.PayLink:
-			f.PayLinks.add(r)
+			f.PayLinks.add(r, windows)
 		case r.Action != history.Buy || r.Bot:
 		case r.Late:
 			f.addLate(r)
 		case r.Stage < len(f.Stages):
 			f.addBuy(r)
 		}
-		for i := range f.Faults {
-			f.Faults[i].add(&h.Faults[i], r)
-		}
 	})
+	for _, step := range []*FollowUps{&f.Pays, &f.Cancels, &f.PayLinks, &f.LatePays, &f.LatePayLinks} {
+		step.finish(f.Crowds.wins, h.Run.Sale.PayWithin)
+	}
 	f.Crowds.finish()
 	f.Series.finish(h, stages)
 	for i := range f.Stages {

@@ -18,9 +18,9 @@ func buy(at time.Duration, outcome history.Outcome) history.Request {
 	return history.Request{Scheduled: at, Sent: at, Answered: at + ms, Resolved: at + ms, Outcome: outcome, Final: outcome}
 }
 
-func measured(t *testing.T, stages int, requests []history.Request, faults ...history.Fault) *Figures {
+func measured(t *testing.T, stages int, requests []history.Request) *Figures {
 	t.Helper()
-	f, err := Measure(&history.History{Requests: history.InMemory(requests), Faults: faults}, make([]scenarios.Stage, stages))
+	f, err := Measure(&history.History{Requests: history.InMemory(requests)}, scenarios.Scenario{Load: make([]scenarios.Stage, stages)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -93,7 +93,7 @@ func TestErrorsAreGroupedWithinALimit(t *testing.T) {
 
 func TestUnreadableHistoryIsAnError(t *testing.T) {
 	h := &history.History{Requests: func(func(*history.Request)) error { return history.ErrDamaged }}
-	if _, err := Measure(h, nil); !errors.Is(err, history.ErrDamaged) {
+	if _, err := Measure(h, scenarios.Scenario{}); !errors.Is(err, history.ErrDamaged) {
 		t.Errorf("got %v, want the history's error", err)
 	}
 }

@@ -15,10 +15,9 @@ type Route struct {
 	Count    int64
 	Outcomes [history.OutcomeCount]int64
 	Latency  *hdrhistogram.Histogram // from sending to the reply; nil until the first request
-}
 
-// Errors counts the requests that got no usable answer.
-func (r *Route) Errors() int64 { return r.Outcomes[history.Unknown] + r.Outcomes[history.NotSent] }
+	Unexcused Unexcused // only for a view
+}
 
 // Routes has every route in the order of a journey: the views, and then afterViews.
 type Routes []Route

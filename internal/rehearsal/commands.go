@@ -5,33 +5,8 @@ import (
 	"fmt"
 	"time"
 
-	"seckillctl/chaos"
-	"seckillctl/internal/target"
 	"seckillctl/scenarios"
 )
-
-const (
-	confirmFor   = 5 * time.Second
-	confirmEvery = 100 * time.Millisecond
-)
-
-// ownFaults is the user's service as a chaos.Victim, which the commands in its target file strike.
-type ownFaults struct{ *target.Target }
-
-func (t ownFaults) Strike(ctx context.Context, fault scenarios.Fault) (chaos.Blow, error) {
-	commands := t.Faults[fault.Kind]
-	blow := chaos.Blow{Heal: commands.Heal.Run}
-	// An interrupt lets the command finish, so that the healing finds the state that it was written for.
-	if err := commands.Inject.Run(context.WithoutCancel(ctx)); err != nil {
-		return blow, err
-	}
-	for deadline := time.Now().Add(confirmFor); ; {
-		err := commands.Confirm.Run(ctx)
-		if err == nil || time.Now().After(deadline) || !pause(ctx, confirmEvery) {
-			return blow, err
-		}
-	}
-}
 
 // windowLead is the time that setup and login get, when the target must be told its opening in advance.
 const windowLead = 2 * time.Second
@@ -54,7 +29,7 @@ func (r *rehearsal) setUpOwnTarget(ctx context.Context) error {
 		r.loadStart = time.Now().Add(windowLead)
 	}
 	r.Target.CommandEnv = CommandEnv(r.Scenario, r.id, r.loadStart)
-	r.victim = ownFaults{r.Target}
+	r.victim = newOwnFaults(r.Target)
 	if r.Shard != nil {
 		return r.setUpShard(ctx)
 	}

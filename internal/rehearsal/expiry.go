@@ -45,7 +45,7 @@ func (r *rehearsal) awaitExpiry(ctx context.Context, last time.Duration) {
 	}
 	var unpaid int64
 	r.Display.Phase("expiry", 0, func() string { return "waiting for unpaid orders to expire" })
-	patience := r.Scenario.Settle.Timeout.Std()
+	patience := r.settleLimits(ctx).Timeout.Std().Round(time.Millisecond)
 	due := last + r.Scenario.Sale.PayWithin.Std() + check.ClockTolerance
 	for rest := due - r.clock.Now(); pause(ctx, rest); rest = sampleEvery {
 		reading, cancel := context.WithTimeout(ctx, patience)

@@ -14,7 +14,11 @@ func (r *rehearsal) startFaults(ctx context.Context) (wait func()) {
 	}
 	run := chaos.Run{
 		Victim: r.victim, Clock: r.clock, Patience: r.Scenario.Settle.Timeout.Std(), Say: r.Display.Say, Wins: r.generator.Meter.Won,
-		Record: func(fault history.Fault) { r.history.Note(history.Event{Fault: &fault}) },
+		Record: func(fault history.Fault) {
+			if r.history.Note(history.Event{Fault: &fault}); !fault.WasReady() {
+				r.downtime.note(fault.Healed)
+			}
+		},
 	}
 	schedule := chaos.Schedule
 	if r.stack == nil {

@@ -40,7 +40,7 @@ func (r *rehearsal) merge(ctx context.Context, set *shards.Set, trustClocks bool
 	r.history.Note(history.Event{Run: &run})
 	r.history.Note(history.Event{Roster: &set.Roster})
 	r.Target.SellsSeveral, r.Target.CommandEnv = r.Scenario.Crowd.Quantity.Max > 1, CommandEnv(r.Scenario, r.id, set.StartAt())
-	r.victim, r.keepSale = ownFaults{r.Target}, true
+	r.victim, r.keepSale = newOwnFaults(r.Target), true
 
 	r.Display.Phase("join", 0, func() string { return "reading the shards' histories" })
 	dates := r.Target.NewDateReader()

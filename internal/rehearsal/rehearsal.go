@@ -49,6 +49,7 @@ type rehearsal struct {
 	generator *load.Generator
 	clock     history.Clock
 	stores    storeWatch
+	downtime  downtime
 	joined    *shards.Joined // only in a merge
 	keepSale  bool           // teardown is left to a merge
 }
@@ -138,7 +139,7 @@ func (r *rehearsal) followUp(ctx context.Context) {
 	if r.Target.Poll != nil || r.Scenario.Crowd.FollowsUp() {
 		r.Display.Phase("follow up", 0, r.followUpStatus())
 	}
-	r.generator.FollowUp(ctx, r.Scenario.Settle.Timeout.Std())
+	r.generator.FollowUp(ctx, r.settleLimits(ctx).Timeout.Std())
 }
 
 func (r *rehearsal) doubt(reason string) { r.history.Note(history.Event{Doubt: reason}) }

@@ -24,7 +24,7 @@ func (r *rehearsal) settle(ctx context.Context) history.Audit {
 	if r.joined != nil {
 		owed.Orders += r.joined.Wins
 	}
-	audit := settle.Wait(ctx, r.Target, r.Scenario.Settle, owed)
+	audit := settle.Wait(ctx, r.Target, r.settleLimits(ctx), owed)
 	audit.At = r.clock.Now()
 	return audit
 }
@@ -44,7 +44,7 @@ func (r *rehearsal) sellWhatIsLeft(ctx context.Context, audit history.Audit) his
 			returnedBefore = returned
 			r.history.Note(history.Event{Late: &history.LateSale{At: r.clock.Now(), Units: left, Cap: users.Roster.Count - users.Crowd}})
 		}
-		if left <= 0 || r.clock.Closes != nil && r.clock.Now() >= *r.clock.Closes-check.ClockTolerance {
+		if left <= 0 || audit.Down != "" || r.clock.Closes != nil && r.clock.Now() >= *r.clock.Closes-check.ClockTolerance {
 			break
 		}
 		r.Display.Phase("late buyers", 0, func() string { return fmt.Sprintf("asking for the %d units that are left", left) })

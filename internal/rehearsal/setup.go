@@ -43,7 +43,9 @@ func (r *rehearsal) prepare(lasting, ctx context.Context) error {
 	sale := r.Scenario.Sale
 	run := history.Run{
 		ID: r.id, Version: r.Version, Repeat: r.Repeat, Machine: fmt.Sprintf("%s/%s, %d cores", runtime.GOOS, runtime.GOARCH, runtime.NumCPU()),
-		Sale: history.Sale{Stock: sale.Stock, PerUser: sale.PerUser, PayWithin: sale.PayWithin.Std()},
+		Sale: history.Sale{
+			Stock: sale.Stock, PerUser: sale.PerUser, PayWithin: sale.PayWithin.Std(), PaidElsewhere: sale.PaidElsewhere,
+		},
 	}
 	defer func() { r.history.Note(history.Event{Run: &run}) }()
 	if err := load.CheckDescriptors(load.Connections(r.Scenario)); err != nil {

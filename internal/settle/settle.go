@@ -53,9 +53,9 @@ func Wait(ctx context.Context, t *target.Target, limits scenarios.Settle, owed O
 	return audit
 }
 
-// until stops when the backlog reads zero and two audits agree on all that is owed, or else when
-// nothing has moved for the quiet time.
-// A target that is down gets the whole timeout to come back, as it may yet store what it owes.
+// until stops when nothing has moved for the quiet time. Unless the user chose that time, it stops sooner when the
+// backlog reads zero and two audits agree on all that is owed.
+// A target that is down, or has a backlog, gets the whole timeout, as it may yet store what it owes.
 func until(ctx context.Context, limits scenarios.Settle, whole func(history.Audit) bool, look func() history.Audit) history.Audit {
 	last := look()
 	if last.Orders == nil && last.Stock == nil && last.Backlog == nil {
@@ -78,8 +78,10 @@ func until(ctx context.Context, limits scenarios.Settle, whole func(history.Audi
 		}
 		drained := audit.Backlog != nil && audit.Backlog.Value == 0 && audit.Errors() == nil && whole(audit)
 		quiet, timedOut := began.Sub(moved) >= limits.Quiet.Std(), began.After(deadline)
-		audit.Settled = ctx.Err() == nil && agrees && (audit.Down == "" && (drained || quiet) || timedOut && quiet)
-		if audit.Settled || timedOut {
+		idle := audit.Down == "" && (audit.Backlog == nil || audit.Backlog.Value == 0 && audit.Backlog.Error == "")
+		audit.Settled = ctx.Err() == nil && agrees && (idle && drained && !limits.AlwaysQuiet || quiet && (idle || timedOut))
+		// Stores that had drained in time are watched for the rest of the user's quiet time.
+		if audit.Settled || timedOut && !(idle && drained && moved.Before(deadline)) {
 			return audit
 		}
 		last = audit

@@ -50,18 +50,27 @@ func (s stores) downFor(d time.Duration) stores {
 func TestUntil(t *testing.T) {
 	still, empty := movingFor(0), history.Reading{}
 	for name, test := range map[string]struct {
-		stores    stores
-		interrupt time.Duration
-		settled   bool
-		after     time.Duration
+		stores     stores
+		usersQuiet bool
+		interrupt  time.Duration
+		settled    bool
+		after      time.Duration
 	}{
 		"no probes":                       {stores: func(time.Duration) history.Audit { return history.Audit{} }, settled: true},
 		"an empty backlog, seen twice":    {stores: still.backlog(empty), settled: true, after: auditEvery},
 		"an empty backlog, stores moving": {stores: movingFor(time.Second).backlog(empty), settled: true, after: time.Second + auditEvery},
 		"no backlog probe":                {stores: still, settled: true, after: quiet},
 		"quiet counts from the last move": {stores: movingFor(8 * time.Second), settled: true, after: 8*time.Second + quiet},
-		"a stuck backlog":                 {stores: still.backlog(history.Reading{Value: 3}), settled: true, after: quiet},
-		"an unread backlog is not empty":  {stores: still.backlog(history.Reading{Error: "refused"}), settled: true, after: quiet},
+		"a stuck backlog":                 {stores: still.backlog(history.Reading{Value: 3}), settled: true, after: timeout + auditEvery},
+		"an unread backlog is not empty":  {stores: still.backlog(history.Reading{Error: "refused"}), settled: true, after: timeout + auditEvery},
+		"a writer that is 20 s behind": {settled: true, after: 20*time.Second + auditEvery, stores: still.with(func(a *history.Audit, elapsed time.Duration) {
+			if a.Backlog = new(empty); elapsed < 20*time.Second {
+				a.Backlog.Value = 7
+			}
+		})},
+		"the user's quiet time":             {stores: still.backlog(empty), usersQuiet: true, settled: true, after: quiet},
+		"the user's quiet time, begun late": {stores: movingFor(timeout - time.Second).backlog(empty), usersQuiet: true, settled: true, after: timeout - time.Second + quiet},
+		"the user's quiet time never comes": {stores: movingFor(time.Hour).backlog(empty), usersQuiet: true, after: timeout + auditEvery},
 		"a draining backlog": {settled: true, after: 9*time.Second + auditEvery, stores: still.with(func(a *history.Audit, elapsed time.Duration) {
 			a.Backlog = &history.Reading{Value: int64(max(9*time.Second-elapsed, 0))}
 		})},
@@ -85,6 +94,8 @@ func TestUntil(t *testing.T) {
 				}
 				start := time.Now()
 				var last history.Audit
+				limits := limits
+				limits.AlwaysQuiet = test.usersQuiet
 				got := until(ctx, limits, always, func() history.Audit {
 					last = test.stores(time.Since(start))
 					return last
