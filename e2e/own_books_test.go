@@ -50,6 +50,10 @@ func TestOwnFlawsAreCaughtByTheRightInvariant(t *testing.T) {
 			shop.Options{Flaw: shop.StoredForAnother}, "",
 			[]string{"no-lost-order", "no-phantom-order"}, []string{"20 won, 20 stored, 1 missing", unlucky, "buyer 999999"},
 		},
+		"an acknowledged cancellation is forgotten": {
+			shop.Options{Flaw: shop.CancelIgnored}, ", cancels: 100%",
+			[]string{"cancellation-final"}, []string{"20 orders live after being cancelled"},
+		},
 		"an acknowledged payment is forgotten": {
 			shop.Options{Flaw: shop.PaymentNotStored}, ", pays: 100%",
 			[]string{"payment-final"}, []string{"1 payment did not end as a paid order", "paid, and the order is unpaid"},
@@ -77,7 +81,7 @@ func TestOwnQueryThatCanHideOrdersGetsAWarning(t *testing.T) {
 func TestOwnSlowWriterPasses(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ audit, settle string }{
-		"with a backlog probe": {shopTarget["audit"], "{quiet: 1m}"},
+		"with a backlog probe": {shopTarget["audit"], "{timeout: 1m}"},
 		"without":              {"{" + shopOrders + ", " + shopStock + "}", "{quiet: 2s}"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -130,5 +130,6 @@ func TestOwnTargetThatNeverReturnsIsNamedAsTheCause(t *testing.T) {
 func TestOwnStuckBacklogIsNamedAsTheCause(t *testing.T) {
 	t.Parallel()
 	k := newShopkeeper(t, shop.Options{Stock: 100, StoreEvery: time.Hour})
+	k.scenario(yamlKeys{"settle": "{quiet: 1s, timeout: 1s}"})
 	k.rehearse(exitFail).prints("no-lost-order is violated", "the backlog is stuck at 60", "60 won, 0 stored, 60 missing; backlog 60")
 }

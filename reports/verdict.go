@@ -107,7 +107,7 @@ func (a *analysis) doubtsAboutFollowUps() (doubts []string) {
 			doubts = append(doubts, fmt.Sprintf("no rule matches most of the replies to %s; add rules for those shown", step))
 		case tally.Asked > 0 && tally.Acknowledged == 0 && (mustSucceed || tally.Errors == tally.Asked):
 			doubts = append(doubts, fmt.Sprintf("none of the %s requests to %s was acknowledged; `report --user ID` shows a winner's", comma(tally.Asked), step))
-		case mustSucceed && 10*tally.Failed > tally.Orders:
+		case mustSucceed && (10*tally.Refused > tally.Orders || 2*tally.Failed > tally.Orders):
 			doubts = append(doubts, fmt.Sprintf("%s was asked in good time and never acknowledged for %s; `report --user ID` shows a winner's requests",
 				step, a.outsideFaults(tally.Failed, tally.Orders, "orders")))
 		}

@@ -40,7 +40,11 @@ func (e *exam) checkUsers() {
 	buyers := users.Roster.Count
 	switch {
 	case e.Target.LacksUserIDs() && e.Target.Probes.Orders != nil:
-		e.add(subject, fail("the orders have a user_id and the buyers have no id, so a run cannot tell whose each order is",
+		judge := fail
+		if users.Roster.Columns == nil { // a file of tokens alone has no id to name, so its runs pass with a caveat
+			judge = warn
+		}
+		e.add(subject, judge("the orders have a user_id and the buyers have no id, so a run cannot tell whose each order is",
 			"set users.id to the column of the users file that holds the user_id, or capture user in login"))
 	case buyers >= everyone:
 		e.add(subject, ok("as many buyers as a scenario asks for, numbered from %d", users.Roster.First))

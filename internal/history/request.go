@@ -141,7 +141,7 @@ type Roster struct {
 	Names []string `json:"names,omitempty"`
 	// Anonymous buyers are known by their token only, so the user ids in the ledger cannot be tied to them.
 	Anonymous bool `json:"anonymous,omitempty"`
-	// Columns are those of an anonymous roster's file, if it has several: one of them may well be the user id.
+	// Columns are those of an anonymous roster's file, unless it holds only tokens: one may well be the user id.
 	Columns []string `json:"columns,omitempty"`
 }
 

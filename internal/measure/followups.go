@@ -11,15 +11,15 @@ type FollowUps struct {
 	Asked, Acknowledged, Unmatched, Errors int64 // requests
 
 	// Orders are those that were asked about in good time and outside every fault's window.
-	// Failed are those of them for which no request was acknowledged.
-	Orders, Failed int64
+	// Failed are those of them for which no request was acknowledged, and Refused those of these that got a clear no.
+	Orders, Failed, Refused int64
 
 	orders map[win]followedOrder
 }
 
 type followedOrder struct {
 	firstAsked            time.Duration
-	acknowledged, excused bool
+	acknowledged, refused, excused bool
 }
 
 // spareTime is how much of the time to pay must be left for a request to be in good time.
@@ -43,6 +43,7 @@ func (f *FollowUps) add(r *history.Request, windows faultWindows) {
 		order.firstAsked = r.Sent
 	}
 	order.acknowledged, order.excused = order.acknowledged || r.Outcome == history.Won, order.excused || windows.cover(r)
+	order.refused = order.refused || !r.Outcome.MayHaveEffect() && !r.Outcome.IsError()
 	f.orders[key] = order
 }
 
@@ -52,6 +53,9 @@ func (f *FollowUps) finish(bought map[win]time.Duration, payWithin time.Duration
 		if !order.excused && (payWithin == 0 || order.firstAsked+spareTime <= bought[key]+payWithin) {
 			if f.Orders++; !order.acknowledged {
 				f.Failed++
+			}
+			if !order.acknowledged && order.refused {
+				f.Refused++
 			}
 		}
 	}

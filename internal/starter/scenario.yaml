@@ -37,12 +37,14 @@ client: {connections: 256, timeout: 5s}
 #   - {kind: queue-kill, at: 2s, for: 2s}
 
 # The audit waits until the stores have stood still for `quiet`, but no longer than `timeout`.
-settle: {quiet: 5s, timeout: 60s}
+# Unless you set `quiet`, a backlog probe that reads zero ends the wait sooner.
+# settle: {quiet: 5s, timeout: 60s}
 
 # The books are always checked. These also fail a run that is too slow.
 thresholds:
   p99: 1s
-  error_rate: 0.1%    # requests that were not sent, or got no reply that a rule matches
+  error_rate_outside_faults: 0.1%    # buys that were not sent, or got no reply that a rule matches
+  # error_rate: 5%    # the same, but the errors during faults count too
   # min_rate: 95%     # the achieved share of the target rate
-  # recovery: 10s     # from a fault until buyers get answers again
+  # recovery: 10s     # from the start of a fault until the end of its last outage
   # order_lag: 5s     # from a win until its order is stored

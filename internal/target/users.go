@@ -103,6 +103,8 @@ func (t *Target) ReadUsers(crowd int, exactly bool) error {
 		if users.Roster = (history.Roster{Anonymous: table.id < 0}); table.id >= 0 {
 			users.Roster.Names = table.columns[table.id]
 			users.set(slotUser, users.Roster.Names)
+		} else if slices.ContainsFunc(table.names, func(name string) bool { return !looksSecret(name) }) {
+			users.Roster.Columns = table.names
 		}
 		for i, name := range table.names { // after the id, so that {{user}} stays the column of that name
 			if t.needs(name) {

@@ -31,7 +31,11 @@ func (s *Shop) routes() http.Handler {
 	mux.HandleFunc("GET /sale/7/result", byGateway(s.result))
 
 	s.adminRoutes(mux)
-	return mux
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if s.Gateway == nil || !s.Gateway(w, r) {
+			mux.ServeHTTP(w, r)
+		}
+	})
 }
 
 // health takes ?clock=DURATION, and then dates its reply as a caller whose clock is so far behind would see it.
@@ -109,6 +113,9 @@ func (s *Shop) buy(w http.ResponseWriter, r *http.Request, user string, say func
 	told, id := s.sell(user)
 	if told == noAnswer {
 		panic(http.ErrAbortHandler)
+	}
+	if s.Flaw == OneIDForAll {
+		id = 1
 	}
 	say(told, id)
 }

@@ -128,7 +128,9 @@ func (s *Shop) finish(user string, id int64, status int) bool {
 		}
 		return true
 	}
-	s.release(user, id)
+	if s.Flaw != CancelIgnored {
+		s.release(user, id)
+	}
 	return true
 }
 

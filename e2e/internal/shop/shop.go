@@ -44,6 +44,8 @@ const (
 	StoredForAnother        // one order is stored under a stranger, so the totals agree
 	PaymentNotStored        // the first payment is acknowledged and forgotten
 	ResultNeverTold         // polls say "queued" for good
+	OneIDForAll             // every winner is told the order id 1
+	CancelIgnored           // a cancellation is acknowledged and forgotten
 )
 
 // Options make a shop differ from a sound one that stores each order in SQLite before it answers.
@@ -55,6 +57,9 @@ type Options struct {
 	Redis  *redis.Client // holds the cached stock, which then goes below zero by design
 	Tokens []string      // of buyers who are logged in already
 	TLS    bool
+
+	// Gateway sees each request first, and reports whether it has answered it.
+	Gateway func(http.ResponseWriter, *http.Request) bool
 
 	StoreEvery  time.Duration // a writer stores one order in this time, after the reply
 	IdleTimeout time.Duration
