@@ -42,7 +42,7 @@ audit:
     ledger: {db: "${SHOP_DB}", sql: SELECT stock FROM sales WHERE id = 7}
     # The service decrements first and refuses below zero, so a negative count means none left.
     cache: {redis: "${SHOP_REDIS}", command: [HGET, "sale:7", stock], floor: true}
-  backlog:                        # accepted and not yet stored; at zero the audit need not wait out settle.quiet
+  backlog:                        # accepted and not yet stored; the audit waits for it to reach zero
     http: /admin/queue
     headers: {authorization: "Bearer ${SHOP_ADMIN_TOKEN}"}
     json: depth
