@@ -24,8 +24,9 @@ load:
   - {qps: 1000, until_left: 10}       # sells all but 10 units, which takes 2 s for each 1,000
   - {qps: 0, for: 1s}                 # a pause, so that every connection is free
   - {burst: 240}                      # 120 buyers at once for those 10, which finds overselling
-  - {qps: 0, to: 1000, for: 2s}       # a ramp
-  - {qps: 1000, for: 3s}              # a constant rate, after the sell-out
+  - {qps: 0, for: 1s}                 # a pause, so that no later buyer gets ahead of them
+  - {qps: 1000, for: 4s}              # a constant rate, after the sell-out
+  # - {qps: 1000, to: 5000, for: 5s}  # a ramp
 
 client: {connections: 256, timeout: 5s}
 

@@ -33,7 +33,7 @@ func TestWhatIsCommentedOutLoadsToo(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if scenario.Validate(source); source.Err() != nil || len(scenario.Load) != 5 || len(scenario.Faults) != 1 || scenario.Thresholds.OrderLag == nil {
+	if scenario.Validate(source); source.Err() != nil || len(scenario.Load) != 6 || len(scenario.Faults) != 1 || scenario.Thresholds.OrderLag == nil {
 		t.Fatalf("%v\n%+v", source.Err(), scenario)
 	}
 	service, err := target.Load(filepath.Join(dir, Target), nil)
