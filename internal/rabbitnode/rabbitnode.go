@@ -45,6 +45,8 @@ type Node struct {
 	DeadPort int      // one on which nothing will listen
 	Password string   // letters and digits
 	Settings []string // more of the application `rabbit`, as Erlang terms
+	// Management is the settings of the management plugin, as Erlang terms. Without them the plugin is off.
+	Management string
 }
 
 // Prepare writes the node's settings. It returns Program's arguments, and what to add to its environment.
@@ -53,7 +55,8 @@ func (n Node) Prepare() (args, env []string, _ error) {
 	settings = strings.Join(append([]string{settings}, n.Settings...), ", ")
 	in := func(name string) string { return filepath.Join(n.Dir, name) }
 	// This format needs no translation at the start.
-	err := os.WriteFile(in("rabbitmq.config"), []byte("[{rabbit, ["+settings+"]}].\n"), 0o600)
+	config := fmt.Appendf(nil, "[{rabbit, [%s]}, {rabbitmq_management, [%s]}].\n", settings, n.Management)
+	err := os.WriteFile(in("rabbitmq.config"), config, 0o600)
 	// Erlang's distribution gets a name but no listener, so there is no epmd, which would outlive the node.
 	// RabbitMQ insists on knowing a port for it all the same.
 	args = []string{"-noinput", "-sname", "seckill@localhost", "-erl_epmd_port", strconv.Itoa(n.DeadPort)}
@@ -74,7 +77,9 @@ func (n Node) Prepare() (args, env []string, _ error) {
 		"RABBITMQ_LOG_BASE=" + n.Dir,
 		"RABBITMQ_LOGS=-",
 	}
-	if broker := n.brokerApplication(); err == nil && broker != "" {
+	if n.Management != "" {
+		env = append(env, "RABBITMQ_ENABLED_PLUGINS=rabbitmq_management")
+	} else if broker := n.brokerApplication(); err == nil && broker != "" {
 		// Searching the other plugins, though none is enabled, would take nearly half of the start.
 		err = errors.Join(os.Mkdir(in("plugins"), 0o700), os.Symlink(broker, filepath.Join(in("plugins"), filepath.Base(broker))))
 		env = append(env, "RABBITMQ_PLUGINS_DIR="+in("plugins"))
