@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -116,7 +117,10 @@ func (e *exam) checkMasters(ctx context.Context, store string, probe target.Redi
 	}
 	var masters []master
 	for _, m := range found {
-		if m.info, err = readInfo(m.client.Info(ctx)); err != nil {
+		if m.info, err = readInfo(m.client.Info(ctx)); errors.Is(err, io.EOF) && m.client.Ping(ctx).Err() == nil {
+			e.add("Redis of "+store, notReadable("it closes the connection on INFO, as twemproxy does",
+				"check replicas, memory, eviction and persistence on the servers behind it"))
+		} else if err != nil {
 			e.add("Redis of "+store, m.named(unanswered(err)))
 		} else {
 			masters = append(masters, m)

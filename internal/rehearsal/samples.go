@@ -65,16 +65,16 @@ func (r *rehearsal) sampleStores(ctx context.Context) (stop func()) {
 func (r *rehearsal) follow(ctx context.Context, gauge *target.Gauge, asSample func(int64) history.Sample) {
 	for rest := time.Duration(0); pause(ctx, rest); {
 		began := time.Now()
-		reading, cancel := context.WithTimeout(ctx, sampleTimeout)
+		reading, cancel := context.WithTimeout(ctx, max(sampleTimeout, gauge.Every))
 		value, err := gauge.Read(reading)
 		cancel()
-		if rest = sampleEvery; err != nil {
+		if rest = gauge.Every; err != nil {
 			continue // a gap, which faults are expected to leave
 		}
 		sample := asSample(value)
 		sample.At = r.clock.Now()
 		r.history.Note(history.Event{Sample: &sample})
 		r.stores.update(sample)
-		rest = min(max(sampleEvery, slowProbeRest*time.Since(began)), sampleTimeout)
+		rest = max(gauge.Every, min(slowProbeRest*time.Since(began), sampleTimeout))
 	}
 }

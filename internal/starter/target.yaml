@@ -71,7 +71,9 @@ buy:
 #   stock:                  # any number of stores, under names of your choice
 #     ledger: {db: "${SHOP_DB}", sql: SELECT stock FROM sales WHERE id = 1}
 #     cache: {redis: "redis://127.0.0.1:6379", command: [GET, "sale:1:stock"]}
-#   backlog: {run: ./queue-depth.sh}    # orders accepted but not yet stored
+#   backlog: {run: ./queue-depth.sh, every: 2s}    # orders accepted but not yet stored; or, for a queue:
+#     # {redis: "redis://127.0.0.1:6379", stream: orders, group: writers}
+#     # {rabbitmq: "http://USER:PASSWORD@127.0.0.1:15672", queue: orders}
 
 # The server's Prometheus metrics, to be shown in the report. No check relies on them.
 # metrics:

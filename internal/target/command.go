@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,6 +13,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"github.com/dustin/go-humanize"
 )
 
 const (
@@ -55,58 +55,56 @@ func (c *Command) Run(ctx context.Context) error {
 	if c == nil {
 		return nil
 	}
-	_, err := c.execute(ctx, false)
-	return err
+	log, err := newFileOutput(maxLog)
+	if err != nil {
+		return err
+	}
+	err = c.execute(ctx, log.file, log.file)
+	return c.finish(log.collect(), err)
 }
 
-// output is a textProbe: it returns the standard output instead of logging it.
-func (c *Command) output(ctx context.Context) (string, error) { return c.execute(ctx, true) }
-
-func (c *Command) execute(ctx context.Context, wantOutput bool) (string, error) {
-	// Files, not pipes: what the command leaves in the background is neither waited for nor broken.
-	stdout, err := scratchFile()
+// output returns the standard output instead of logging it, and ends a command that prints more than maxBytes.
+func (c *Command) output(ctx context.Context, maxBytes int64) (string, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	tooLong := fmt.Errorf("its output is larger than the limit of %s", humanize.IBytes(uint64(maxBytes)))
+	log, err := newPipeOutput(maxLog, func() {})
 	if err != nil {
 		return "", err
 	}
-	defer stdout.Close()
-	logged := stdout
-	if wantOutput {
-		if logged, err = scratchFile(); err != nil {
-			return "", err
-		}
-		defer logged.Close()
+	stdout, err := newPipeOutput(int(maxBytes)+1, func() { cancel(tooLong) })
+	if err != nil {
+		return "", c.finish(log.collect(), err)
 	}
+	err = c.execute(ctx, stdout.writer, log.writer)
+	output := stdout.collect()
+	if int64(len(output)) > maxBytes {
+		output, err = nil, tooLong
+	}
+	return view(output), c.finish(log.collect(), err)
+}
 
+func (c *Command) execute(ctx context.Context, stdout, stderr *os.File) error {
 	t := c.target
 	limited, cancel := context.WithTimeoutCause(ctx, t.commandTimeout, fmt.Errorf("it ran for longer than command_timeout, %s", t.commandTimeout))
 	defer cancel()
 	shell := exec.CommandContext(limited, "sh", "-c", c.script)
-	shell.Dir, shell.Env, shell.Stdout, shell.Stderr = filepath.Dir(t.Path), append(os.Environ(), t.CommandEnv...), stdout, logged
+	shell.Dir, shell.Env, shell.Stdout, shell.Stderr = filepath.Dir(t.Path), append(os.Environ(), t.CommandEnv...), stdout, stderr
 	shell.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	shell.Cancel = func() error { return syscall.Kill(-shell.Process.Pid, syscall.SIGKILL) }
-	err = shell.Run()
-
-	said, readErr := io.ReadAll(io.NewSectionReader(logged, 0, maxLog))
-	c.keep(said)
-	if err != nil {
-		if limited.Err() != nil {
-			err = context.Cause(limited)
-		}
-		return "", commandError{c, err, wholeLines(said)}
+	err := shell.Run()
+	if err != nil && limited.Err() != nil {
+		return context.Cause(limited)
 	}
-	if !wantOutput {
-		return "", readErr
-	}
-	output, err := io.ReadAll(http.MaxBytesReader(nil, io.NopCloser(io.NewSectionReader(stdout, 0, maxProbeOutput+1)), maxProbeOutput))
-	return string(output), errors.Join(readErr, err)
+	return err
 }
 
-func scratchFile() (*os.File, error) {
-	file, err := os.CreateTemp("", "seckillctl-output-")
-	if err != nil {
-		return nil, err
+// finish logs what the command said, and adds it to the error if there is one.
+func (c *Command) finish(said []byte, err error) error {
+	if c.keep(said); err != nil {
+		return commandError{c, err, wholeLines(said)}
 	}
-	return file, os.Remove(file.Name())
+	return nil
 }
 
 func (c *Command) keep(said []byte) {
@@ -135,7 +133,7 @@ type commandError struct {
 func (e commandError) Error() string {
 	const shownLines = 5
 	message := fmt.Sprintf("%s failed: %v", e.command.Key, e.cause)
-	if lines := strings.Split(strings.TrimSpace(e.command.target.Secrets.Mask(e.said)), "\n"); lines[0] != "" {
+	if lines := strings.Split(strings.TrimSpace(e.command.target.Secrets.printable(e.said)), "\n"); lines[0] != "" {
 		message += fmt.Sprintf(": %.1000s", strings.Join(lines[max(len(lines)-shownLines, 0):], " | "))
 	}
 	return message

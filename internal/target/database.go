@@ -27,6 +27,7 @@ func (c *compiler) openDatabase(address string) (sqltext.Dialect, *sql.DB, error
 		return "", nil, err
 	}
 	c.notePasswords(address)
+	parsed.Trust(c.storeCAs)
 	if config := parsed.Postgres; config != nil {
 		config.DefaultQueryExecMode = pgx.QueryExecModeDescribeExec // one statement only, and no plan kept over a setup
 		return sqltext.Postgres, stdlib.OpenDB(*config), nil

@@ -57,13 +57,16 @@ func (c *compiler) compileTLS(spec tlsSpec) *tls.Config {
 	if path == "" || !ok {
 		return config
 	}
-	const maxBundle = 4 << 20
-	bundle, err := input.ReadText(c.beside(path), maxBundle)
+	bundle, err := input.ReadText(c.beside(path), input.MaxPEMBytes)
 	if config.RootCAs = x509.NewCertPool(); err != nil {
 		c.source.Problemf("tls.ca", "%v", err)
 	} else if !config.RootCAs.AppendCertsFromPEM(bundle) {
 		c.source.Problemf("tls.ca", "%s holds no certificate in PEM form; it must have a line -----BEGIN CERTIFICATE-----", path)
 	}
+	// A store keeps the system's authorities too, since a hosted one may stand beside a service with a private certificate.
+	system, _ := x509.SystemCertPool() // a machine may have none
+	c.storeCAs = cmp.Or(system, x509.NewCertPool())
+	c.storeCAs.AppendCertsFromPEM(bundle)
 	return config
 }
 

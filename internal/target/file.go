@@ -108,18 +108,33 @@ type auditSpec struct {
 }
 
 type probeSpec struct {
-	DB      string            `yaml:"db"`
-	SQL     string            `yaml:"sql"`
-	Redis   string            `yaml:"redis"`
-	Command []string          `yaml:"command"`
-	Sum     [][]string        `yaml:"sum"`
-	HTTP    string            `yaml:"http"`
-	Headers map[string]string `yaml:"headers"`
-	Run     string            `yaml:"run"`
-	JSON    string            `yaml:"json"`
+	DB       string            `yaml:"db"`
+	SQL      string            `yaml:"sql"`
+	Redis    string            `yaml:"redis"`
+	Command  []string          `yaml:"command"`
+	Sum      [][]string        `yaml:"sum"`
+	Stream   string            `yaml:"stream"`
+	Group    string            `yaml:"group"`
+	RabbitMQ string            `yaml:"rabbitmq"`
+	VHost    string            `yaml:"vhost"`
+	Queue    string            `yaml:"queue"`
+	HTTP     string            `yaml:"http"`
+	Headers  map[string]string `yaml:"headers"`
+	Run      string            `yaml:"run"`
+	JSON     string            `yaml:"json"`
+
+	Every scenarios.Duration `yaml:"every"`
 }
 
-func (p probeSpec) readsRedis() bool { return p.Redis != "" || p.Command != nil || p.Sum != nil }
+func (p probeSpec) readsSQL() bool { return p.DB+p.SQL != "" }
+
+func (p probeSpec) readsRedis() bool {
+	return p.Redis != "" || p.Command != nil || p.Sum != nil || p.readsStream()
+}
+
+func (p probeSpec) readsStream() bool { return p.Stream+p.Group != "" }
+
+func (p probeSpec) readsRabbitMQ() bool { return p.RabbitMQ+p.VHost+p.Queue != "" }
 
 type stockSpec struct {
 	probeSpec

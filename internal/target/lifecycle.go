@@ -89,7 +89,8 @@ func (t *Target) readyAt(ctx context.Context, endpoint wire.Endpoint) error {
 		return fmt.Errorf("the ready request got no reply: %s", t.Secrets.explain(err, nil))
 	}
 	if status := conn.Reply.StatusCode(); status/100 != 2 {
-		return fmt.Errorf("the ready request got status %d: %s", status, t.Secrets.Excerpt(conn.Reply.Body(), nil))
+		said := t.Secrets.printable(t.Secrets.Excerpt(conn.Reply.Body(), nil))
+		return fmt.Errorf("the ready request got status %d: %s", status, said)
 	}
 	return nil
 }

@@ -109,7 +109,8 @@ func (t *Target) LogInOne(ctx context.Context, conn *wire.Conn, vars *Vars, time
 		}
 		observe(exchange)
 		if exchange.Outcome != history.Won {
-			return fmt.Errorf("%s %s: %s", step.Key, exchange.Failure(conn.Reply.StatusCode()), HideTokens(t.Secrets.Excerpt(conn.Reply.Body(), vars)))
+			said := t.Secrets.printable(t.Secrets.Excerpt(conn.Reply.Body(), vars))
+			return fmt.Errorf("%s %s: %s", step.Key, exchange.Failure(conn.Reply.StatusCode()), HideTokens(said))
 		}
 	}
 	return nil

@@ -24,17 +24,17 @@ func (c *compiler) compileOrders(key string, spec probeSpec) {
 		return strconv.Itoa(len(orders.Rows)), err
 	}
 	switch {
-	case spec.readsRedis():
+	case spec.readsRedis() || spec.readsRabbitMQ():
 		c.source.Problemf(key, "orders are read with {db, sql}, {http, json} or {run}")
 	case spec.HTTP+spec.Run == "":
 		query := c.compileQuery(key, spec)
 		c.Probes.OrdersQuery, source, count = &query, query.Rows, query.count
 	case spec.HTTP+spec.JSON != "":
-		source = jsonRows(c.compileProbe(key, spec))
+		source = jsonRows(c.compileProbe(key, spec, maxProbeOutput))
 	default:
-		source = tableRows(c.compileProbe(key, spec))
+		source = tableRows(c.compileProbe(key, spec, maxProbeOutput))
 	}
-	c.Probes.Orders = c.gauge("orders", count, false)
+	c.Probes.Orders = c.gauge("orders", count, c.compileEvery(key, spec), false)
 	c.Probes.listOrders = func(ctx context.Context) (history.Orders, error) { return c.readOrders(ctx, source) }
 }
 

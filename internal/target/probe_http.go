@@ -11,8 +11,6 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-const maxProbeOutput = 1 << 30
-
 // compileGet reads a path on the target's first address, or a whole URL.
 func (c *compiler) compileGet(key string, spec probeSpec, maxBytes int64) textProbe {
 	address, _ := c.expand(key+".http", spec.HTTP)
@@ -31,7 +29,21 @@ func (c *compiler) compileGet(key string, spec probeSpec, maxBytes int64) textPr
 	if err != nil {
 		return nil
 	}
-	c.notePasswords(address)
+	return c.compileFetch(key, request, spec.Headers, transport, maxBytes)
+}
+
+// statusError is a reply other than 2xx.
+type statusError struct {
+	status  int
+	excerpt string
+}
+
+func (e statusError) Error() string { return fmt.Sprintf("status %d: %s", e.status, e.excerpt) }
+
+func (c *compiler) compileFetch(
+	key string, request *http.Request, headers map[string]string, transport *http.Transport, maxBytes int64,
+) textProbe {
+	c.notePasswords(request.URL.String())
 	secrets := requestCompiler{compiler: c}
 	secrets.noteSecretPairs(request.URL.RawQuery, "&")
 	if user := request.URL.User; user != nil { // a transport, unlike a client, ignores it
@@ -40,7 +52,7 @@ func (c *compiler) compileGet(key string, spec probeSpec, maxBytes int64) textPr
 		c.Secrets.Add(request.Header.Get("Authorization"))
 	}
 	request.Header.Set("Accept-Encoding", "identity")
-	for name, value := range spec.Headers {
+	for name, value := range headers {
 		secrets.noteSecret(name, value)
 		expanded, _ := c.expand(key+".headers."+name, value)
 		request.Header.Set(name, expanded)
@@ -59,7 +71,7 @@ func (c *compiler) compileGet(key string, spec probeSpec, maxBytes int64) textPr
 			body, err = decodeBody(body, codings, contentType, int(maxBytes))
 		}
 		if err == nil && response.StatusCode/100 != 2 {
-			err = fmt.Errorf("status %d: %s", response.StatusCode, c.Secrets.Excerpt(body, nil))
+			err = statusError{response.StatusCode, c.Secrets.Excerpt(body, nil)}
 		}
 		return string(body), err
 	}

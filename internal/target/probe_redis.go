@@ -2,8 +2,10 @@ package target
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"math/big"
 	"slices"
 	"strings"
@@ -25,18 +27,10 @@ type RedisProbe struct {
 	Reads   []string // the Redis keys; nil if a script hides some
 }
 
-// readCommands each give one number and write nothing. A sum also takes those that give several.
-var (
-	readCommands = []string{
-		"GET", "HGET", "HLEN", "LLEN", "LINDEX", "SCARD", "ZCARD", "ZSCORE", "ZCOUNT", "XLEN", "BITCOUNT", "EXISTS", "EVAL_RO", "FCALL_RO",
-	}
-	sumCommands = slices.Concat(readCommands, []string{"MGET", "HMGET", "HVALS"})
-)
-
 // redisRead is one command of a probe.
 type redisRead struct {
+	redisCommand
 	written string // as in the file, with no variable's value
-	name    string
 	args    []any
 }
 
@@ -47,14 +41,27 @@ func (c *compiler) compileRedisProbe(key string, spec probeSpec) textProbe {
 		c.source.Problemf(key, "give both redis and command, as in {redis: \"redis://127.0.0.1:6379\", command: [GET, stock]}, or sum in place of command")
 		return nil
 	case spec.Command != nil:
-		reads = append(reads, c.compileRedisRead(key+".command", spec.Command, readCommands))
-	case spec.JSON != "":
-		c.source.Problemf(key+".json", "a sum is a number, with no field to pick; remove json")
+		reads = append(reads, c.compileRedisRead(key+".command", spec.Command, spec))
 	}
 	for i, words := range spec.Sum {
-		reads = append(reads, c.compileRedisRead(input.Item(key+".sum", i), words, sumCommands))
+		reads = append(reads, c.compileRedisRead(input.Item(key+".sum", i), words, spec))
 	}
-	raw, ok := c.expand(key+".redis", spec.Redis)
+	client := c.openRedis(key, spec.Redis, keysOf(reads))
+	if spec.Command == nil {
+		return func(ctx context.Context) (string, error) { return c.sumReplies(ctx, client, reads) }
+	}
+	return func(ctx context.Context) (string, error) {
+		value, err := reads[0].do(ctx, client)
+		if err != nil {
+			return "", err
+		}
+		return reads[0].text(value, spec.JSON != "")
+	}
+}
+
+// openRedis connects to nothing yet. It returns nil if the address is wrong.
+func (c *compiler) openRedis(key, written string, reads []string) redis.UniversalClient {
+	raw, ok := c.expand(key+".redis", written)
 	if !ok {
 		return nil
 	}
@@ -64,19 +71,14 @@ func (c *compiler) compileRedisProbe(key string, spec probeSpec) textProbe {
 		c.source.Problemf(key+".redis", "%s", c.Secrets.Mask(err.Error()))
 		return nil
 	}
+	address.Trust(c.storeCAs)
 	client := address.Client(redisTimeout, nil)
 	c.Probes.closers = append(c.Probes.closers, client)
-	c.Probes.Redis = append(c.Probes.Redis, RedisProbe{Key: key, Client: client, Address: address, Reads: keysOf(reads)})
-	if spec.Command == nil {
-		return func(ctx context.Context) (string, error) { return c.sumReplies(ctx, client, reads) }
-	}
-	return func(ctx context.Context) (string, error) {
-		value, err := reads[0].do(ctx, client)
-		return plainText(value), err
-	}
+	c.Probes.Redis = append(c.Probes.Redis, RedisProbe{Key: key, Client: client, Address: address, Reads: reads})
+	return client
 }
 
-func (c *compiler) compileRedisRead(key string, words, allowed []string) redisRead {
+func (c *compiler) compileRedisRead(key string, words []string, spec probeSpec) redisRead {
 	if len(words) == 1 {
 		words = strings.Fields(words[0])
 	}
@@ -84,14 +86,19 @@ func (c *compiler) compileRedisRead(key string, words, allowed []string) redisRe
 		c.source.Problemf(key, "give a command and its key, as in [GET, stock]")
 		return redisRead{}
 	}
-	read := redisRead{written: strings.Join(words, " "), name: strings.ToUpper(words[0])}
-	if !slices.Contains(allowed, read.name) {
-		if slices.Contains(sumCommands, read.name) {
-			c.source.Problemf(key, "%s gives several numbers; to add them up, write sum: [[%s, ...]] in place of command", read.name, read.name)
-		} else {
-			c.source.Problemf(key, "a probe may only read: %s", input.Unknown("command", words[0], allowed))
-		}
+	name := strings.ToUpper(words[0])
+	command, known := redisCommands[name]
+	switch {
+	case !known:
+		c.source.Problemf(key, "a probe may only read, and %s is not among the commands that are known to; use one of %s, "+
+			"or call it in a script with EVAL_RO", name, strings.Join(slices.Sorted(maps.Keys(redisCommands)), ", "))
+	case command.gives == numberList && spec.Sum == nil && spec.JSON == "":
+		c.source.Problemf(key, "%s gives several numbers; to add them up, write sum: [[%s, ...]] in place of command, "+
+			"or pick one with json", name, name)
+	case command.gives.hasFields() && spec.JSON == "":
+		c.source.Problemf(key, "%s gives several fields; write it as command, and pick a number with json", name)
 	}
+	read := redisRead{redisCommand: command, written: strings.Join(words, " ")}
 	for _, word := range words {
 		arg, _ := c.expand(key, word)
 		read.args = append(read.args, arg)
@@ -101,14 +108,10 @@ func (c *compiler) compileRedisRead(key string, words, allowed []string) redisRe
 
 func keysOf(reads []redisRead) (keys []string) {
 	for _, read := range reads {
-		if read.args == nil || strings.HasSuffix(read.name, "_RO") {
+		if read.keys == nil {
 			return nil
 		}
-		named := read.args[1:2]
-		if read.name == "MGET" || read.name == "EXISTS" {
-			named = read.args[1:]
-		}
-		for _, key := range named {
+		for _, key := range read.keys(read.args) {
 			keys = append(keys, fmt.Sprint(key))
 		}
 	}
@@ -123,6 +126,19 @@ func (r redisRead) do(ctx context.Context, client redis.UniversalClient) (any, e
 	return value, err
 }
 
+// text writes a reply as a number or, for a path to pick from, as JSON.
+func (r redisRead) text(reply any, asJSON bool) (string, error) {
+	if !asJSON {
+		reply = r.gives.counted(reply)
+	}
+	switch reply.(type) {
+	case []any, map[any]any:
+		text, err := json.Marshal(forJSON(reply, r.gives == namedFields))
+		return string(text), err
+	}
+	return plainText(reply), nil
+}
+
 func (r redisRead) foundNothing() error {
 	return probeError{r.written + " found nothing; is the stock loaded under that key?", true}
 }
@@ -135,6 +151,7 @@ func (t *Target) sumReplies(ctx context.Context, client redis.UniversalClient, r
 		if err != nil {
 			return "", err
 		}
+		reply = read.gives.counted(reply)
 		values, several := reply.([]any)
 		if !several {
 			values = []any{reply}

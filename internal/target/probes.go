@@ -10,8 +10,16 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"seckillctl/internal/history"
+)
+
+const (
+	sampleEvery = 200 * time.Millisecond
+
+	maxProbeOutput  = 1 << 30
+	maxNumberOutput = 1 << 20 // where the whole output must be one number
 )
 
 // Probes read the target's stores, and never write to them. A field is nil if the target file has no such probe.
@@ -46,6 +54,7 @@ func (p *Probes) Keys() (keys []string) {
 // Gauge reads one number from a store. Its errors hold no secret.
 type Gauge struct {
 	Store string
+	Every time.Duration // the least time between two samples during the load
 	Read  func(context.Context) (int64, error)
 }
 
@@ -69,11 +78,10 @@ type textProbe func(context.Context) (string, error)
 func (c *compiler) compileProbes(spec auditSpec) *Probes {
 	c.Probes = &Probes{secrets: c.Secrets}
 	for _, store := range slices.Sorted(maps.Keys(spec.Stock)) {
-		stock := spec.Stock[store]
-		c.Probes.Stock = append(c.Probes.Stock, *c.gauge(store, c.compileProbe("audit.stock."+store, stock.probeSpec), stock.Floor))
+		c.Probes.Stock = append(c.Probes.Stock, *c.compileGauge("audit.stock."+store, store, spec.Stock[store]))
 	}
 	if spec.Backlog != nil {
-		c.Probes.Backlog = c.gauge("backlog", c.compileProbe("audit.backlog", *spec.Backlog), false)
+		c.Probes.Backlog = c.compileGauge("audit.backlog", "backlog", stockSpec{probeSpec: *spec.Backlog})
 	}
 	if spec.Orders != nil {
 		c.compileOrders("audit.orders", *spec.Orders)
@@ -81,28 +89,54 @@ func (c *compiler) compileProbes(spec auditSpec) *Probes {
 	return c.Probes
 }
 
-func (c *compiler) compileProbe(key string, spec probeSpec) textProbe {
-	path := c.compileJSONPath(key+".json", spec.JSON)
-	isSQL, isRedis, isHTTP := spec.DB+spec.SQL != "", spec.readsRedis(), spec.HTTP != ""
-	switch {
-	case countTrue(isSQL, isRedis, isHTTP, spec.Run != "") != 1:
-		c.source.Problemf(key, "a probe is exactly one of {db, sql}, {redis, command}, {redis, sum}, {http, json} and {run}")
-		return nil
-	case isSQL:
-		return pickField(c.compileQuery(key, spec).value, path)
-	case isRedis:
-		return pickField(c.compileRedisProbe(key, spec), path)
-	case isHTTP:
-		return pickField(c.compileGet(key, spec, maxProbeOutput), path)
+func (c *compiler) compileGauge(key, store string, spec stockSpec) *Gauge {
+	maxBytes := int64(maxNumberOutput)
+	if spec.JSON != "" {
+		maxBytes = maxProbeOutput
 	}
-	return pickField(c.compileCommand(key, spec.Run).output, path)
+	return c.gauge(store, c.compileProbe(key, spec.probeSpec, maxBytes), c.compileEvery(key, spec.probeSpec), spec.Floor)
 }
 
-func (c *compiler) gauge(store string, probe textProbe, floor bool) *Gauge {
-	return &Gauge{Store: store, Read: func(ctx context.Context) (int64, error) {
+func (c *compiler) compileEvery(key string, spec probeSpec) time.Duration {
+	if !c.source.Has(key + ".every") {
+		return sampleEvery
+	}
+	if spec.Every.Std() < sampleEvery {
+		c.source.Problemf(key+".every", "a probe is read at most every %s; give a longer time, as in 5s", sampleEvery)
+	}
+	return spec.Every.Std()
+}
+
+func (c *compiler) compileProbe(key string, spec probeSpec, maxBytes int64) textProbe {
+	path := c.compileJSONPath(key+".json", spec.JSON)
+	switch {
+	case countTrue(spec.readsSQL(), spec.readsRedis(), spec.readsRabbitMQ(), spec.HTTP != "", spec.Run != "") != 1:
+		c.source.Problemf(key, "a probe is exactly one of {db, sql}, {redis, command}, {redis, sum}, "+
+			"{redis, stream, group}, {rabbitmq, queue}, {http, json} and {run}")
+		return nil
+	case spec.JSON != "" && (spec.Sum != nil || spec.readsStream() || spec.readsRabbitMQ()):
+		c.source.Problemf(key+".json", "this probe gives a number, with no field to pick; remove json")
+		return nil
+	case spec.readsSQL():
+		return pickField(c.compileQuery(key, spec).value, path)
+	case spec.readsStream():
+		return c.compileStreamProbe(key, spec)
+	case spec.readsRedis():
+		return pickField(c.compileRedisProbe(key, spec), path)
+	case spec.readsRabbitMQ():
+		return c.compileRabbitMQProbe(key, spec)
+	case spec.HTTP != "":
+		return pickField(c.compileGet(key, spec, maxBytes), path)
+	}
+	command := c.compileCommand(key, spec.Run)
+	return pickField(func(ctx context.Context) (string, error) { return command.output(ctx, maxBytes) }, path)
+}
+
+func (c *compiler) gauge(store string, probe textProbe, every time.Duration, floor bool) *Gauge {
+	return &Gauge{Store: store, Every: every, Read: func(ctx context.Context) (int64, error) {
 		text, err := probe(ctx)
 		if err != nil {
-			return 0, probeError{c.Secrets.Mask(err.Error()), FoundNothing(err)}
+			return 0, probeError{c.Secrets.printable(err.Error()), FoundNothing(err)}
 		}
 		number, err := parseWhole(text)
 		if err != nil {
@@ -151,7 +185,7 @@ func (p *Probes) ListOrders(ctx context.Context) *history.Orders {
 	}
 	orders, err := p.listOrders(ctx)
 	if err != nil {
-		return &history.Orders{Error: p.secrets.Mask(err.Error())}
+		return &history.Orders{Error: p.secrets.printable(err.Error())}
 	}
 	slices.SortFunc(orders.Rows, func(a, b history.Order) int {
 		if a.ID != b.ID {

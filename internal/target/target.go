@@ -3,6 +3,7 @@ package target
 
 import (
 	"crypto/tls"
+	"crypto/x509"
 	"path/filepath"
 	"time"
 
@@ -47,6 +48,7 @@ type compiler struct {
 	*Target
 	pathPrefix string
 	tls        *tls.Config
+	storeCAs   *x509.CertPool // the authorities for the probes' stores; nil means the system's
 }
 
 // Load reads and checks a target file. It opens no connection. Load may go to loopback and to allowedHosts.
