@@ -98,7 +98,7 @@ func rejudge(run evidence, now history.Audit, later []runfolder.Folder) (*Report
 
 func readStored(dir string) (*Report, error) {
 	path := runfolder.Folder{Dir: dir}.Path(runfolder.Report)
-	stored, err := os.ReadFile(path)
+	stored, err := input.ReadFile(path, maxStoredBytes)
 	if err != nil {
 		return nil, err
 	}

@@ -7,7 +7,6 @@ import (
 	"io"
 	"maps"
 	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -48,10 +47,13 @@ func saveSummary(summary Summary, folder runfolder.Folder, files ...string) erro
 	return nil
 }
 
+// maxStoredBytes is far more than any report or summary takes.
+const maxStoredBytes = 1 << 30
+
 // openSummary reads a file into summary. check then gives its format version, and says what else it lacks.
 func openSummary(dir, file string, summary Summary, check func() (version int, err error)) error {
 	path := runfolder.Folder{Dir: dir}.Path(file)
-	stored, err := os.ReadFile(path)
+	stored, err := input.ReadFile(path, maxStoredBytes)
 	if err != nil {
 		return err
 	}
