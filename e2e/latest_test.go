@@ -33,7 +33,8 @@ func TestARunThatDiedBeforeItsReportIsStillTheLatest(t *testing.T) {
 	k := newShopkeeper(t, shop.Options{}).example("sync-json")
 	k.rehearse(exitPass, "--stock", "20")
 	older, wins, elsewhere := k.latestFolder(), k.shop.Count("wins"), filepath.Join(t.TempDir(), "x")
-	run := k.start("run", "sale.yaml", "--target", k.file, "--stock", "25", "--qps", "10", "--duration", "5m", "--out", elsewhere)
+	run := k.start("run", "sale.yaml", "--target", k.file, "--stock", "25",
+		"--qps", "10", "--duration", "5m", "--out", elsewhere)
 	run.awaitProgress("won 25").awaitProgress("load          4.")
 	k.must(run.command.Process.Kill())
 	run.wait(-1)

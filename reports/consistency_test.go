@@ -57,7 +57,9 @@ func TestAPassIsRefusedWhateverContradictsIt(t *testing.T) {
 		"one shard":                     func(r *Report) { r.Shard = &shardInfo{Count: 2} },
 		"never audited":                 func(r *Report) { r.Run.Audited = false },
 		"not alive":                     func(r *Report) { r.Run.TargetDown = "refused" },
-		"worse than in its baseline":    func(r *Report) { r.Baseline = &comparison{Differences: []difference{{Regressed: true}}} },
+		"worse than in its baseline": func(r *Report) {
+			r.Baseline = &comparison{Differences: []difference{{Regressed: true}}}
+		},
 	} {
 		report := soundRun().report(t)
 		change(report)

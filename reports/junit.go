@@ -38,6 +38,7 @@ type junitCase struct {
 	Failure *junitProblem `xml:"failure"`
 	Error   *junitProblem `xml:"error"`
 	Skipped *junitProblem `xml:"skipped"`
+	Output  string        `xml:"system-out,omitempty"`
 }
 
 type junitProblem struct {
@@ -63,6 +64,9 @@ func writeJUnit(r *Report, w io.Writer) error {
 	}
 	for _, inv := range r.Invariants {
 		add("invariants", inv.ID, inv.Status, inv.Note, each(inv.Examples, example.withFaults))
+		if inv.ToExercise != "" {
+			suite.Cases[len(suite.Cases)-1].Output = printable("Not exercised: " + inv.ToExercise)
+		}
 	}
 	for _, t := range r.Thresholds {
 		add("thresholds", t.ID, t.Status, t.String(), slices.DeleteFunc([]string{t.Note}, func(note string) bool { return note == "" }))

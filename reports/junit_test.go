@@ -4,6 +4,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"maps"
+	"strings"
 	"testing"
 )
 
@@ -22,5 +23,25 @@ func TestTheRootOfJUnitHasOnlyTheAttributesOfItsSchema(t *testing.T) {
 	cases := len(report.Invariants) + len(report.Thresholds)
 	if want := map[string]string{"tests": fmt.Sprint(cases), "failures": "1", "errors": "0"}; !maps.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestJUnitSaysWhatWasNotExercisedAndKeepsItsStatus(t *testing.T) {
+	cases := map[string]junitCase{}
+	for _, c := range parseJUnit(t, soundRun().report(t)).Suite.Cases {
+		cases[c.Name] = c
+	}
+	once := cases["one-order-per-user"] // no buyer clicked twice
+	if !strings.HasPrefix(once.Output, "Not exercised: ") || !strings.Contains(once.Output, "clicks") ||
+		once.Skipped != nil || once.Failure != nil || once.Error != nil {
+		t.Errorf("want a passed case that names the setting, got %+v", once)
+	}
+	if said := cases["no-oversell"].Output; said != "" {
+		t.Errorf("demand exceeded the stock, and the case says %q", said)
+	}
+	older, err := Open(formatOne)
+	must(t, err)
+	if text := render(t, older, "junit"); strings.Contains(text, "system-out") {
+		t.Errorf("a report without the key was taken for not exercised:\n%s", text)
 	}
 }

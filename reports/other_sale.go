@@ -48,7 +48,7 @@ func (s secondLook) showsSaleOf(later evidence) bool {
 	// One target file can stand for several services, and several files for one, so the orders decide if they can.
 	if later.audit.Orders.Readable() && s.now.Orders.Readable() && s.run.audit.Orders.Readable() {
 		if itsOwn := notIn(s.run.audit.Orders.Rows, later.audit.Orders.Rows); len(itsOwn) > 0 {
-			return 2*len(notIn(s.now.Orders.Rows, itsOwn)) < len(itsOwn)
+			return !mostlyNotIn(s.now.Orders.Rows, itsOwn)
 		}
 	}
 	unchanged := s.run.audited && s.run.audit.Agrees(s.now)
@@ -59,24 +59,22 @@ func (s secondLook) ordersReplaced() bool {
 	if !s.now.Orders.Readable() {
 		return false
 	}
-	before, now := s.run.audit.Orders, s.now.Orders.Rows
+	before, now, told := s.run.audit.Orders, s.now.Orders.Rows, s.toldOrders()
 	if !before.Readable() || len(before.Rows) == 0 {
-		return 2*s.report.Orders.Missing > s.report.Orders.Won && s.mostlyUnexplained()
+		return s.mostlyUnexplained() && (2*s.report.Orders.Missing > s.report.Orders.Won || mostlyNotIn(now, told))
 	}
-	return 2*len(notIn(now, before.Rows)) > len(before.Rows) && 2*len(notIn(before.Rows, now)) > len(now) &&
-		!s.toldTheIDsOfMost()
+	// A repair may replace wrong rows too, but with those that the buyers were told of.
+	return mostlyNotIn(now, before.Rows) && mostlyNotIn(slices.Concat(before.Rows, told), now)
 }
 
-// toldTheIDsOfMost reports whether most of the orders have an id and a buyer that the run's replies named, as they
-// do once a repair has put wrong rows right.
-func (s secondLook) toldTheIDsOfMost() bool {
-	var told []history.Order
+// toldOrders are the wins whose replies gave an id.
+func (s secondLook) toldOrders() (told []history.Order) {
 	_ = s.run.Requests(func(r *history.Request) { // the report has just read them all
 		if r.Action == history.Buy && r.Final == history.Won && r.Order != "" {
 			told = append(told, history.Order{ID: r.Order, Buyer: s.run.Roster.Name(r.Buyer)})
 		}
 	})
-	return 2*len(notIn(told, s.now.Orders.Rows)) < len(s.now.Orders.Rows)
+	return told
 }
 
 // mostlyUnexplained reports whether most of the orders match no win of the run, and no buy that ended unknown.
@@ -111,16 +109,18 @@ func (s secondLook) largerSale() bool {
 
 // reset tells setup and teardown, which restore the stock, from a ledger that lost its orders while the stock stayed.
 func (s secondLook) reset() bool {
-	before := s.run.audit
-	lostAll := before.Orders.Readable() && len(before.Orders.Rows) > 0 && s.now.Orders.Readable() && len(s.now.Orders.Rows) == 0
-	if s.report.Verdict != Fail || !lostAll && (s.now.Orders != nil || s.now.Stock == nil) {
-		return false // every order may have expired, too
+	before, now := s.run.audit, s.now
+	emptied := before.Orders.Readable() && len(before.Orders.Rows) > 0 &&
+		now.Orders.Readable() && len(now.Orders.Rows) == 0
+	stockAlone := now.Orders == nil && now.Stock != nil
+	if s.report.Verdict != Fail || !emptied && !stockAlone { // without a failure, every order may have expired
+		return false
 	}
-	for _, left := range s.now.Stock {
-		rose := func(was history.Reading) bool {
+	for _, left := range now.Stock {
+		rose := left.Error == "" && slices.ContainsFunc(before.Stock, func(was history.Reading) bool {
 			return was.Store == left.Store && was.Error == "" && left.Value > was.Value
-		}
-		if left.Error != "" || !slices.ContainsFunc(before.Stock, rose) || !lostAll && left.Value < int64(s.run.Run.Sale.Stock) {
+		})
+		if !rose || stockAlone && left.Value < int64(s.run.Run.Sale.Stock) {
 			return false
 		}
 	}
@@ -140,4 +140,8 @@ func notIn(known, orders []history.Order) (others []history.Order) {
 		}
 	}
 	return others
+}
+
+func mostlyNotIn(known, orders []history.Order) bool {
+	return 2*len(notIn(known, orders)) > len(orders)
 }

@@ -24,6 +24,8 @@ func TestAnAuditTellsAnotherSaleFromDamageToItsOwn(t *testing.T) {
 		return func(run *testRun) { run.audit.Orders.Rows = orders }
 	}
 	crashed := func(run *testRun) { run.audited, run.audit.Orders = false, &history.Orders{Error: "no audit"} }
+	bundled := func(run *testRun) { run.Run.Parts = map[string]string{"redis": "7"} }
+	replayed := slices.Concat(own, ordersOf("a", 0, runStock), ordersOf("b", 0, runStock))
 	for name, c := range map[string]struct {
 		before    func(*testRun)
 		orders    []history.Order
@@ -41,7 +43,7 @@ func TestAnAuditTellsAnotherSaleFromDamageToItsOwn(t *testing.T) {
 		"all orders lost, stock stays": {nil, nil, 0, Fail, false},
 		"a few more orders":            {nil, ordersOf("order-", 0, runStock+5), 0, Fail, false},
 		"many more, stock below zero":  {nil, ordersOf("order-", 0, 90), runStock - 90, Fail, false},
-		"every order replayed twice":   {nil, slices.Concat(own, ordersOf("a", 0, runStock), ordersOf("b", 0, runStock)), 0, Fail, false},
+		"every order replayed twice":   {nil, replayed, 0, Fail, false},
 		"the stock miscorrected":       {nil, own, 2000, Fail, false},
 
 		"a larger sale with the same ids": {nil, ordersOf("order-", 0, 150), 0, Inconclusive, true},
@@ -51,7 +53,7 @@ func TestAnAuditTellsAnotherSaleFromDamageToItsOwn(t *testing.T) {
 		"a reset":                         {nil, nil, runStock, Inconclusive, true},
 		"another sale after a crash":      {crashed, ordersOf("new-", 0, 90), 0, Inconclusive, true},
 		"another sale after a lost order": {audited(own[1:]), ordersOf("new-", 0, runStock), 0, Fail, true},
-		"the bundled stack":               {func(run *testRun) { run.Run.Parts = map[string]string{"redis": "7"} }, own, 0, Inconclusive, true},
+		"the bundled stack":               {bundled, own, 0, Inconclusive, true},
 	} {
 		run := soundRun()
 		if run.Requests = history.InMemory(run.requests); c.before != nil {
@@ -63,7 +65,8 @@ func TestAnAuditTellsAnotherSaleFromDamageToItsOwn(t *testing.T) {
 		}
 		report, err := rejudge(run.evidence, now, nil)
 		must(t, err)
-		if reasons := strings.Join(report.Reasons, "\n"); report.Verdict != c.want || strings.Contains(reasons, "another sale") != c.otherSale {
+		reasons := strings.Join(report.Reasons, "\n")
+		if report.Verdict != c.want || strings.Contains(reasons, "another sale") != c.otherSale {
 			t.Errorf("%s: got %s, want %s:\n%s", name, report.Verdict, c.want, reasons)
 		}
 	}

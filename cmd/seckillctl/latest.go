@@ -16,7 +16,7 @@ func createFolder(cmd *cobra.Command, out, name string, inside ...string) (runfo
 		return folder, cannotRun(err)
 	}
 	if err := folder.ReplaceLatest(); err != nil {
-		fmt.Fprintf(cmd.ErrOrStderr(), "%s still stands for an older run (%v), so give report and audit the folder %s.\n",
+		fmt.Fprintf(cmd.ErrOrStderr(), "%s still stands for an older run (%v), so name %s in report and audit.\n",
 			runfolder.Latest, err, folder.Dir)
 	}
 	return folder, nil

@@ -15,7 +15,7 @@ var Latest = filepath.Join(DefaultParent, "latest")
 // ReplaceLatest points Latest at a folder that --out named, so that no older run passes for the latest.
 // Where there is no link there is no such run, and the working folder is left alone.
 func (f Folder) ReplaceLatest() error {
-	if _, err := os.Lstat(Latest); err != nil || sameFile(Latest, f.Dir) {
+	if link, _ := os.Lstat(Latest); link == nil || sameFile(Latest, f.Dir) {
 		return nil
 	}
 	parent, parentErr := resolve(DefaultParent)
