@@ -57,7 +57,8 @@ func TestAuditWarnsOfAQueryThatCanHideOrders(t *testing.T) {
 
 func TestAuditWaitsForAnOrderThatTheBacklogNoLongerCounts(t *testing.T) {
 	const fromTheFourthRead = `echo >> reads; if [ $(wc -l < reads) -ge 4 ]; then echo order_id,user_id; echo 7,1; fi`
-	printed := auditOneWin(t, time.Minute, `{orders: {run: "`+fromTheFourthRead+`"}, backlog: {run: echo 0}}`)
+	printed := auditOneWin(t, scenarios.Default().Settle.Quiet.Std(),
+		`{orders: {run: "`+fromTheFourthRead+`"}, backlog: {run: echo 0}}`)
 	if !strings.Contains(printed, "1 won, 1 stored, 0 missing") {
 		t.Errorf("the order was given up on:\n%s", printed)
 	}
