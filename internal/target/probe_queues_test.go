@@ -2,6 +2,7 @@ package target_test
 
 import (
 	"fmt"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -107,6 +108,15 @@ func TestRedisCommandsWithSeveralValues(t *testing.T) {
 	}
 }
 
+func grant(t *testing.T, management, ca, path, body string) {
+	t.Helper()
+	curl := exec.CommandContext(t.Context(), testenv.Program(t, "curl", "curl"), "-fsS", "--noproxy", "*", "--cacert", ca,
+		"-X", "PUT", "-H", "Content-Type: application/json", "-d", body, management+"/api/"+path)
+	if output, err := curl.CombinedOutput(); err != nil {
+		t.Fatalf("%s: %v\n%s", path, err, output)
+	}
+}
+
 func TestTheBacklogOfARabbitMQQueueIsReadyPlusUnacknowledged(t *testing.T) {
 	t.Parallel()
 	broker, management, ca := testenv.RabbitMQ(t)
@@ -134,6 +144,11 @@ func TestTheBacklogOfARabbitMQQueueIsReadyPlusUnacknowledged(t *testing.T) {
 	}
 	probeWant(t, "a classic queue, at once", read(management, "queue: classic"), "4")
 	testenv.Eventually(t, "the quorum queue's count", func() bool { return read(management+"/", "queue: quorum") == "4" })
+
+	grant(t, management, ca, "users/monitor", `{"password": "only-looks", "tags": "management"}`)
+	grant(t, management, ca, "permissions/%2F/monitor", `{"configure": "", "write": "", "read": ""}`)
+	_, host, _ := strings.Cut(management, "@")
+	probeWant(t, "a user with the least rights", read("https://monitor:only-looks@"+host, "queue: classic"), "4")
 
 	password := probePassword(t, management)
 	for _, c := range []struct{ address, keys, want string }{
