@@ -51,7 +51,9 @@ func TestOwnSecretsOfATokenFileAreMasked(t *testing.T) {
 	}
 	k := newShopkeeper(t, shop.Options{Tokens: tokens, EchoesEvery: 4})
 	k.write("issued", rows.String())
-	byFile := yamlKeys{"login": "", "users": "{file: tokens.csv, columns: [token, user]}", "setup": "tee tokens.csv < issued"}
+	byFile := yamlKeys{
+		"login": "", "users": "{file: tokens.csv, columns: [token, user]}", "setup": "tee tokens.csv < issued",
+	}
 	k.wantNoSecret(k.target(byFile).rehearse(exitPass), "for [Bearer ***] with ***")
 
 	run := k.target(byFile.with(yamlKeys{"setup": "tee tokens.csv < issued; exit 1"})).rehearse(exitCannotRun)

@@ -65,7 +65,8 @@ func (e *exam) checkTarget(ctx context.Context) {
 	if e.SetUp {
 		defer e.tearDown(context.WithoutCancel(ctx))
 	}
-	for _, check := range []func(context.Context){e.checkService, e.checkBooks, e.checkKeys, e.checkPrimary, e.checkRedis} {
+	checks := []func(context.Context){e.checkService, e.checkBooks, e.checkKeys, e.checkPrimary, e.checkRedis}
+	for _, check := range checks {
 		if ctx.Err() != nil {
 			return
 		}

@@ -22,9 +22,10 @@ func (e *exam) checkPrimary(ctx context.Context) {
 	defer cancel()
 	query := *orders
 	query.SQL = isReplica[query.Dialect]
-	_ = query.Rows(ctx, func([]string) error { return nil }, func(values []string) error { // checkOrders reports failures
+	// If the database does not answer, checkOrders has said so.
+	_ = query.Rows(ctx, func([]string) error { return nil }, func(values []string) error {
 		if slices.Contains([]string{"1", "ON", "true"}, values[0]) {
-			e.add("orders database", warn("a read-only server answers, so an order that has not reached it yet looks lost",
+			e.add("orders database", warn("a read-only server answers, so an order that is late there looks lost",
 				"point the probes at the primary itself, and not at a replica or a router"))
 		}
 		return nil

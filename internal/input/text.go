@@ -22,7 +22,8 @@ func ReadText(path string, limit int64) ([]byte, error) {
 		return nil, unreadable(path, err)
 	}
 	defer file.Close()
-	lines := bufio.NewScanner(transform.NewReader(file, transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator)))
+	toUTF8 := transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator)
+	lines := bufio.NewScanner(transform.NewReader(file, toUTF8))
 	lines.Buffer(nil, maxLine)
 	lines.Split(splitLines)
 	text := make([]byte, 0, min(file.size, maxStream))

@@ -132,8 +132,8 @@ func (a Address) Trust(authorities *x509.CertPool) {
 	}
 }
 
-// Client opens a client that follows the topology, gives up after timeout and never resends a command that may have run.
-// A nil dial means the default.
+// Client opens a client that follows the topology, gives up after timeout and never resends a command that may
+// have run. A nil dial means the default.
 func (a Address) Client(timeout time.Duration, dial Dialer) redis.UniversalClient {
 	switch {
 	case a.Sentinel != nil:

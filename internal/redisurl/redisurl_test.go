@@ -69,7 +69,8 @@ func TestWhoGetsThePasswordOfASentinelURL(t *testing.T) {
 			t.Fatal(err)
 		}
 		o := address.Sentinel
-		got := fmt.Sprintf("sentinels %s:%s, master %s:%s", o.SentinelUsername, o.SentinelPassword, o.Username, o.Password)
+		got := fmt.Sprintf("sentinels %s:%s, master %s:%s",
+			o.SentinelUsername, o.SentinelPassword, o.Username, o.Password)
 		if got != want {
 			t.Errorf("%s: got %q, want %q", rest, got, want)
 		}

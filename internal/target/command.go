@@ -89,7 +89,8 @@ func (c *Command) execute(ctx context.Context, stdout, stderr *os.File) error {
 	limited, cancel := context.WithTimeoutCause(ctx, t.commandTimeout, fmt.Errorf("it ran for longer than command_timeout, %s", t.commandTimeout))
 	defer cancel()
 	shell := exec.CommandContext(limited, "sh", "-c", c.script)
-	shell.Dir, shell.Env, shell.Stdout, shell.Stderr = filepath.Dir(t.Path), append(os.Environ(), t.CommandEnv...), stdout, stderr
+	shell.Dir, shell.Env = filepath.Dir(t.Path), append(os.Environ(), t.CommandEnv...)
+	shell.Stdout, shell.Stderr = stdout, stderr
 	shell.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	shell.Cancel = func() error { return syscall.Kill(-shell.Process.Pid, syscall.SIGKILL) }
 	err := shell.Run()

@@ -86,8 +86,10 @@ func TestTheFileForACommandsLogIsCutBack(t *testing.T) {
 }
 
 func TestEachProbeHasItsOwnInterval(t *testing.T) {
-	probes := loadWith(t, "audit: {orders: {run: a, every: 1m}, stock: {s: {run: b}}, backlog: {run: c, every: 5s}}").Probes
-	if probes.Orders.Every != time.Minute || probes.Stock[0].Every != sampleEvery || probes.Backlog.Every != 5*time.Second {
+	const audit = "audit: {orders: {run: a, every: 1m}, stock: {s: {run: b}}, backlog: {run: c, every: 5s}}"
+	probes := loadWith(t, audit).Probes
+	if probes.Orders.Every != time.Minute || probes.Stock[0].Every != sampleEvery ||
+		probes.Backlog.Every != 5*time.Second {
 		t.Errorf("got %s, %s and %s", probes.Orders.Every, probes.Stock[0].Every, probes.Backlog.Every)
 	}
 	_, err := loadSample(t, sampleHead+"audit: {backlog: {run: c, every: 0s}}\n"+sampleBuy("{path: /}"), "")

@@ -63,7 +63,7 @@ func (c *compiler) compileTLS(spec tlsSpec) *tls.Config {
 	} else if !config.RootCAs.AppendCertsFromPEM(bundle) {
 		c.source.Problemf("tls.ca", "%s holds no certificate in PEM form; it must have a line -----BEGIN CERTIFICATE-----", path)
 	}
-	// A store keeps the system's authorities too, since a hosted one may stand beside a service with a private certificate.
+	// A store keeps the system's authorities too: a hosted one may stand beside a privately certified service.
 	system, _ := x509.SystemCertPool() // a machine may have none
 	c.storeCAs = cmp.Or(system, x509.NewCertPool())
 	c.storeCAs.AppendCertsFromPEM(bundle)

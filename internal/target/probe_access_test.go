@@ -48,7 +48,7 @@ func TestTheFilesAuthorityVouchesForEveryStore(t *testing.T) {
 		probeWant(t, c.probe, probeBacklog(t, c.probe, "tls: {ca: "+c.ca+"}"), "0")
 		probeWant(t, c.probe, probeBacklog(t, c.probe, "tls: {ca: "+c.other+"}"), "fails: ... certificate")
 	}
-	probeWant(t, "an address with its own", probeBacklog(t, query(mariaURL+"?ca="+mariaCA), "tls: {ca: "+redisCA+"}"), "0")
+	probeWant(t, "its own ca", probeBacklog(t, query(mariaURL+"?ca="+mariaCA), "tls: {ca: "+redisCA+"}"), "0")
 }
 
 // likeTiDB refuses a read-only transaction, with the error that TiDB gives.

@@ -16,7 +16,7 @@ import (
 // probeBacklog is probeStock for a backlog. More keys of the file may follow the probe, each on a line of its own.
 func probeBacklog(t *testing.T, probe string, more ...string) string {
 	t.Helper()
-	loaded, err := probeLoad(t, probeNoService, strings.Join(append([]string{"{backlog: {" + probe + "}}"}, more...), "\n"))
+	loaded, err := probeLoad(t, probeNoService, "{backlog: {"+probe+"}}\n"+strings.Join(more, "\n"))
 	if err != nil {
 		return "refused: " + err.Error()
 	}
@@ -72,7 +72,8 @@ func TestTheBacklogOfAStreamIsUnreadPlusPending(t *testing.T) {
 	after("XTRIM orders MAXLEN 0", "0")
 	after("SET orders text", "fails: ... WRONGTYPE")
 
-	probeWant(t, "no group", probeBacklog(t, strings.TrimSuffix(probe, ", group: writers")), "refused: ... stream and group")
+	probeWant(t, "no group", probeBacklog(t, strings.TrimSuffix(probe, ", group: writers")),
+		"refused: ... stream and group")
 	probeWant(t, "a command too", probeBacklog(t, probe+", command: [XLEN, orders]"), "refused: ... no command")
 }
 
@@ -84,7 +85,8 @@ func TestRedisCommandsWithSeveralValues(t *testing.T) {
 	probeMust(t, client.Do(ctx, "XREADGROUP", "GROUP", "writers", "one", "COUNT", 4, "STREAMS", "orders", ">").Err())
 	probeMust(t, client.HSet(ctx, "sale", "left", 42, "sold", 58).Err())
 	probeMust(t, client.RPush(ctx, "units", 5, 6, 7).Err())
-	inRESP3 := fmt.Sprintf("redis+sentinel://:%s@%s?master_name=shop", client.Options().Password, testenv.Sentinel(t, client, ""))
+	inRESP3 := fmt.Sprintf("redis+sentinel://:%s@%s?master_name=shop",
+		client.Options().Password, testenv.Sentinel(t, client, ""))
 	for probe, want := range map[string]string{
 		`command: [XPENDING, orders, writers]`:                                 "4",
 		`command: XPENDING orders writers - + 3, json: "#"`:                    "3",
@@ -110,7 +112,8 @@ func TestRedisCommandsWithSeveralValues(t *testing.T) {
 
 func grant(t *testing.T, management, ca, path, body string) {
 	t.Helper()
-	curl := exec.CommandContext(t.Context(), testenv.Program(t, "curl", "curl"), "-fsS", "--noproxy", "*", "--cacert", ca,
+	curl := exec.CommandContext(t.Context(), testenv.Program(t, "curl", "curl"),
+		"-fsS", "--noproxy", "*", "--cacert", ca,
 		"-X", "PUT", "-H", "Content-Type: application/json", "-d", body, management+"/api/"+path)
 	if output, err := curl.CombinedOutput(); err != nil {
 		t.Fatalf("%s: %v\n%s", path, err, output)
@@ -143,7 +146,7 @@ func TestTheBacklogOfARabbitMQQueueIsReadyPlusUnacknowledged(t *testing.T) {
 		}
 	}
 	probeWant(t, "a classic queue, at once", read(management, "queue: classic"), "4")
-	testenv.Eventually(t, "the quorum queue's count", func() bool { return read(management+"/", "queue: quorum") == "4" })
+	testenv.Eventually(t, "the quorum queue", func() bool { return read(management+"/", "queue: quorum") == "4" })
 
 	grant(t, management, ca, "users/monitor", `{"password": "only-looks", "tags": "management"}`)
 	grant(t, management, ca, "permissions/%2F/monitor", `{"configure": "", "write": "", "read": ""}`)

@@ -38,8 +38,9 @@ func (c *compiler) compileRabbitMQProbe(key string, spec probeSpec) textProbe {
 	request, err := http.NewRequest(http.MethodGet, list, nil)
 	_, rest, _ := strings.Cut(address, "://")
 	if err != nil || defaultPorts[request.URL.Scheme] == "" || redisurl.SplitsPassword(rest) {
-		c.source.Problemf(key+".rabbitmq", "write the address of the management API, as in http://USER:PASSWORD@HOST:15672, "+
-			"with special characters in the password percent-encoded; AMQP cannot count unacknowledged messages")
+		c.source.Problemf(key+".rabbitmq", "write the address of the management API, "+
+			"as in http://USER:PASSWORD@HOST:15672, with special characters in the password percent-encoded; "+
+			"AMQP cannot count unacknowledged messages")
 		return nil
 	}
 	transport := &http.Transport{TLSClientConfig: &tls.Config{RootCAs: c.storeCAs}}

@@ -90,8 +90,9 @@ func (c *compiler) compileRedisRead(key string, words []string, spec probeSpec) 
 	command, known := redisCommands[name]
 	switch {
 	case !known:
-		c.source.Problemf(key, "a probe may only read, and %s is not among the commands that are known to; use one of %s, "+
-			"or call it in a script with EVAL_RO", name, strings.Join(slices.Sorted(maps.Keys(redisCommands)), ", "))
+		c.source.Problemf(key, "a probe may only read, and %s is not among the commands that are known to; "+
+			"use one of %s, or call it in a script with EVAL_RO",
+			name, strings.Join(slices.Sorted(maps.Keys(redisCommands)), ", "))
 	case command.gives == numberList && spec.Sum == nil && spec.JSON == "":
 		c.source.Problemf(key, "%s gives several numbers; to add them up, write sum: [[%s, ...]] in place of command, "+
 			"or pick one with json", name, name)

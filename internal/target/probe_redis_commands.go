@@ -27,8 +27,8 @@ var redisCommands = func() map[string]redisCommand {
 	}{
 		{redisCommand{oneNumber, first}, []string{
 			"GET", "GETRANGE", "STRLEN", "GETBIT", "BITCOUNT", "BITPOS", "HGET", "HLEN", "HSTRLEN", "HEXISTS",
-			"LLEN", "LINDEX", "LPOS", "SCARD", "SISMEMBER", "ZCARD", "ZSCORE", "ZCOUNT", "ZLEXCOUNT", "ZRANK", "ZREVRANK",
-			"XLEN", "TTL", "PTTL", "JSON.GET",
+			"LLEN", "LINDEX", "LPOS", "SCARD", "SISMEMBER", "ZCARD", "ZSCORE", "ZCOUNT", "ZLEXCOUNT", "ZRANK",
+			"ZREVRANK", "XLEN", "TTL", "PTTL", "JSON.GET",
 		}},
 		{redisCommand{oneNumber, all}, []string{"EXISTS", "PFCOUNT"}},
 		{redisCommand{oneNumber, nil}, []string{"EVAL_RO", "EVALSHA_RO", "FCALL_RO", "SINTERCARD", "ZINTERCARD"}},

@@ -166,7 +166,8 @@ func TestUsersIDNamesTheColumnOfTheBuyersIDs(t *testing.T) {
 			text := sampleHead + "users: {file: users.csv, " + c.users + "}\n" + sampleBuy(`{path: "`+c.path+`"}`)
 			target, vars := firstPurchase(t, text, c.file)
 			received, _ := asReceived(t, target.Buy, vars)
-			if roster := target.Users.Roster; roster.Anonymous || roster.Name(7) != "1008" || received.URL.Path != c.want {
+			roster := target.Users.Roster
+			if roster.Anonymous || roster.Name(7) != "1008" || received.URL.Path != c.want {
 				t.Errorf("got the path %s and the buyers %+v", received.URL.Path, roster)
 			}
 			if shown := target.Secrets.Mask("1008"); shown != "1008" {
@@ -179,7 +180,7 @@ func TestUsersIDNamesTheColumnOfTheBuyersIDs(t *testing.T) {
 func TestUsersIDThatNamesNoColumnIsRefused(t *testing.T) {
 	pairs := eightRows("100#,tok-#f\n")
 	for _, c := range []struct{ users, file, want string }{
-		{"{file: users.csv, id: uuid}", "uid,token\n" + pairs, `users.csv has no column "uuid"; its columns are uid, token`},
+		{"{file: users.csv, id: uuid}", "uid,token\n" + pairs, `no column "uuid"; its columns are uid, token`},
 		{"{file: users.csv, id: uuid}", "user,token\n" + pairs, "its columns are user, token"},
 		{"{file: users.csv, id: uid}", pairs, `no header with a column "uid"`},
 		{"{file: users.csv, id: uuid, columns: [uid, token]}", pairs, "choose from uid, token"},

@@ -43,7 +43,8 @@ func Sentinel(t testing.TB, master *redis.Client, password string) (address stri
 	t.Helper()
 	s, watched := newServer(t), master.Options()
 	config := s.write("sentinel.conf", fmt.Sprintf("bind %s\nport %s\nrequirepass %q\nsentinel monitor shop %s 1\n"+
-		"sentinel auth-pass shop %s\n", loopback, s.port, password, strings.Replace(watched.Addr, ":", " ", 1), watched.Password))
+		"sentinel auth-pass shop %s\n",
+		loopback, s.port, password, strings.Replace(watched.Addr, ":", " ", 1), watched.Password))
 	s.must(os.Chmod(config, 0o666)) // it rewrites the file, and may run as another user
 	s.start(syscall.SIGKILL, Program(t, "redis-server", "redis-server"), config, "--sentinel")
 	client := redis.NewClient(&redis.Options{Addr: s.address(), Password: password, MaxRetries: -1, DialerRetries: 1})
@@ -58,7 +59,8 @@ func Twemproxy(t testing.TB, behind *redis.Client) (url string) {
 	program := Program(t, "nutcracker", "nutcracker")
 	s, o := newServer(t), behind.Options()
 	config := s.write("nutcracker.yml", fmt.Sprintf(
-		"shop:\n  listen: %s\n  redis: true\n  redis_auth: %s\n  servers:\n   - %s:1\n", s.address(), o.Password, o.Addr))
+		"shop:\n  listen: %s\n  redis: true\n  redis_auth: %s\n  servers:\n   - %s:1\n",
+		s.address(), o.Password, o.Addr))
 	s.start(syscall.SIGKILL, program, "--conf-file", config, "--output", s.path("own.log"),
 		"--stats-addr", loopback, "--stats-port", s.reservePort())
 	s.await(func(ctx context.Context) error {
