@@ -27,7 +27,7 @@ import (
 var (
 	rounds  = flag.Int("rounds", 5, "alternating rounds")
 	length  = flag.Duration("length", 4*time.Second, "length of each run")
-	earlier = flag.String("earlier", "", "an earlier build of seckillctl, to race the server against")
+	earlier = flag.String("earlier", "", "an earlier build of seckillctl, to race the generator and the server against")
 )
 
 type contender struct {

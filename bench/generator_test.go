@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -43,12 +44,12 @@ buy:
 // sends and records.
 type field struct {
 	*testing.T
-	address, url, target string
+	program, address, url, target string
 }
 
 func newField(t *testing.T) field {
 	address, _ := startNginx(t)
-	f := field{t, address, "http://" + address + "/buy?user=1", filepath.Join(t.TempDir(), "target.yaml")}
+	f := field{t, "seckillctl", address, "http://" + address + "/buy?user=1", filepath.Join(t.TempDir(), "target.yaml")}
 	write(t, f.target, fmt.Sprintf(nginxTarget, address))
 	return f
 }
@@ -57,7 +58,7 @@ func newField(t *testing.T) field {
 func (f field) rehearse(qps string, length time.Duration, users int) (requests, cpu float64, _ *os.ProcessState) {
 	const nobodyWon = 3
 	out := f.TempDir()
-	command := onCore("1", "seckillctl", "run", "--target", f.target, "--qps", qps, "--duration", length.String(),
+	command := onCore("1", f.program, "run", "--target", f.target, "--qps", qps, "--duration", length.String(),
 		"--connections", "64", "--users", strconv.Itoa(users), "--out", out)
 	execute(f.T, command, nobodyWon)
 	report := readReport(f.T, out)
@@ -97,17 +98,25 @@ const distinctBuyers = 10_000_000
 func TestGenerator(t *testing.T) {
 	f := newField(t)
 	var withReport float64
-	race("requests per CPU second",
-		contender{"seckillctl", func() float64 {
+	contenders := []contender{
+		{"seckillctl", func() float64 {
 			requests, cpu, whole := f.rehearse("max", *length, distinctBuyers)
 			withReport = requests / (whole.UserTime() + whole.SystemTime()).Seconds()
 			return requests / cpu
 		}},
-		contender{"the same with start, check and reports", func() float64 { return withReport }},
+		{"the same with start, check and reports", func() float64 { return withReport }},
 		f.peer("wrk", `(\d+) requests in`, testenv.Program(t, "wrk", "wrk"), "-t1", "-c64", "-d"+length.String()),
 		f.peer("bombardier", `"req2xx":(\d+)`, "bombardier", "-c64", "-d"+length.String(), "-l", "-pr", "-ojson"),
 		f.vegeta("0"),
-	)
+	}
+	if old := f; *earlier != "" {
+		old.program = *earlier
+		contenders = slices.Insert(contenders, 2, contender{"the earlier build", func() float64 {
+			requests, cpu, _ := old.rehearse("max", *length, distinctBuyers)
+			return requests / cpu
+		}})
+	}
+	race("requests per CPU second", contenders...)
 }
 
 // TestMemory takes the peak of the whole command. Even the short run sends every buyer.

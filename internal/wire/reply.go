@@ -74,11 +74,10 @@ func (c *Conn) peekHead() (head []byte, bareLF bool, err error) {
 			return nil, false, err
 		}
 		head, _ = c.reader.Peek(c.reader.Buffered())
-		if status := bytes.TrimLeft(head, "\r\n"); len(status) < len(head) { // left over from the last reply
-			_, _ = c.reader.Discard(len(head) - len(status))
-			if head = status; len(head) == 0 {
-				continue
-			}
+		if head[0] == '\r' || head[0] == '\n' { // left over from the last reply
+			_, _ = c.reader.Discard(1)
+			head = nil
+			continue
 		}
 		if n := min(len(head), len(protocol)); string(head[:n]) != protocol[:n] {
 			return nil, false, ErrMalformed

@@ -79,7 +79,7 @@ func asksToClose(request []byte) bool {
 		if isBlank(line) {
 			break
 		}
-		if len(line) < len(name) || !bytes.EqualFold(line[:len(name)], []byte(name)) {
+		if len(line) < len(name) || line[len(name)-1] != ':' || !bytes.EqualFold(line[:len(name)], []byte(name)) {
 			continue
 		}
 		for option := range bytes.SplitSeq(line[len(name):], []byte(",")) {
