@@ -18,7 +18,7 @@ type FollowUps struct {
 }
 
 type followedOrder struct {
-	firstAsked            time.Duration
+	firstAsked                     time.Duration
 	acknowledged, refused, excused bool
 }
 
