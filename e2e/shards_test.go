@@ -24,7 +24,7 @@ func TestShardsSetUpOnceStrikeOnceAndMergeIntoAnOrdinaryRun(t *testing.T) {
 		"users":    "{file: accounts.csv, columns: [account]}",
 		"setup":    "'" + shopCall("POST", "sales/7/reset?stock=$SECKILL_STOCK") + " && seq 500 700 > accounts.csv && " + note("setup") + "'",
 		"teardown": note("teardown"),
-		"faults":   "{hiccup: {inject: " + note("inject") + ", heal: " + note("heal") + "}}",
+		"faults":   "{hiccup: {inject: " + note("inject") + ", confirm: 'true', heal: " + note("heal") + "}}",
 		"login": `{request: {path: /api/login, json: {account: "{{account}}", password: "${SHOP_PASSWORD}"}}, ` +
 			`capture: {token: {json: data.token}, user: {json: data.user}}}`,
 	}).scenario(yamlKeys{

@@ -65,7 +65,7 @@ func (a *analysis) faults() []fault {
 		return new(ms(*to - from))
 	}
 	for i, f := range a.Faults {
-		effect, live := a.effects[i], measure.WasLive(f.Start, a.findings, a.Samples)
+		effect, live := a.effects[i], a.wasLive(f.Start)
 		list[i] = fault{
 			Kind: f.Kind, Node: f.Node, Note: f.Problem, At: ms(f.Start), Healed: ms(f.Healed), Errors: effect.Errors,
 			Landed: f.Confirmed && live && (!f.Unchecked || effect.Trace), Unconfirmed: f.Unchecked,
@@ -121,4 +121,12 @@ func (a *analysis) timeline() []moment {
 func (a *analysis) stayedDown(fault int) bool {
 	effect := a.effects[fault]
 	return effect.Recovery == nil && (a.audit.Down != "" || effect.DownUntil != nil && *effect.DownUntil > a.Faults[fault].Ready)
+}
+
+// wasLive also counts a sale that was live until a fault, which is still in effect, stopped it.
+func (a *analysis) wasLive(at time.Duration) bool {
+	return measure.WasLive(at, a.findings, a.Samples) || at < a.findings.StockLastsUntil &&
+		slices.ContainsFunc(a.Faults, func(f history.Fault) bool {
+			return f.Start < at && at <= f.Ready && measure.WasLive(f.Start, a.findings, a.Samples)
+		})
 }

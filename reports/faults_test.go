@@ -71,9 +71,9 @@ func TestAServiceThatStaysDownIsNeverReady(t *testing.T) {
 	}
 }
 
-// pay has the first winners pay so long after their win, of whom the first few are refused.
-func (run *testRun) pay(payers, refused int, after time.Duration) {
-	for n := range payers {
+// pay has the winners pay so long after their win, of whom the first few are refused.
+func (run *testRun) pay(refused int, after time.Duration) {
+	for n := range runStock {
 		r := run.requests[n]
 		r.Action, r.Scheduled, r.Sent, r.Answered = history.Pay, r.Sent+after, r.Sent+after, r.Sent+after
 		if n < refused {
@@ -87,11 +87,11 @@ func (run *testRun) pay(payers, refused int, after time.Duration) {
 
 func TestRefusedPayments(t *testing.T) {
 	checkVerdicts(t, []verdictCase{
-		{"one in ten", Pass, "held", func(run *testRun) { run.pay(30, 3, 0) }},
-		{"all but one", Inconclusive, "never acknowledged for 29 of the 30 orders", func(run *testRun) { run.pay(30, 29, 0) }},
-		{"one in five", Inconclusive, "6 of the 30 orders", func(run *testRun) { run.pay(30, 6, 0) }},
-		{"too late", Pass, "held", func(run *testRun) { run.pay(30, 29, time.Hour); run.Run.Sale.PayWithin = time.Hour }},
-		{"under a fault", Pass, "held", func(run *testRun) { run.pay(30, 29, time.Second); run.strike(time.Second).Ready = 3 * time.Second }},
+		{"one in ten", Pass, "held", func(run *testRun) { run.pay(3, 0) }},
+		{"all but one", Inconclusive, "never acknowledged for 29 of the 30 orders", func(run *testRun) { run.pay(29, 0) }},
+		{"one in five", Inconclusive, "6 of the 30 orders", func(run *testRun) { run.pay(6, 0) }},
+		{"too late", Pass, "held", func(run *testRun) { run.pay(29, time.Hour); run.Run.Sale.PayWithin = time.Hour }},
+		{"under a fault", Pass, "held", func(run *testRun) { run.pay(29, time.Second); run.strike(time.Second).Ready = 3 * time.Second }},
 	})
 }
 
@@ -110,5 +110,15 @@ func TestEveryFormatNamesWhatWasNotExercised(t *testing.T) {
 		if text := render(t, r, format); !strings.Contains(text, "set crowd.clicks to 2") {
 			t.Errorf("%s does not say how to exercise one-order-per-user", format)
 		}
+	}
+}
+
+func TestAFaultLandsInTheOutageOfAnother(t *testing.T) {
+	run := soundRun()
+	run.strike(500 * time.Millisecond).Ready = 2800 * time.Millisecond
+	run.strike(2 * time.Second)
+	run.answer(5, 28, history.Unknown, history.TimedOut)
+	if r := run.report(t); !r.Faults[1].Landed || r.Verdict != Pass {
+		t.Errorf("got %s %q", r.Verdict, r.Reasons)
 	}
 }
