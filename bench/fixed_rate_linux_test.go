@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"seckillctl/internal/rawsock"
+	"seckillctl/internal/platform/rawsock"
 )
 
 // fixedRate is the default scenario's, and one that vegeta holds on a core.

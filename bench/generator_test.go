@@ -18,7 +18,7 @@ import (
 	"time"
 
 	"seckillctl/chaos/stack"
-	"seckillctl/internal/testenv"
+	"seckillctl/internal/platform/testenv"
 )
 
 const nginxConfig = `daemon off; master_process off; pid nginx.pid; error_log stderr;

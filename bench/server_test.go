@@ -6,7 +6,7 @@ import (
 	"os/exec"
 	"testing"
 
-	"seckillctl/internal/testenv"
+	"seckillctl/internal/platform/testenv"
 )
 
 // TestWins sells from a stock that never runs out, to buyers who never repeat. Each run must pass its audit.

@@ -14,7 +14,7 @@ import (
 
 	"github.com/shirou/gopsutil/v4/process"
 
-	"seckillctl/internal/testenv"
+	"seckillctl/internal/platform/testenv"
 )
 
 // TestSoldOut counts the CPU time of the one process that answers. wrk sends each the same buys, with real tokens.

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"testing"
 
-	"seckillctl/internal/testenv"
+	"seckillctl/internal/platform/testenv"
 )
 
 // TestWriter stores the orders of one sale on MariaDB, which syncs each commit. The ledger is internal to the server,

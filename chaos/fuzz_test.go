@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"seckillctl/internal/input"
+	"seckillctl/internal/platform/input"
 	"seckillctl/scenarios"
 )
 

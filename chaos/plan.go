@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"seckillctl/internal/input"
+	"seckillctl/internal/platform/input"
 	"seckillctl/scenarios"
 )
 

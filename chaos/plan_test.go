@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"seckillctl/internal/input"
+	"seckillctl/internal/platform/input"
 	"seckillctl/scenarios"
 )
 

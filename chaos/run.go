@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"seckillctl/internal/history"
+	"seckillctl/internal/evidence/history"
 	"seckillctl/scenarios"
 )
 

@@ -9,7 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"seckillctl/internal/history"
+	"seckillctl/internal/evidence/history"
 	"seckillctl/scenarios"
 )
 

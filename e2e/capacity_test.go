@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	"seckillctl/internal/testenv"
+	"seckillctl/internal/platform/testenv"
 	"seckillctl/reports"
 )
 

@@ -14,7 +14,7 @@ import (
 
 	"github.com/shirou/gopsutil/v4/process"
 
-	"seckillctl/internal/testenv"
+	"seckillctl/internal/platform/testenv"
 )
 
 // userWithDocker has the local images, and no server on PATH.

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"seckillctl/chaos/stack"
-	"seckillctl/internal/testenv"
+	"seckillctl/internal/platform/testenv"
 	"seckillctl/scenarios"
 )
 

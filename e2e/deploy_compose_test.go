@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"seckillctl/internal/testenv"
+	"seckillctl/internal/platform/testenv"
 )
 
 func TestComposeStackPassesARehearsal(t *testing.T) {

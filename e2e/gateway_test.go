@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"seckillctl/internal/testenv"
+	"seckillctl/internal/platform/testenv"
 )
 
 func TestAServerCrashBehindNginx(t *testing.T) {

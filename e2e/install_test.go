@@ -8,7 +8,7 @@ import (
 	"runtime"
 	"testing"
 
-	"seckillctl/internal/testenv"
+	"seckillctl/internal/platform/testenv"
 )
 
 // tool is the same user, with another program.

@@ -13,7 +13,7 @@ import (
 	"github.com/shirou/gopsutil/v4/process"
 
 	"seckillctl/e2e/internal/shop"
-	"seckillctl/internal/testenv"
+	"seckillctl/internal/platform/testenv"
 )
 
 func TestOwnSetupAndTeardownAreToldOfTheRun(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 	"testing"
 
 	"seckillctl/e2e/internal/shop"
-	"seckillctl/internal/testenv"
+	"seckillctl/internal/platform/testenv"
 )
 
 func (k *shopkeeper) capturesOrderAt(path string) *shopkeeper {

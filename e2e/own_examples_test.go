@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"seckillctl/e2e/internal/shop"
-	"seckillctl/internal/testenv"
+	"seckillctl/internal/platform/testenv"
 )
 
 // wantSoldOutAndSound expects a sale of 20 whose books were all checked.

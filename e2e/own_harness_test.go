@@ -18,7 +18,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"seckillctl/e2e/internal/shop"
-	"seckillctl/internal/testenv"
+	"seckillctl/internal/platform/testenv"
 )
 
 // yamlKeys is a YAML file by its top-level keys, so that a test states only those that it changes. "" drops a key.

@@ -5,8 +5,8 @@ import (
 	"os"
 	"testing"
 
-	"seckillctl/internal/rabbitnode"
-	"seckillctl/internal/testenv"
+	"seckillctl/internal/platform/rabbitnode"
+	"seckillctl/internal/platform/testenv"
 )
 
 func userWithQueue(t *testing.T, queue string) *user {

@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"seckillctl/internal/testenv"
+	"seckillctl/internal/platform/testenv"
 	"seckillctl/scenarios"
 )
 

@@ -7,7 +7,7 @@ import (
 	"syscall"
 	"testing"
 
-	"seckillctl/internal/testenv"
+	"seckillctl/internal/platform/testenv"
 )
 
 func TestServeOnAnExistingRedisWithAPasswordAndTLS(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"seckillctl/e2e/internal/shop"
-	"seckillctl/internal/testenv"
+	"seckillctl/internal/platform/testenv"
 )
 
 // dockerUser marks all that it makes with a label of its own, and removes that when the test ends.

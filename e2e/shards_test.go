@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"seckillctl/e2e/internal/shop"
-	"seckillctl/internal/testenv"
+	"seckillctl/internal/platform/testenv"
 )
 
 func TestShardsSetUpOnceStrikeOnceAndMergeIntoAnOrdinaryRun(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"seckillctl/internal/testenv"
+	"seckillctl/internal/platform/testenv"
 	"seckillctl/server"
 )
 

@@ -7,8 +7,8 @@ import (
 	"math"
 	"slices"
 
-	"seckillctl/internal/history"
-	"seckillctl/internal/measure"
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/judge/measure"
 	"seckillctl/scenarios"
 )
 

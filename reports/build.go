@@ -8,9 +8,9 @@ import (
 	"github.com/HdrHistogram/hdrhistogram-go"
 	"golang.org/x/sync/errgroup"
 
-	"seckillctl/internal/check"
-	"seckillctl/internal/history"
-	"seckillctl/internal/measure"
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/judge/check"
+	"seckillctl/internal/judge/measure"
 	"seckillctl/scenarios"
 )
 

@@ -6,8 +6,8 @@ import (
 	"io"
 	"slices"
 
-	"seckillctl/internal/history"
-	"seckillctl/internal/input"
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/platform/input"
 )
 
 // buyerStory is all that a run holds about one buyer.

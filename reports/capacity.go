@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"seckillctl/internal/capacity"
-	"seckillctl/internal/runfolder"
+	"seckillctl/internal/evidence/runfolder"
+	"seckillctl/internal/judge/ratesearch"
 	"seckillctl/scenarios"
 )
 
@@ -16,22 +16,22 @@ type Capacity struct {
 	Status        Status  `json:"status"`
 	Verdict       Verdict `json:"verdict"`
 	// QPS has passed twice, and lies below every rate that did not pass. It is 0 unless the verdict is pass.
-	QPS            int               `json:"capacity_qps"`
-	AtLeast        bool              `json:"at_least"` // nothing shows that the target could not do more
-	Bottleneck     string            `json:"bottleneck,omitempty"`
-	BottleneckNote string            `json:"bottleneck_note,omitempty"`
-	Sizing         *capacity.Sizing  `json:"sizing,omitempty"`
-	Scenario       string            `json:"scenario"`
-	P99Limit       milliseconds      `json:"p99_limit_ms"`
-	ErrorLimit     float64           `json:"error_limit_percent"`
-	Instances      int               `json:"instances"`
-	Settings       map[string]string `json:"settings"`
-	Machine        string            `json:"machine,omitempty"`
-	Version        string            `json:"seckillctl,omitempty"`
-	Audited        bool              `json:"audited"`
-	Emulated       bool              `json:"emulated"`
-	Repeat         string            `json:"repeat"`
-	Steps          []step            `json:"steps"`
+	QPS            int                `json:"capacity_qps"`
+	AtLeast        bool               `json:"at_least"` // nothing shows that the target could not do more
+	Bottleneck     string             `json:"bottleneck,omitempty"`
+	BottleneckNote string             `json:"bottleneck_note,omitempty"`
+	Sizing         *ratesearch.Sizing `json:"sizing,omitempty"`
+	Scenario       string             `json:"scenario"`
+	P99Limit       milliseconds       `json:"p99_limit_ms"`
+	ErrorLimit     float64            `json:"error_limit_percent"`
+	Instances      int                `json:"instances"`
+	Settings       map[string]string  `json:"settings"`
+	Machine        string             `json:"machine,omitempty"`
+	Version        string             `json:"seckillctl,omitempty"`
+	Audited        bool               `json:"audited"`
+	Emulated       bool               `json:"emulated"`
+	Repeat         string             `json:"repeat"`
+	Steps          []step             `json:"steps"`
 
 	question        CapacityQuestion
 	limit           limitingStep
@@ -79,9 +79,9 @@ func (c *Capacity) Add(qps int, folder string, r *Report) (string, error) {
 }
 
 // Tries are the steps so far.
-func (c *Capacity) Tries() (tries []capacity.Try) {
+func (c *Capacity) Tries() (tries []ratesearch.Try) {
 	for _, s := range c.Steps {
-		tries = append(tries, capacity.Try{QPS: s.QPS, Passed: s.Result == met})
+		tries = append(tries, ratesearch.Try{QPS: s.QPS, Passed: s.Result == met})
 	}
 	return tries
 }
@@ -89,7 +89,7 @@ func (c *Capacity) Tries() (tries []capacity.Try) {
 // Conclude draws the answer from a search that is over.
 func (c *Capacity) Conclude() {
 	c.Status = Complete
-	bounds := capacity.Bound(c.Tries())
+	bounds := ratesearch.Bound(c.Tries())
 	c.AtLeast, c.Bottleneck, c.BottleneckNote = true, noPart, "the search stopped at --max-qps"
 	if c.limit.report != nil {
 		c.Bottleneck, c.BottleneckNote = c.blame(c.limit)
@@ -109,7 +109,7 @@ func (c *Capacity) Conclude() {
 		c.Verdict = Fail
 	}
 	if c.AtLeast = c.AtLeast && c.QPS > 0; c.Verdict == Pass && c.question.Peak > 0 {
-		c.Sizing = new(capacity.Size(c.question.Peak, c.QPS, c.Instances))
+		c.Sizing = new(ratesearch.Size(c.question.Peak, c.QPS, c.Instances))
 	}
 }
 

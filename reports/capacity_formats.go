@@ -9,9 +9,9 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"seckillctl/internal/capacity"
-	"seckillctl/internal/history"
-	"seckillctl/internal/runfolder"
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/evidence/runfolder"
+	"seckillctl/internal/judge/ratesearch"
 )
 
 // Render implements Summary.
@@ -36,7 +36,7 @@ func (c *Capacity) headline() string {
 	if at := slices.IndexFunc(c.byRate(), func(s step) bool { return s.Result == violated }); at >= 0 {
 		wrong := c.byRate()[at]
 		text := fmt.Sprintf("At %s buys a second, %s.", comma(wrong.QPS), wrong.Reason)
-		if bounds := capacity.Bound(c.Tries()); bounds.Confirmed() {
+		if bounds := ratesearch.Bound(c.Tries()); bounds.Confirmed() {
 			text += fmt.Sprintf(" Two runs at %s showed nothing wrong, but a race can strike at any rate.", comma(bounds.Best))
 		}
 		return text
@@ -50,7 +50,7 @@ func (c *Capacity) headline() string {
 		return fmt.Sprintf("It answers %s, within %s, confirmed by a second run. No orders were audited.", rate, c.limits())
 	case c.QPS > 0:
 		return fmt.Sprintf("It holds %s, within %s, confirmed by a second run.", rate, c.limits())
-	case capacity.Bound(c.Tries()).Best > 0:
+	case ratesearch.Bound(c.Tries()).Best > 0:
 		return fmt.Sprintf("No rate passed twice in %d steps; the machine or the service is unsteady.", len(c.Steps))
 	}
 	return fmt.Sprintf("No rate was shown to keep within %s.", c.limits())

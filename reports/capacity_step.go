@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"seckillctl/internal/check"
-	"seckillctl/internal/history"
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/judge/check"
 )
 
 // violated is how a step ends that broke an invariant. The others end as a threshold does.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"seckillctl/internal/check"
-	"seckillctl/internal/history"
-	"seckillctl/internal/measure"
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/judge/check"
+	"seckillctl/internal/judge/measure"
 )
 
 func (a *analysis) invariants() []invariant {

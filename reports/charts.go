@@ -8,7 +8,7 @@ import (
 	"math"
 	"slices"
 
-	"seckillctl/internal/history"
+	"seckillctl/internal/evidence/history"
 	"seckillctl/reports/internal/chart"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"seckillctl/internal/runfolder"
+	"seckillctl/internal/evidence/runfolder"
 )
 
 // Render implements Summary.

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"seckillctl/internal/history"
-	"seckillctl/internal/runfolder"
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/evidence/runfolder"
 	"seckillctl/scenarios"
 )
 

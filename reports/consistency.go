@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"seckillctl/internal/capacity"
-	"seckillctl/internal/check"
+	"seckillctl/internal/judge/check"
+	"seckillctl/internal/judge/ratesearch"
 )
 
 // passOpenings begin the first reason of every pass, and of nothing else. A doubt is stored only as a reason, so
@@ -107,7 +107,7 @@ func (c *Comparison) contradiction() error {
 
 // contradiction fails if the verdict or the rate does not follow from the steps.
 func (c *Capacity) contradiction() error {
-	bounds := capacity.Bound(c.Tries())
+	bounds := ratesearch.Bound(c.Tries())
 	var but string
 	switch {
 	case c.Verdict != Fail && slices.ContainsFunc(c.Steps, func(s step) bool { return s.Result == violated }):

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"seckillctl/internal/runfolder"
+	"seckillctl/internal/evidence/runfolder"
 	"seckillctl/scenarios"
 )
 

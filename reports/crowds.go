@@ -3,7 +3,7 @@ package reports
 import (
 	"fmt"
 
-	"seckillctl/internal/measure"
+	"seckillctl/internal/judge/measure"
 	"seckillctl/scenarios"
 )
 

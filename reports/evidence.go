@@ -8,9 +8,9 @@ import (
 	"os"
 	"syscall"
 
-	"seckillctl/internal/history"
-	"seckillctl/internal/input"
-	"seckillctl/internal/runfolder"
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/evidence/runfolder"
+	"seckillctl/internal/platform/input"
 	"seckillctl/scenarios"
 )
 

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"io"
 
-	"seckillctl/internal/history"
+	"seckillctl/internal/evidence/history"
 )
 
 // line is one line of the history as JSON Lines. Type names the one other field that is set.

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"seckillctl/internal/history"
+	"seckillctl/internal/evidence/history"
 	"seckillctl/scenarios"
 )
 

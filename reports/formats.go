@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"seckillctl/internal/input"
-	"seckillctl/internal/runfolder"
+	"seckillctl/internal/evidence/runfolder"
+	"seckillctl/internal/platform/input"
 )
 
 type format struct {

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"seckillctl/internal/check"
-	"seckillctl/internal/history"
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/judge/check"
 	"seckillctl/scenarios"
 )
 

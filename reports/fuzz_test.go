@@ -8,8 +8,8 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"seckillctl/internal/history"
-	"seckillctl/internal/runfolder"
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/evidence/runfolder"
 )
 
 // FuzzHistory changes a history beneath its checksum. It may be refused, and must never bring the report down.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"seckillctl/internal/check"
+	"seckillctl/internal/judge/check"
 )
 
 // plainWords explains each invariant to someone who has never seen the tool. The order is that of harm to buyers.

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync"
 
-	"seckillctl/internal/check"
-	"seckillctl/internal/history"
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/judge/check"
 )
 
 var (

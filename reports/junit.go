@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"seckillctl/internal/check"
+	"seckillctl/internal/judge/check"
 )
 
 type junitCounts struct {

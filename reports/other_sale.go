@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"seckillctl/internal/history"
-	"seckillctl/internal/runfolder"
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/evidence/runfolder"
 )
 
 // secondLook is a run judged against a later reading of the stores, which may hold another sale by now.

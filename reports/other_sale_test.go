@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"seckillctl/internal/history"
+	"seckillctl/internal/evidence/history"
 )
 
 // ordersOf gives each buyer from first to before end an order whose id is the prefix and the buyer's number.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"seckillctl/internal/history"
+	"seckillctl/internal/evidence/history"
 )
 
 // pace is how fast a design sold.

@@ -4,7 +4,7 @@ package reports
 import (
 	"time"
 
-	"seckillctl/internal/measure"
+	"seckillctl/internal/judge/measure"
 )
 
 // FormatVersion is the version of report.json and of the run folder around it.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"seckillctl/internal/history"
+	"seckillctl/internal/evidence/history"
 )
 
 type route struct {

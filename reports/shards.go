@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"seckillctl/internal/check"
-	"seckillctl/internal/history"
-	"seckillctl/internal/input"
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/judge/check"
+	"seckillctl/internal/platform/input"
 )
 
 type shardInfo struct {

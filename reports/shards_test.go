@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"seckillctl/internal/history"
+	"seckillctl/internal/evidence/history"
 )
 
 func TestNoFormatShowsAShardAsAPass(t *testing.T) {

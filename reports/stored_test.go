@@ -15,7 +15,7 @@ import (
 	"github.com/HdrHistogram/hdrhistogram-go"
 	"github.com/klauspost/compress/zstd"
 
-	"seckillctl/internal/history"
+	"seckillctl/internal/evidence/history"
 )
 
 // formatOne is a real run of lua-mq through a failover. It is never made anew: users have folders like it.

@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"seckillctl/internal/input"
-	"seckillctl/internal/runfolder"
+	"seckillctl/internal/evidence/runfolder"
+	"seckillctl/internal/platform/input"
 )
 
 // Summary is what a folder of several runs comes to: a Comparison or a Capacity.

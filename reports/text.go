@@ -8,8 +8,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"seckillctl/internal/check"
-	"seckillctl/internal/history"
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/judge/check"
 )
 
 const (

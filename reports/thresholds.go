@@ -5,9 +5,9 @@ import (
 	"math"
 	"time"
 
-	"seckillctl/internal/check"
-	"seckillctl/internal/history"
-	"seckillctl/internal/measure"
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/judge/check"
+	"seckillctl/internal/judge/measure"
 	"seckillctl/scenarios"
 )
 

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"seckillctl/internal/check"
-	"seckillctl/internal/history"
-	"seckillctl/internal/measure"
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/judge/check"
+	"seckillctl/internal/judge/measure"
 )
 
 // verdict passes a run only if nothing speaks against it and nothing is in doubt.

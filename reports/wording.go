@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"seckillctl/internal/history"
-	"seckillctl/internal/measure"
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/judge/measure"
 )
 
 // The sentences that every format for people shares.

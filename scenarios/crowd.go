@@ -3,7 +3,7 @@ package scenarios
 import (
 	"slices"
 
-	"seckillctl/internal/input"
+	"seckillctl/internal/platform/input"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 
 	"github.com/goccy/go-yaml"
 
-	"seckillctl/internal/input"
+	"seckillctl/internal/platform/input"
 )
 
 //go:embed *.yaml

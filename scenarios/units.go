@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"seckillctl/internal/input"
-	"seckillctl/internal/unit"
+	"seckillctl/internal/platform/input"
+	"seckillctl/internal/platform/unit"
 )
 
 // Duration is a span of time with its unit, as in 500ms or 2m.

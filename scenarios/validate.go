@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"seckillctl/internal/input"
+	"seckillctl/internal/platform/input"
 )
 
 // The highest rate that a stage may ask for, the largest crowd, and the longest load.

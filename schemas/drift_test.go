@@ -15,9 +15,9 @@ import (
 
 	"seckillctl/chaos"
 	"seckillctl/chaos/stack"
-	"seckillctl/internal/history"
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/service/target"
 	"seckillctl/internal/settings"
-	"seckillctl/internal/target"
 	"seckillctl/scenarios"
 	"seckillctl/schemas"
 	"seckillctl/server"

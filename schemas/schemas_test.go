@@ -9,7 +9,7 @@ import (
 	"github.com/goccy/go-yaml"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"seckillctl/internal/starter"
+	"seckillctl/internal/rehearsal/starter"
 	"seckillctl/scenarios"
 	"seckillctl/schemas"
 )

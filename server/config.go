@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"seckillctl/internal/redisurl"
+	"seckillctl/internal/platform/redisurl"
 	"seckillctl/internal/settings"
 	"seckillctl/server/internal/queue"
 	"seckillctl/server/internal/sale"

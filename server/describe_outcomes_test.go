@@ -6,9 +6,9 @@ import (
 
 	"github.com/valyala/fasthttp"
 
-	"seckillctl/internal/history"
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/service/target"
 	"seckillctl/internal/settings"
-	"seckillctl/internal/target"
 	"seckillctl/server/internal/testbed"
 )
 

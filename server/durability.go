@@ -6,7 +6,7 @@ import (
 	"log/slog"
 	"strings"
 
-	"seckillctl/internal/redisurl"
+	"seckillctl/internal/platform/redisurl"
 )
 
 // durableRedis makes Redis sync each write before it replies. The last would skip the sync during a rewrite or a snapshot.

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"seckillctl/internal/platform/unit"
 	"seckillctl/internal/settings"
-	"seckillctl/internal/unit"
 	"seckillctl/server"
 	"seckillctl/server/internal/api/apitest"
 )

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"seckillctl/internal/unit"
+	"seckillctl/internal/platform/unit"
 	"seckillctl/server"
 	"seckillctl/server/internal/api/apitest"
 	"seckillctl/server/internal/testbed"

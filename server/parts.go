@@ -9,7 +9,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"seckillctl/internal/redisurl"
+	"seckillctl/internal/platform/redisurl"
 	"seckillctl/server/internal/ledger"
 	"seckillctl/server/internal/master"
 	"seckillctl/server/internal/queue"

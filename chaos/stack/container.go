@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"seckillctl/internal/docker"
+	"seckillctl/internal/platform/docker"
 )
 
 // containerPatience covers an image that fills its data folder at its first start, on a busy machine.

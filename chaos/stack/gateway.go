@@ -11,7 +11,7 @@ import (
 	"text/template"
 	"time"
 
-	"seckillctl/internal/docker"
+	"seckillctl/internal/platform/docker"
 )
 
 var gateways = []part{

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"testing"
 
-	"seckillctl/internal/testenv"
+	"seckillctl/internal/platform/testenv"
 	"seckillctl/scenarios"
 )
 

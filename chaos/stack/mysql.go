@@ -12,8 +12,8 @@ import (
 
 	"github.com/go-sql-driver/mysql"
 
-	"seckillctl/internal/dburl"
-	"seckillctl/internal/docker"
+	"seckillctl/internal/platform/dburl"
+	"seckillctl/internal/platform/docker"
 )
 
 // mysqlPrograms are those of MariaDB or, if there is no installer, of MySQL, whose server fills its own folder.

@@ -17,8 +17,8 @@ import (
 	"github.com/jackc/pgx/v5/stdlib"
 	"golang.org/x/sys/unix"
 
-	"seckillctl/internal/dburl"
-	"seckillctl/internal/docker"
+	"seckillctl/internal/platform/dburl"
+	"seckillctl/internal/platform/docker"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"net"
 	"strconv"
 
-	"seckillctl/internal/docker"
+	"seckillctl/internal/platform/docker"
 )
 
 var brokers = []part{

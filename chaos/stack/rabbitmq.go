@@ -5,8 +5,8 @@ import (
 	"crypto/rand"
 	"time"
 
-	"seckillctl/internal/docker"
-	"seckillctl/internal/rabbitnode"
+	"seckillctl/internal/platform/docker"
+	"seckillctl/internal/platform/rabbitnode"
 )
 
 // erlangPatience is for a busy machine: the start takes seconds of CPU.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"seckillctl/internal/redisurl"
+	"seckillctl/internal/platform/redisurl"
 	"seckillctl/scenarios"
 )
 

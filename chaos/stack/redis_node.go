@@ -14,7 +14,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"seckillctl/internal/docker"
+	"seckillctl/internal/platform/docker"
 )
 
 const redisConfig = "redis.conf"

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"seckillctl/internal/testenv"
+	"seckillctl/internal/platform/testenv"
 )
 
 func must(t *testing.T, err error) {

@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"seckillctl/internal/docker"
+	"seckillctl/internal/platform/docker"
 	"seckillctl/scenarios"
 )
 

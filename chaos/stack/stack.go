@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"seckillctl/internal/docker"
+	"seckillctl/internal/platform/docker"
 	"seckillctl/scenarios"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"seckillctl/internal/redisurl"
+	"seckillctl/internal/platform/redisurl"
 )
 
 // startStreams gives the queue a Redis of its own, which the faults on the sale's Redis leave alone.

@@ -3,7 +3,7 @@ package stack
 import (
 	"slices"
 
-	"seckillctl/internal/input"
+	"seckillctl/internal/platform/input"
 	"seckillctl/scenarios"
 )
 

@@ -6,11 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"seckillctl/internal/history"
-	"seckillctl/internal/input"
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/platform/input"
 	"seckillctl/internal/rehearsal"
-	"seckillctl/internal/settle"
-	"seckillctl/internal/target"
+	"seckillctl/internal/service/settle"
+	"seckillctl/internal/service/target"
 	"seckillctl/reports"
 	"seckillctl/scenarios"
 )

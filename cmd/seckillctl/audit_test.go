@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"seckillctl/internal/history"
-	"seckillctl/internal/runfolder"
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/evidence/runfolder"
 	"seckillctl/scenarios"
 )
 

@@ -2,7 +2,7 @@ package main
 
 import (
 	"seckillctl/chaos/stack"
-	"seckillctl/internal/input"
+	"seckillctl/internal/platform/input"
 	"seckillctl/internal/settings"
 	"seckillctl/scenarios"
 	"seckillctl/server"

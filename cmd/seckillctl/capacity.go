@@ -9,8 +9,8 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
-	"seckillctl/internal/capacity"
-	"seckillctl/internal/runfolder"
+	"seckillctl/internal/evidence/runfolder"
+	"seckillctl/internal/judge/ratesearch"
 	"seckillctl/reports"
 	"seckillctl/scenarios"
 )
@@ -60,7 +60,7 @@ func (f *capacityFlags) search(cmd *cobra.Command, name string) error {
 		Scenario: plan.Scenario, Instances: cmp.Or(f.instances, instances), Peak: f.peak, Cores: runtime.NumCPU(), Repeat: f.repeat(cmd, folder),
 	})
 	failure := cmp.Or(folder.WriteScenario(plan.Scenario), found.Save(folder))
-	search := capacity.Search{Start: f.first, Max: f.most}
+	search := ratesearch.Search{Start: f.first, Max: f.most}
 	for qps := search.Next(nil); qps > 0 && failure == nil; qps = search.Next(found.Tries()) {
 		failure = cmp.Or(f.step(cmd, name, qps, folder, found), found.Save(folder))
 	}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"seckillctl/internal/capacity"
-	"seckillctl/internal/input"
+	"seckillctl/internal/judge/ratesearch"
+	"seckillctl/internal/platform/input"
 	"seckillctl/internal/rehearsal"
 	"seckillctl/reports"
 	"seckillctl/scenarios"
@@ -82,8 +82,8 @@ func (f *capacityFlags) validate(cmd *cobra.Command) error {
 			problem(flag, "%d is out of range; use %d to %d", value, least, most)
 		}
 	}
-	within("qps", f.first, capacity.Floor, scenarios.MaxQPS)
-	within("max-qps", f.most, capacity.Floor, scenarios.MaxQPS)
+	within("qps", f.first, ratesearch.Floor, scenarios.MaxQPS)
+	within("max-qps", f.most, ratesearch.Floor, scenarios.MaxQPS)
 	within("peak", f.peak, 1, maxPeak)
 	within("instances", f.instances, 1, maxInstances)
 	if f.length.Std() < time.Second {

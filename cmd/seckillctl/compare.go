@@ -10,9 +10,9 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
-	"seckillctl/internal/input"
+	"seckillctl/internal/evidence/runfolder"
+	"seckillctl/internal/platform/input"
 	"seckillctl/internal/rehearsal"
-	"seckillctl/internal/runfolder"
 	"seckillctl/reports"
 	"seckillctl/scenarios"
 )

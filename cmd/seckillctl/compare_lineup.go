@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"seckillctl/chaos/stack"
-	"seckillctl/internal/input"
+	"seckillctl/internal/platform/input"
 	"seckillctl/internal/rehearsal"
 	"seckillctl/reports"
 )

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"seckillctl/internal/doctor"
 	"seckillctl/internal/rehearsal"
-	"seckillctl/internal/target"
+	"seckillctl/internal/rehearsal/doctor"
+	"seckillctl/internal/service/target"
 	"seckillctl/scenarios"
 )
 

@@ -8,7 +8,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
-	"seckillctl/internal/starter"
+	"seckillctl/internal/rehearsal/starter"
 )
 
 const nextSteps = `Wrote %[1]s

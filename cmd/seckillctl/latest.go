@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"seckillctl/internal/runfolder"
+	"seckillctl/internal/evidence/runfolder"
 )
 
 // createFolder makes the folder of a command's run, comparison or search, which is the latest from then on, even if

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"seckillctl/chaos"
-	"seckillctl/internal/input"
+	"seckillctl/internal/platform/input"
 	"seckillctl/scenarios"
 	"seckillctl/server"
 )

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"seckillctl/chaos/stack"
-	"seckillctl/internal/progress"
+	"seckillctl/internal/platform/progress"
 )
 
 // version is set by the Makefile.

@@ -8,12 +8,12 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
-	"seckillctl/internal/input"
-	"seckillctl/internal/progress"
+	"seckillctl/internal/evidence/runfolder"
+	"seckillctl/internal/platform/input"
+	"seckillctl/internal/platform/progress"
 	"seckillctl/internal/rehearsal"
-	"seckillctl/internal/runfolder"
-	"seckillctl/internal/shards"
-	"seckillctl/internal/target"
+	"seckillctl/internal/rehearsal/shards"
+	"seckillctl/internal/service/target"
 )
 
 // mergeFlags are those of report --merge.

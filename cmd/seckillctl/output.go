@@ -12,9 +12,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"seckillctl/internal/history"
-	"seckillctl/internal/input"
-	"seckillctl/internal/runfolder"
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/evidence/runfolder"
+	"seckillctl/internal/platform/input"
 	"seckillctl/reports"
 )
 

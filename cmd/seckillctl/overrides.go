@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"seckillctl/chaos/stack"
-	"seckillctl/internal/input"
+	"seckillctl/internal/platform/input"
 	"seckillctl/scenarios"
 )
 

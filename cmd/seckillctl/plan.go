@@ -11,10 +11,10 @@ import (
 
 	"seckillctl/chaos"
 	"seckillctl/chaos/stack"
-	"seckillctl/internal/input"
 	"seckillctl/internal/load"
+	"seckillctl/internal/platform/input"
 	"seckillctl/internal/rehearsal"
-	"seckillctl/internal/target"
+	"seckillctl/internal/service/target"
 	"seckillctl/scenarios"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"seckillctl/internal/input"
-	"seckillctl/internal/runfolder"
+	"seckillctl/internal/evidence/runfolder"
+	"seckillctl/internal/platform/input"
 	"seckillctl/reports"
 	"seckillctl/scenarios"
 )

@@ -7,9 +7,9 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
-	"seckillctl/internal/progress"
+	"seckillctl/internal/evidence/runfolder"
+	"seckillctl/internal/platform/progress"
 	"seckillctl/internal/rehearsal"
-	"seckillctl/internal/runfolder"
 	"seckillctl/reports"
 	"seckillctl/scenarios"
 )

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"seckillctl/internal/input"
+	"seckillctl/internal/platform/input"
 	"seckillctl/internal/settings"
 	"seckillctl/scenarios"
 )

@@ -6,10 +6,10 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
-	"seckillctl/internal/history"
-	"seckillctl/internal/input"
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/platform/input"
 	"seckillctl/internal/rehearsal"
-	"seckillctl/internal/shards"
+	"seckillctl/internal/rehearsal/shards"
 )
 
 const (

@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/net/dns/dnsmessage"
 
-	"seckillctl/internal/history"
+	"seckillctl/internal/evidence/history"
 )
 
 // resolveTo answers every look-up from memory, with 127.0.0.N for each N that hosts then holds.

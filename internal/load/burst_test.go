@@ -10,8 +10,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"seckillctl/internal/history"
-	"seckillctl/internal/input"
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/platform/input"
 	"seckillctl/scenarios"
 )
 

@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"seckillctl/internal/history"
-	"seckillctl/internal/target"
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/service/target"
 )
 
 // followUpConnections carry each kind of errand, so that it holds up neither a buy nor another kind.

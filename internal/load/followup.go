@@ -6,8 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"seckillctl/internal/history"
-	"seckillctl/internal/target"
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/service/target"
 )
 
 func (g *Generator) startFollowUps(ctx context.Context) {

@@ -11,9 +11,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"seckillctl/internal/history"
-	"seckillctl/internal/target"
-	"seckillctl/internal/wire"
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/load/transport"
+	"seckillctl/internal/service/target"
 	"seckillctl/scenarios"
 )
 
@@ -67,7 +67,7 @@ func New(scenario scenarios.Scenario, part history.Part, t *target.Target, write
 
 // Dial opens every connection, so that none is opened on the clock. They spread over the addresses of each host name.
 func (g *Generator) Dial(ctx context.Context) error {
-	endpoints := wire.Spread(ctx, g.target.Endpoints)
+	endpoints := transport.Spread(ctx, g.target.Endpoints)
 	for _, s := range g.allSenders() {
 		s.conn.Use(endpoints)
 	}

@@ -15,8 +15,8 @@ import (
 	"testing"
 	"time"
 
-	"seckillctl/internal/history"
-	"seckillctl/internal/measure"
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/judge/measure"
 	"seckillctl/scenarios"
 )
 

@@ -13,9 +13,9 @@ import (
 
 	"go.uber.org/goleak"
 
-	"seckillctl/internal/history"
-	"seckillctl/internal/measure"
-	"seckillctl/internal/target"
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/judge/measure"
+	"seckillctl/internal/service/target"
 	"seckillctl/scenarios"
 )
 

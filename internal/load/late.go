@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"seckillctl/internal/history"
+	"seckillctl/internal/evidence/history"
 )
 
 const (

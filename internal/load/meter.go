@@ -7,7 +7,7 @@ import (
 
 	"github.com/HdrHistogram/hdrhistogram-go"
 
-	"seckillctl/internal/history"
+	"seckillctl/internal/evidence/history"
 )
 
 const meterCeiling = int64(time.Minute / time.Microsecond)

@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"seckillctl/internal/history"
+	"seckillctl/internal/evidence/history"
 	"seckillctl/scenarios"
 )
 

@@ -7,7 +7,7 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"seckillctl/internal/history"
+	"seckillctl/internal/evidence/history"
 	"seckillctl/scenarios"
 )
 

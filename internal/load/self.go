@@ -5,7 +5,7 @@ import (
 	"syscall"
 	"time"
 
-	"seckillctl/internal/history"
+	"seckillctl/internal/evidence/history"
 )
 
 const (

@@ -7,15 +7,15 @@ import (
 	"syscall"
 	"time"
 
-	"seckillctl/internal/history"
-	"seckillctl/internal/target"
-	"seckillctl/internal/wire"
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/load/transport"
+	"seckillctl/internal/service/target"
 )
 
 // sender owns one connection, and sends one request at a time on it.
 type sender struct {
 	*Generator
-	conn  *wire.Conn
+	conn  *transport.Conn
 	vars  *target.Vars
 	lane  *history.Lane
 	meter *meterShard
@@ -27,7 +27,7 @@ type sender struct {
 
 func (g *Generator) newSender(n int) *sender {
 	return &sender{
-		Generator: g, conn: wire.NewConn(g.target.Endpoints, n), vars: g.target.NewVars(g.runID),
+		Generator: g, conn: transport.NewConn(g.target.Endpoints, n), vars: g.target.NewVars(g.runID),
 		lane: g.history.Lane(n), meter: g.Meter.shard(n),
 	}
 }
@@ -169,9 +169,9 @@ func exchangeCause(ctx context.Context, err error) history.Cause {
 	switch {
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return history.TimedOut
-	case errors.Is(err, wire.ErrTooLarge):
+	case errors.Is(err, transport.ErrTooLarge):
 		return history.ReplyTooLarge
-	case errors.Is(err, wire.ErrMalformed):
+	case errors.Is(err, transport.ErrMalformed):
 		return history.ReplyMalformed
 	case ctx.Err() != nil:
 		return history.Interrupted

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"seckillctl/internal/history"
-	"seckillctl/internal/input"
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/platform/input"
 	"seckillctl/scenarios"
 )
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"seckillctl/internal/history"
-	"seckillctl/internal/target"
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/service/target"
 )
 
 // view is one stop of a person's journey.

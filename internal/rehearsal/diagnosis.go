@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"seckillctl/internal/history"
-	"seckillctl/internal/target"
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/service/target"
 )
 
 const maxLabelSets = 100 // of one metric; those that come later are left out

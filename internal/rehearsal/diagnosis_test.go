@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"seckillctl/internal/target"
+	"seckillctl/internal/service/target"
 )
 
 func TestScrapesFoldIntoRisesAndPeaks(t *testing.T) {

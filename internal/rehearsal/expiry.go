@@ -6,8 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"seckillctl/internal/check"
-	"seckillctl/internal/history"
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/judge/check"
 )
 
 const expiryLookEvery = 500 * time.Millisecond

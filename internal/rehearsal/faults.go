@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"seckillctl/chaos"
-	"seckillctl/internal/history"
+	"seckillctl/internal/evidence/history"
 )
 
 // startFaults sets the scenario's faults going. The function that it returns waits until all are healed.

@@ -5,11 +5,11 @@ import (
 	"context"
 	"slices"
 
-	"seckillctl/internal/history"
-	"seckillctl/internal/input"
+	"seckillctl/internal/evidence/history"
 	"seckillctl/internal/load"
-	"seckillctl/internal/shards"
-	"seckillctl/internal/target"
+	"seckillctl/internal/platform/input"
+	"seckillctl/internal/rehearsal/shards"
+	"seckillctl/internal/service/target"
 	"seckillctl/reports"
 )
 

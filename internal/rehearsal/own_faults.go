@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"seckillctl/chaos"
-	"seckillctl/internal/target"
+	"seckillctl/internal/service/target"
 	"seckillctl/scenarios"
 )
 

@@ -11,12 +11,12 @@ import (
 
 	"seckillctl/chaos"
 	"seckillctl/chaos/stack"
-	"seckillctl/internal/history"
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/evidence/runfolder"
 	"seckillctl/internal/load"
-	"seckillctl/internal/progress"
-	"seckillctl/internal/runfolder"
-	"seckillctl/internal/shards"
-	"seckillctl/internal/target"
+	"seckillctl/internal/platform/progress"
+	"seckillctl/internal/rehearsal/shards"
+	"seckillctl/internal/service/target"
 	"seckillctl/reports"
 	"seckillctl/scenarios"
 )

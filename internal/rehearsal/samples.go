@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"seckillctl/internal/history"
-	"seckillctl/internal/target"
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/service/target"
 )
 
 const (

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"time"
 
-	"seckillctl/internal/check"
-	"seckillctl/internal/history"
-	"seckillctl/internal/settle"
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/judge/check"
+	"seckillctl/internal/service/settle"
 )
 
 const (

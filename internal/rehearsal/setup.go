@@ -13,11 +13,11 @@ import (
 
 	"seckillctl/chaos"
 	"seckillctl/chaos/stack"
-	"seckillctl/internal/history"
-	"seckillctl/internal/input"
+	"seckillctl/internal/evidence/history"
 	"seckillctl/internal/load"
-	"seckillctl/internal/settle"
-	"seckillctl/internal/target"
+	"seckillctl/internal/platform/input"
+	"seckillctl/internal/service/settle"
+	"seckillctl/internal/service/target"
 )
 
 // setUp ends with a fresh sale, its buyers, and open connections to it.

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"time"
 
-	"seckillctl/internal/history"
-	"seckillctl/internal/input"
-	"seckillctl/internal/shards"
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/platform/input"
+	"seckillctl/internal/rehearsal/shards"
 )
 
 // lastAsk is how long before the start a shard stops watching the target's clock.

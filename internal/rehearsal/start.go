@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"seckillctl/internal/history"
+	"seckillctl/internal/evidence/history"
 )
 
 // The last moments before a start that was set in advance.

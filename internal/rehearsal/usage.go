@@ -8,7 +8,7 @@ import (
 
 	"github.com/shirou/gopsutil/v4/process"
 
-	"seckillctl/internal/history"
+	"seckillctl/internal/evidence/history"
 )
 
 const usageEvery = 500 * time.Millisecond

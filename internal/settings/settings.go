@@ -5,7 +5,7 @@ package settings
 import (
 	"time"
 
-	"seckillctl/internal/unit"
+	"seckillctl/internal/platform/unit"
 )
 
 // Settings are the same for every sale and every process of one server.

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"seckillctl/internal/input"
-	"seckillctl/internal/unit"
+	"seckillctl/internal/platform/input"
+	"seckillctl/internal/platform/unit"
 )
 
 const (

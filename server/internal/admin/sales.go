@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"time"
 
-	"seckillctl/internal/unit"
+	"seckillctl/internal/platform/unit"
 	"seckillctl/server/internal/ledger"
 	"seckillctl/server/internal/registry"
 	"seckillctl/server/internal/sale"

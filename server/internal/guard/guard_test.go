@@ -10,8 +10,8 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus/testutil"
 
+	"seckillctl/internal/platform/unit"
 	"seckillctl/internal/settings"
-	"seckillctl/internal/unit"
 	"seckillctl/server/internal/testbed"
 )
 

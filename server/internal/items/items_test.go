@@ -14,8 +14,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus/testutil"
 	"github.com/redis/go-redis/v9"
 
+	"seckillctl/internal/platform/unit"
 	"seckillctl/internal/settings"
-	"seckillctl/internal/unit"
 	"seckillctl/server/internal/testbed"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"time"
 
+	"seckillctl/internal/platform/unit"
 	"seckillctl/internal/settings"
-	"seckillctl/internal/unit"
 	"seckillctl/server/internal/pool"
 )
 

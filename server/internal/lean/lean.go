@@ -7,7 +7,7 @@ import (
 	"syscall"
 	"time"
 
-	"seckillctl/internal/rawsock"
+	"seckillctl/internal/platform/rawsock"
 )
 
 // slack is how late a deadline may fire. It is never early.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"seckillctl/internal/testenv"
+	"seckillctl/internal/platform/testenv"
 	"seckillctl/server/internal/testbed"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/pressly/goose/v3"
 
-	"seckillctl/internal/dburl"
+	"seckillctl/internal/platform/dburl"
 )
 
 //go:embed queries.sql */queries.sql */migrations/*.sql

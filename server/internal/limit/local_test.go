@@ -10,8 +10,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"seckillctl/internal/platform/unit"
 	"seckillctl/internal/settings"
-	"seckillctl/internal/unit"
 	"seckillctl/server/internal/testbed"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/alicebob/miniredis/v2"
 	"github.com/redis/go-redis/v9"
 
-	"seckillctl/internal/redisurl"
+	"seckillctl/internal/platform/redisurl"
 	"seckillctl/internal/settings"
 	"seckillctl/server/internal/testbed"
 )

@@ -5,7 +5,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"seckillctl/internal/redisurl"
+	"seckillctl/internal/platform/redisurl"
 )
 
 // authority is the nodes that know who the master is. It stays with one until that fails.

@@ -20,7 +20,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
-	"seckillctl/internal/testenv"
+	"seckillctl/internal/platform/testenv"
 	"seckillctl/server/internal/api/apitest"
 	"seckillctl/server/internal/testbed"
 )

@@ -10,7 +10,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"seckillctl/internal/unit"
+	"seckillctl/internal/platform/unit"
 	"seckillctl/server"
 	"seckillctl/server/internal/api/apitest"
 	"seckillctl/server/internal/page"

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"seckillctl/internal/input"
-	"seckillctl/internal/redisurl"
+	"seckillctl/internal/platform/input"
+	"seckillctl/internal/platform/redisurl"
 )
 
 var tlsOptions = []string{"ca", "cert", "key"}

@@ -13,8 +13,8 @@ import (
 	nats "github.com/nats-io/nats-server/v2/server"
 	"github.com/twmb/franz-go/pkg/kfake"
 
-	"seckillctl/internal/rabbitnode"
-	"seckillctl/internal/testenv"
+	"seckillctl/internal/platform/rabbitnode"
+	"seckillctl/internal/platform/testenv"
 	"seckillctl/server/internal/testbed"
 )
 

@@ -8,7 +8,7 @@ import (
 	nats "github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"seckillctl/internal/testenv"
+	"seckillctl/internal/platform/testenv"
 	"seckillctl/server/internal/testbed"
 )
 

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"seckillctl/internal/testenv"
+	"seckillctl/internal/platform/testenv"
 	"seckillctl/server/internal/testbed"
 )
 

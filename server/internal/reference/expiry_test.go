@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"seckillctl/internal/unit"
+	"seckillctl/internal/platform/unit"
 	"seckillctl/server/internal/ledger"
 	"seckillctl/server/internal/sale"
 	"seckillctl/server/internal/testbed"

@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"seckillctl/internal/redisurl"
+	"seckillctl/internal/platform/redisurl"
 	"seckillctl/server/internal/master"
 	"seckillctl/server/internal/sale"
 	"seckillctl/server/internal/testbed"

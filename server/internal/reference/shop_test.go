@@ -7,7 +7,7 @@ import (
 	"sync"
 	"testing"
 
-	"seckillctl/internal/redisurl"
+	"seckillctl/internal/platform/redisurl"
 	"seckillctl/internal/settings"
 	"seckillctl/server/internal/intake"
 	"seckillctl/server/internal/ledger"

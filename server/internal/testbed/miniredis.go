@@ -6,7 +6,7 @@ import (
 	"github.com/alicebob/miniredis/v2"
 	"github.com/redis/go-redis/v9"
 
-	"seckillctl/internal/redisurl"
+	"seckillctl/internal/platform/redisurl"
 )
 
 // StartMiniredis runs the emulation in this process. Its keys never expire, and it cannot be killed or started again.

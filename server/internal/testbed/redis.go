@@ -8,8 +8,8 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"seckillctl/internal/redisurl"
-	"seckillctl/internal/testenv"
+	"seckillctl/internal/platform/redisurl"
+	"seckillctl/internal/platform/testenv"
 )
 
 // Redis is a redis-server child process, and a client for looking into it.

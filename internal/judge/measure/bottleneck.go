@@ -1,0 +1,63 @@
+package measure
+
+import (
+	"fmt"
+	"time"
+
+	"seckillctl/internal/evidence/history"
+)
+
+// Side is who held the load back.
+type Side string
+
+// The sides.
+const (
+	Neither   Side = "none"
+	Target    Side = "target"
+	Generator Side = "generator"
+)
+
+// RateHeld is the share of the target rate, in percent, from which the rate counts as held.
+const RateHeld = 95
+
+const (
+	cpuBound      = 0.9  // of the generator's cores
+	stalledShare  = 0.05 // of the load's length
+	waitedShare   = 0.01 // of the requests
+	heldExactly   = 99.5 // percent
+	noticeableCPU = 0.25
+)
+
+// Bottleneck says who held the load back, and why. The generator answers first for whatever it could have caused.
+func (f *Figures) Bottleneck(g history.Generator, rate Rate) (Side, string) {
+	behind := rate.Target > 0 && rate.Percent() < heldExactly
+	saturated := float64(g.Waited) > waitedShare*float64(g.Scheduled)
+	switch {
+	case f.Causes[history.OutOfDescriptors] > 0:
+		return Generator, "the generator ran out of file descriptors or ports; raise `ulimit -n`, or have the target keep connections open"
+	case rate.Target > 0 && !behind && !saturated:
+		return Neither, ""
+	case g.PeakCPU >= cpuBound:
+		return Generator, fmt.Sprintf("the generator used %.0f%% of its cores; give it more, or lower the rate", 100*g.PeakCPU)
+	case float64(g.Stalled) >= stalledShare*float64(g.Ended) || behind && rate.Overrun > 0 && g.LongestStall >= rate.Overrun/2:
+		return Generator, fmt.Sprintf("the generator was kept from running for %s; the machine is too busy", g.Stalled.Round(time.Millisecond))
+	case behind && f.Causes[history.ConnectionRefused]+f.Causes[history.PrepareFailed] > 0:
+		return Target, "the target refused connections or failed the prepare step"
+	case saturated || rate.Target == 0:
+		return Target, targetNote(g, rate)
+	case rate.Percent() >= RateHeld:
+		return Neither, ""
+	}
+	return Generator, "the generator sent late although connections were free"
+}
+
+func targetNote(g history.Generator, rate Rate) string {
+	note := fmt.Sprintf("all %d connections were waiting for replies", g.Connections)
+	if rate.Target > 0 {
+		note += fmt.Sprintf(" when %.0f%% of the requests fell due", 100*float64(g.Waited)/float64(g.Scheduled))
+	}
+	if g.PeakCPU >= noticeableCPU {
+		note += fmt.Sprintf("; the generator itself used up to %.0f%% of this machine's cores", 100*g.PeakCPU)
+	}
+	return note
+}

@@ -1,0 +1,71 @@
+package measure
+
+import (
+	"slices"
+	"time"
+
+	"seckillctl/internal/evidence/history"
+	"seckillctl/scenarios"
+)
+
+// Grace is how long after the target was ready a fault still excuses errors: clients take time to reconnect.
+const Grace = 2 * time.Second
+
+// faultWindow is the time in which a fault excuses errors.
+type faultWindow struct{ from, to time.Duration }
+
+type faultWindows []faultWindow
+
+// newFaultWindows lets a window last at least for the recovery that the scenario allows.
+func newFaultWindows(faults []history.Fault, recovery *scenarios.Duration) (windows faultWindows) {
+	for _, f := range faults {
+		w := faultWindow{f.Start, f.Ready + Grace}
+		if recovery != nil {
+			w.to = max(w.to, f.Start+recovery.Std())
+		}
+		windows = append(windows, w)
+	}
+	return windows
+}
+
+// cover reports a request that was waiting to be sent or answered at some time in a window.
+func (windows faultWindows) cover(r *history.Request) bool {
+	return slices.ContainsFunc(windows, func(w faultWindow) bool { return max(r.Sent, r.Answered) >= w.from && r.Scheduled <= w.to })
+}
+
+// precede reports a request that was scheduled after the last of at least one window.
+func (windows faultWindows) precede(r *history.Request) bool {
+	return len(windows) > 0 && !slices.ContainsFunc(windows, func(w faultWindow) bool { return r.Scheduled <= w.to })
+}
+
+// Unexcused counts requests outside every fault's window. In a run with no faults that is all of them.
+type Unexcused struct{ Requests, Errors, Throttled int64 }
+
+func (u *Unexcused) add(r *history.Request) {
+	if u.Requests++; r.Outcome.IsError() {
+		u.Errors++
+	} else if r.Outcome == history.Throttled {
+		u.Throttled++
+	}
+}
+
+func (u *Unexcused) merge(other Unexcused) {
+	u.Requests, u.Errors, u.Throttled = u.Requests+other.Requests, u.Errors+other.Errors, u.Throttled+other.Throttled
+}
+
+// MostFailed reports that over half were errors.
+func (u Unexcused) MostFailed() bool { return 2*u.Errors > u.Requests }
+
+func (f *Figures) addUnexcused(r *history.Request, windows faultWindows) {
+	switch {
+	case r.Late || windows.cover(r):
+	case r.Action == history.View && !r.Bot:
+		f.Routes[r.View].Unexcused.add(r)
+	case r.Action == history.Buy && r.Bot:
+		f.Crowds.Bots.Unexcused.add(r)
+	case r.Action == history.Buy && r.Stage < len(f.Stages):
+		if f.Stages[r.Stage].Unexcused.add(r); windows.precede(r) {
+			f.AfterFaults.add(r)
+		}
+	}
+}

@@ -1,0 +1,183 @@
+package measure
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/judge/check"
+)
+
+// FaultEffect is what buyers saw of one fault.
+type FaultEffect struct {
+	Errors   int64          // among the buys that were scheduled from its start until the target was ready
+	Recovery *time.Duration // from its start until the end of the last outage; nil if that was never seen
+	Resumed  *time.Duration // the moment of the first win after the promotion
+	// DownUntil is when buyers last asked, if they were still in an outage then.
+	DownUntil *time.Duration
+	// Trace says that the answers, or the flow of orders, were not as before while the fault lasted.
+	Trace bool
+
+	firstRight *time.Duration // for a buy that was sent once the fault was in effect
+}
+
+// FaultEffects reads the history once more, since only the findings tell whether a sold_out was the right answer.
+func FaultEffects(h *history.History, audit history.Audit, findings check.Findings) ([]FaultEffect, error) {
+	if len(h.Faults) == 0 {
+		return nil, nil
+	}
+	effects, all := make([]FaultEffect, len(h.Faults)), newAnswers(max(span(h, nil), slices.MaxFunc(h.Faults, byReady).Ready))
+	err := h.Requests(func(r *history.Request) {
+		if r.Action != history.Buy || r.Bot || r.Late { // late buyers come after the settling, which is no time to recover
+			return
+		}
+		kind := judgeAnswer(r, h, findings.StockLastsUntil)
+		all.add(r, kind)
+		for i := range effects {
+			effects[i].add(&h.Faults[i], r, kind)
+		}
+	})
+	slots := all.finish()
+	calm := slots.between(0, slices.MinFunc(h.Faults, byStart).Start)
+	for i := range effects {
+		e, f := &effects[i], &h.Faults[i]
+		next := nextStart(h.Faults, f.Ready)
+		e.timeRecovery(f, slots, next, calm.usualWait())
+		if audit.Down != "" && next == never {
+			e.Recovery = nil
+		}
+		e.Trace = answersChanged(calm, slots.between(f.Start, f.Healed)) || ordersHeldUp(f, findings.Wins, h.Samples)
+	}
+	return effects, err
+}
+
+func byStart(f, g history.Fault) int { return cmp.Compare(f.Start, g.Start) }
+func byReady(f, g history.Fault) int { return cmp.Compare(f.Ready, g.Ready) }
+
+// nextStart is when the first fault after a moment began, or never. Outages from then on are that fault's.
+func nextStart(faults []history.Fault, after time.Duration) time.Duration {
+	next := never
+	for _, f := range faults {
+		if f.Start > after {
+			next = min(next, f.Start)
+		}
+	}
+	return next
+}
+
+func (e *FaultEffect) add(fault *history.Fault, r *history.Request, kind answerKind) {
+	if due := r.Scheduled + r.Viewing; r.Outcome.IsError() && due >= fault.Start && due <= fault.Ready {
+		e.Errors++
+	}
+	if r.Sent > fault.Struck && kind == right {
+		e.firstRight = earliest(e.firstRight, r.Resolved)
+		if fault.Promoted != nil && r.Final == history.Won && r.Resolved >= *fault.Promoted {
+			e.Resumed = earliest(e.Resumed, r.Resolved)
+		}
+	}
+}
+
+// stall is how much longer than usual buyers must wait, while a fault lasts, for that alone to be an outage.
+const stall = time.Second
+
+func (e *FaultEffect) timeRecovery(f *history.Fault, all stretch, next, usualWait time.Duration) {
+	own := all.between(f.Start, next)
+	end := never
+	if e.firstRight != nil {
+		// An inject command that is slow to return is no outage by itself.
+		end = f.Start + *e.firstRight - f.Struck
+	}
+	for _, s := range own.between(f.Start, f.Ready) {
+		if s.firstRight != never && s.wait() > 2*usualWait+stall {
+			end = max(end, s.firstRight)
+		} else if s.firstRight != never && s.firstSent <= f.Struck {
+			end = max(end, f.Start+s.wait())
+		}
+	}
+	if last := own.lastOutage(); last >= 0 {
+		if after := all[all.after(f.Start)+last+1:]; after.count(right) >= fewestProofs {
+			end = max(end, after[0].firstRight)
+		} else {
+			end = never
+		}
+	}
+	if end != never {
+		e.Recovery = new(end - f.Start)
+	} else if len(own) > 0 {
+		e.DownUntil = &own[len(own)-1].firstSent
+	}
+}
+
+// answersChanged compares the buys during a fault with those before any. It looks at shares and medians,
+// which a moment's noise does not move.
+func answersChanged(before, during stretch) bool {
+	const slower = 50 * time.Millisecond
+	return during.buys() > 0 && (during.share(failed) > 2*before.share(failed) ||
+		before.share(right)-during.share(right) > outageShare || during.usualWait() > 2*before.usualWait()+slower)
+}
+
+// ordersHeldUp reports that wins waited for their orders, or that the backlog grew, far more than before the fault.
+func ordersHeldUp(f *history.Fault, wins []time.Duration, samples []history.Sample) bool {
+	const longer, deeper = 200 * time.Millisecond, 5
+	var before, during []history.Sample
+	for _, s := range samples {
+		if s.At < f.Start {
+			before = append(before, s)
+		} else if s.At <= f.Healed {
+			during = append(during, s)
+		}
+	}
+	waited := func(samples []history.Sample) time.Duration {
+		return FollowOrders(wins, samples, history.Audit{}).LeastLag
+	}
+	deepest := func(samples []history.Sample) (backlog int64) {
+		for _, s := range samples {
+			if s.Backlog != nil {
+				backlog = max(backlog, *s.Backlog)
+			}
+		}
+		return backlog
+	}
+	return waited(during) > 2*waited(before)+longer || deepest(during) > 2*deepest(before)+deeper
+}
+
+func earliest(known *time.Duration, at time.Duration) *time.Duration {
+	if known != nil && *known <= at {
+		return known
+	}
+	return new(at)
+}
+
+// winningWindow is how recent a win must be for buyers to count as winning.
+const winningWindow = time.Second
+
+// WasLive reports whether, at a moment, buyers were winning or won orders were not yet stored.
+func WasLive(at time.Duration, findings check.Findings, samples []history.Sample) bool {
+	if len(findings.Wins) == 0 {
+		return ordersFlowed(at, samples)
+	}
+	before, _ := slices.BinarySearch(findings.Wins, at)
+	if before == 0 {
+		return false
+	}
+	stockLeft := findings.SoldOut == nil || *findings.SoldOut > at || before < len(findings.Wins)
+	if stockLeft && at-findings.Wins[before-1] <= winningWindow {
+		return true
+	}
+	next := slices.IndexFunc(samples, func(s history.Sample) bool { return s.Orders != nil && s.At >= at })
+	return next >= 0 && *samples[next].Orders < int64(before)
+}
+
+// ordersFlowed speaks for a target that only ever says "queued": its ledger grew just before the moment, and again after.
+func ordersFlowed(at time.Duration, samples []history.Sample) bool {
+	var stored int64
+	var justBefore, after bool
+	for _, s := range samples {
+		if s.Orders != nil && *s.Orders > stored {
+			stored = *s.Orders
+			justBefore, after = justBefore || s.At <= at && at-s.At <= winningWindow, s.At > at
+		}
+	}
+	return justBefore && after
+}

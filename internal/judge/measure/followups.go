@@ -1,0 +1,63 @@
+package measure
+
+import (
+	"time"
+
+	"seckillctl/internal/evidence/history"
+)
+
+// FollowUps counts payments, their links, or cancellations.
+type FollowUps struct {
+	Asked, Acknowledged, Unmatched, Errors int64 // requests
+
+	// Orders are those that were asked about in good time and outside every fault's window.
+	// Failed are those of them for which no request was acknowledged, and Refused those of these that got a clear no.
+	Orders, Failed, Refused int64
+
+	orders map[win]followedOrder
+}
+
+type followedOrder struct {
+	firstAsked                     time.Duration
+	acknowledged, refused, excused bool
+}
+
+// spareTime is how much of the time to pay must be left for a request to be in good time.
+const spareTime = 500 * time.Millisecond
+
+func (f *FollowUps) add(r *history.Request, windows faultWindows) {
+	if f.Asked++; r.Outcome == history.Won {
+		f.Acknowledged++
+	} else if r.Cause == history.ReplyUnmatched {
+		f.Unmatched++
+	}
+	if r.Outcome.IsError() {
+		f.Errors++
+	}
+	if f.orders == nil {
+		f.orders = map[win]followedOrder{}
+	}
+	key := win{r.Buyer, r.Order}
+	order, known := f.orders[key]
+	if !known || r.Sent < order.firstAsked {
+		order.firstAsked = r.Sent
+	}
+	order.acknowledged, order.excused = order.acknowledged || r.Outcome == history.Won, order.excused || windows.cover(r)
+	order.refused = order.refused || !r.Outcome.MayHaveEffect() && !r.Outcome.IsError()
+	f.orders[key] = order
+}
+
+// finish takes the time at which each winner first asked to buy, from which their time to pay may have run.
+func (f *FollowUps) finish(bought map[win]time.Duration, payWithin time.Duration) {
+	for key, order := range f.orders {
+		if !order.excused && (payWithin == 0 || order.firstAsked+spareTime <= bought[key]+payWithin) {
+			if f.Orders++; !order.acknowledged {
+				f.Failed++
+			}
+			if !order.acknowledged && order.refused {
+				f.Refused++
+			}
+		}
+	}
+	f.orders = nil
+}

@@ -1,0 +1,52 @@
+package measure
+
+import (
+	"slices"
+
+	"github.com/HdrHistogram/hdrhistogram-go"
+
+	"seckillctl/internal/evidence/history"
+)
+
+// Route is the people's requests to one route. Bots and late buyers are left out.
+type Route struct {
+	Name     string
+	Action   history.Action
+	Count    int64
+	Outcomes [history.OutcomeCount]int64
+	Latency  *hdrhistogram.Histogram // from sending to the reply; nil until the first request
+
+	Unexcused Unexcused // only for a view
+}
+
+// Routes has every route in the order of a journey: the views, and then afterViews.
+type Routes []Route
+
+var afterViews = []history.Action{history.Link, history.Buy, history.Poll, history.PayLink, history.Pay, history.Cancel}
+
+func newRoutes(views []string) (routes Routes) {
+	for _, name := range views {
+		routes = append(routes, Route{Name: name, Action: history.View})
+	}
+	for _, action := range afterViews {
+		routes = append(routes, Route{Name: action.String(), Action: action})
+	}
+	return routes
+}
+
+func (routes Routes) add(r *history.Request) {
+	if r.Bot || r.Late || r.EndedAtLink {
+		return
+	}
+	position := r.View
+	if r.Action != history.View {
+		position = len(routes) - len(afterViews) + slices.Index(afterViews, r.Action)
+	}
+	route := &routes[position]
+	if route.Count++; route.Latency == nil {
+		route.Latency = newHistogram()
+	}
+	if route.Outcomes[r.Outcome]++; r.Outcome != history.NotSent {
+		record(route.Latency, r.Answered-r.Sent-r.Preparing)
+	}
+}

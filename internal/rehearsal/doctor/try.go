@@ -1,0 +1,120 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/load/transport"
+	"seckillctl/internal/service/target"
+)
+
+const (
+	usedUp    = "this used up a unit, so reset the sale before a rehearsal"
+	mayUseUp  = "it may have used up a unit"
+	firstUser = 0
+)
+
+// purchase is one buyer's way through the steps, told as it goes.
+type purchase struct {
+	*exam
+	conn *transport.Conn
+	vars *target.Vars
+}
+
+func (e *exam) tryPurchase(ctx context.Context) {
+	if e.Unreachable || e.Target.Users == nil {
+		e.add("purchase", fail("not tried, for want of a service or a buyer", "mend the findings on the service and the users first"))
+		return
+	}
+	p := purchase{e, transport.NewConn(e.Target.Endpoints, 0), e.Target.NewVars(e.RunID)}
+	defer p.conn.Close()
+	p.vars.Set(firstUser, 1, 0)
+	e.printf("")
+	e.printf("One purchase, by buyer %s", e.Target.Users.Roster.Name(firstUser))
+	finding := p.make(ctx)
+	finding.Found = p.mask(finding.Found)
+	e.printf("")
+	e.add("purchase", finding)
+	for _, sentence := range e.Target.CapturesNeverFound() {
+		e.add("capture", fail(sentence, "correct the capture or remove it; a run cannot pass while one is never found"))
+	}
+}
+
+func (p purchase) make(ctx context.Context) Finding {
+	t, timeout := p.Target, p.Scenario.Client.Timeout.Std()
+	var last target.Exchange
+	if err := t.LogInOne(ctx, p.conn, p.vars, timeout, func(login target.Exchange) { last = login; p.show(login) }); err != nil {
+		found := err.Error()
+		if last.Step != nil && last.Outcome != history.Won { // the reply has been shown
+			found = last.Step.Key + " " + last.Failure(p.conn.Reply.StatusCode())
+		}
+		return fail(found, "mend login in the target file, or the buyer's credentials")
+	}
+	if t.Prepare != nil {
+		prepared, err := t.Prepare.Do(ctx, p.conn, p.vars, timeout)
+		if err != nil {
+			return fail(err.Error(), "look at the service's log")
+		}
+		if p.show(prepared); prepared.Outcome != history.Won {
+			return fail("prepare "+prepared.Failure(p.conn.Reply.StatusCode()), "see that the sale is open, or mend prepare in the target file")
+		}
+	}
+	bought, err := t.Buy.Do(ctx, p.conn, p.vars, timeout)
+	if err != nil {
+		return fail(err.Error()+"; "+mayUseUp, "look at the service's log")
+	}
+	if p.show(bought); bought.Outcome == history.Queued && t.Poll != nil {
+		if bought, err = p.poll(ctx); err != nil {
+			return fail(err.Error()+"; "+mayUseUp, "see that the service works its queue off, or mend poll in the target file")
+		}
+	}
+	return p.judge(bought)
+}
+
+// poll asks until the buy is resolved or a reply matches no rule. It shows a reply only if it reads differently from the last.
+func (p purchase) poll(ctx context.Context) (target.Exchange, error) {
+	step, patience := p.Target.Poll, p.Scenario.Settle.Timeout.Std()
+	var shown *target.Reading
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); {
+		select {
+		case <-ctx.Done():
+			return target.Exchange{}, ctx.Err()
+		case <-time.After(step.Every):
+		}
+		polled, err := step.Do(ctx, p.conn, p.vars, p.Scenario.Client.Timeout.Std())
+		if err != nil {
+			return polled, err
+		}
+		if shown == nil || *shown != polled.Reading {
+			shown = &polled.Reading
+			p.show(polled)
+		}
+		if outcome := polled.Outcome; polled.Rule < 0 || outcome != history.Queued && outcome != history.Throttled && !outcome.IsError() {
+			return polled, nil
+		}
+	}
+	return target.Exchange{}, fmt.Errorf("the buy is still not resolved after %s", patience)
+}
+
+func (p purchase) judge(last target.Exchange) Finding {
+	key, order := last.Step.Key, p.vars.Order()
+	switch last.Outcome {
+	case history.Won:
+		if order != "" {
+			return ok("won order %s; %s", order, usedUp)
+		}
+		return ok("won; %s", usedUp)
+	case history.Queued:
+		return warn("queued, and nothing tells how that ended; "+mayUseUp, "add poll to the target file, if the service can be asked")
+	case history.Unknown:
+		if last.Rule < 0 {
+			return fail("no rule matches the reply to "+key+"; "+mayUseUp, "add a rule for it to "+key+".outcomes, unless it is an error of the service")
+		}
+		return fail("the reply to "+key+" reads as unknown; "+mayUseUp, "look at the service's log")
+	case history.Rejected:
+		return fail("the service rejected it", "mend the request in the target file, or renew the buyers' tokens")
+	}
+	return warn(fmt.Sprintf("refused as %s, so the rule for a win is untried", last.Outcome), "open or reset the sale, and try again")
+}

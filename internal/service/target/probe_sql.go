@@ -1,0 +1,148 @@
+package target
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-sql-driver/mysql"
+
+	"seckillctl/internal/platform/sqltext"
+)
+
+const notSupportedYet = 1235 // MySQL's number for that error
+
+// Query is a user's SQL on one database.
+type Query struct {
+	Dialect sqltext.Dialect
+	DB      *sql.DB
+	SQL     string
+}
+
+func (c *compiler) compileQuery(key string, spec probeSpec) Query {
+	if spec.DB == "" || spec.SQL == "" {
+		c.source.Problemf(key, "give both db and sql, as in {db: \"${SHOP_DB}\", sql: SELECT ...}")
+		return Query{}
+	}
+	statement, _ := c.expand(key+".sql", spec.SQL)
+	q := Query{SQL: strings.TrimRight(statement, "; \t\n")}
+	if address, ok := c.expand(key+".db", spec.DB); ok {
+		var err error
+		if q.Dialect, q.DB, err = c.openDatabase(address); err != nil {
+			c.source.Problemf(key+".db", "%s", c.Secrets.Mask(err.Error()))
+			return q
+		}
+		c.Probes.closers = append(c.Probes.closers, q.DB)
+	}
+	if err := q.onlyReads(); err != nil {
+		c.source.Problemf(key+".sql", "a probe may only read; %v", err)
+	}
+	return q
+}
+
+// onlyReads refuses what a read-only transaction lets through: MySQL ends it before a statement that changes the schema
+// and writes files with INTO, and SQLite runs every statement that it is given.
+func (q Query) onlyReads() error {
+	tokens := cmp.Or(q.Dialect, sqltext.MySQL).Tokens(q.SQL) // there is no dialect where the address is wrong
+	tokens = slices.DeleteFunc(tokens, func(token sqltext.Token) bool { return token.Is("(") })
+	if len(tokens) == 0 || !tokens[0].Is("select", "with", "values", "table") {
+		return errors.New("start it with SELECT or WITH")
+	}
+	for i, token := range tokens {
+		switch {
+		case token.Is(";") && i < len(tokens)-1:
+			return errors.New("give it one statement")
+		case token.Is("into"):
+			return errors.New("remove INTO")
+		}
+	}
+	return nil
+}
+
+// Rows is a rowSource. The read-only transaction is what keeps a mistaken query from writing.
+func (q Query) Rows(ctx context.Context, header func([]string) error, row func([]string) error) error {
+	tx, err := q.DB.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
+	if refusal, ok := errors.AsType[*mysql.MySQLError](err); ok && refusal.Number == notSupportedYet {
+		tx, err = q.DB.BeginTx(ctx, nil) // TiDB has no read-only transactions; this one is rolled back all the same
+	}
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback()
+	rows, err := tx.QueryContext(ctx, q.SQL)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	names, err := rows.Columns()
+	if err != nil {
+		return err
+	}
+	if err := header(names); err != nil {
+		return err
+	}
+	cells, targets, values := make([]any, len(names)), make([]any, len(names)), make([]string, len(names))
+	for i := range cells {
+		targets[i] = &cells[i]
+	}
+	for rows.Next() {
+		if err := rows.Scan(targets...); err != nil {
+			return err
+		}
+		for i, cell := range cells {
+			values[i] = plainText(cell)
+		}
+		if err := row(values); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// plainText writes a driver's value without an exponent, and NULL as nothing.
+func plainText(value any) string {
+	switch value := value.(type) {
+	case nil:
+		return ""
+	case []byte:
+		return string(value)
+	case float64:
+		return strconv.FormatFloat(value, 'f', -1, 64)
+	case float32:
+		return strconv.FormatFloat(float64(value), 'f', -1, 32)
+	}
+	return fmt.Sprint(value)
+}
+
+// value is a textProbe.
+func (q Query) value(ctx context.Context) (string, error) {
+	var found []string
+	err := q.Rows(ctx, func(names []string) error {
+		if len(names) != 1 {
+			return fmt.Errorf("the query gives %d columns; select one number", len(names))
+		}
+		return nil
+	}, func(values []string) error {
+		if found = append(found, values[0]); len(found) > 1 {
+			return errors.New("the query gives more than one row; narrow it with WHERE, or use SUM")
+		}
+		return nil
+	})
+	if err != nil {
+		return "", err
+	}
+	if found == nil {
+		return "", probeError{"the query gives no row; is the sale there?", true}
+	}
+	return found[0], nil
+}
+
+// count is a textProbe for the number of rows. The line break ends a trailing comment.
+func (q Query) count(ctx context.Context) (string, error) {
+	return Query{q.Dialect, q.DB, "SELECT COUNT(*) FROM (" + q.SQL + "\n) AS counted"}.value(ctx)
+}
