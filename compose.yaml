@@ -1,4 +1,4 @@
-# The reference server with its parts. docs/deploy.md shows how to start and rehearse it.
+# The reference server with its parts. docs/server/deploy.md shows how to start and rehearse it.
 x-server: &server
   image: ${SECKILL_IMAGE:-seckillctl:latest}
   environment:

@@ -1,4 +1,4 @@
-# Prometheus alert rules for the sale server. docs/monitoring.md says what to do about each.
+# Prometheus alert rules for the sale server. docs/server/monitoring.md says what to do about each.
 groups:
   - name: seckill
     rules:

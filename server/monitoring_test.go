@@ -31,7 +31,7 @@ func TestTheAlertsNameExportedSeriesAndTheDocsNameEveryMetric(t *testing.T) {
 		}
 	}
 	testbed.Must(t, yaml.Unmarshal(text, &file))
-	docs, err := os.ReadFile("../docs/monitoring.md")
+	docs, err := os.ReadFile("../docs/server/monitoring.md")
 	testbed.Must(t, err)
 
 	shop, api := exhaustAPool(t)
@@ -39,7 +39,7 @@ func TestTheAlertsNameExportedSeriesAndTheDocsNameEveryMetric(t *testing.T) {
 	exported := api.Admin("GET /metrics", "").Is(200).Body // in one process, this has the worker's too
 	documented := func(name string) {
 		if !strings.Contains(string(docs), "`"+name) {
-			t.Errorf("docs/monitoring.md lacks %s", name)
+			t.Errorf("docs/server/monitoring.md lacks %s", name)
 		}
 	}
 	selector := regexp.MustCompile(`(seckill_\w+)(?:\{(\w+)[=!~]+"([^"]+)")?`)

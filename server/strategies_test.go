@@ -14,7 +14,7 @@ import (
 var update = flag.Bool("update", false, "write the table of strategies into the docs")
 
 func TestTheDocsShowTheTableOfStrategies(t *testing.T) {
-	const page, header = "../docs/strategies.md", "| Strategy | Idea | The race | `seckillctl ... --strategy NAME` |\n|---|---|---|---|\n"
+	const page, header = "../docs/server/strategies.md", "| Strategy | Idea | The race | `seckillctl ... --strategy NAME` |\n|---|---|---|---|\n"
 	var table strings.Builder
 	for _, strategy := range server.Strategies() {
 		var trials []string

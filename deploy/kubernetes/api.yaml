@@ -1,4 +1,4 @@
-# The instances that answer buyers. docs/deploy.md shows how to make the Secret.
+# The instances that answer buyers. docs/server/deploy.md shows how to make the Secret.
 apiVersion: apps/v1
 kind: Deployment
 metadata:

@@ -1,5 +1,5 @@
 // Package reference is the design that keeps its promise: a buyer told "won" gets exactly one order,
-// through the failure of any one node. docs/server.md gives the argument.
+// through the failure of any one node. docs/server/design.md gives the argument.
 package reference
 
 import (
