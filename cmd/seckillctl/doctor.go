@@ -2,19 +2,16 @@ package main
 
 import (
 	"errors"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"seckillctl/internal/rehearsal"
 	"seckillctl/internal/rehearsal/doctor"
-	"seckillctl/internal/service/target"
-	"seckillctl/scenarios"
+	"seckillctl/internal/service/targetfile"
 )
 
 func newDoctorCommand() *cobra.Command {
 	var flags targetFlags
-	options := doctor.Options{Scenario: scenarios.Default()}
+	var options doctor.Options
 	cmd := &cobra.Command{
 		Use:   "doctor [--target FILE]",
 		Short: "Check a target before a sale, without load",
@@ -28,13 +25,10 @@ It exits with 0 if nothing fails, 1 if something does, 2 for a bad file, and 4 i
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if cmd.Flags().Changed("target") {
-				t, err := target.Load(flags.target, flags.allowedHosts)
-				if err != nil {
+				var err error
+				if options.File, err = targetfile.Load(flags.target, flags.allowedHosts); err != nil {
 					return err
 				}
-				defer t.Close()
-				options.Target, options.Scenario.Sale, options.RunID = t, t.Sale, "doctor-"+time.Now().Format("20060102-150405.000")
-				t.CommandEnv = rehearsal.CommandEnv(options.Scenario, options.RunID, time.Now())
 			} else if options.Try || options.SetUp || flags.allowedHosts != nil {
 				return errors.New("--try, --setup and --allow-host are about your own service; add --target FILE")
 			}

@@ -15,7 +15,7 @@ const resetAdvice = "reset the sale, or have setup in the target file do so"
 func (e *exam) checkBooks(ctx context.Context) {
 	e.checkOrders(ctx)
 	e.checkStock(ctx)
-	if gauge := e.Target.Probes.Backlog; gauge != nil {
+	if gauge := e.target.Probes.Backlog; gauge != nil {
 		if backlog, readable := e.read(ctx, "backlog", *gauge); readable && backlog == 0 {
 			e.add("backlog", ok("0"))
 		} else if readable {
@@ -28,7 +28,7 @@ func (e *exam) checkOrders(ctx context.Context) {
 	const subject = "orders"
 	limited, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
-	switch orders := e.Target.Probes.ListOrders(limited); {
+	switch orders := e.target.Probes.ListOrders(limited); {
 	case orders == nil:
 		e.add(subject, warn("the target file has no probe for them, so a lost or doubled order would go unseen", "add audit.orders"))
 	case orders.Error != "":
@@ -41,13 +41,13 @@ func (e *exam) checkOrders(ctx context.Context) {
 }
 
 func (e *exam) checkStock(ctx context.Context) {
-	if e.Target.Probes.Stock == nil {
+	if e.target.Probes.Stock == nil {
 		e.add("stock", warn("the target file has no probe for it, so stock that leaks would go unseen", "add audit.stock"))
 	}
-	want := int64(e.Target.Sale.Stock)
+	want := int64(e.target.Sale.Stock)
 	var values []int64
 	var readings []string
-	for _, gauge := range e.Target.Probes.Stock {
+	for _, gauge := range e.target.Probes.Stock {
 		subject := "stock in " + gauge.Store
 		units, readable := e.read(ctx, subject, gauge)
 		if !readable {

@@ -7,16 +7,15 @@ import (
 	"time"
 
 	"seckillctl/internal/service/target"
+	"seckillctl/internal/service/targetfile"
 	"seckillctl/scenarios"
 )
 
 // Options say what to examine.
 type Options struct {
-	Target   *target.Target // nil to check only this machine
-	Scenario scenarios.Scenario
-	RunID    string
-	SetUp    bool // run the target's setup first, and its teardown last
-	Try      bool // make one purchase
+	File  *targetfile.File // nil to check only this machine
+	SetUp bool             // run the target's setup first, and its teardown last
+	Try   bool             // make one purchase
 }
 
 // Result is what an examination found.
@@ -42,13 +41,21 @@ const readTimeout = 30 * time.Second
 type exam struct {
 	Options
 	Result
-	out io.Writer
+	out      io.Writer
+	scenario scenarios.Scenario
+	runID    string
+	target   *target.Target // nil without a File
 }
 
 // Examine writes each finding to out as it is made. If ctx ends, the result is incomplete.
 func Examine(ctx context.Context, out io.Writer, options Options) Result {
-	e := &exam{Options: options, out: out}
-	if e.Target == nil {
+	return examine(ctx, out, options, scenarios.Default())
+}
+
+// examine takes its timeouts and its number of connections from scenario.
+func examine(ctx context.Context, out io.Writer, options Options, scenario scenarios.Scenario) Result {
+	e := &exam{Options: options, out: out, scenario: scenario}
+	if e.File == nil {
 		e.checkDescriptors()
 		e.checkInstalledRedis()
 	} else {
@@ -61,7 +68,11 @@ func Examine(ctx context.Context, out io.Writer, options Options) Result {
 }
 
 func (e *exam) checkTarget(ctx context.Context) {
-	e.Target.LearnSecrets()
+	now := time.Now()
+	e.scenario.Sale, e.runID = e.File.Sale, "doctor-"+now.Format("20060102-150405.000")
+	e.target = target.Open(e.File, target.Run{ID: e.runID, Scenario: e.scenario, LoadStart: now})
+	defer e.target.Close()
+	e.target.LearnSecrets()
 	if e.SetUp {
 		defer e.tearDown(context.WithoutCancel(ctx))
 	}
@@ -78,7 +89,7 @@ func (e *exam) checkTarget(ctx context.Context) {
 }
 
 // setupPending reports whether a rehearsal would run a setup command that this examination has not.
-func (e *exam) setupPending() bool { return e.Target.HasSetup() && !e.SetUp }
+func (e *exam) setupPending() bool { return e.target.HasSetup() && !e.SetUp }
 
 // stale is a failure that the setup command may be there to mend.
 func (e *exam) stale(subject, found, advice string) {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"seckillctl/internal/service/target"
+	"seckillctl/internal/service/targetfile"
 	"seckillctl/scenarios"
 )
 
@@ -30,7 +30,7 @@ type patient struct {
 	file    string
 	beside  map[string]string
 	service http.HandlerFunc // nil for one that must get no request
-	adjust  func(*Options)
+	adjust  func(*Options, *scenarios.Scenario)
 }
 
 func (p patient) examine(t *testing.T) visit {
@@ -45,15 +45,14 @@ func (p patient) examine(t *testing.T) visit {
 	for name, text := range p.beside {
 		must(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 	}
-	loaded, err := target.Load(path, nil)
+	loaded, err := targetfile.Load(path, nil)
 	must(t, err)
-	defer loaded.Close()
-	options := Options{Target: loaded, Scenario: scenarios.Default(), RunID: "test"}
+	options, scenario := Options{File: loaded}, scenarios.Default()
 	if p.adjust != nil {
-		p.adjust(&options)
+		p.adjust(&options, &scenario)
 	}
 	var output strings.Builder
-	result := Examine(t.Context(), &output, options)
+	result := examine(t.Context(), &output, options, scenario)
 	for _, finding := range result.Findings {
 		if (finding.Advice == "") != (finding.Status == OK) {
 			t.Errorf("advice belongs to every finding that is not ok, and to no other: %+v", finding)
@@ -128,7 +127,7 @@ audit: {stock: {a: {run: cat stock}}, backlog: {run: exit 1}}`}
 		t.Error("a users file that setup has yet to write is no bad file")
 	}
 
-	p.adjust = func(o *Options) { o.SetUp = true }
+	p.adjust = func(o *Options, _ *scenarios.Scenario) { o.SetUp = true }
 	p.examine(t).want(OK, "stock in a", "100 units").want(OK, "users", "500 buyers").want(Warn, "teardown", "cleared")
 	p.file = strings.Replace(p.file, "echo 100", "echo 99", 1)
 	p.examine(t).want(Fail, "stock in a", "99 units")
@@ -151,7 +150,7 @@ func TestServiceThatIsNotReady(t *testing.T) {
 		service: func(w http.ResponseWriter, _ *http.Request) {
 			http.Error(w, "warming up", http.StatusServiceUnavailable)
 		},
-		adjust: func(o *Options) { o.Try = true },
+		adjust: try,
 	}.examine(t).want(Fail, "service", "503: warming up").want(OK, "stock in a", "100").want(Fail, "purchase", "not tried")
 	if !v.Unreachable {
 		t.Error("want it unreachable")
@@ -159,7 +158,7 @@ func TestServiceThatIsNotReady(t *testing.T) {
 }
 
 func TestTooFewDescriptors(t *testing.T) {
-	patient{file: plainSale, adjust: func(o *Options) { o.Scenario.Client.Connections = 1 << 40 }}.examine(t).
+	patient{file: plainSale, adjust: func(_ *Options, s *scenarios.Scenario) { s.Client.Connections = 1 << 40 }}.examine(t).
 		want(Fail, "descriptors", "the limit is").shows("ulimit -n")
 }
 

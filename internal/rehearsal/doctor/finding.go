@@ -39,8 +39,8 @@ func notReadable(found, advice string) Finding {
 }
 
 func (e *exam) add(subject string, finding Finding) {
-	if finding.Subject = subject; e.Target != nil {
-		finding.Found = e.Target.Secrets.Mask(finding.Found)
+	if finding.Subject = subject; e.target != nil {
+		finding.Found = e.target.Secrets.Mask(finding.Found)
 	}
 	e.Findings = append(e.Findings, finding)
 	e.printf("%-13s %s: %s", finding.Status, subject, strings.Join(strings.Fields(finding.Found), " "))

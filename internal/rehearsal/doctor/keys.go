@@ -36,14 +36,14 @@ const keysByHand = "see for yourself that the orders table has a unique key on t
 
 func (e *exam) checkKeys(ctx context.Context) {
 	const subject = "unique keys"
-	query := e.Target.Probes.OrdersQuery
+	query := e.target.Probes.OrdersQuery
 	if query == nil {
-		if e.Target.Probes.Orders != nil {
+		if e.target.Probes.Orders != nil {
 			e.add(subject, notReadable("the orders are not read by SQL", keysByHand))
 		}
 		return
 	}
-	if warning := e.Target.Probes.OrdersWarning(); warning != nil {
+	if warning := e.target.Probes.OrdersWarning(); warning != nil {
 		e.add("orders query", warn(warning.Found, warning.Advice))
 	}
 	s, plain := parseSelection(query.Dialect.Tokens(query.SQL))
@@ -58,7 +58,7 @@ func (e *exam) checkKeys(ctx context.Context) {
 	}
 	e.add("unique order id", s.judge(keys, "order_id", Fail, "a message that is delivered twice is stored twice"))
 	// A larger allowance rules such a key out. Its lack only warns, since many services keep it in another table.
-	if e.Target.Sale.PerUser == 1 {
+	if e.target.Sale.PerUser == 1 {
 		e.add("unique buyer", s.judge(keys, "user_id", Warn, "two clicks at once can both be stored"))
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 func (e *exam) checkDescriptors() {
 	const subject = "descriptors"
-	connections := e.Scenario.Client.Connections
+	connections := e.scenario.Client.Connections
 	var limit syscall.Rlimit
 	if err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit); err != nil {
 		e.add(subject, notReadable(err.Error(), "look at `ulimit -n`"))

@@ -38,7 +38,7 @@ func (e *exam) checkRedis(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	var seen []string
-	for _, probe := range e.Target.Probes.Redis {
+	for _, probe := range e.target.Probes.Redis {
 		store, isStock := strings.CutPrefix(probe.Key, "audit.stock.")
 		if store = strings.TrimPrefix(store, "audit."); isStock {
 			e.checkExpiry(ctx, store, probe)
@@ -74,7 +74,7 @@ func (e *exam) checkExpiry(ctx context.Context, store string, probe target.Redis
 	}
 	key, left, err := firstToExpire(ctx, probe)
 	found := fmt.Sprintf("%s expires in %s", key, left.Round(time.Second))
-	switch sale := e.Target.Sale; {
+	switch sale := e.target.Sale; {
 	case err != nil:
 		e.add(subject, notReadable(err.Error(), "look at the key's TTL yourself"))
 	case left == noKey: // the stock check has said so

@@ -14,7 +14,7 @@ var isReplica = map[sqltext.Dialect]string{
 
 // checkPrimary asks in the same kind of transaction as the orders probe, since a router chooses the server by that.
 func (e *exam) checkPrimary(ctx context.Context) {
-	orders := e.Target.Probes.OrdersQuery
+	orders := e.target.Probes.OrdersQuery
 	if orders == nil || isReplica[orders.Dialect] == "" {
 		return
 	}

@@ -7,18 +7,18 @@ import (
 )
 
 func (e *exam) checkService(ctx context.Context) {
-	check, advice := e.Target.Ready, "start it, or mend url and ready in the target file"
+	check, advice := e.target.Ready, "start it, or mend url and ready in the target file"
 	if e.setupPending() {
 		advice += "; if setup starts it, add --setup"
-	} else if e.Target.HasSetup() {
-		check, advice = e.Target.SetUp, "run the setup command by hand, and see that it ends with 0 and leaves the service ready"
+	} else if e.target.HasSetup() {
+		check, advice = e.target.SetUp, "run the setup command by hand, and see that it ends with 0 and leaves the service ready"
 	}
 	if err := check(ctx); err != nil {
 		e.Unreachable = true
 		e.add("service", fail(err.Error(), advice))
 	} else {
 		var hosts []string
-		for _, endpoint := range e.Target.Endpoints {
+		for _, endpoint := range e.target.Endpoints {
 			hosts = append(hosts, endpoint.Host)
 		}
 		e.add("service", ok("ready at %s", strings.Join(hosts, ", ")))
@@ -31,15 +31,15 @@ func (e *exam) checkUsers() {
 		subject  = "users"
 		everyone = 1 << 30 // more than a file can hold, so that every row is checked
 	)
-	if err := e.Target.ReadUsers(everyone, false); err != nil {
+	if err := e.target.ReadUsers(everyone, false); err != nil {
 		e.BadUsers = !e.setupPending()
 		e.stale(subject, err.Error(), "mend the users file, or users in the target file")
 		return
 	}
-	users, sale := e.Target.Users, e.Target.Sale
+	users, sale := e.target.Users, e.target.Sale
 	buyers := users.Roster.Count
 	switch {
-	case e.Target.LacksUserIDs() && e.Target.Probes.Orders != nil:
+	case e.target.LacksUserIDs() && e.target.Probes.Orders != nil:
 		judge := fail
 		if users.Roster.Columns == nil { // a file of tokens alone has no id to name, so its runs pass with a caveat
 			judge = warn
@@ -57,7 +57,7 @@ func (e *exam) checkUsers() {
 }
 
 func (e *exam) tearDown(ctx context.Context) {
-	if err := e.Target.Teardown.Run(ctx); err != nil {
+	if err := e.target.Teardown.Run(ctx); err != nil {
 		e.add("teardown", warn(err.Error(), "mend the command, and clear up by hand what setup made"))
 	}
 }

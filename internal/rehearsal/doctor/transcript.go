@@ -24,11 +24,11 @@ func (p purchase) show(exchange target.Exchange) {
 		}
 	}
 	body := p.mask(string(p.conn.Reply.Body()))
-	if step == p.Target.Prepare || slices.Contains(p.Target.Login, step) { // a capture that misses leaves its token unknown
+	if step == p.target.Prepare || slices.Contains(p.target.Login, step) { // a capture that misses leaves its token unknown
 		body = target.HideTokens(body)
 	}
-	p.printf("    < %s", strings.TrimSpace(fmt.Sprint(p.conn.Reply.StatusCode(), " ", p.Target.Secrets.Excerpt([]byte(body), p.vars))))
-	p.printf("    = %s", explain(exchange, step != p.Target.Buy && step != p.Target.Poll))
+	p.printf("    < %s", strings.TrimSpace(fmt.Sprint(p.conn.Reply.StatusCode(), " ", p.target.Secrets.Excerpt([]byte(body), p.vars))))
+	p.printf("    = %s", explain(exchange, step != p.target.Buy && step != p.target.Poll))
 }
 
 func explain(exchange target.Exchange, preliminary bool) string {

@@ -24,26 +24,26 @@ type purchase struct {
 }
 
 func (e *exam) tryPurchase(ctx context.Context) {
-	if e.Unreachable || e.Target.Users == nil {
+	if e.Unreachable || e.target.Users == nil {
 		e.add("purchase", fail("not tried, for want of a service or a buyer", "mend the findings on the service and the users first"))
 		return
 	}
-	p := purchase{e, transport.NewConn(e.Target.Endpoints, 0), e.Target.NewVars(e.RunID)}
+	p := purchase{e, transport.NewConn(e.target.Endpoints, 0), e.target.NewVars(e.runID)}
 	defer p.conn.Close()
 	p.vars.Set(firstUser, 1, 0)
 	e.printf("")
-	e.printf("One purchase, by buyer %s", e.Target.Users.Roster.Name(firstUser))
+	e.printf("One purchase, by buyer %s", e.target.Users.Roster.Name(firstUser))
 	finding := p.make(ctx)
 	finding.Found = p.mask(finding.Found)
 	e.printf("")
 	e.add("purchase", finding)
-	for _, sentence := range e.Target.CapturesNeverFound() {
+	for _, sentence := range e.target.CapturesNeverFound() {
 		e.add("capture", fail(sentence, "correct the capture or remove it; a run cannot pass while one is never found"))
 	}
 }
 
 func (p purchase) make(ctx context.Context) Finding {
-	t, timeout := p.Target, p.Scenario.Client.Timeout.Std()
+	t, timeout := p.target, p.scenario.Client.Timeout.Std()
 	var last target.Exchange
 	if err := t.LogInOne(ctx, p.conn, p.vars, timeout, func(login target.Exchange) { last = login; p.show(login) }); err != nil {
 		found := err.Error()
@@ -75,7 +75,7 @@ func (p purchase) make(ctx context.Context) Finding {
 
 // poll asks until the buy is resolved or a reply matches no rule. It shows a reply only if it reads differently from the last.
 func (p purchase) poll(ctx context.Context) (target.Exchange, error) {
-	step, patience := p.Target.Poll, p.Scenario.Settle.Timeout.Std()
+	step, patience := p.target.Poll, p.scenario.Settle.Timeout.Std()
 	var shown *target.Reading
 	for deadline := time.Now().Add(patience); time.Now().Before(deadline); {
 		select {
@@ -83,7 +83,7 @@ func (p purchase) poll(ctx context.Context) (target.Exchange, error) {
 			return target.Exchange{}, ctx.Err()
 		case <-time.After(step.Every):
 		}
-		polled, err := step.Do(ctx, p.conn, p.vars, p.Scenario.Client.Timeout.Std())
+		polled, err := step.Do(ctx, p.conn, p.vars, p.scenario.Client.Timeout.Std())
 		if err != nil {
 			return polled, err
 		}

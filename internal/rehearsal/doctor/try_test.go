@@ -11,7 +11,7 @@ import (
 	"seckillctl/scenarios"
 )
 
-func try(o *Options) { o.Try = true }
+func try(o *Options, _ *scenarios.Scenario) { o.Try = true }
 
 const queuedSale = `
 sale: {stock: 1}
@@ -74,8 +74,8 @@ func TestTryStopsAtTheStepThatFails(t *testing.T) {
 	if buys.Load() != 0 {
 		t.Errorf("%d buys were sent", buys.Load())
 	}
-	patient{file: queuedSale, beside: buyers, service: queuedShop(&buys, 1<<40), adjust: func(o *Options) {
-		o.Try, o.Scenario.Settle.Timeout = true, scenarios.Duration(50*time.Millisecond)
+	patient{file: queuedSale, beside: buyers, service: queuedShop(&buys, 1<<40), adjust: func(o *Options, s *scenarios.Scenario) {
+		o.Try, s.Settle.Timeout = true, scenarios.Duration(50*time.Millisecond)
 	}}.examine(t).want(Fail, "purchase", "still not resolved")
 }
 
