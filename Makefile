@@ -2,7 +2,7 @@ VERSION  ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev
 LDFLAGS  := -X main.version=$(VERSION)
 TOOLS    := $(CURDIR)/.tools
 LINTER   := $(TOOLS)/golangci-lint
-PACKAGES  = $(filter-out seckillctl/e2e,$(shell go list ./...))
+PACKAGES  = $(filter-out seckillctl/e2e seckillctl/compat,$(shell go list ./...))
 
 DIST      ?= dist
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
@@ -25,6 +25,7 @@ dist:
 test:
 	@scripts/prepare-tests
 	go test -vet=off $$(scripts/race-flag) -timeout 20m $(PACKAGES)
+	CGO_ENABLED=0 go test -vet=off -count=1 ./compat
 	CGO_ENABLED=0 go test -vet=off -count=1 -parallel 3 -timeout 20m ./e2e
 
 # Without cgo, as the product is built, so that one compilation serves both.
