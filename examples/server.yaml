@@ -1,4 +1,4 @@
-# A config file for `seckillctl serve --role api|worker --config server.yaml`. docs/server/settings.md has every key.
+# A config file for `seckillctl serve --role api|worker --config server.yaml`. docs/server/settings.md explains it.
 redis_url: redis://127.0.0.1:6379
 queue_url: nats://127.0.0.1:4222
 db_url: sqlite:ledger.db
