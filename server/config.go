@@ -70,7 +70,7 @@ func (c Config) Validate() error {
 		return err
 	}
 	switch design, _ := find(c.Strategy); {
-	case design.Name != "" && !design.Holds && c.Settings.Overload.WaitingRoom.Size > 0:
+	case design.Name != "" && !design.HasWaitingRoom && c.Settings.Overload.WaitingRoom.Size > 0:
 		return fmt.Errorf("%s has no waiting room; use reference, or remove overload.waiting_room", design.Name)
 	case design.Needs == strategy.RowLocks && strings.HasPrefix(c.LedgerURL, "sqlite:"):
 		return fmt.Errorf("%s needs row locks; give --db-url a mysql:// or postgres:// URL", design.Name)

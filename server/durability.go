@@ -12,8 +12,8 @@ import (
 // durableRedis makes Redis sync each write before it replies. The last would skip the sync during a rewrite or a snapshot.
 var durableRedis = []struct{ name, value string }{{"appendonly", "yes"}, {"appendfsync", "always"}, {"no-appendfsync-on-rewrite", "no"}}
 
-// warnOfForgetfulRedis looks once at a standalone Redis that holds the stock, where no replica confirms a win.
-func (p *process) warnOfForgetfulRedis(ctx context.Context) {
+// warnIfRedisIsNotDurable looks once at a standalone Redis that holds the stock, where no replica confirms a win.
+func (p *process) warnIfRedisIsNotDurable(ctx context.Context) {
 	if p.address.Standalone == nil || p.design.StockKeys == nil {
 		return
 	}

@@ -46,7 +46,7 @@ func TestOnlyBuyersWhoRegisteredInTimeMayBuy(t *testing.T) {
 	api.As("ann", "POST /sales/2/buy").Is(200)
 }
 
-func TestGuardsSeeTheCallerAndBelieveOnlyTrustedProxies(t *testing.T) {
+func TestGuardsReadTheClientAddressOnlyFromTrustedProxies(t *testing.T) {
 	t.Parallel()
 	shop := apitest.Open(t, 9, func(c *server.Config) {
 		guards := &c.Settings.Guards

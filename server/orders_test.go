@@ -113,7 +113,7 @@ func TestACancelledOrderFreesItsUnitItsCouponAndItsBuyer(t *testing.T) {
 	shop.AgreeOn(0)
 }
 
-func TestAnExpiredOrderCannotBePaidAndItsBuyerIsBannedUntilForgiven(t *testing.T) {
+func TestAnExpiredOrderCannotBePaidAndItsBuyerIsBannedUntilUnbanned(t *testing.T) {
 	t.Parallel()
 	shop := apitest.Open(t, 2, func(c *server.Config) {
 		c.PayWithin, c.Settings.Orders.SweepEvery = 50*time.Millisecond, unit.Duration(100*time.Millisecond)

@@ -16,14 +16,14 @@ import (
 
 	"seckillctl/server/internal/admin"
 	"seckillctl/server/internal/api"
-	"seckillctl/server/internal/intake"
-	"seckillctl/server/internal/lean"
-	"seckillctl/server/internal/office"
-	"seckillctl/server/internal/outage"
+	"seckillctl/server/internal/consumer"
+	"seckillctl/server/internal/fastconn"
 	"seckillctl/server/internal/payment"
 	"seckillctl/server/internal/queue"
 	"seckillctl/server/internal/registry"
+	"seckillctl/server/internal/retry"
 	"seckillctl/server/internal/sale"
+	"seckillctl/server/internal/supervisor"
 	"seckillctl/server/internal/tracing"
 )
 
@@ -43,7 +43,7 @@ func ServeAPI(ctx context.Context, config Config, listener net.Listener) error {
 		return err
 	}
 	defer p.close()
-	p.warnOfForgetfulRedis(ctx)
+	p.warnIfRedisIsNotDurable(ctx)
 	selling, stopSelling := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopSelling()
 	parts := api.Parts{
@@ -55,17 +55,17 @@ func ServeAPI(ctx context.Context, config Config, listener net.Listener) error {
 		parts.PaymentSecret = payment.Secret(config.PaymentSecret)
 	}
 	if p.visits != nil {
-		parts.Visits = intake.NewVisitLog(selling, p.visits)
+		parts.Visits = consumer.NewVisitLog(selling, p.visits)
 	}
-	slow := config.Settings.Overload.ClientTimeout.Std()
+	clientTimeout := config.Settings.Overload.ClientTimeout.Std()
 	server := &fasthttp.Server{
-		Handler: api.New(selling, parts).Handle, ErrorHandler: api.Unreadable,
-		ReadTimeout: slow, WriteTimeout: slow, IdleTimeout: idleTimeout, MaxRequestBodySize: maxBody, ReadBufferSize: maxHeaders,
+		Handler: api.New(selling, parts).Handle, ErrorHandler: api.HandleReadError,
+		ReadTimeout: clientTimeout, WriteTimeout: clientTimeout, IdleTimeout: idleTimeout, MaxRequestBodySize: maxBody, ReadBufferSize: maxHeaders,
 		NoDefaultServerHeader: true, CloseOnShutdown: true, SecureErrorLogMessage: true, DisablePreParseMultipartForm: true,
 		Logger: slog.NewLogLogger(slog.Default().Handler(), slog.LevelDebug), // a crowd of bad requests must not flood the log
 	}
 	slog.Info("selling", "strategy", p.design.Name, "address", listener.Addr())
-	return serveUntil(ctx, func() error { return server.Serve(lean.Listener{Listener: listener}) }, server.ShutdownWithContext)
+	return serveUntil(ctx, func() error { return server.Serve(fastconn.Listener{Listener: listener}) }, server.ShutdownWithContext)
 }
 
 // ServeWorker prepares the stores, and then stores orders and answers the admin on listener until ctx ends.
@@ -80,36 +80,36 @@ func ServeWorker(ctx context.Context, config Config, listener net.Listener) erro
 		return fmt.Errorf("cannot prepare the sale: %w", err)
 	}
 	ctx, stop := context.WithCancel(ctx)
-	backOffice := office.Open(ctx, func(listing *registry.Listing) sale.Worker { return p.design.NewWorker(p.partsFor(listing)) },
-		&intake.Intake{Orders: p.orders, Visits: p.visits, Ledger: p.ledger, Overload: config.Settings.Overload, Tracer: p.tracer}, p.design.Payable)
-	defer backOffice.Wait()
+	workers := supervisor.Start(ctx, func(listing *registry.Listing) sale.Worker { return p.design.NewWorker(p.partsFor(listing)) },
+		&consumer.Consumer{Orders: p.orders, Visits: p.visits, Ledger: p.ledger, Overload: config.Settings.Overload, Tracer: p.tracer}, p.design.Payable)
+	defer workers.Wait()
 	defer stop()
 	starting, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
-	if _, err := backOffice.Prepared(starting, firstSale); err != nil {
+	if _, err := workers.Prepared(starting, firstSale); err != nil {
 		return err
 	}
-	p.warnOfForgetfulRedis(ctx) // only now, since a worker may start before Redis does
+	p.warnIfRedisIsNotDurable(ctx) // only now, since a worker may start before Redis does
 
-	desk := admin.Desk{Office: backOffice, Ledger: p.ledger, Redis: sync.OnceValue(p.newRedis), Token: config.AdminToken}
-	server := &http.Server{Handler: desk.Handler(), ReadTimeout: config.Settings.Overload.ClientTimeout.Std(), IdleTimeout: idleTimeout}
+	adminAPI := admin.API{Supervisor: workers, Ledger: p.ledger, Redis: sync.OnceValue(p.newRedis), Token: config.AdminToken}
+	server := &http.Server{Handler: adminAPI.Handler(), ReadTimeout: config.Settings.Overload.ClientTimeout.Std(), IdleTimeout: idleTimeout}
 	slog.Info("working", "strategy", p.design.Name, "address", listener.Addr())
 	return serveUntil(ctx, func() error { return server.Serve(listener) }, server.Shutdown)
 }
 
 func (p *process) prepareStores(ctx context.Context) error {
 	steps := []func(context.Context) error{p.ledger.Migrate}
-	for _, lane := range []queue.Queue{p.orders, p.visits} {
-		if lane != nil {
-			steps = append(steps, lane.Declare)
+	for _, q := range []queue.Queue{p.orders, p.visits} {
+		if q != nil {
+			steps = append(steps, q.Declare)
 		}
 	}
 	// A preload takes as long as it takes; only the tries are limited.
-	steps = append(steps, func(context.Context) error { return p.ledger.Found(ctx, p.sale(), p.Settings.Preload) })
+	steps = append(steps, func(context.Context) error { return p.ledger.Initialize(ctx, p.sale(), p.Settings.Preload) })
 	starting, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	for _, step := range steps {
-		if err := outage.WaitOut(starting, "preparing the stores", func() error { return step(starting) }); err != nil {
+		if err := retry.UntilSuccess(starting, "preparing the stores", func() error { return step(starting) }); err != nil {
 			return err
 		}
 	}

@@ -32,7 +32,7 @@ func Strategies() []Strategy {
 	list, first := make([]Strategy, len(strategy.All)), Config{}.sale()
 	for i, design := range strategy.All {
 		list[i] = Strategy{
-			Name: design.Name, Design: design.Design, Race: design.Race, StockKey: first.Key("stock"), Payments: design.Payable, Holds: design.Holds,
+			Name: design.Name, Design: design.Design, Race: design.Race, StockKey: first.Key("stock"), Payments: design.Payable, Holds: design.HasWaitingRoom,
 			NeedsRowLocks: design.Needs == strategy.RowLocks, NeedsIndependentMasters: design.Needs == strategy.IndependentMasters,
 		}
 		if design.StockKeys != nil {

@@ -14,11 +14,11 @@ func childAttributes() *syscall.SysProcAttr {
 // signalAtDeath replaces the signal that a node gets if this process dies.
 func signalAtDeath(command *exec.Cmd, signal syscall.Signal) { command.SysProcAttr.Pdeathsig = signal }
 
-// handedFolder is the path by which a command reaches the folder that handFolder gave it.
-func handedFolder(string) string { return "/proc/self/fd/3" }
+// passedFolder is the path by which a command reaches the folder that passFolder gave it.
+func passedFolder(string) string { return "/proc/self/fd/3" }
 
-// handFolder gives a command its folder already open, since another user may not enter those above it.
-func handFolder(command *exec.Cmd) error {
+// passFolder gives a command its folder already open, since another user may not enter those above it.
+func passFolder(command *exec.Cmd) error {
 	folder, err := os.Open(command.Dir)
 	command.Dir, command.ExtraFiles = "/", []*os.File{folder}
 	return err

@@ -14,7 +14,7 @@ func childAttributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgi
 
 func signalAtDeath(*exec.Cmd, syscall.Signal) {}
 
-func handedFolder(dir string) string { return dir }
+func passedFolder(dir string) string { return dir }
 
-// handFolder lets another user through the stack's own folder, whose secrets are in files that only we can read.
-func handFolder(command *exec.Cmd) error { return os.Chmod(filepath.Dir(command.Dir), 0o711) }
+// passFolder lets another user through the stack's own folder, whose secrets are in files that only we can read.
+func passFolder(command *exec.Cmd) error { return os.Chmod(filepath.Dir(command.Dir), 0o711) }

@@ -90,8 +90,8 @@ func (c cluster) form(ctx context.Context) error {
 
 func (c cluster) master(ctx context.Context) (string, int64, error) {
 	// A node of another shard still answers when the sale's are all down.
-	witness := slices.IndexFunc(c.data, func(node *Node) bool { return !slices.Contains(c.Shard, node) })
-	return c.askAny(append(slices.Clone(c.Shard), c.data[witness]), func(member *redis.Client) (string, int64, error) {
+	outsider := slices.IndexFunc(c.data, func(node *Node) bool { return !slices.Contains(c.Shard, node) })
+	return c.askAny(append(slices.Clone(c.Shard), c.data[outsider]), func(member *redis.Client) (string, int64, error) {
 		owner, _, err := redisurl.ClusterShard(ctx, member, c.stack.options.StockKey)
 		return owner.Address, owner.Epoch, err
 	})

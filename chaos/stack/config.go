@@ -10,12 +10,12 @@ import (
 
 // What the server is allowed before the load starts, when its sale must be told its opening in advance.
 const (
-	windowLead      = 2 * time.Second
+	openingLead     = 2 * time.Second
 	perPreloadedRow = 15 * time.Microsecond
 	perRegistration = 2 * time.Millisecond
 	lateBuyers      = 1000 // who register too
 
-	preloadPatience = 10 // times the estimate, before a start is given up
+	preloadTimeoutFactor = 10 // times the estimate, before a start is given up
 )
 
 func (s *Stack) preloadTime() time.Duration {

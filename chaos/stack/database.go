@@ -43,7 +43,7 @@ func (s *Stack) startDatabase(ctx context.Context, node *Node, image string, con
 		err = db.QueryRowContext(ctx, versionQuery).Scan(&version)
 		return version, err
 	}
-	s.DB, node.answers = node, func(ctx context.Context) error {
+	s.DB, node.ping = node, func(ctx context.Context) error {
 		_, err := ask(ctx)
 		return err
 	}
@@ -51,7 +51,7 @@ func (s *Stack) startDatabase(ctx context.Context, node *Node, image string, con
 		return err
 	}
 	version, err := ask(ctx)
-	s.setPart("ledger", within(version, image))
+	s.setPart("ledger", withImage(version, image))
 	return err
 }
 

@@ -53,10 +53,10 @@ func (s *Stack) startNginx(ctx context.Context, image string) error {
 	if err := s.configureNginx(filepath.Join(node.dir, config), node, user); err != nil {
 		return err
 	}
-	s.Gateway, node.answers = node, func(ctx context.Context) error {
+	s.Gateway, node.ping = node, func(ctx context.Context) error {
 		header, err := get(ctx, node.Address, "/gateway")
 		if err == nil {
-			s.setPart("gateway", within(strings.Replace(header.Get("Server"), "/", " ", 1), image))
+			s.setPart("gateway", withImage(strings.Replace(header.Get("Server"), "/", " ", 1), image))
 		}
 		return err
 	}
@@ -66,9 +66,9 @@ func (s *Stack) startNginx(ctx context.Context, image string) error {
 func (s *Stack) configureNginx(path string, node *Node, user string) error {
 	const spareConnections = 2048 // for logins, follow-ups and probes
 	scenario := s.options.Scenario
-	patience := scenario.Client.Timeout
+	timeout := scenario.Client.Timeout
 	for _, stage := range scenario.Load {
-		patience = max(patience, stage.Timeout)
+		timeout = max(timeout, stage.Timeout)
 	}
 	perSide := scenario.Client.Connections + spareConnections
 	var text bytes.Buffer
@@ -76,7 +76,7 @@ func (s *Stack) configureNginx(path string, node *Node, user string) error {
 		User, Address  string
 		Servers        []*Node
 		PerSide, Files int
-		Patience       int64
-	}{user, node.Address, s.Servers, perSide, 3 * perSide, (patience.Std() + time.Second).Milliseconds()})
+		TimeoutMillis  int64
+	}{user, node.Address, s.Servers, perSide, 3 * perSide, (timeout.Std() + time.Second).Milliseconds()})
 	return errors.Join(err, os.WriteFile(path, text.Bytes(), 0o600))
 }

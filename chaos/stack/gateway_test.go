@@ -44,7 +44,7 @@ func (discard) Close() error { return nil }
 func bareStack(t *testing.T) *Stack {
 	dir := t.TempDir()
 	s := &Stack{
-		dir: dir, Parts: map[string]string{}, janitor: &janitor{orders: discard{io.Discard}},
+		dir: dir, Parts: map[string]string{}, janitor: &janitor{input: discard{io.Discard}},
 		options: Options{Scenario: scenarios.Default(), LogDir: dir, OnCrash: func(err error) { t.Error(err) }},
 	}
 	t.Cleanup(func() {
@@ -97,7 +97,7 @@ func TestNginxNeverResendsAPurchase(t *testing.T) {
 	}
 }
 
-func TestNginxPassesOverADeadInstance(t *testing.T) {
+func TestNginxSkipsADeadInstance(t *testing.T) {
 	api, send := behindNginx(t)
 	api.servers[0].Close()
 	for _, buyer := range []string{"ann", "bob", "cy", "di"} {
@@ -119,7 +119,7 @@ func TestNginxLimitsOneBuyerAndNoOther(t *testing.T) {
 	}
 }
 
-func TestNginxCachesThePageAlone(t *testing.T) {
+func TestNginxCachesOnlyThePage(t *testing.T) {
 	api, send := behindNginx(t)
 	for path, want := range map[string]int{"/sales/1/page": 1, "/sales/2/page": 1, "/sales/1/status": 3} {
 		for range 3 {

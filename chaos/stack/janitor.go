@@ -16,45 +16,45 @@ import (
 // It reads one order a line: the id of a process that leads a group, and its fate.
 type janitor struct {
 	command *exec.Cmd
-	orders  io.WriteCloser
+	input   io.WriteCloser
 }
 
 func startJanitor(self, dir string) (*janitor, error) {
 	command := exec.Command(self, ChildCommand, "janitor", dir)
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	orders, err := command.StdinPipe()
+	input, err := command.StdinPipe()
 	if err == nil {
 		err = command.Start()
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot start the janitor: %w", err)
 	}
-	return &janitor{command, orders}, nil
+	return &janitor{command, input}, nil
 }
 
-// fate is what the janitor is to do about a process.
-type fate int
+// cleanup is what the janitor is to do about a process.
+type cleanup int
 
 const (
-	forgotten    fate = iota
-	familyKilled      // see killFamily
-	leaderKilled      // see killLeader
+	noCleanup     cleanup = iota
+	cleanUpTree           // see killProcessTree
+	cleanUpLeader         // see killLeader
 )
 
-func (j *janitor) order(pid int, f fate) { fmt.Fprintln(j.orders, pid, f) }
+func (j *janitor) register(pid int, f cleanup) { fmt.Fprintln(j.input, pid, f) }
 
 func (j *janitor) finish() {
-	_ = j.orders.Close()
+	_ = j.input.Close()
 	_ = j.command.Wait()
 }
 
 func runJanitor(dir string) error {
 	signal.Ignore(syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
-	groups := map[int]fate{}
-	for orders := bufio.NewScanner(os.Stdin); orders.Scan(); {
+	groups := map[int]cleanup{}
+	for input := bufio.NewScanner(os.Stdin); input.Scan(); {
 		var pid int
-		var f fate
-		if _, err := fmt.Sscan(orders.Text(), &pid, &f); err == nil && pid > 1 && f != forgotten {
+		var f cleanup
+		if _, err := fmt.Sscan(input.Text(), &pid, &f); err == nil && pid > 1 && f != noCleanup {
 			groups[pid] = f
 		} else {
 			delete(groups, pid)
@@ -62,10 +62,10 @@ func runJanitor(dir string) error {
 	}
 	var killing sync.WaitGroup
 	for pid, f := range groups {
-		if f == leaderKilled {
+		if f == cleanUpLeader {
 			killing.Go(func() { killLeader(pid) })
 		} else {
-			killing.Go(func() { killFamily(pid) })
+			killing.Go(func() { killProcessTree(pid) })
 		}
 	}
 	killing.Wait()

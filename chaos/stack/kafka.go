@@ -29,7 +29,7 @@ func (s *Stack) startKafka(ctx context.Context, _ string) error {
 		return err
 	}
 	node.runAs(s.self, ChildCommand, "kfake", node.Address+","+advertised)
-	node.answers = func(ctx context.Context) error {
+	node.ping = func(ctx context.Context) error {
 		client, err := kgo.NewClient(kgo.SeedBrokers(node.Address), kgo.WithContext(ctx))
 		if err != nil {
 			return err

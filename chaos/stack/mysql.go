@@ -23,10 +23,10 @@ func findMySQL() (mysqlPrograms, error) {
 	missing := func(program string) (mysqlPrograms, error) {
 		return mysqlPrograms{}, notInstalled("mysql", program, "mariadb-server-core mariadb-client-core", "mariadb")
 	}
-	hidden := []string{"/usr/sbin", "/usr/libexec"}
-	server, found := findProgram("mariadbd", hidden...)
+	folders := []string{"/usr/sbin", "/usr/libexec"}
+	server, found := findProgram("mariadbd", folders...)
 	if !found {
-		if server, found = findProgram("mysqld", hidden...); !found {
+		if server, found = findProgram("mysqld", folders...); !found {
 			return missing("mariadbd or mysqld")
 		}
 		if version, _ := exec.Command(server, "--version").Output(); !bytes.Contains(version, []byte("MariaDB")) {

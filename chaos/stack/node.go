@@ -25,21 +25,21 @@ type Node struct {
 	Address string
 	Link    *Link // nil unless the run has link faults
 
-	stack    *Stack
-	port     int
-	dir      string
-	body     body
-	answers  func(context.Context) error
-	patience time.Duration // for its start
+	stack        *Stack
+	port         int
+	dir          string
+	runner       runner
+	ping         func(context.Context) error
+	startTimeout time.Duration
 
 	outage Outage
 
-	mu   sync.Mutex
-	life *life
+	mu      sync.Mutex
+	current *execution
 }
 
-// body is what a node runs as. Its node calls one method at a time, and all but start only while it runs.
-type body interface {
+// runner is what a node runs as. Its node calls one method at a time, and all but start only while it runs.
+type runner interface {
 	// start returns a function that waits for the end and says how it came. log stays open until then.
 	start(ctx context.Context, log *os.File) (wait func() string, err error)
 	// kill is SIGKILL, and terminate SIGTERM. Neither need wait.
@@ -52,12 +52,12 @@ type body interface {
 	pid() int
 }
 
-// life lasts from one start of a node to its end.
-type life struct {
-	pid    int
-	doomed atomic.Bool // its end was ordered
-	paused atomic.Bool
-	ended  chan struct{}
+// execution lasts from one start of a node to its end.
+type execution struct {
+	pid          int
+	exitExpected atomic.Bool // its end was ordered
+	paused       atomic.Bool
+	ended        chan struct{}
 }
 
 // newNode makes a node that still needs its body.
@@ -68,7 +68,7 @@ func (s *Stack) newNode(name string) (*Node, error) {
 	}
 	n := &Node{
 		Name: name, Address: net.JoinHostPort(loopback, strconv.Itoa(port)),
-		stack: s, port: port, dir: filepath.Join(s.dir, name), patience: startTimeout,
+		stack: s, port: port, dir: filepath.Join(s.dir, name), startTimeout: startTimeout,
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -81,7 +81,7 @@ func (n *Node) Start(ctx context.Context) error {
 	if err := n.spawn(ctx); err != nil {
 		return fmt.Errorf("cannot start %s: %w", n.Name, err)
 	}
-	err := awaitFor(ctx, n.patience, n.Name+" to answer", n.answers)
+	err := awaitFor(ctx, n.startTimeout, n.Name+" to answer", n.ping)
 	if err != nil && ctx.Err() == nil {
 		return fmt.Errorf("%w\n%s", err, n.logTail())
 	}
@@ -91,37 +91,37 @@ func (n *Node) Start(ctx context.Context) error {
 func (n *Node) spawn(ctx context.Context) error {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if n.life.lasts() {
+	if n.current.running() {
 		return nil
 	}
 	log, err := n.openLog()
 	if err != nil {
 		return err
 	}
-	wait, err := n.body.start(ctx, log)
+	wait, err := n.runner.start(ctx, log)
 	if err != nil {
 		_ = log.Close()
 		return err
 	}
-	l := &life{pid: n.body.pid(), ended: make(chan struct{})}
-	n.life = l
+	run := &execution{pid: n.runner.pid(), ended: make(chan struct{})}
+	n.current = run
 	go func() {
 		how := wait()
 		_ = log.Close()
-		close(l.ended)
-		if !l.doomed.Load() {
+		close(run.ended)
+		if !run.exitExpected.Load() {
 			n.stack.options.OnCrash(fmt.Errorf("%s ended by itself (%s)\n%s", n.Name, how, n.logTail()))
 		}
 	}()
 	return nil
 }
 
-func (l *life) lasts() bool {
-	if l == nil {
+func (run *execution) running() bool {
+	if run == nil {
 		return false
 	}
 	select {
-	case <-l.ended:
+	case <-run.ended:
 		return false
 	default:
 		return true
@@ -129,63 +129,63 @@ func (l *life) lasts() bool {
 }
 
 // ifRunning acts on a running node, and returns its life. It returns nil if there is none.
-func (n *Node) ifRunning(act func(*life) error) (*life, error) {
+func (n *Node) ifRunning(act func(*execution) error) (*execution, error) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if !n.life.lasts() {
+	if !n.current.running() {
 		return nil, nil
 	}
-	return n.life, act(n.life)
+	return n.current, act(n.current)
 }
 
 // PID is the process's id, or 0 if the node is not running or this machine cannot see it.
 func (n *Node) PID() int {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if !n.life.lasts() {
+	if !n.current.running() {
 		return 0
 	}
-	return n.life.pid
+	return n.current.pid
 }
 
 // Kill sends SIGKILL and waits until the node is gone. It reports whether it ended one.
-func (n *Node) Kill() bool { return n.end(body.kill, killTimeout) }
+func (n *Node) Kill() bool { return n.end(runner.kill, killTimeout) }
 
-func (n *Node) terminate() { n.end(body.terminate, terminateGrace) }
+func (n *Node) terminate() { n.end(runner.terminate, terminateGrace) }
 
-func (n *Node) end(signal func(body) error, patience time.Duration) bool {
-	l, _ := n.ifRunning(func(l *life) error { // whether it ends says more than the error
-		l.doomed.Store(true)
-		return signal(n.body)
+func (n *Node) end(signal func(runner) error, timeout time.Duration) bool {
+	run, _ := n.ifRunning(func(run *execution) error { // whether it ends says more than the error
+		run.exitExpected.Store(true)
+		return signal(n.runner)
 	})
-	if l == nil {
+	if run == nil {
 		return false
 	}
 	select {
-	case <-l.ended:
+	case <-run.ended:
 		return true
-	case <-time.After(patience):
+	case <-time.After(timeout):
 		return false
 	}
 }
 
-// excuse says that the node is about to be ended by other means.
-func (n *Node) excuse() {
-	_, _ = n.ifRunning(func(l *life) error {
-		l.doomed.Store(true)
+// expectExit says that the node is about to be ended by other means.
+func (n *Node) expectExit() {
+	_, _ = n.ifRunning(func(run *execution) error {
+		run.exitExpected.Store(true)
 		return nil
 	})
 }
 
 // Pause returns once the node is frozen.
 func (n *Node) Pause(ctx context.Context) error {
-	l, err := n.ifRunning(func(l *life) error {
-		if l.paused.Swap(true) {
+	run, err := n.ifRunning(func(run *execution) error {
+		if run.paused.Swap(true) {
 			return nil
 		}
-		return n.body.pause(ctx)
+		return n.runner.pause(ctx)
 	})
-	if l == nil {
+	if run == nil {
 		return fmt.Errorf("%s was not running", n.Name)
 	}
 	return err
@@ -193,11 +193,11 @@ func (n *Node) Pause(ctx context.Context) error {
 
 // Resume undoes Pause.
 func (n *Node) Resume() error {
-	_, err := n.ifRunning(func(l *life) error {
-		if !l.paused.Swap(false) {
+	_, err := n.ifRunning(func(run *execution) error {
+		if !run.paused.Swap(false) {
 			return nil
 		}
-		return n.body.resume()
+		return n.runner.resume()
 	})
 	return err
 }
@@ -206,7 +206,7 @@ func (n *Node) Resume() error {
 func (n *Node) Awake() bool {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	return n.life.lasts() && !n.life.paused.Load()
+	return n.current.running() && !n.current.paused.Load()
 }
 
 func (n *Node) logPath() string { return filepath.Join(n.stack.options.LogDir, n.Name+".log") }

@@ -28,7 +28,7 @@ func TestANodeIsOutOfServiceUntilItsLastFaultEnds(t *testing.T) {
 				if !node.Awake() {
 					t.Fatalf("%s, then %s: the node did not return", first, second)
 				}
-				must(t, Await(ctx, "Redis to answer", node.answers))
+				must(t, Await(ctx, "Redis to answer", node.ping))
 			}
 		}
 	}

@@ -28,9 +28,9 @@ const (
 
 // findPostgres returns the folder of its programs: those in PATH, or else the newest that Debian has put away.
 func findPostgres() (folder string, err error) {
-	hidden, _ := filepath.Glob("/usr/lib/postgresql/*/bin") // the pattern is well formed
-	slices.SortFunc(hidden, func(a, b string) int { return cmp.Compare(debianVersion(b), debianVersion(a)) })
-	if server, found := findProgram("postgres", hidden...); found {
+	folders, _ := filepath.Glob("/usr/lib/postgresql/*/bin") // the pattern is well formed
+	slices.SortFunc(folders, func(a, b string) int { return cmp.Compare(debianVersion(b), debianVersion(a)) })
+	if server, found := findProgram("postgres", folders...); found {
 		if server, err = filepath.EvalSymlinks(server); err != nil {
 			return "", err
 		}
@@ -90,24 +90,24 @@ func postgresProcess(ctx context.Context, node *Node, password string, settings 
 		if err := errors.Join(os.Chown(passwordFile, nobody, nobody), os.Chown(home, nobody, nobody)); err != nil {
 			return fmt.Errorf("PostgreSQL refuses to run as root, and its folder cannot be given to another user: %w", err)
 		}
-		home = handedFolder(home)
+		home = passedFolder(home)
 	}
 	data := filepath.Join(home, "data")
 	place := []string{"-D", data, "-h", loopback, "-p", strconv.Itoa(node.port), "--unix_socket_directories="}
 	server := node.runAs(filepath.Join(programs, "postgres"), append(place, settings...)...)
-	server.confine, server.scatters = confinePostgres, true
+	server.customize, server.childrenLeaveGroup = customizePostgres, true
 	return server.prepare(ctx, filepath.Join(programs, "initdb"), "--pgdata="+data, "--username="+ledgerName,
 		"--pwfile="+filepath.Join(home, "password"), "--auth=scram-sha-256", "--encoding=UTF8", "--no-locale", "--no-sync",
 		"--no-clean") // which would take the lock file from freePostgresMemory
 }
 
-func confinePostgres(command *exec.Cmd) error {
+func customizePostgres(command *exec.Cmd) error {
 	signalAtDeath(command, syscall.SIGQUIT) // after SIGKILL nobody could tell which processes were its children
 	if os.Geteuid() != 0 {
 		return nil
 	}
 	command.SysProcAttr.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}
-	return handFolder(command)
+	return passFolder(command)
 }
 
 // freePostgresMemory removes the System V segment that a killed PostgreSQL leaves, and names in its lock file.

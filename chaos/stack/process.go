@@ -22,10 +22,10 @@ type process struct {
 	args    []string
 	env     []string
 
-	// confine, if set, changes how each of its commands is run. What it adds to ExtraFiles is closed for it.
-	confine func(*exec.Cmd) error
-	// scatters says that its children leave its process group, so that a kill must seek them out.
-	scatters bool
+	// customize, if set, changes how each of its commands is run. What it adds to ExtraFiles is closed for it.
+	customize func(*exec.Cmd) error
+	// childrenLeaveGroup says that its children leave its process group, so that a kill must seek them out.
+	childrenLeaveGroup bool
 
 	leader int
 }
@@ -33,12 +33,12 @@ type process struct {
 // runAs makes the node a process.
 func (n *Node) runAs(program string, args ...string) *process {
 	p := &process{node: n, program: program, args: args}
-	n.body = p
+	n.runner = p
 	return p
 }
 
 func (p *process) start(_ context.Context, log *os.File) (func() string, error) {
-	pid, exit, err := p.launch(log, familyKilled, p.program, p.args)
+	pid, exit, err := p.launch(log, cleanUpTree, p.program, p.args)
 	p.leader = pid
 	return func() string { return (<-exit).String() }, err
 }
@@ -50,7 +50,7 @@ func (p *process) prepare(ctx context.Context, program string, args ...string) e
 		return err
 	}
 	defer log.Close()
-	pid, exit, err := p.launch(log, leaderKilled, program, args)
+	pid, exit, err := p.launch(log, cleanUpLeader, program, args)
 	if err != nil {
 		return fmt.Errorf("cannot prepare %s: %w", p.node.Name, err)
 	}
@@ -69,12 +69,12 @@ func (p *process) prepare(ctx context.Context, program string, args ...string) e
 	}
 }
 
-func (p *process) launch(log *os.File, ifOrphaned fate, program string, args []string) (pid int, _ <-chan *os.ProcessState, _ error) {
+func (p *process) launch(log *os.File, ifOrphaned cleanup, program string, args []string) (pid int, _ <-chan *os.ProcessState, _ error) {
 	command := exec.Command(program, args...)
 	command.Dir, command.Env, command.Stdout, command.Stderr = p.node.dir, append(os.Environ(), p.env...), log, log
 	command.SysProcAttr = childAttributes()
-	if p.confine != nil {
-		if err := p.confine(command); err != nil {
+	if p.customize != nil {
+		if err := p.customize(command); err != nil {
 			return 0, nil, err
 		}
 	}
@@ -90,10 +90,10 @@ func (p *process) launch(log *os.File, ifOrphaned fate, program string, args []s
 			started <- err
 			return
 		}
-		janitor.order(command.Process.Pid, ifOrphaned)
+		janitor.register(command.Process.Pid, ifOrphaned)
 		started <- nil
 		_ = command.Wait() // the state says more than the error
-		janitor.order(command.Process.Pid, forgotten)
+		janitor.register(command.Process.Pid, noCleanup)
 		exit <- command.ProcessState
 	}()
 	if err := <-started; err != nil {
@@ -103,8 +103,8 @@ func (p *process) launch(log *os.File, ifOrphaned fate, program string, args []s
 }
 
 func (p *process) kill() error {
-	if p.scatters {
-		killFamily(p.leader)
+	if p.childrenLeaveGroup {
+		killProcessTree(p.leader)
 		return nil
 	}
 	return syscall.Kill(-p.leader, syscall.SIGKILL)

@@ -29,15 +29,15 @@ func (s *Stack) startNATS(ctx context.Context, image string) error {
 	} else {
 		node.runIn(docker.Spec{Image: image, Args: []string{"-js", "-sd", "/data"}, Ports: node.publishing(clientPort)})
 	}
-	node.answers = func(ctx context.Context) error {
+	node.ping = func(ctx context.Context) error {
 		version, err := natsVersion(ctx, node.Address)
 		if err == nil {
-			s.setPart("queue", within("NATS JetStream "+version, image))
+			s.setPart("queue", withImage("NATS JetStream "+version, image))
 		}
 		return err
 	}
 	s.Queue, s.queueAt = node, func(address string) string { return "nats://" + address }
-	s.LoseAcks = misdirectNATSAcks
+	s.LoseAcks = redirectNATSAcks
 	return node.Start(ctx)
 }
 
@@ -64,10 +64,10 @@ func natsVersion(ctx context.Context, address string) (string, error) {
 // AckLoser takes the acknowledgements out of what is sent to a broker, and reports whether there were any.
 type AckLoser func(Chunk) (data []byte, lost bool)
 
-// misdirectNATSAcks sends each to a subject that nobody hears, and the rest flows on.
-func misdirectNATSAcks(chunk Chunk) ([]byte, bool) {
-	ack, unheard := []byte("PUB $JS.ACK."), []byte("PUB lost.ack")
-	return bytes.ReplaceAll(chunk.Data, ack, unheard), bytes.Contains(chunk.Data, ack)
+// redirectNATSAcks sends each to a subject that nobody hears, and the rest flows on.
+func redirectNATSAcks(chunk Chunk) ([]byte, bool) {
+	ack, unused := []byte("PUB $JS.ACK."), []byte("PUB lost.ack")
+	return bytes.ReplaceAll(chunk.Data, ack, unused), bytes.Contains(chunk.Data, ack)
 }
 
 // dropChunksWith silences a connection from its first acknowledgement on, which is how TCP loses one.

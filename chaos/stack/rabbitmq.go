@@ -9,8 +9,8 @@ import (
 	"seckillctl/internal/platform/rabbitnode"
 )
 
-// erlangPatience is for a busy machine: the start takes seconds of CPU.
-const erlangPatience = 2 * time.Minute
+// rabbitMQStartTimeout is for a busy machine: the start takes seconds of CPU.
+const rabbitMQStartTimeout = 2 * time.Minute
 
 func rabbitMQInstalled() error {
 	_, err := rabbitnode.Program()
@@ -31,8 +31,8 @@ func (s *Stack) startRabbitMQ(ctx context.Context, image string) error {
 	} else if err := s.rabbitMQProcess(node, rabbit); err != nil {
 		return err
 	}
-	node.patience = erlangPatience
-	node.answers = func(ctx context.Context) error {
+	node.startTimeout = rabbitMQStartTimeout
+	node.ping = func(ctx context.Context) error {
 		_, err := rabbit.Version(ctx)
 		return err
 	}
@@ -43,7 +43,7 @@ func (s *Stack) startRabbitMQ(ctx context.Context, image string) error {
 	return Await(ctx, "RabbitMQ's version", func(ctx context.Context) error {
 		version, err := rabbit.Version(ctx)
 		if err == nil {
-			s.setPart("queue", within("RabbitMQ "+version, image))
+			s.setPart("queue", withImage("RabbitMQ "+version, image))
 		}
 		return err
 	})
@@ -53,11 +53,11 @@ func (s *Stack) rabbitMQProcess(node *Node, rabbit rabbitnode.Node) (err error) 
 	if rabbit.Program, err = rabbitnode.Program(); err != nil {
 		return err
 	}
-	if rabbit.DeadPort, err = s.ports.reserve(); err != nil {
+	if rabbit.UnusedPort, err = s.ports.reserve(); err != nil {
 		return err
 	}
 	broker := node.runAs(rabbit.Program)
-	broker.scatters = true
+	broker.childrenLeaveGroup = true
 	broker.args, broker.env, err = rabbit.Prepare()
 	return err
 }

@@ -34,10 +34,10 @@ type Redis struct {
 
 func (s *Stack) startRedis(ctx context.Context) (err error) {
 	r := &Redis{stack: s, clients: map[*Node]*redis.Client{}, settings: map[*Node][]string{}}
-	arrangement := s.options.Scenario.Stack.Redis
-	s.Redis, r.topology = r, topologies[arrangement](r)
+	topologyName := s.options.Scenario.Stack.Redis
+	s.Redis, r.topology = r, topologies[topologyName](r)
 	if r.image, err = s.imageFor(ctx, redisSoftware); err != nil {
-		lack, triedDocker := errors.AsType[noStandIn](err)
+		lack, triedDocker := errors.AsType[unavailableError](err)
 		if NeedsRealRedis(s.options.Scenario) || !triedDocker && !errors.Is(err, ErrNoRedis) {
 			return err
 		}
@@ -53,7 +53,7 @@ func (s *Stack) startRedis(ctx context.Context) (err error) {
 		return err
 	}
 	version, err := redisVersion(ctx, r.Client(r.data[0]))
-	s.setPart("redis", within(version+", "+arrangement, r.image))
+	s.setPart("redis", withImage(version+", "+topologyName, r.image))
 	return err
 }
 
@@ -68,7 +68,7 @@ func (r *Redis) startEmulated(ctx context.Context) error {
 		return err
 	}
 	node.runAs(r.stack.self, ChildCommand, "miniredis", strconv.Itoa(node.port))
-	r.data, r.Shard, r.url, node.answers = []*Node{node}, []*Node{node}, "redis://"+node.Address, r.pinger(node)
+	r.data, r.Shard, r.url, node.ping = []*Node{node}, []*Node{node}, "redis://"+node.Address, r.pinger(node)
 	r.stack.Emulated = true
 	r.stack.setPart("redis", "emulated by miniredis "+moduleVersion("github.com/alicebob/miniredis/v2"))
 	return node.Start(ctx)
@@ -79,7 +79,7 @@ func (r *Redis) newNode(name string, flags ...string) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	node.answers = r.pinger(node)
+	node.ping = r.pinger(node)
 	return node, nil
 }
 
@@ -107,10 +107,10 @@ func (r *Redis) addSettings(node *Node, settings ...string) error {
 }
 
 // configureWith adds settings that last until the next change.
-func (r *Redis) configureWith(node *Node, passing ...string) error {
+func (r *Redis) configureWith(node *Node, temporary ...string) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return configure(node, slices.Concat(r.settings[node], passing)...)
+	return configure(node, slices.Concat(r.settings[node], temporary)...)
 }
 
 // Wipe makes a node that is not running start with no data, by naming files that it has never written.

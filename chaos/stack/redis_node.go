@@ -54,7 +54,7 @@ func (s *Stack) newRedisNode(name, image string, flags ...string) (*Node, error)
 // configure writes the node's settings anew, over whatever Redis has added to them.
 func configure(node *Node, settings ...string) error {
 	listening := []string{"bind " + loopback}
-	if _, contained := node.body.(*container); contained { // a published port arrives on the container's own address
+	if _, contained := node.runner.(*container); contained { // a published port arrives on the container's own address
 		listening = []string{"bind 0.0.0.0", "protected-mode no"}
 	}
 	settings = slices.Concat(listening, []string{fmt.Sprint("port ", node.port), `logfile ""`}, settings)
@@ -64,7 +64,7 @@ func configure(node *Node, settings ...string) error {
 // shareNetwork puts containers that are yet to start into the network of one more, which publishes each port under its
 // own number. The addresses that Sentinel and Cluster announce then mean the same inside and out.
 func (s *Stack) shareNetwork(ctx context.Context, nodes []*Node) error {
-	first, contained := nodes[0].body.(*container)
+	first, contained := nodes[0].runner.(*container)
 	if !contained {
 		return nil
 	}
@@ -72,18 +72,18 @@ func (s *Stack) shareNetwork(ctx context.Context, nodes []*Node) error {
 	for _, node := range nodes {
 		spec.Ports[node.port] = node.port
 	}
-	holder, err := s.containers.Create(ctx, spec)
+	owner, err := s.containers.Create(ctx, spec)
 	if err != nil {
 		return err
 	}
-	wait, err := holder.Run(ctx, io.Discard)
+	wait, err := owner.Run(ctx, io.Discard)
 	if err != nil {
 		return fmt.Errorf("cannot start %s: %w", spec.Name, err)
 	}
 	go wait()
 	for _, node := range nodes {
-		member := node.body.(*container)
-		member.spec.Ports, member.spec.Beside = nil, holder
+		member := node.runner.(*container)
+		member.spec.Ports, member.spec.Beside = nil, owner
 	}
 	return nil
 }

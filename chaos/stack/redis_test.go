@@ -23,7 +23,7 @@ func standaloneRedis(t *testing.T) (*Redis, *Node) {
 	return s.Redis, s.Redis.Shard[0]
 }
 
-func TestAScriptThatAKillToreIsNeverReplayedInPart(t *testing.T) {
+func TestAScriptThatAKillCutShortIsNeverReplayedInPart(t *testing.T) {
 	r, node := standaloneRedis(t)
 	ctx, client := t.Context(), r.Client(node)
 	sell := func() {

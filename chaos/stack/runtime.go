@@ -18,13 +18,13 @@ type software struct {
 	image     docker.Image // "" if it is never a container
 }
 
-// noStandIn is the error for software that is not installed, and that Docker cannot provide either.
-type noStandIn struct {
+// unavailableError is the error for software that is not installed, and that Docker cannot provide either.
+type unavailableError struct {
 	missing, cause error
 	pulled         bool // Docker is there, and its image is not
 }
 
-func (e noStandIn) Error() string {
+func (e unavailableError) Error() string {
 	return fmt.Sprintf("%v\nA container cannot stand in: %v", e.missing, e.cause)
 }
 
@@ -39,7 +39,7 @@ func (w software) needsDocker(runtime string) (bool, error) {
 	}
 	_, err := docker.Connect()
 	if err != nil && missing != nil {
-		err = noStandIn{missing: missing, cause: err}
+		err = unavailableError{missing: missing, cause: err}
 	}
 	return true, err
 }
@@ -51,14 +51,14 @@ func Installed(scenario scenarios.Scenario) error {
 	if NeedsRealRedis(scenario) {
 		needs = append(needs, redisSoftware)
 	}
-	var lacks []error
+	var failures []error
 	for _, need := range needs {
 		_, err := need.needsDocker(chosen.Runtime)
-		if lacks = append(lacks, err); err != nil && chosen.Runtime == "docker" {
+		if failures = append(failures, err); err != nil && chosen.Runtime == "docker" {
 			break // the rest would say the same
 		}
 	}
-	return errors.Join(lacks...)
+	return errors.Join(failures...)
 }
 
 // imageFor returns the image to run the software from, or "" for a process.
@@ -72,7 +72,7 @@ func (s *Stack) imageFor(ctx context.Context, w software) (string, error) {
 	}
 	image, err := engine.Provide(ctx, w.image, func(name string) { s.options.Say("Pulling the image %s.", name) })
 	if err != nil && s.options.Scenario.Stack.Runtime != "docker" {
-		return "", noStandIn{missing: w.installed(), cause: err, pulled: true}
+		return "", unavailableError{missing: w.installed(), cause: err, pulled: true}
 	} else if err != nil {
 		return "", err
 	}
@@ -113,8 +113,8 @@ func removeOrphanedGroup(stackDir string) {
 	}
 }
 
-// within adds the image, if there is one, to what the report calls a part.
-func within(version, image string) string {
+// withImage adds the image, if there is one, to what the report calls a part.
+func withImage(version, image string) string {
 	if image == "" {
 		return version
 	}

@@ -121,14 +121,14 @@ func (g *sentinelGroup) agreed(ctx context.Context, master *Node) error {
 		if err := cmp.Or(sentinel.Process(ctx, state), sentinel.Process(ctx, replicas), sentinel.Process(ctx, peers)); err != nil {
 			return fmt.Errorf("%s: %w", node.Name, err)
 		}
-		sound := 0
+		healthy := 0
 		for _, member := range slices.Concat(replicas.Val(), peers.Val()) {
 			flags := strings.TrimSuffix(member["flags"], ",master_down") // a peer's vote in the last failover
 			if flags == "sentinel" || flags == "slave" && member["master-port"] == port && member["master-link-status"] == "ok" {
-				sound++
+				healthy++
 			}
 		}
-		if state.Val()["port"] != port || state.Val()["flags"] != "master" || sound != replicasPerMaster+sentinelCount-1 {
+		if state.Val()["port"] != port || state.Val()["flags"] != "master" || healthy != replicasPerMaster+sentinelCount-1 {
 			return fmt.Errorf("%s does not yet see %s with its replicas and the other sentinels", node.Name, master.Name)
 		}
 	}

@@ -43,7 +43,7 @@ func (s *Stack) startServer(ctx context.Context) error {
 	shared = append(shared, routes...)
 	for flag, offset := range map[string]time.Duration{"--opens": scenario.Sale.Opens.Std(), "--closes": scenario.Sale.Closes.Std()} {
 		if offset > 0 && s.LoadStart.IsZero() {
-			s.LoadStart = time.Now().Add(windowLead + s.preloadTime() + s.registrationTime())
+			s.LoadStart = time.Now().Add(openingLead + s.preloadTime() + s.registrationTime())
 		}
 		if offset > 0 {
 			shared = append(shared, flag, s.LoadStart.Add(offset).Format(time.RFC3339Nano))
@@ -55,8 +55,8 @@ func (s *Stack) startServer(ctx context.Context) error {
 			return nil, err
 		}
 		node.runAs(s.self, slices.Concat(shared, []string{"--role", role, "--listen", node.Address})...).env = slices.Concat(secrets, linked)
-		node.answers = func(ctx context.Context) error { return answers(ctx, node.Address, "/health") }
-		node.patience += preloadPatience * s.preloadTime()
+		node.ping = func(ctx context.Context) error { return getOK(ctx, node.Address, "/health") }
+		node.startTimeout += preloadTimeoutFactor * s.preloadTime()
 		return node, nil
 	}
 
@@ -87,7 +87,7 @@ func (s *Stack) startServer(ctx context.Context) error {
 			return err
 		}
 		for _, node := range s.Servers {
-			if err := Await(ctx, node.Name+" to be ready", func(ctx context.Context) error { return answers(ctx, node.Address, "/ready") }); err != nil {
+			if err := Await(ctx, node.Name+" to be ready", func(ctx context.Context) error { return getOK(ctx, node.Address, "/ready") }); err != nil {
 				return err
 			}
 		}
@@ -125,7 +125,7 @@ func (s *Stack) routeFlags() (flags []string, _ error) {
 	return flags, nil
 }
 
-func answers(ctx context.Context, address, path string) error {
+func getOK(ctx context.Context, address, path string) error {
 	_, err := get(ctx, address, path)
 	return err
 }

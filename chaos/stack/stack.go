@@ -117,8 +117,8 @@ func (s *Stack) Stop() {
 	}
 	stopping.Wait()
 	for _, node := range s.Nodes() {
-		if _, contained := node.body.(*container); contained {
-			node.excuse() // they go together, which is quicker
+		if _, contained := node.runner.(*container); contained {
+			node.expectExit() // they go together, which is quicker
 		} else {
 			node.Kill()
 		}
@@ -147,7 +147,7 @@ func (s *Stack) Healthy(ctx context.Context) error {
 		if node == nil {
 			continue
 		}
-		if err := node.answers(ctx); err != nil {
+		if err := node.ping(ctx); err != nil {
 			return fmt.Errorf("%s: %w", node.Name, err)
 		}
 	}
@@ -176,8 +176,8 @@ func Await(ctx context.Context, what string, check func(context.Context) error) 
 	return awaitFor(ctx, startTimeout, what, check)
 }
 
-func awaitFor(ctx context.Context, patience time.Duration, what string, check func(context.Context) error) error {
-	deadline := time.Now().Add(patience)
+func awaitFor(ctx context.Context, timeout time.Duration, what string, check func(context.Context) error) error {
+	deadline := time.Now().Add(timeout)
 	for {
 		attempt, cancel := context.WithTimeout(ctx, time.Second)
 		err := check(attempt)
@@ -186,7 +186,7 @@ func awaitFor(ctx context.Context, patience time.Duration, what string, check fu
 			return nil
 		}
 		if time.Now().After(deadline) {
-			return fmt.Errorf("waited %s for %s: %w", patience, what, err)
+			return fmt.Errorf("waited %s for %s: %w", timeout, what, err)
 		}
 		select {
 		case <-ctx.Done():

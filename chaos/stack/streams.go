@@ -19,7 +19,7 @@ func (s *Stack) startStreams(ctx context.Context, image string) error {
 	if err := configure(node, `save ""`, "appendonly yes", "appendfsync always", "requirepass "+password); err != nil {
 		return err
 	}
-	node.answers = func(ctx context.Context) error {
+	node.ping = func(ctx context.Context) error {
 		client := redisurl.Node(redis.Options{Addr: node.Address, Password: password}, adminTimeout, nil)
 		defer client.Close()
 		return client.Ping(ctx).Err()
@@ -32,6 +32,6 @@ func (s *Stack) startStreams(ctx context.Context, image string) error {
 	client := redisurl.Node(redis.Options{Addr: node.Address, Password: password}, startTimeout, nil)
 	defer client.Close()
 	version, err := redisVersion(ctx, client)
-	s.setPart("queue", within("Redis Streams ("+version+")", image))
+	s.setPart("queue", withImage("Redis Streams ("+version+")", image))
 	return err
 }

@@ -84,7 +84,7 @@ func (r *Redis) Healthy(ctx context.Context) error {
 		return err
 	}
 	if len(r.Shard) == 1 {
-		return master.answers(ctx)
+		return master.ping(ctx)
 	}
 	for _, node := range r.Replicas(master) {
 		info, err := r.Client(node).InfoMap(ctx).Result()
@@ -100,10 +100,10 @@ func (r *Redis) Healthy(ctx context.Context) error {
 		}
 	}
 	// A replica can show as online before it receives commands.
-	const patience = 100
+	const waitMillis = 100
 	pipe := r.Client(master).Pipeline()
 	pipe.Set(ctx, sameSlot(r.stack.options.StockKey), 1, time.Minute)
-	confirmed := pipe.Do(ctx, "WAIT", replicasPerMaster, patience)
+	confirmed := pipe.Do(ctx, "WAIT", replicasPerMaster, waitMillis)
 	if _, err := pipe.Exec(ctx); err != nil {
 		return fmt.Errorf("%s: %w", master.Name, err)
 	}

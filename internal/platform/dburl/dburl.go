@@ -97,11 +97,11 @@ func parseMySQL(address *url.URL) (*mysql.Config, error) {
 	if cmp.Or(config.TLSConfig, "true") != "true" || config.AllowFallbackToPlaintext {
 		return nil, errors.New("ca asks for a verified connection; remove the options that allow another")
 	}
-	config.TLS, err = trusting(ca, host)
+	config.TLS, err = tlsConfigFor(ca, host)
 	return config, err
 }
 
-func trusting(ca, host string) (*tls.Config, error) {
+func tlsConfigFor(ca, host string) (*tls.Config, error) {
 	certificates, err := input.ReadFile(ca, input.MaxPEMBytes)
 	if err != nil {
 		return nil, fmt.Errorf("ca: %w", err)

@@ -65,13 +65,13 @@ func (g *Group) Create(ctx context.Context, spec Spec) (*Container, error) {
 
 // Run starts the container with its output going to log. wait returns once it has ended, and says how.
 func (c *Container) Run(ctx context.Context, log io.Writer) (wait func() string, _ error) {
-	life, end := context.WithCancel(context.WithoutCancel(ctx))
-	output, err := c.api.ContainerAttach(life, c.GetContainerID(), client.ContainerAttachOptions{Stream: true, Stdout: true, Stderr: true})
+	runCtx, end := context.WithCancel(context.WithoutCancel(ctx))
+	output, err := c.api.ContainerAttach(runCtx, c.GetContainerID(), client.ContainerAttachOptions{Stream: true, Stdout: true, Stderr: true})
 	if err != nil {
 		end()
 		return nil, err
 	}
-	exit := c.api.ContainerWait(life, c.GetContainerID(), client.ContainerWaitOptions{Condition: container.WaitConditionNextExit})
+	exit := c.api.ContainerWait(runCtx, c.GetContainerID(), client.ContainerWaitOptions{Condition: container.WaitConditionNextExit})
 	ctx, cancel := uninterrupted(ctx)
 	defer cancel()
 	if _, err := c.api.ContainerStart(ctx, c.GetContainerID(), client.ContainerStartOptions{}); err != nil {

@@ -49,7 +49,7 @@ func TestAGroupWhoseOwnerLivesIsLeftAlone(t *testing.T) {
 	must(t, err)
 }
 
-func TestOnlyADaemonOnThisMachineWillDo(t *testing.T) {
+func TestOnlyADaemonOnThisMachineIsAccepted(t *testing.T) {
 	for daemon, want := range map[string]bool{
 		"unix:///var/run/docker.sock": true, "tcp://127.0.0.1:2375": true, "tcp://localhost:2375": true, "tcp://[::1]:2375": true,
 		"tcp://docker:2375": false, "tcp://192.0.2.1:2376": false, "ssh://ann@builder": false,

@@ -36,7 +36,7 @@ func (e *Engine) NewGroup(ctx context.Context) (*Group, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := e.sweep(ctx, host); err != nil {
+	if err := e.removeAbandoned(ctx, host); err != nil {
 		return nil, fmt.Errorf("cannot remove what an earlier run left in Docker: %w", err)
 	}
 	lease, err := new(net.ListenConfig).ListenPacket(ctx, "udp", net.JoinHostPort(loopback.String(), "0"))
@@ -96,8 +96,8 @@ func (e *Engine) removeContainer(ctx context.Context, id string) error {
 	return err
 }
 
-// sweep goes by the networks, which come first and go last. A lease means nothing to another host that shares the daemon.
-func (e *Engine) sweep(ctx context.Context, host string) error {
+// removeAbandoned goes by the networks, which come first and go last. A lease means nothing to another host that shares the daemon.
+func (e *Engine) removeAbandoned(ctx context.Context, host string) error {
 	networks, err := e.api.NetworkList(ctx, client.NetworkListOptions{Filters: labelled(hostLabel, host)})
 	for _, network := range networks.Items {
 		if lease, taken := new(net.ListenConfig).ListenPacket(ctx, "udp", network.Labels[leaseLabel]); taken == nil {

@@ -86,7 +86,7 @@ func (s *Source) decodeMapping(key string, value Value, field reflect.Value) {
 			s.decode(child(key, item.Key), item, field.FieldByIndex(index))
 			continue
 		}
-		s.strays = append(s.strays, child(key, item.Key))
+		s.unknownKeys = append(s.unknownKeys, child(key, item.Key))
 		message := Unknown("key", item.Key, names)
 		if key != "" {
 			message = key + ": " + message

@@ -9,11 +9,11 @@ import (
 // Source remembers where each key got its value, and collects the mistakes found in those values.
 // Keys are written as in "load[1].qps".
 type Source struct {
-	name     string
-	lines    map[string]int
-	flags    map[string]string
-	strays   []string // keys that the file has and should not
-	problems Problems
+	name        string
+	lines       map[string]int
+	flags       map[string]string
+	unknownKeys []string // keys that the file has and should not
+	problems    Problems
 }
 
 // NewSource starts an empty record for the file called name.
@@ -31,7 +31,7 @@ func (s *Source) Has(key string) bool { return s.lines[key] > 0 }
 func (s *Source) Empty() bool { return len(s.lines) <= 1 } // the root has a line too
 
 // HasStray reports whether the key was refused as unknown.
-func (s *Source) HasStray(key string) bool { return slices.Contains(s.strays, key) }
+func (s *Source) HasStray(key string) bool { return slices.Contains(s.unknownKeys, key) }
 
 // Problemf records a mistake in the value of key.
 func (s *Source) Problemf(key, format string, args ...any) {

@@ -27,11 +27,11 @@ type screen interface {
 // New draws on out.
 func New(out io.Writer) *Display {
 	d := &Display{screen: &lines{out: out}, end: func() {}}
-	beneath := out
+	underlying := out
 	if stream, ok := out.(*Stream); ok {
-		beneath = stream.out
+		underlying = stream.out
 	}
-	if file, ok := beneath.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
+	if file, ok := underlying.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
 		d.screen = newBars(out, file)
 	}
 	return d

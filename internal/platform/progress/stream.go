@@ -18,8 +18,8 @@ const (
 
 // Stream is stdout or stderr, written so that a reader which has gone or does not read cannot hold up a rehearsal.
 type Stream struct {
-	out       io.Writer
-	impatient <-chan struct{}
+	out         io.Writer
+	stopWaiting <-chan struct{}
 
 	mu        sync.Mutex
 	pending   []byte
@@ -29,8 +29,8 @@ type Stream struct {
 }
 
 // NewStream writes to out. Until impatient is closed, Flush waits for the reader and nothing is lost.
-func NewStream(out io.Writer, impatient <-chan struct{}) *Stream {
-	return &Stream{out: out, impatient: impatient}
+func NewStream(out io.Writer, stopWaiting <-chan struct{}) *Stream {
+	return &Stream{out: out, stopWaiting: stopWaiting}
 }
 
 // Write queues what the reader does not take at once. It waits as Flush does only if the queue is full.
@@ -86,7 +86,7 @@ func (s *Stream) Flush() error {
 		s.mu.Unlock()
 		select {
 		case <-drained:
-		case <-s.impatient:
+		case <-s.stopWaiting:
 			awaitAtMost(drained, flushWait)
 		}
 		s.mu.Lock()

@@ -16,9 +16,9 @@ func TestAReaderThatNeverReadsIsWaitedForOnlyOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		reader, writer := io.Pipe()
 		defer reader.Close()
-		impatient := make(chan struct{})
-		close(impatient)
-		stream, began := NewStream(writer, impatient), time.Now()
+		stopWaiting := make(chan struct{})
+		close(stopWaiting)
+		stream, began := NewStream(writer, stopWaiting), time.Now()
 		for range 3 * maxPending / 1024 {
 			fmt.Fprintf(stream, "%1024s", "progress")
 		}

@@ -39,12 +39,12 @@ func Program() (string, error) {
 
 // Node listens on one loopback port, and keeps everything in Dir.
 type Node struct {
-	Program  string
-	Dir      string
-	Port     int
-	DeadPort int      // one on which nothing will listen
-	Password string   // letters and digits
-	Settings []string // more of the application `rabbit`, as Erlang terms
+	Program    string
+	Dir        string
+	Port       int
+	UnusedPort int      // one on which nothing will listen
+	Password   string   // letters and digits
+	Settings   []string // more of the application `rabbit`, as Erlang terms
 	// Management is the settings of the management plugin, as Erlang terms. Without them the plugin is off.
 	Management string
 }
@@ -59,10 +59,10 @@ func (n Node) Prepare() (args, env []string, _ error) {
 	err := os.WriteFile(in("rabbitmq.config"), config, 0o600)
 	// Erlang's distribution gets a name but no listener, so there is no epmd, which would outlive the node.
 	// RabbitMQ insists on knowing a port for it all the same.
-	args = []string{"-noinput", "-sname", "seckill@localhost", "-erl_epmd_port", strconv.Itoa(n.DeadPort)}
+	args = []string{"-noinput", "-sname", "seckill@localhost", "-erl_epmd_port", strconv.Itoa(n.UnusedPort)}
 	env = []string{
 		"ERL_FLAGS=-start_epmd false -dist_listen false", // also for the helpers that RabbitMQ starts
-		fmt.Sprint("ERL_EPMD_PORT=", n.DeadPort),         // so that it never asks the machine's epmd
+		fmt.Sprint("ERL_EPMD_PORT=", n.UnusedPort),       // so that it never asks the machine's epmd
 		"ERL_CRASH_DUMP_SECONDS=0",
 		"HOME=" + n.Dir,
 		"RABBITMQ_ALLOW_INPUT=true", // the script then becomes the broker, instead of its parent

@@ -12,8 +12,8 @@ import (
 	"time"
 )
 
-// certify writes a self-signed certificate for the loopback address, and its key.
-func (s *server) certify() (certificateFile, keyFile string) {
+// writeCertificate writes a self-signed certificate for the loopback address, and its key.
+func (s *server) writeCertificate() (certificateFile, keyFile string) {
 	s.Helper()
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	s.must(err)

@@ -19,7 +19,7 @@ func NewDaemon(t testing.TB) *Daemon {
 	t.Helper()
 	s := newServer(t)
 	d := &Daemon{Dir: s.dir, server: s}
-	d.CertificateFile, d.KeyFile = s.certify()
+	d.CertificateFile, d.KeyFile = s.writeCertificate()
 	t.Cleanup(func() {
 		if log, err := os.ReadFile(s.path("log")); err == nil && t.Failed() {
 			t.Logf("the end of the server's log:\n%s", log[max(len(log)-4<<10, 0):])

@@ -21,10 +21,10 @@ const maxConnections = 32
 // who may do anything. The handle is on the empty database shop, and takes several statements at once.
 func MariaDB(t testing.TB) (url string, db *sql.DB) {
 	t.Helper()
-	return newServer(t).mariaDB(hasty...)
+	return newServer(t).mariaDB(noSyncOptions...)
 }
 
-var hasty = []string{"--innodb-log-file-size=8M", "--innodb-buffer-pool-size=32M", "--innodb-flush-log-at-trx-commit=0", "--debug-no-sync"}
+var noSyncOptions = []string{"--innodb-log-file-size=8M", "--innodb-buffer-pool-size=32M", "--innodb-flush-log-at-trx-commit=0", "--debug-no-sync"}
 
 // DurableMariaDB syncs each commit to disk, and has the sizes of the bundled stack's.
 func DurableMariaDB(t testing.TB) (url string, db *sql.DB) {
@@ -36,8 +36,8 @@ func DurableMariaDB(t testing.TB) (url string, db *sql.DB) {
 func MariaDBWithTLS(t testing.TB) (url, ca string, db *sql.DB) {
 	t.Helper()
 	s := newServer(t)
-	ca, key := s.certify()
-	url, db = s.mariaDB(append([]string{"--ssl-cert=" + ca, "--ssl-key=" + key}, hasty...)...)
+	ca, key := s.writeCertificate()
+	url, db = s.mariaDB(append([]string{"--ssl-cert=" + ca, "--ssl-key=" + key}, noSyncOptions...)...)
 	return url, ca, db
 }
 
@@ -49,7 +49,7 @@ func (s *server) mariaDB(settings ...string) (url string, db *sql.DB) {
 	Program(t, "my_print_defaults", packages) // the installer runs it
 	password := rand.Text()
 	options := []string{"--no-defaults", "--datadir=" + s.path("data"), "--tmpdir=" + s.dir, "--skip-name-resolve"}
-	s.run(install, slices.Concat(options, hasty, []string{"--skip-test-db"})...)
+	s.run(install, slices.Concat(options, noSyncOptions, []string{"--skip-test-db"})...)
 	grants := s.write("init.sql", fmt.Sprintf(`CREATE DATABASE shop CHARACTER SET utf8mb4;
 CREATE USER shop@'127.0.0.1' IDENTIFIED BY '%s';
 GRANT ALL ON *.* TO shop@'127.0.0.1' WITH GRANT OPTION;
@@ -70,7 +70,7 @@ func PostgreSQL(t testing.TB) (url string, db *sql.DB) {
 func PostgreSQLWithTLS(t testing.TB) (url, ca string, db *sql.DB) {
 	t.Helper()
 	s := newServer(t)
-	ca, key := s.certify()
+	ca, key := s.writeCertificate()
 	url, db = s.postgreSQL("--ssl=on", "--ssl_cert_file="+ca, "--ssl_key_file="+key)
 	return url, ca, db
 }

@@ -16,7 +16,7 @@ func Docker(t testing.TB) string {
 	defer cancel()
 	output, err := exec.CommandContext(ctx, program, "version", "--format", "{{.Server.Version}}").CombinedOutput()
 	if err != nil {
-		lacking(t, "no Docker daemon answers; start one, or set DOCKER_HOST: %v\n%s", err, output)
+		skipOrFail(t, "no Docker daemon answers; start one, or set DOCKER_HOST: %v\n%s", err, output)
 	}
 	return program
 }
@@ -30,6 +30,6 @@ func LocalImages(t testing.TB) {
 		args = append(args, "seckillctl-local/"+name)
 	}
 	if output, err := exec.CommandContext(t.Context(), "docker", args...).CombinedOutput(); err != nil {
-		lacking(t, "the local images are not built; run `make docker-images`\n%s", output)
+		skipOrFail(t, "the local images are not built; run `make docker-images`\n%s", output)
 	}
 }

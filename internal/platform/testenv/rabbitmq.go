@@ -23,7 +23,7 @@ func RabbitMQ(t testing.TB) (amqpURL, managementURL, ca string) {
 	s, management := d.server, d.Port()
 	node := rabbitnode.Node{Program: program, Dir: d.Dir, Password: rand.Text()}
 	node.Port, _ = strconv.Atoi(s.port)
-	node.DeadPort, _ = strconv.Atoi(d.Port())
+	node.UnusedPort, _ = strconv.Atoi(d.Port())
 	node.Management = fmt.Sprintf(`{ssl_config, [{ip, %q}, {port, %s}, {certfile, %q}, {keyfile, %q}]}`,
 		loopback, management, d.CertificateFile, d.KeyFile)
 	args, env, err := node.Prepare()

@@ -33,7 +33,7 @@ func Redis(t testing.TB, options ...string) (url string, client *redis.Client) {
 func RedisWithTLS(t testing.TB) (url, ca string, client *redis.Client) {
 	t.Helper()
 	s := newServer(t)
-	ca, key := s.certify()
+	ca, key := s.writeCertificate()
 	_, client = Redis(t, "--tls-port", s.port, "--tls-cert-file", ca, "--tls-key-file", key, "--tls-auth-clients", "no")
 	return fmt.Sprintf("rediss://:%s@%s", client.Options().Password, s.address()), ca, client
 }

@@ -25,10 +25,10 @@ func Program(t testing.TB, name, pkg string) string {
 // Missing ends a test that lacks a program.
 func Missing(t testing.TB, name, pkg string) {
 	t.Helper()
-	lacking(t, "%s is not installed; run `sudo apt-get install %s`", name, pkg)
+	skipOrFail(t, "%s is not installed; run `sudo apt-get install %s`", name, pkg)
 }
 
-func lacking(t testing.TB, format string, args ...any) {
+func skipOrFail(t testing.TB, format string, args ...any) {
 	t.Helper()
 	if os.Getenv("CI") != "" {
 		t.Fatalf(format, args...)

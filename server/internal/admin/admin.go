@@ -18,20 +18,20 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"seckillctl/server/internal/ledger"
-	"seckillctl/server/internal/office"
+	"seckillctl/server/internal/supervisor"
 )
 
 const (
-	maxBody  = 64 << 10
-	patience = time.Minute // for a route that waits on a store
+	maxBody        = 64 << 10
+	requestTimeout = time.Minute // for a route that waits on a store
 )
 
-// Desk is what the routes work on.
-type Desk struct {
-	Office *office.Office
-	Ledger *ledger.Ledger
-	Redis  func() redis.UniversalClient // holds the item cache
-	Token  string
+// API is what the routes work on.
+type API struct {
+	Supervisor *supervisor.Supervisor
+	Ledger     *ledger.Ledger
+	Redis      func() redis.UniversalClient // holds the item cache
+	Token      string
 }
 
 // refusal is an error that is the caller's to mend.
@@ -48,36 +48,36 @@ type done struct {
 	Done bool `json:"done"`
 }
 
-func (d Desk) routes() map[string]http.Handler {
+func (a API) routes() map[string]http.Handler {
 	return map[string]http.Handler{
 		"GET /metrics":                    promhttp.Handler(),
-		"GET /admin/backlog":              asJSON(d.backlog),
-		"GET /admin/sales":                asJSON(d.listSales),
-		"PUT /admin/sales/{id}":           asJSON(d.createSale),
-		"POST /admin/sales/{id}/stop":     asJSON(d.switchSale(true)),
-		"POST /admin/sales/{id}/resume":   asJSON(d.switchSale(false)),
-		"GET /admin/sales/{id}/drift":     asJSON(d.drift),
-		"POST /admin/sales/{id}/repair":   asJSON(d.repair),
-		"GET /admin/parked":               asJSON(d.listParked),
-		"POST /admin/parked/{id}/replay":  asJSON(d.replay),
-		"POST /admin/parked/{id}/release": asJSON(d.release),
-		"PUT /admin/items/{id}":           asJSON(d.putItem),
-		"POST /admin/coupons":             asJSON(d.issueCoupon),
-		"GET /admin/bans":                 asJSON(d.listBans),
-		"DELETE /admin/bans/{buyer}":      asJSON(d.unban),
+		"GET /admin/backlog":              asJSON(a.backlog),
+		"GET /admin/sales":                asJSON(a.listSales),
+		"PUT /admin/sales/{id}":           asJSON(a.createSale),
+		"POST /admin/sales/{id}/stop":     asJSON(a.switchSale(true)),
+		"POST /admin/sales/{id}/resume":   asJSON(a.switchSale(false)),
+		"GET /admin/sales/{id}/drift":     asJSON(a.drift),
+		"POST /admin/sales/{id}/repair":   asJSON(a.repair),
+		"GET /admin/parked":               asJSON(a.listParked),
+		"POST /admin/parked/{id}/replay":  asJSON(a.replay),
+		"POST /admin/parked/{id}/release": asJSON(a.release),
+		"PUT /admin/items/{id}":           asJSON(a.putItem),
+		"POST /admin/coupons":             asJSON(a.issueCoupon),
+		"GET /admin/bans":                 asJSON(a.listBans),
+		"DELETE /admin/bans/{buyer}":      asJSON(a.unban),
 	}
 }
 
 // Handler routes the requests. All but /health and /ready need the admin token.
-func (d Desk) Handler() http.Handler {
+func (a API) Handler() http.Handler {
 	mux := http.NewServeMux()
 	// A worker listens only once it has prepared its sales.
 	for path, word := range map[string]string{"GET /health": "alive", "GET /ready": "ready"} {
 		mux.Handle(path, asJSON(func(*http.Request) (map[string]bool, error) { return map[string]bool{word: true}, nil }))
 	}
-	for pattern, handler := range d.routes() {
+	for pattern, handler := range a.routes() {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-			if subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+d.Token)) != 1 {
+			if subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+a.Token)) != 1 {
 				writeError(w, refuse(http.StatusUnauthorized, "send the admin token as Authorization: Bearer TOKEN"))
 				return
 			}
@@ -89,7 +89,7 @@ func (d Desk) Handler() http.Handler {
 
 func asJSON[T any](handle func(*http.Request) (T, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		ctx, cancel := context.WithTimeout(r.Context(), patience)
+		ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
 		defer cancel()
 		if body, err := handle(r.WithContext(ctx)); err != nil {
 			writeError(w, err)
@@ -106,7 +106,7 @@ func writeError(w http.ResponseWriter, err error) {
 		status = refused.status
 	case errors.Is(err, ledger.ErrNotParked), errors.Is(err, ledger.ErrNoSale):
 		status = http.StatusNotFound
-	case errors.Is(err, ledger.ErrDoesNotFit):
+	case errors.Is(err, ledger.ErrCannotStore):
 		status = http.StatusConflict
 	}
 	writeJSON(w, status, map[string]string{"error": err.Error()})
@@ -147,7 +147,7 @@ func idOf(r *http.Request) (int64, error) {
 	return id, nil
 }
 
-func (d Desk) backlog(r *http.Request) (map[string]int64, error) {
-	backlog, err := d.Office.Backlog(r.Context())
+func (a API) backlog(r *http.Request) (map[string]int64, error) {
+	backlog, err := a.Supervisor.Backlog(r.Context())
 	return map[string]int64{"backlog": backlog}, err
 }

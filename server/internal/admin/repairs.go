@@ -8,42 +8,42 @@ import (
 	"seckillctl/server/internal/sale"
 )
 
-func (d Desk) stewardOf(ctx context.Context, saleID int64) (sale.Steward, error) {
-	worker, err := d.Office.Prepared(ctx, saleID)
-	steward, ok := worker.(sale.Steward)
+func (a API) reconcilerOf(ctx context.Context, saleID int64) (sale.Reconciler, error) {
+	worker, err := a.Supervisor.Prepared(ctx, saleID)
+	reconciler, ok := worker.(sale.Reconciler)
 	if err == nil && !ok {
 		err = refuse(http.StatusNotFound, "this strategy has no repairs")
 	}
-	return steward, err
+	return reconciler, err
 }
 
-func (d Desk) drift(r *http.Request) (sale.Drift, error) { return d.reconcile(r, false) }
+func (a API) drift(r *http.Request) (sale.Drift, error) { return a.reconcile(r, false) }
 
-func (d Desk) repair(r *http.Request) (sale.Drift, error) { return d.reconcile(r, true) }
+func (a API) repair(r *http.Request) (sale.Drift, error) { return a.reconcile(r, true) }
 
-func (d Desk) reconcile(r *http.Request, repair bool) (sale.Drift, error) {
+func (a API) reconcile(r *http.Request, repair bool) (sale.Drift, error) {
 	ctx := r.Context()
 	id, err := idOf(r)
 	if err != nil {
 		return sale.Drift{}, err
 	}
-	steward, err := d.stewardOf(ctx, id)
+	reconciler, err := a.reconcilerOf(ctx, id)
 	if err == nil && repair {
-		err = steward.Repair(ctx)
+		err = reconciler.Repair(ctx)
 	}
 	if err != nil {
 		return sale.Drift{}, err
 	}
-	return steward.Drift(ctx)
+	return reconciler.Drift(ctx)
 }
 
-func (d Desk) listParked(r *http.Request) (map[string][]ledger.Parked, error) {
-	parked, err := d.Ledger.ListParked(r.Context())
+func (a API) listParked(r *http.Request) (map[string][]ledger.Parked, error) {
+	parked, err := a.Ledger.ListParked(r.Context())
 	return map[string][]ledger.Parked{"parked": parked}, err
 }
 
-func (d Desk) replay(r *http.Request) (done, error) {
-	return d.mend(r, sale.Steward.Replay, func(p ledger.Parked) error {
+func (a API) replay(r *http.Request) (done, error) {
+	return a.resolveParked(r, sale.Reconciler.Replay, func(p ledger.Parked) error {
 		if p.State != ledger.Waiting {
 			return ledger.ErrNotParked
 		}
@@ -51,28 +51,28 @@ func (d Desk) replay(r *http.Request) (done, error) {
 	})
 }
 
-func (d Desk) release(r *http.Request) (done, error) {
-	return d.mend(r, sale.Steward.Release, func(p ledger.Parked) error {
-		_, err := d.Ledger.MoveParked(r.Context(), p.ID, ledger.Waiting, ledger.Released)
+func (a API) release(r *http.Request) (done, error) {
+	return a.resolveParked(r, sale.Reconciler.Release, func(p ledger.Parked) error {
+		_, err := a.Ledger.MoveParked(r.Context(), p.ID, ledger.Waiting, ledger.Released)
 		return err
 	})
 }
 
-func (d Desk) mend(r *http.Request, order func(sale.Steward, context.Context, int64) error, stray func(ledger.Parked) error) (done, error) {
+func (a API) resolveParked(r *http.Request, resolve func(sale.Reconciler, context.Context, int64) error, withoutSale func(ledger.Parked) error) (done, error) {
 	id, err := idOf(r)
 	if err != nil {
 		return done{}, err
 	}
-	parked, err := d.Ledger.Parked(r.Context(), id)
+	parked, err := a.Ledger.Parked(r.Context(), id)
 	if err != nil {
 		return done{}, err
 	}
 	if parked.Sale == ledger.NoSale {
-		return done{true}, stray(parked)
+		return done{true}, withoutSale(parked)
 	}
-	steward, err := d.stewardOf(r.Context(), parked.Sale)
+	reconciler, err := a.reconcilerOf(r.Context(), parked.Sale)
 	if err != nil {
 		return done{}, err
 	}
-	return done{true}, order(steward, r.Context(), id)
+	return done{true}, resolve(reconciler, r.Context(), id)
 }

@@ -32,16 +32,16 @@ type saleReply struct {
 	Stopped bool  `json:"stopped"`
 }
 
-func shown(standing ledger.Standing) saleReply {
-	s := standing.Sale
-	return saleReply{s.ID, terms{s.Item, s.Price, s.Stock, s.Opens, s.Closes, unit.Duration(s.PayWithin)}, standing.Stock, standing.Stopped()}
+func toSaleReply(state ledger.SaleState) saleReply {
+	s := state.Sale
+	return saleReply{s.ID, terms{s.Item, s.Price, s.Stock, s.Opens, s.Closes, unit.Duration(s.PayWithin)}, state.Stock, state.Stopped()}
 }
 
-func (d Desk) listSales(r *http.Request) (map[string][]saleReply, error) {
-	standings, err := d.Ledger.CurrentSales(r.Context())
-	sales := make([]saleReply, len(standings))
-	for i, standing := range standings {
-		sales[i] = shown(standing)
+func (a API) listSales(r *http.Request) (map[string][]saleReply, error) {
+	states, err := a.Ledger.CurrentSales(r.Context())
+	sales := make([]saleReply, len(states))
+	for i, state := range states {
+		sales[i] = toSaleReply(state)
 	}
 	return map[string][]saleReply{"sales": sales}, err
 }
@@ -76,50 +76,50 @@ func readSale(r *http.Request) (sale.Sale, error) {
 }
 
 // createSale returns once the stock is in Redis. It may be repeated, and never reloads a running sale.
-func (d Desk) createSale(r *http.Request) (created saleReply, err error) {
+func (a API) createSale(r *http.Request) (created saleReply, err error) {
 	ctx := r.Context()
 	s, err := readSale(r)
 	if err != nil {
 		return created, err
 	}
-	current, err := d.Ledger.CurrentSales(ctx)
+	current, err := a.Ledger.CurrentSales(ctx)
 	if err != nil {
 		return created, err
 	}
-	if _, served := d.Office.Sales.All()[s.ID]; !served && len(current) >= registry.MaxSales {
+	if _, served := a.Supervisor.Sales.All()[s.ID]; !served && len(current) >= registry.MaxSales {
 		return created, refuse(http.StatusConflict, "%d sales are served already, which is the limit", registry.MaxSales)
 	}
-	if _, err := d.Ledger.CreateSale(ctx, s); err != nil {
+	if _, err := a.Ledger.CreateSale(ctx, s); err != nil {
 		return created, err
 	}
-	standing, err := d.Ledger.Standing(ctx, s.ID)
+	state, err := a.Ledger.SaleState(ctx, s.ID)
 	if err != nil {
 		return created, err
 	}
-	if standing.Sale != s {
+	if state.Sale != s {
 		return created, refuse(http.StatusConflict, "sale %d exists on other terms, which cannot change; use another id", s.ID)
 	}
-	_, err = d.Office.Prepared(ctx, s.ID)
-	return shown(standing), err
+	_, err = a.Supervisor.Prepared(ctx, s.ID)
+	return toSaleReply(state), err
 }
 
-func (d Desk) workerOf(r *http.Request) (int64, sale.Worker, error) {
+func (a API) workerOf(r *http.Request) (int64, sale.Worker, error) {
 	id, err := idOf(r)
 	if err != nil {
 		return 0, nil, err
 	}
-	worker, err := d.Office.Prepared(r.Context(), id)
+	worker, err := a.Supervisor.Prepared(r.Context(), id)
 	return id, worker, err
 }
 
-func (d Desk) switchSale(stop bool) func(*http.Request) (done, error) {
+func (a API) switchSale(stop bool) func(*http.Request) (done, error) {
 	return func(r *http.Request) (done, error) {
-		id, worker, err := d.workerOf(r)
+		id, worker, err := a.workerOf(r)
 		if err == nil {
-			err = d.Ledger.SetStopped(r.Context(), id, stop)
+			err = a.Ledger.SetStopped(r.Context(), id, stop)
 		}
-		if steward, ok := worker.(sale.Steward); ok && err == nil {
-			err = steward.Sync(r.Context())
+		if reconciler, ok := worker.(sale.Reconciler); ok && err == nil {
+			err = reconciler.Sync(r.Context())
 		}
 		return done{true}, err
 	}

@@ -12,14 +12,14 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"seckillctl/internal/settings"
+	"seckillctl/server/internal/consumer"
 	"seckillctl/server/internal/guard"
-	"seckillctl/server/internal/intake"
 	"seckillctl/server/internal/items"
 	"seckillctl/server/internal/ledger"
-	"seckillctl/server/internal/outage"
 	"seckillctl/server/internal/payment"
 	"seckillctl/server/internal/pool"
 	"seckillctl/server/internal/registry"
+	"seckillctl/server/internal/retry"
 	"seckillctl/server/internal/sale"
 	"seckillctl/server/internal/token"
 	"seckillctl/server/internal/tracing"
@@ -35,8 +35,8 @@ type Parts struct {
 	// Redis is for the guards and the item cache. A seller has connections of its own, so readers cannot starve it.
 	Redis     redis.UniversalClient
 	NewSeller func(*registry.Listing) sale.Seller
-	Visits    intake.VisitLog // may be nil
-	Tracer    *tracing.Tracer // may be nil
+	Visits    consumer.VisitLog // may be nil
+	Tracer    *tracing.Tracer   // may be nil
 
 	TokenSecret, AdminToken string
 	PaymentSecret           payment.Secret // empty if the sales take no payments
@@ -45,19 +45,19 @@ type Parts struct {
 // Instance answers buyers.
 type Instance struct {
 	Parts
-	sales                 *registry.Registry[*booth]
+	sales                 *registry.Registry[*servedSale]
 	tokens                *token.Signer
 	gate                  *guard.Gate
 	items                 *items.Cache
 	redisPool, ledgerPool *pool.Pool
 
-	underWay atomic.Int64 // buys and item reads
+	inFlight atomic.Int64 // buys and item reads
 	ready    atomic.Bool
 	seen     ledger.Revisions
 }
 
-// booth is one sale at this instance.
-type booth struct {
+// servedSale is one sale at this instance.
+type servedSale struct {
 	*registry.Listing
 	sale.Seller
 	registered atomic.Pointer[map[string]bool] // nil until registration has closed
@@ -73,18 +73,18 @@ func New(ctx context.Context, parts Parts) *Instance {
 	}
 	parts.Redis.AddHook(in.redisPool.Hook())
 	in.items = items.New(parts.Settings.Items, parts.Redis, itemSource{in})
-	in.sales = registry.New(parts.Ledger, func(s ledger.Standing) bool { return s.Installed || s.Epoch > 1 }, func(listing *registry.Listing) *booth {
-		b := &booth{Listing: listing, Seller: parts.NewSeller(listing)}
-		if in.needsRegistration(b) {
-			go in.readRegistrations(ctx, b)
+	in.sales = registry.New(parts.Ledger, func(state ledger.SaleState) bool { return state.Installed || state.Epoch > 1 }, func(listing *registry.Listing) *servedSale {
+		s := &servedSale{Listing: listing, Seller: parts.NewSeller(listing)}
+		if in.needsRegistration(s) {
+			go in.readRegistrations(ctx, s)
 		}
-		return b
+		return s
 	})
 	started := in.start(ctx) == nil
 	go func() {
-		if started || outage.WaitOut(ctx, "starting", func() error { return in.start(ctx) }) == nil {
+		if started || retry.UntilSuccess(ctx, "starting", func() error { return in.start(ctx) }) == nil {
 			go in.sales.Follow(ctx)
-			outage.Repeat(ctx, "reading the bans and items", revisionsEvery, in.catchUp)
+			retry.Repeat(ctx, "reading the bans and items", revisionsEvery, in.refreshBansAndItems)
 		}
 	}()
 	return in
@@ -94,7 +94,7 @@ func (in *Instance) start(ctx context.Context) error {
 	if err := in.sales.Refresh(ctx); err != nil || len(in.sales.All()) == 0 {
 		return cmp.Or(err, errors.New("no worker has prepared a sale yet"))
 	}
-	if err := in.catchUp(ctx); err != nil {
+	if err := in.refreshBansAndItems(ctx); err != nil {
 		return err
 	}
 	if err := in.items.Warm(ctx); err != nil {
@@ -104,8 +104,8 @@ func (in *Instance) start(ctx context.Context) error {
 	return nil
 }
 
-// catchUp reads the bans and the item ids again, if they have changed.
-func (in *Instance) catchUp(ctx context.Context) error {
+// refreshBansAndItems reads the bans and the item ids again, if they have changed.
+func (in *Instance) refreshBansAndItems(ctx context.Context) error {
 	now, err := in.Ledger.Revisions(ctx)
 	if err != nil {
 		return err

@@ -17,8 +17,8 @@ const maxQuantity = 1_000_000
 func init() { uuid.EnableRandPool() } // order ids need to be unique, not secret
 
 func (in *Instance) buy(c call) {
-	in.underWay.Add(1)
-	defer in.underWay.Add(-1)
+	in.inFlight.Add(1)
+	defer in.inFlight.Add(-1)
 	order, ok := readOrder(c)
 	if !ok || !in.admit(c) || !in.checkRegistration(c) || !in.checkCoupon(c, order.Coupon) || !in.spendLink(c) {
 		return
@@ -27,21 +27,21 @@ func (in *Instance) buy(c call) {
 	order.ID = uuid.Must(uuid.NewV7()).String()
 	var outcome sale.Outcome
 	if in.Tracer != nil {
-		end := in.Tracer.Buy(string(c.http.Request.Header.Peek("Traceparent")), c.booth.ID, &order)
+		end := in.Tracer.Buy(string(c.http.Request.Header.Peek("Traceparent")), c.sale.ID, &order)
 		defer func() { end(outcome) }()
 	}
-	outcome, err := c.booth.Buy(c.ctx, order)
+	outcome, err := c.sale.Buy(c.ctx, order)
 	buySeconds.Observe(time.Since(c.http.Time()).Seconds())
 	if err != nil {
 		outcome = 0
 		buysByOutcome[outcome].Inc()
-		notKnown(c.http, err)
+		replyUnknown(c.http, err)
 		return
 	}
-	tell(c, outcome, order.ID)
+	replyToBuy(c, outcome, order.ID)
 }
 
-func tell(c call, outcome sale.Outcome, orderID string) {
+func replyToBuy(c call, outcome sale.Outcome, orderID string) {
 	switch outcome {
 	case sale.Won:
 		c.http.SetBodyString(`{"outcome":"won","order":"`)
@@ -80,10 +80,10 @@ func (in *Instance) admit(c call) bool {
 	if peer, ok := c.http.RemoteAddr().(*net.TCPAddr); ok {
 		caller.Peer = peer.AddrPort().Addr()
 	}
-	return passes(c, in.gate.Admit(c.ctx, caller))
+	return allowed(c, in.gate.Admit(c.ctx, caller))
 }
 
-func passes(c call, refusal *guard.Refusal) bool {
+func allowed(c call, refusal *guard.Refusal) bool {
 	switch {
 	case refusal == nil:
 		return true
@@ -102,7 +102,7 @@ func (in *Instance) checkCoupon(c call, code string) bool {
 	var free bool
 	var err error
 	if isID([]byte(code)) {
-		free, err = within(in.ledgerPool, func() (bool, error) { return in.Ledger.CouponIsFree(c.ctx, code, c.buyer) })
+		free, err = inPool(in.ledgerPool, func() (bool, error) { return in.Ledger.CouponIsFree(c.ctx, code, c.buyer) })
 	}
 	if err != nil {
 		cannotRead(c.http, err)
@@ -114,15 +114,15 @@ func (in *Instance) checkCoupon(c call, code string) bool {
 
 func (in *Instance) newLink(c call) {
 	switch {
-	case c.booth.SoldOut():
+	case c.sale.SoldOut():
 		answer(c.http, sale.SoldOut)
-	case !c.booth.Selling():
+	case !c.sale.Selling():
 		answer(c.http, sale.Closed)
 	default:
-		send(c.http, http.StatusOK, map[string]string{"link": in.gate.NewLink(c.booth.ID, c.buyer)})
+		send(c.http, http.StatusOK, map[string]string{"link": in.gate.NewLink(c.sale.ID, c.buyer)})
 	}
 }
 
 func (in *Instance) spendLink(c call) bool {
-	return !in.Settings.Guards.Links || passes(c, in.gate.SpendLink(c.ctx, c.booth.ID, c.buyer, c.http.QueryArgs().Peek("link")))
+	return !in.Settings.Guards.Links || allowed(c, in.gate.SpendLink(c.ctx, c.sale.ID, c.buyer, c.http.QueryArgs().Peek("link")))
 }

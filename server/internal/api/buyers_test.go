@@ -35,14 +35,14 @@ type fixedSeller struct {
 
 // open puts the seller behind an instance, as that of sale 1.
 func (s *fixedSeller) open(t *testing.T) *fixedSeller {
-	books, err := ledger.Open(testbed.LedgerURL(t), 2)
+	db, err := ledger.Open(testbed.LedgerURL(t), 2)
 	testbed.Must(t, err)
-	t.Cleanup(func() { _ = books.Close() })
-	testbed.Must(t, books.Migrate(t.Context()))
-	testbed.Must(t, books.Found(t.Context(), sale.Sale{ID: 1, Item: 1, Stock: 10}, settings.Preload{}))
-	testbed.Must(t, books.MarkInstalled(t.Context(), 1, 1))
+	t.Cleanup(func() { _ = db.Close() })
+	testbed.Must(t, db.Migrate(t.Context()))
+	testbed.Must(t, db.Initialize(t.Context(), sale.Sale{ID: 1, Item: 1, Stock: 10}, settings.Preload{}))
+	testbed.Must(t, db.MarkInstalled(t.Context(), 1, 1))
 	s.instance = New(t.Context(), Parts{
-		Settings: settings.Default(), Ledger: books, Redis: testbed.StartRedis(t).Client, TokenSecret: "secret", AdminToken: "admin",
+		Settings: settings.Default(), Ledger: db, Redis: testbed.StartRedis(t).Client, TokenSecret: "secret", AdminToken: "admin",
 		NewSeller: func(*registry.Listing) sale.Seller { return s },
 	})
 	return s

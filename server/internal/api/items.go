@@ -13,14 +13,14 @@ import (
 )
 
 func (in *Instance) showItem(c call) {
-	underWay := in.underWay.Add(1)
-	defer in.underWay.Add(-1)
+	inFlight := in.inFlight.Add(1)
+	defer in.inFlight.Add(-1)
 	id, err := strconv.ParseInt(c.id, 10, 64)
 	if err != nil {
 		reject(c.http, http.StatusNotFound, "no such item")
 		return
 	}
-	if why := in.reasonToShed(id, underWay); why != "" {
+	if why := in.reasonToShed(id, inFlight); why != "" {
 		readsShed.WithLabelValues(why).Inc()
 		tryAgain(c.http, http.StatusServiceUnavailable, "details are off for now: "+why)
 		return
@@ -37,16 +37,16 @@ func (in *Instance) showItem(c call) {
 }
 
 // reasonToShed keeps the instance for the buyers when it is busy, and in the race for an item's last units.
-func (in *Instance) reasonToShed(item, underWay int64) string {
+func (in *Instance) reasonToShed(item, inFlight int64) string {
 	limits := in.Settings.Overload
-	if limits.ShedAbove > 0 && underWay > int64(limits.ShedAbove) {
+	if limits.ShedAbove > 0 && inFlight > int64(limits.ShedAbove) {
 		return "high load"
 	}
-	for _, b := range in.sales.All() {
-		if b.Item != item {
+	for _, s := range in.sales.All() {
+		if s.Item != item {
 			continue
 		}
-		if left := 100 * b.shareLeft(); left > 0 && left < float64(limits.ShedBelow) && b.Selling() {
+		if left := 100 * s.shareLeft(); left > 0 && left < float64(limits.ShedBelow) && s.Selling() {
 			return "low stock"
 		}
 	}
@@ -59,7 +59,7 @@ type itemSource struct{ *Instance }
 func (s itemSource) ItemIDs(ctx context.Context) ([]int64, error) { return s.Ledger.ItemIDs(ctx) }
 
 func (s itemSource) Item(ctx context.Context, id int64) (body []byte, found bool, err error) {
-	item, err := within(s.ledgerPool, func() (ledger.Item, error) { return s.Ledger.Item(ctx, id) })
+	item, err := inPool(s.ledgerPool, func() (ledger.Item, error) { return s.Ledger.Item(ctx, id) })
 	if errors.Is(err, ledger.ErrNoItem) {
 		return nil, false, nil
 	} else if err != nil {

@@ -19,23 +19,23 @@ type orderReply struct {
 	Expires  time.Time  `json:"expires,omitzero"`
 }
 
-func shown(r ledger.Record) orderReply {
+func toOrderReply(r ledger.Record) orderReply {
 	return orderReply{r.Sale, r.ID, r.Quantity, r.State, r.Amount(), r.Coupon, r.Expires}
 }
 
 func (in *Instance) record(c call, saleID int64, orderID string) (ledger.Record, error) {
-	return within(in.ledgerPool, func() (ledger.Record, error) { return in.Ledger.Order(c.ctx, saleID, orderID) })
+	return inPool(in.ledgerPool, func() (ledger.Record, error) { return in.Ledger.Order(c.ctx, saleID, orderID) })
 }
 
 // ownOrder answers the call itself unless the order is stored and is the buyer's. Another's looks like none.
 func (in *Instance) ownOrder(c call) (ledger.Record, bool) {
-	record, err := in.record(c, c.booth.ID, c.id)
+	record, err := in.record(c, c.sale.ID, c.id)
 	var status sale.Status
 	if errors.Is(err, ledger.ErrNoOrder) {
 		status, err = in.statusOf(c)
 	}
 	if status.OrderID == c.id && status.Stored { // just now, or by a strategy that keeps no states
-		if record, err = in.record(c, c.booth.ID, c.id); errors.Is(err, ledger.ErrNoOrder) {
+		if record, err = in.record(c, c.sale.ID, c.id); errors.Is(err, ledger.ErrNoOrder) {
 			err = nil
 		}
 	}
@@ -54,19 +54,19 @@ func (in *Instance) ownOrder(c call) (ledger.Record, bool) {
 
 func (in *Instance) showOrder(c call) {
 	if record, ok := in.ownOrder(c); ok {
-		send(c.http, http.StatusOK, shown(record))
+		send(c.http, http.StatusOK, toOrderReply(record))
 	}
 }
 
 func (in *Instance) pastOrders(c call) {
-	records, err := within(in.ledgerPool, func() ([]ledger.Record, error) { return in.Ledger.PastOrders(c.ctx, c.buyer) })
+	records, err := inPool(in.ledgerPool, func() ([]ledger.Record, error) { return in.Ledger.PastOrders(c.ctx, c.buyer) })
 	if err != nil {
 		fail(c.http, err)
 		return
 	}
 	orders := make([]orderReply, len(records))
 	for i, record := range records {
-		orders[i] = shown(record)
+		orders[i] = toOrderReply(record)
 	}
 	send(c.http, http.StatusOK, map[string][]orderReply{"orders": orders})
 }
@@ -76,14 +76,14 @@ func (in *Instance) cancel(c call) {
 	if !ok {
 		return
 	}
-	seller, ok := c.booth.Seller.(sale.Canceller)
+	seller, ok := c.sale.Seller.(sale.Canceller)
 	if !ok {
 		reject(c.http, http.StatusNotFound, "this strategy cancels no orders")
 		return
 	}
 	err := in.ledgerPool.Do(func() (err error) {
 		if err = seller.Cancel(c.ctx, c.id); err == nil {
-			record, err = in.Ledger.Order(c.ctx, c.booth.ID, c.id)
+			record, err = in.Ledger.Order(c.ctx, c.sale.ID, c.id)
 		}
 		return err
 	})
@@ -93,6 +93,6 @@ func (in *Instance) cancel(c call) {
 	case record.State != sale.Cancelled:
 		reject(c.http, http.StatusConflict, "the order is "+string(record.State))
 	default:
-		send(c.http, http.StatusOK, shown(record))
+		send(c.http, http.StatusOK, toOrderReply(record))
 	}
 }

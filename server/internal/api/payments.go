@@ -45,12 +45,12 @@ func (in *Instance) paymentLink(c call) {
 	query := provider.Query()
 	query.Set("ticket", ticket)
 	provider.RawQuery = query.Encode()
-	send(c.http, http.StatusOK, paymentLink{shown(record), provider.String(), ticket})
+	send(c.http, http.StatusOK, paymentLink{toOrderReply(record), provider.String(), ticket})
 }
 
 func (in *Instance) callback(c call) {
 	if in.takesPayments(c) {
-		in.settle(c, c.http.Request.Body(), string(c.http.Request.Header.Peek("X-Signature")))
+		in.applyPayment(c, c.http.Request.Body(), string(c.http.Request.Header.Peek("X-Signature")))
 	}
 }
 
@@ -66,12 +66,12 @@ func (in *Instance) sandboxPay(c call) {
 		return
 	}
 	body, _ := json.Marshal(payment.Callback{Bill: bill, Payment: "sandbox-" + bill.Order}) // strings and numbers always encode
-	in.settle(c, body, in.PaymentSecret.Sign(body))
+	in.applyPayment(c, body, in.PaymentSecret.Sign(body))
 }
 
-// settle answers 200 only once the payment is committed, and the same to each repeat of it.
+// applyPayment answers 200 only once the payment is committed, and the same to each repeat of it.
 // A 409 tells the provider to give the money back.
-func (in *Instance) settle(c call, body []byte, signature string) {
+func (in *Instance) applyPayment(c call, body []byte, signature string) {
 	paid, err := in.PaymentSecret.ReadCallback(body, signature)
 	var record ledger.Record
 	if err == nil && (paid.Sale < 1 || paid.Amount < 0 || !isID([]byte(paid.Order)) || !isID([]byte(paid.Payment))) {
@@ -81,7 +81,7 @@ func (in *Instance) settle(c call, body []byte, signature string) {
 		record, err = in.record(c, paid.Sale, paid.Order)
 	}
 	if err == nil && record.State == sale.Unpaid && paid.Amount == record.Amount() {
-		record, err = within(in.ledgerPool, func() (ledger.Record, error) { return in.Ledger.Pay(c.ctx, paid.Sale, paid.Order, paid.Payment) })
+		record, err = inPool(in.ledgerPool, func() (ledger.Record, error) { return in.Ledger.Pay(c.ctx, paid.Sale, paid.Order, paid.Payment) })
 	}
 	refund := func(why string) {
 		paymentsRefused.Inc()
@@ -98,7 +98,7 @@ func (in *Instance) settle(c call, body []byte, signature string) {
 		fail(c.http, err)
 	case record.State == sale.Paid && record.Payment == paid.Payment:
 		paymentsTaken.Inc()
-		send(c.http, http.StatusOK, shown(record))
+		send(c.http, http.StatusOK, toOrderReply(record))
 	case record.State == sale.Unpaid:
 		refund(fmt.Sprintf("the order costs %d", record.Amount()))
 	case record.State == sale.Paid:

@@ -6,31 +6,31 @@ import (
 	"net/http"
 	"time"
 
-	"seckillctl/server/internal/outage"
+	"seckillctl/server/internal/retry"
 	"seckillctl/server/internal/sale"
 )
 
 // registrationGrace lets the last registrations commit, and allows for clocks that differ, before the list is read.
 const registrationGrace = 500 * time.Millisecond
 
-func (in *Instance) needsRegistration(b *booth) bool {
-	return in.Settings.Guards.Registration > 0 && !b.Opens.IsZero()
+func (in *Instance) needsRegistration(s *servedSale) bool {
+	return in.Settings.Guards.Registration > 0 && !s.Opens.IsZero()
 }
 
-func (in *Instance) registerBy(b *booth) time.Time {
-	return b.Opens.Add(-in.Settings.Guards.Registration.Std())
+func (in *Instance) registerBy(s *servedSale) time.Time {
+	return s.Opens.Add(-in.Settings.Guards.Registration.Std())
 }
 
 func (in *Instance) register(c call) {
-	deadline := in.registerBy(c.booth)
-	if !in.needsRegistration(c.booth) || time.Now().After(deadline) {
+	deadline := in.registerBy(c.sale)
+	if !in.needsRegistration(c.sale) || time.Now().After(deadline) {
 		send(c.http, http.StatusForbidden, reply{Outcome: sale.Closed.String(), Detail: "this sale takes no registrations now"})
 		return
 	}
 	if !in.admit(c) {
 		return
 	}
-	err := in.ledgerPool.Do(func() error { return in.Ledger.Register(c.ctx, c.booth.ID, c.buyer) })
+	err := in.ledgerPool.Do(func() error { return in.Ledger.Register(c.ctx, c.sale.ID, c.buyer) })
 	if err == nil && time.Since(deadline) > registrationGrace/2 {
 		err = errors.New("the registration may have been stored too late")
 	}
@@ -42,14 +42,14 @@ func (in *Instance) register(c call) {
 }
 
 // readRegistrations keeps the closed list in memory, so that a buy costs the ledger nothing.
-func (in *Instance) readRegistrations(ctx context.Context, b *booth) {
+func (in *Instance) readRegistrations(ctx context.Context, s *servedSale) {
 	select {
-	case <-time.After(time.Until(in.registerBy(b).Add(registrationGrace))):
+	case <-time.After(time.Until(in.registerBy(s).Add(registrationGrace))):
 	case <-ctx.Done():
 		return
 	}
-	_ = outage.WaitOut(ctx, "reading the registrations", func() error {
-		buyers, err := in.Ledger.Registered(ctx, b.ID)
+	_ = retry.UntilSuccess(ctx, "reading the registrations", func() error {
+		buyers, err := in.Ledger.Registered(ctx, s.ID)
 		if err != nil {
 			return err
 		}
@@ -57,17 +57,17 @@ func (in *Instance) readRegistrations(ctx context.Context, b *booth) {
 		for _, buyer := range buyers {
 			registered[buyer] = true
 		}
-		b.registered.Store(&registered)
+		s.registered.Store(&registered)
 		return nil
 	})
 }
 
 func (in *Instance) checkRegistration(c call) bool {
-	if !in.needsRegistration(c.booth) {
+	if !in.needsRegistration(c.sale) {
 		return true
 	}
-	switch registered := c.booth.registered.Load(); {
-	case time.Now().Before(c.booth.Opens):
+	switch registered := c.sale.registered.Load(); {
+	case time.Now().Before(c.sale.Opens):
 		refuse(c.http, sale.Closed)
 	case registered == nil:
 		refuse(c.http, sale.Unavailable)

@@ -27,16 +27,16 @@ type cannedReply struct {
 }
 
 var refusals = func() (replies [sale.OutcomeCount]cannedReply) {
-	can := func(outcome sale.Outcome, status int, detail string) {
+	add := func(outcome sale.Outcome, status int, detail string) {
 		body, _ := json.Marshal(reply{Outcome: outcome.String(), Detail: detail})
 		replies[outcome] = cannedReply{status, body}
 	}
-	can(sale.SoldOut, http.StatusGone, "")
-	can(sale.Duplicate, http.StatusConflict, "")
-	can(sale.Closed, http.StatusForbidden, "")
-	can(sale.Rejected, http.StatusLocked, "another buyer holds the sale")
-	can(sale.Unavailable, http.StatusServiceUnavailable, "")
-	can(sale.TooBusy, http.StatusServiceUnavailable, "too busy")
+	add(sale.SoldOut, http.StatusGone, "")
+	add(sale.Duplicate, http.StatusConflict, "")
+	add(sale.Closed, http.StatusForbidden, "")
+	add(sale.Rejected, http.StatusLocked, "another buyer holds the sale")
+	add(sale.Unavailable, http.StatusServiceUnavailable, "")
+	add(sale.TooBusy, http.StatusServiceUnavailable, "too busy")
 	return replies
 }()
 
@@ -69,7 +69,7 @@ func fail(c *fasthttp.RequestCtx, err error) {
 		tryAgain(c, http.StatusServiceUnavailable, err.Error())
 		return
 	}
-	notKnown(c, err)
+	replyUnknown(c, err)
 }
 
 // cannotRead is for a store that failed before anything was changed.
@@ -80,7 +80,7 @@ func cannotRead(c *fasthttp.RequestCtx, err error) {
 	tryAgain(c, http.StatusServiceUnavailable, err.Error())
 }
 
-func notKnown(c *fasthttp.RequestCtx, err error) {
+func replyUnknown(c *fasthttp.RequestCtx, err error) {
 	send(c, http.StatusGatewayTimeout, reply{Outcome: "unknown", Detail: rootCause(err).Error()})
 }
 
@@ -102,8 +102,8 @@ func send[T any](c *fasthttp.RequestCtx, status int, body T) {
 	c.SetBody(encoded)
 }
 
-// Unreadable answers a request that never became one.
-func Unreadable(c *fasthttp.RequestCtx, err error) {
+// HandleReadError answers a request that never became one.
+func HandleReadError(c *fasthttp.RequestCtx, err error) {
 	c.SetContentType("application/json")
 	_, hugeHeader := errors.AsType[*fasthttp.ErrSmallBuffer](err)
 	switch network, _ := errors.AsType[net.Error](err); {
@@ -118,8 +118,8 @@ func Unreadable(c *fasthttp.RequestCtx, err error) {
 	}
 }
 
-// within runs a read or a write of a store in that store's pool.
-func within[T any](p *pool.Pool, use func() (T, error)) (result T, err error) {
+// inPool runs a read or a write of a store in that store's pool.
+func inPool[T any](p *pool.Pool, use func() (T, error)) (result T, err error) {
 	err = p.Do(func() (err error) {
 		result, err = use()
 		return err

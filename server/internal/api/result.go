@@ -7,7 +7,7 @@ import (
 )
 
 func (in *Instance) statusOf(c call) (sale.Status, error) {
-	return within(in.redisPool, func() (sale.Status, error) { return c.booth.Status(c.ctx, c.buyer) })
+	return inPool(in.redisPool, func() (sale.Status, error) { return c.sale.Status(c.ctx, c.buyer) })
 }
 
 func (in *Instance) status(c call) {
@@ -25,8 +25,8 @@ func (in *Instance) status(c call) {
 func (in *Instance) ticket(c call) {
 	var outcome sale.Outcome
 	var err error
-	if room, ok := c.booth.Seller.(sale.WaitingRoom); ok {
-		outcome, err = within(in.redisPool, func() (sale.Outcome, error) { return room.Ticket(c.ctx, c.buyer, c.id) })
+	if room, ok := c.sale.Seller.(sale.WaitingRoom); ok {
+		outcome, err = inPool(in.redisPool, func() (sale.Outcome, error) { return room.Ticket(c.ctx, c.buyer, c.id) })
 	}
 	if err == nil && outcome == 0 { // the ticket may be gone, and its order not
 		var status sale.Status
@@ -49,14 +49,14 @@ func (in *Instance) ticket(c call) {
 }
 
 func (in *Instance) reorder(c call) {
-	seller, ok := c.booth.Seller.(sale.Reorderer)
+	seller, ok := c.sale.Seller.(sale.Reorderer)
 	if !ok {
 		reject(c.http, http.StatusNotFound, "this strategy cannot place an order again")
 		return
 	}
 	status, err := in.statusOf(c)
 	if err == nil && status.OrderID != "" && !status.Stored {
-		status.OrderID, err = within(in.redisPool, func() (string, error) { return seller.Reorder(c.ctx, c.buyer) })
+		status.OrderID, err = inPool(in.redisPool, func() (string, error) { return seller.Reorder(c.ctx, c.buyer) })
 	}
 	switch {
 	case err != nil:

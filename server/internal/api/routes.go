@@ -17,9 +17,9 @@ import (
 type call struct {
 	http  *fasthttp.RequestCtx
 	ctx   context.Context
-	booth *booth // if the route names a sale
-	buyer string // if the route is for buyers
-	id    string // the route's other parameter
+	sale  *servedSale // if the route names a sale
+	buyer string      // if the route is for buyers
+	id    string      // the route's other parameter
 }
 
 type access int
@@ -65,7 +65,7 @@ func (in *Instance) Handle(request *fasthttp.RequestCtx) {
 	// Nearly every request of a sale is a buy that comes too late.
 	if rest, ok := bytes.CutPrefix(path, []byte("/sales/")); ok {
 		if id, ok := bytes.CutSuffix(rest, []byte("/buy")); ok && request.IsPost() {
-			if b := in.boothOf(string(id)); b != nil && b.SoldOut() {
+			if s := in.findSale(string(id)); s != nil && s.SoldOut() {
 				refuse(request, sale.SoldOut)
 				return
 			}
@@ -90,10 +90,10 @@ func (in *Instance) Handle(request *fasthttp.RequestCtx) {
 
 func (in *Instance) serve(r *route, c call, saleID []byte) {
 	if saleID != nil {
-		if c.booth = in.boothOf(string(saleID)); c.booth == nil && !in.ready.Load() {
+		if c.sale = in.findSale(string(saleID)); c.sale == nil && !in.ready.Load() {
 			tryAgain(c.http, http.StatusServiceUnavailable, "this instance is starting")
 			return
-		} else if c.booth == nil {
+		} else if c.sale == nil {
 			reject(c.http, http.StatusNotFound, "no such sale")
 			return
 		}
@@ -114,7 +114,7 @@ func (in *Instance) serve(r *route, c call, saleID []byte) {
 	r.handle(in, c)
 }
 
-func (in *Instance) boothOf(id string) *booth {
+func (in *Instance) findSale(id string) *servedSale {
 	number, _ := strconv.ParseInt(id, 10, 64) // no sale has the id 0
 	return in.sales.All()[number]
 }

@@ -14,8 +14,8 @@ const (
 	mappedBits     = 96 // what precedes the IPv4 address in ::ffff:a.b.c.d
 )
 
-// origin is the first address, from the right, that is no trusted proxy. What stands left of it is the client's own word.
-func origin(c Caller, proxies networks) netip.Addr {
+// clientAddress is the first address, from the right, that is no trusted proxy. What stands left of it is the client's own word.
+func clientAddress(c Caller, proxies networks) netip.Addr {
 	address := plain(c.Peer)
 	for _, line := range slices.Backward(c.ForwardedFor) {
 		for len(line) > 0 {

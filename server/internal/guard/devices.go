@@ -16,31 +16,31 @@ import (
 	"seckillctl/server/internal/limit/breaker"
 )
 
-// deviceLasts is how long a device is remembered after its last new account.
-const deviceLasts = time.Hour
+// deviceTTL is how long a device is remembered after its last new account.
+const deviceTTL = time.Hour
 
-//go:embed enrol.lua
-var enrolLua string
+//go:embed add_account.lua
+var addAccountLua string
 
-var enrolScript = redis.NewScript(enrolLua)
+var addAccountScript = redis.NewScript(addAccountLua)
 
 // deviceID is a hash, since the client chooses the length of what it sends.
 type deviceID [16]byte
 
-// standing is what memory alone can say of an account on a device.
-type standing int
+// accountStatus is what memory alone can say of an account on a device.
+type accountStatus int
 
 const (
-	unseen standing = iota
+	unseen accountStatus = iota
 	allowed
-	surplus
+	overLimit
 )
 
 // devices lets the first few accounts use each device. Redis holds the lists, and memory what has been learnt of them.
 type devices struct {
-	most    int
-	client  redis.UniversalClient
-	breaker *gobreaker.CircuitBreaker[enrolment]
+	maxAccounts int
+	client      redis.UniversalClient
+	breaker     *gobreaker.CircuitBreaker[deviceAccounts]
 
 	mu    sync.Mutex
 	known *simplelru.LRU[deviceID, *device]
@@ -52,20 +52,20 @@ type device struct {
 	until       time.Time
 }
 
-// enrolment is the answer of enrol.lua.
-type enrolment struct {
+// deviceAccounts is the answer of add_account.lua.
+type deviceAccounts struct {
 	accounts []string
-	lasts    time.Duration
+	ttl      time.Duration
 }
 
-func newDevices(most, remember int, client redis.UniversalClient) *devices {
+func newDevices(maxAccounts, remember int, client redis.UniversalClient) *devices {
 	known, _ := simplelru.NewLRU[deviceID, *device](remember, nil) // fails only on a size that validation refuses
-	return &devices{most: most, client: client, breaker: breaker.New[enrolment]("accounts per device"), known: known}
+	return &devices{maxAccounts: maxAccounts, client: client, breaker: breaker.New[deviceAccounts]("accounts per device"), known: known}
 }
 
-// recall costs no round trip. An account that is unseen must enrol.
-func (d *devices) recall(header []byte, buyer string) (deviceID, standing) {
-	if d.most <= 0 || len(header) == 0 {
+// lookUp costs no round trip. An account that is unseen must enrol.
+func (d *devices) lookUp(header []byte, buyer string) (deviceID, accountStatus) {
+	if d.maxAccounts <= 0 || len(header) == 0 {
 		return deviceID{}, allowed
 	}
 	sum := sha256.Sum256(header)
@@ -75,37 +75,37 @@ func (d *devices) recall(header []byte, buyer string) (deviceID, standing) {
 	switch seen := d.find(id); {
 	case seen != nil && slices.Contains(seen.confirmed, buyer):
 		return id, allowed
-	case seen != nil && len(seen.confirmed) >= d.most:
-		return id, surplus
+	case seen != nil && len(seen.confirmed) >= d.maxAccounts:
+		return id, overLimit
 	}
 	return id, unseen
 }
 
-// enrol reports whether the account has a place on the device, or could take one.
-func (d *devices) enrol(ctx context.Context, id deviceID, buyer string) bool {
-	answer, err := d.breaker.Execute(func() (enrolment, error) { return d.ask(ctx, id, buyer) })
+// addAccount reports whether the account has a place on the device, or could take one.
+func (d *devices) addAccount(ctx context.Context, id deviceID, buyer string) bool {
+	answer, err := d.breaker.Execute(func() (deviceAccounts, error) { return d.ask(ctx, id, buyer) })
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	seen := d.find(id)
 	if seen == nil {
-		seen = &device{until: time.Now().Add(deviceLasts)}
+		seen = &device{until: time.Now().Add(deviceTTL)}
 		d.known.Add(id, seen)
 	}
 	if err != nil {
-		return seen.allowProvisionally(buyer, d.most)
+		return seen.allowProvisionally(buyer, d.maxAccounts)
 	}
-	seen.confirm(answer, d.most)
+	seen.confirm(answer, d.maxAccounts)
 	return slices.Contains(answer.accounts, buyer)
 }
 
-func (d *devices) ask(ctx context.Context, id deviceID, buyer string) (enrolment, error) {
+func (d *devices) ask(ctx context.Context, id deviceID, buyer string) (deviceAccounts, error) {
 	key := "seckill:device:" + hex.EncodeToString(id[:])
-	reply, err := enrolScript.Run(ctx, d.client, []string{key}, buyer, d.most, deviceLasts.Milliseconds()).StringSlice()
+	reply, err := addAccountScript.Run(ctx, d.client, []string{key}, buyer, d.maxAccounts, deviceTTL.Milliseconds()).StringSlice()
 	if err != nil {
-		return enrolment{}, err
+		return deviceAccounts{}, err
 	}
-	lasts, err := time.ParseDuration(reply[0])
-	return enrolment{reply[1:], lasts}, err
+	ttl, err := time.ParseDuration(reply[0])
+	return deviceAccounts{reply[1:], ttl}, err
 }
 
 func (d *devices) find(id deviceID) *device {
@@ -115,9 +115,9 @@ func (d *devices) find(id deviceID) *device {
 	return nil
 }
 
-func (d *device) confirm(answer enrolment, most int) {
-	d.until = time.Now().Add(answer.lasts)
-	if len(answer.accounts) >= most {
+func (d *device) confirm(answer deviceAccounts, maxAccounts int) {
+	d.until = time.Now().Add(answer.ttl)
+	if len(answer.accounts) >= maxAccounts {
 		d.confirmed, d.provisional = answer.accounts, nil
 	} else if account := answer.accounts[0]; !slices.Contains(d.confirmed, account) {
 		d.confirmed = append(d.confirmed, account)
@@ -125,11 +125,11 @@ func (d *device) confirm(answer enrolment, most int) {
 	}
 }
 
-func (d *device) allowProvisionally(buyer string, most int) bool {
+func (d *device) allowProvisionally(buyer string, maxAccounts int) bool {
 	if slices.Contains(d.confirmed, buyer) || slices.Contains(d.provisional, buyer) {
 		return true
 	}
-	if len(d.confirmed)+len(d.provisional) >= most {
+	if len(d.confirmed)+len(d.provisional) >= maxAccounts {
 		return false
 	}
 	d.provisional = append(d.provisional, buyer)

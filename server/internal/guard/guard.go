@@ -66,7 +66,7 @@ func (g *Gate) Admit(ctx context.Context, c Caller) *Refusal {
 	if !g.config.Enabled {
 		return nil
 	}
-	address := origin(c, g.proxies)
+	address := clientAddress(c, g.proxies)
 	switch {
 	case (*g.bans.Load())[c.Buyer]:
 		return banned.refuse()
@@ -75,15 +75,15 @@ func (g *Gate) Admit(ctx context.Context, c Caller) *Refusal {
 	case g.deniesAgent(c.Agent):
 		return deniedAgent.refuse()
 	}
-	device, standing := g.devices.recall(c.Device, c.Buyer)
+	device, status := g.devices.lookUp(c.Device, c.Buyer)
 	switch {
-	case standing == surplus:
-		return crowdedDevice.refuse()
+	case status == overLimit:
+		return tooManyAccounts.refuse()
 	case !pass(ctx, g.perBuyer, c.Buyer):
 		return buyerLimit.refuse()
 	// Only behind the buyer's limit, or one account could fill Redis with made-up devices at any speed.
-	case standing == unseen && !g.devices.enrol(ctx, device, c.Buyer):
-		return crowdedDevice.refuse()
+	case status == unseen && !g.devices.addAccount(ctx, device, c.Buyer):
+		return tooManyAccounts.refuse()
 	case g.config.PerAddress.Rate > 0 && !pass(ctx, g.perAddress, addressKey(address)):
 		return addressLimit.refuse()
 	case !pass(ctx, g.overall, "all"):

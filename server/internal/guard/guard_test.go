@@ -105,7 +105,7 @@ func TestALeakyBucketHoldsACallerBackUntilTheyLeave(t *testing.T) {
 	})
 }
 
-func TestOrigin(t *testing.T) {
+func TestClientAddress(t *testing.T) {
 	proxies := newNetworks([]string{"10.0.0.0/8", "fd00::1"})
 	for name, c := range map[string]struct {
 		peer  string
@@ -127,7 +127,7 @@ func TestOrigin(t *testing.T) {
 		for _, line := range c.lines {
 			caller.ForwardedFor = append(caller.ForwardedFor, []byte(line))
 		}
-		testbed.Equal(t, name, origin(caller, proxies).String(), c.want)
+		testbed.Equal(t, name, clientAddress(caller, proxies).String(), c.want)
 	}
 }
 

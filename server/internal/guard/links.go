@@ -31,21 +31,21 @@ const clockSkew = time.Minute
 
 type links struct {
 	key     [sha256.Size]byte
-	lasts   time.Duration
+	ttl     time.Duration
 	client  redis.UniversalClient
 	breaker *gobreaker.CircuitBreaker[bool]
 }
 
-func newLinks(secret string, lasts time.Duration, client redis.UniversalClient) *links {
+func newLinks(secret string, ttl time.Duration, client redis.UniversalClient) *links {
 	// A key of their own keeps links and tokens apart. Not an HMAC under the secret: that is some buyer's token.
 	key := sha256.Sum256([]byte("seckill link\x00" + secret))
-	return &links{key, lasts, client, breaker.New[bool]("links", pool.ErrExhausted)}
+	return &links{key, ttl, client, breaker.New[bool]("links", pool.ErrExhausted)}
 }
 
 // NewLink makes a URL-safe link for one buy. It stores nothing, and does not check that the sale is open.
 func (g *Gate) NewLink(sale int64, buyer string) string {
 	link := make([]byte, signedBytes, linkBytes)
-	binary.BigEndian.PutUint64(link, uint64(time.Now().Add(g.links.lasts).UnixMilli()))
+	binary.BigEndian.PutUint64(link, uint64(time.Now().Add(g.links.ttl).UnixMilli()))
 	rand.Read(link[expiryBytes:])
 	return base64.RawURLEncoding.EncodeToString(append(link, g.links.sign(link, sale, buyer)...))
 }

@@ -45,7 +45,7 @@ func TestALinkIsSpentOnceAcrossInstances(t *testing.T) {
 	testbed.Equal(t, "times spent", spent.Load(), 1)
 	testbed.Equal(t, "once more", spend(t, gates[1], link), "403 link-spent")
 	mark := store.Keys(t.Context(), "seckill:*").Val()[0]
-	testbed.Equal(t, "the mark outlasts the link", store.TTL(t.Context(), mark).Val() > gates[0].links.lasts, true)
+	testbed.Equal(t, "the mark outlasts the link", store.TTL(t.Context(), mark).Val() > gates[0].links.ttl, true)
 	testbed.Equal(t, "a new link", spend(t, gates[1], gates[0].NewLink(1, "ann")), admitted)
 }
 
@@ -80,12 +80,12 @@ func TestALinkExpires(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		gate := withLinks(nil, secret)
 		link := gate.NewLink(1, "ann")
-		time.Sleep(gate.links.lasts)
+		time.Sleep(gate.links.ttl)
 		testbed.Equal(t, "verdict", spend(t, gate, link), "403 link-expired")
 	})
 }
 
-func TestALinkIsNotTakenOnTrustWhileRedisIsDown(t *testing.T) {
+func TestALinkIsRefusedWhileRedisIsDown(t *testing.T) {
 	store := testbed.StartRedis(t)
 	gate := withLinks(store, secret)
 	link := gate.NewLink(1, "ann")

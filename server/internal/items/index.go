@@ -12,7 +12,7 @@ import (
 
 const (
 	falsePositives = 0.001
-	leastCapacity  = 1000 // a filter of a few bits misses its rate by far
+	minCapacity    = 1000 // a filter of a few bits misses its rate by far
 )
 
 // index tells which ids cannot exist. A filter is never changed once it is in use, so readers need no lock.
@@ -32,7 +32,7 @@ func (c *Cache) Reindex(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("listing the items for the Bloom filter: %w", err)
 	}
-	filter := bloom.NewWithEstimates(uint(max(len(ids), leastCapacity)), falsePositives)
+	filter := bloom.NewWithEstimates(uint(max(len(ids), minCapacity)), falsePositives)
 	for _, id := range ids {
 		filter.Add(idBytes(id))
 	}

@@ -98,13 +98,13 @@ func (c *Cache) find(ctx context.Context, id int64) (answer, error) {
 	case ctx.Err() != nil:
 		return answer{}, ctx.Err()
 	case err != nil:
-		return c.join(ctx, id, c.loadWithoutRedis)
+		return c.loadOnce(ctx, id, c.loadWithoutRedis)
 	case cached.state != absent:
 		return c.serve(id, cached), nil
 	case c.config.Refresh == settings.EveryReader:
 		return c.loadAndStore(ctx, id, noLease)
 	}
-	return c.join(ctx, id, c.loadInTurn)
+	return c.loadOnce(ctx, id, c.loadWithLease)
 }
 
 func (c *Cache) serve(id int64, cached reading) answer {
@@ -112,11 +112,11 @@ func (c *Cache) serve(id int64, cached reading) answer {
 		c.renew(id)
 		return answer{cached.entry, fromStale}
 	}
-	c.local.put(id, cached.entry, c.localLife(cached.entry))
+	c.local.put(id, cached.entry, c.localTTL(cached.entry))
 	return answer{cached.entry, fromRedis}
 }
 
-func (c *Cache) localLife(e entry) time.Duration {
+func (c *Cache) localTTL(e entry) time.Duration {
 	if e.found {
 		return c.config.LocalLasts.Std()
 	}

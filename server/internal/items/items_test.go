@@ -162,8 +162,8 @@ func TestWarmingIsNotLoading(t *testing.T) {
 	cached := store.Keys(t.Context(), "seckill:*").Val()
 	testbed.Equal(t, "entries", len(cached), 600)
 	for _, key := range cached {
-		life := store.TTL(t.Context(), key).Val()
-		testbed.Equal(t, "lasts an hour or two", life > 50*time.Minute && life <= 2*time.Hour, true)
+		ttl := store.TTL(t.Context(), key).Val()
+		testbed.Equal(t, "lasts an hour or two", ttl > 50*time.Minute && ttl <= 2*time.Hour, true)
 	}
 	testbed.Equal(t, "the last warm item", get(t, cache, 600), "600 v0")
 	testbed.Equal(t, "the first cold item", get(t, cache, 601), "601 v0")
@@ -179,7 +179,7 @@ func TestTheLocalTierIsBoundedAndExpires(t *testing.T) {
 	}
 	testbed.Equal(t, "entries", cache.local.entries.Len(), 10)
 	db.version.Add(1)
-	testbed.Must(t, Forget(t.Context(), store, 100))
+	testbed.Must(t, Invalidate(t.Context(), store, 100))
 	testbed.Await(t, "the change to show", func() bool { return get(t, cache, 100) == "100 v1" })
 }
 

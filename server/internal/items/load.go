@@ -14,13 +14,13 @@ import (
 )
 
 const (
-	// leaseLasts bounds a load, and so the time for which a dead instance can keep others from loading.
-	leaseLasts = 2 * time.Second
-	// patience outlasts a lease, so that a waiting reader can take over from a dead loader.
-	patience  = leaseLasts + 500*time.Millisecond
-	pollEvery = 10 * time.Millisecond
-	// outageLasts is how long memory stands in for a Redis that fails, even with the local tier off.
-	outageLasts = leaseLasts
+	// leaseTTL bounds a load, and so the time for which a dead instance can keep others from loading.
+	leaseTTL = 2 * time.Second
+	// leaseWaitTimeout outlasts a lease, so that a waiting reader can take over from a dead loader.
+	leaseWaitTimeout = leaseTTL + 500*time.Millisecond
+	pollEvery        = 10 * time.Millisecond
+	// outageTTL is how long memory stands in for a Redis that fails, even with the local tier off.
+	outageTTL = leaseTTL
 )
 
 // fallbackPool bounds the loads of one instance while Redis fails, to leave the database to the orders.
@@ -28,8 +28,8 @@ var fallbackPool = settings.Pool{Size: 4, Wait: unit.Duration(200 * time.Millise
 
 var errSlowLoad = fmt.Errorf("the item is still being loaded: its loader %w", pool.ErrExhausted)
 
-// join runs one load for all the readers of an item in this process. The load outlives a reader who leaves.
-func (c *Cache) join(ctx context.Context, id int64, load func(context.Context, int64) (answer, error)) (answer, error) {
+// loadOnce runs one load for all the readers of an item in this process. The load outlives a reader who leaves.
+func (c *Cache) loadOnce(ctx context.Context, id int64, load func(context.Context, int64) (answer, error)) (answer, error) {
 	done := c.loading.DoChan(strconv.FormatInt(id, 10), func() (any, error) {
 		if e, ok := c.local.get(id); ok { // a load has ended since this reader looked
 			return answer{e, fromLocal}, nil
@@ -44,10 +44,10 @@ func (c *Cache) join(ctx context.Context, id int64, load func(context.Context, i
 	}
 }
 
-// loadInTurn loads under a lease in Redis, or waits for the instance that holds it.
-func (c *Cache) loadInTurn(ctx context.Context, id int64) (answer, error) {
+// loadWithLease loads under a lease in Redis, or waits for the instance that holds it.
+func (c *Cache) loadWithLease(ctx context.Context, id int64) (answer, error) {
 	mine := lease(rand.Text())
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(pollEvery) {
+	for deadline := time.Now().Add(leaseWaitTimeout); time.Now().Before(deadline); time.Sleep(pollEvery) {
 		switch cached, err := c.shared.read(ctx, id, mine); {
 		case errors.Is(err, pool.ErrExhausted):
 			return answer{}, err
@@ -83,9 +83,9 @@ func (c *Cache) loadAndStore(ctx context.Context, id int64, held lease) (answer,
 		return answer{}, err
 	}
 	if stored, err := c.shared.write(ctx, id, e, held); err != nil {
-		c.standIn(id, e)
+		c.keepInMemory(id, e)
 	} else if stored {
-		c.local.put(id, e, c.localLife(e))
+		c.local.put(id, e, c.localTTL(e))
 	}
 	return answer{e, fromLoad}, nil
 }
@@ -99,14 +99,14 @@ func (c *Cache) loadWithoutRedis(ctx context.Context, id int64) (answer, error) 
 	if err != nil {
 		return answer{}, err
 	}
-	c.standIn(id, e)
+	c.keepInMemory(id, e)
 	return answer{e, fromLoad}, nil
 }
 
-func (c *Cache) standIn(id int64, e entry) { c.local.put(id, e, max(c.localLife(e), outageLasts)) }
+func (c *Cache) keepInMemory(id int64, e entry) { c.local.put(id, e, max(c.localTTL(e), outageTTL)) }
 
 func (c *Cache) load(ctx context.Context, id int64) (entry, error) {
-	ctx, cancel := context.WithTimeout(ctx, leaseLasts)
+	ctx, cancel := context.WithTimeout(ctx, leaseTTL)
 	defer cancel()
 	body, found, err := c.source.Item(ctx, id)
 	if !errors.Is(err, pool.ErrExhausted) { // then the database was never asked

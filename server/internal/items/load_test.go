@@ -132,7 +132,7 @@ func TestALoadOutlivesItsReader(t *testing.T) {
 	testbed.Equal(t, "reads", db.reads.Load(), 1)
 }
 
-func TestALoadFromBeforeForgetIsNotCached(t *testing.T) {
+func TestALoadFromBeforeAnInvalidationIsNotCached(t *testing.T) {
 	store, db := testbed.StartRedis(t), newDatabase(1)
 	cache := New(settings.Default().Items, store, db)
 	var reader sync.WaitGroup
@@ -140,7 +140,7 @@ func TestALoadFromBeforeForgetIsNotCached(t *testing.T) {
 	reader.Go(func() { get(t, cache, 1) })
 	testbed.Await(t, "the load", func() bool { return db.reads.Load() == 1 })
 	db.version.Add(1)
-	testbed.Must(t, Forget(t.Context(), store, 1))
+	testbed.Must(t, Invalidate(t.Context(), store, 1))
 	db.held.Unlock()
 	reader.Wait()
 	testbed.Equal(t, "body", get(t, cache, 1), "1 v1")

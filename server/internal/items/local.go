@@ -7,15 +7,15 @@ import (
 )
 
 // local is the tier in memory. The library's expiring LRU has one life for all entries, and a goroutine that never ends.
-type local struct{ entries *lru.Cache[int64, kept] }
+type local struct{ entries *lru.Cache[int64, localEntry] }
 
-type kept struct {
+type localEntry struct {
 	entry
 	until time.Time
 }
 
 func newLocal(size int) local {
-	entries, _ := lru.New[int64, kept](size) // fails only on a size that validation refuses
+	entries, _ := lru.New[int64, localEntry](size) // fails only on a size that validation refuses
 	return local{entries}
 }
 
@@ -24,8 +24,8 @@ func (l local) get(id int64) (entry, bool) {
 	return k.entry, ok && time.Now().Before(k.until)
 }
 
-func (l local) put(id int64, e entry, life time.Duration) {
-	if life > 0 {
-		l.entries.Add(id, kept{e, time.Now().Add(life)})
+func (l local) put(id int64, e entry, ttl time.Duration) {
+	if ttl > 0 {
+		l.entries.Add(id, localEntry{e, time.Now().Add(ttl)})
 	}
 }

@@ -17,8 +17,8 @@ import (
 	"seckillctl/server/internal/pool"
 )
 
-// leastStale is the least time for which the stale mode keeps an expired entry.
-const leastStale = time.Minute
+// minStaleTime is the least time for which the stale mode keeps an expired entry.
+const minStaleTime = time.Minute
 
 // A value in Redis is one of these marks, and then the body.
 const foundMark, missMark = "+", "-"
@@ -64,14 +64,14 @@ type shared struct {
 func newShared(config settings.Items, client redis.UniversalClient) shared {
 	s := shared{config: config, client: client, breaker: breaker.New[[]string]("items", pool.ErrExhausted)}
 	if config.Refresh == settings.Stale {
-		s.staleFor = max(config.Lasts.Std(), leastStale)
+		s.staleFor = max(config.Lasts.Std(), minStaleTime)
 	}
 	return s
 }
 
-// Forget drops an item from Redis after a change. It ends the lease too, so a load that read the old row cannot store it.
+// Invalidate drops an item from Redis after a change. It ends the lease too, so a load that read the old row cannot store it.
 // Local tiers keep their copies until they expire.
-func Forget(ctx context.Context, client redis.UniversalClient, id int64) error {
+func Invalidate(ctx context.Context, client redis.UniversalClient, id int64) error {
 	if err := client.Del(ctx, keys(id)...).Err(); err != nil {
 		return fmt.Errorf("dropping item %d from Redis: %w", id, err)
 	}
@@ -87,7 +87,7 @@ func keys(id int64) []string {
 // read also tries for the lease, if it is given one and the entry is not fresh.
 func (s shared) read(ctx context.Context, id int64, want lease) (reading, error) {
 	reply, err := s.breaker.Execute(func() ([]string, error) {
-		return readScript.Run(ctx, s.client, keys(id), s.staleFor.Milliseconds(), string(want), leaseLasts.Milliseconds()).StringSlice()
+		return readScript.Run(ctx, s.client, keys(id), s.staleFor.Milliseconds(), string(want), leaseTTL.Milliseconds()).StringSlice()
 	})
 	if err != nil {
 		return reading{}, err
@@ -98,7 +98,7 @@ func (s shared) read(ctx context.Context, id int64, want lease) (reading, error)
 
 // write stores an entry and ends the lease, unless that has been lost.
 func (s shared) write(ctx context.Context, id int64, e entry, held lease) (stored bool, err error) {
-	return writeScript.Run(ctx, s.client, keys(id), string(held), encode(e), s.life(e).Milliseconds()).Bool()
+	return writeScript.Run(ctx, s.client, keys(id), string(held), encode(e), s.ttl(e).Milliseconds()).Bool()
 }
 
 func (s shared) release(ctx context.Context, id int64, held lease) {
@@ -108,14 +108,14 @@ func (s shared) release(ctx context.Context, id int64, held lease) {
 func (s shared) writeAll(ctx context.Context, entries map[int64]entry) error {
 	_, err := s.client.Pipelined(ctx, func(pipe redis.Pipeliner) error {
 		for id, e := range entries {
-			pipe.Set(ctx, keys(id)[0], encode(e), s.life(e))
+			pipe.Set(ctx, keys(id)[0], encode(e), s.ttl(e))
 		}
 		return nil
 	})
 	return err
 }
 
-func (s shared) life(e entry) time.Duration {
+func (s shared) ttl(e entry) time.Duration {
 	if !e.found {
 		return s.config.MissesLast.Std()
 	}

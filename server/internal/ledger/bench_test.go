@@ -73,6 +73,6 @@ func hotSale(b *testing.B, connections int, commit func(l *Ledger, next func() s
 	b.StopTimer()
 	stored := int64(len(testbed.Got(l.LiveOrders(b.Context(), saleID))(b)))
 	testbed.Equal(b, "stored", stored, made.Load())
-	testbed.Equal(b, "stock", testbed.Got(l.Standing(b.Context(), saleID))(b).Stock, stock-stored)
+	testbed.Equal(b, "stock", testbed.Got(l.SaleState(b.Context(), saleID))(b).Stock, stock-stored)
 	b.ReportMetric(float64(stored)/b.Elapsed().Seconds(), "orders/s")
 }

@@ -14,22 +14,22 @@ func (l *Ledger) Register(ctx context.Context, saleID int64, buyer string) error
 
 // Registered lists the buyers of a sale.
 func (l *Ledger) Registered(ctx context.Context, saleID int64) ([]string, error) {
-	return query(ctx, l.reading(), "registered_buyers", alone[string], saleID)
+	return query(ctx, l.reading(), "registered_buyers", oneColumn[string], saleID)
 }
 
-// BanDefaulters bans those buyers of the orders who have let so many expire, and never paid for one.
-func (l *Ledger) BanDefaulters(ctx context.Context, orders []sale.Order, expiries int) error {
+// BanNonPayers bans those buyers of the orders who have let so many expire, and never paid for one.
+func (l *Ledger) BanNonPayers(ctx context.Context, orders []sale.Order, expiries int) error {
 	var buyers list
 	for _, order := range orders {
 		buyers = append(buyers, order.Buyer)
 	}
-	defaulters, err := query(ctx, l.reading(), "defaulters", alone[string], buyers, expiries)
-	if err != nil || len(defaulters) == 0 {
+	nonPayers, err := query(ctx, l.reading(), "non_payers", oneColumn[string], buyers, expiries)
+	if err != nil || len(nonPayers) == 0 {
 		return err
 	}
 	var made int64
 	err = l.transact(ctx, func(tx session) error {
-		for _, buyer := range defaulters {
+		for _, buyer := range nonPayers {
 			banned, err := tx.exec(ctx, "ban", buyer, time.Now().UnixMilli())
 			if err != nil {
 				return err
@@ -56,7 +56,7 @@ func (l *Ledger) Unban(ctx context.Context, buyer string) error {
 
 // Banned lists the latest million banned buyers.
 func (l *Ledger) Banned(ctx context.Context) ([]string, error) {
-	return query(ctx, l.reading(), "banned_buyers", alone[string])
+	return query(ctx, l.reading(), "banned_buyers", oneColumn[string])
 }
 
 // Revisions each rise when their table changes.

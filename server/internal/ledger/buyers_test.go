@@ -37,7 +37,7 @@ func (db contract) TestOnlyThoseWhoNeverPayAreBanned(t *testing.T) {
 		testbed.Equal(t, "the revision rose", revision > last, true)
 	}
 	for range 2 {
-		testbed.Must(t, l.BanDefaulters(t.Context(), orders, 2))
+		testbed.Must(t, l.BanNonPayers(t.Context(), orders, 2))
 	}
 	wantBanned("[never]")
 	testbed.Must(t, l.Unban(t.Context(), "never"))

@@ -21,7 +21,7 @@ func (l *Ledger) IssueCoupon(ctx context.Context, c Coupon) (bool, error) {
 
 // CouponIsFree reports whether the coupon is the buyer's, and no order holds it.
 func (l *Ledger) CouponIsFree(ctx context.Context, code, buyer string) (bool, error) {
-	return queryOne(ctx, l.reading(), "coupon_is_free", alone[bool], nil, code, buyer)
+	return queryOne(ctx, l.reading(), "coupon_is_free", oneColumn[bool], nil, code, buyer)
 }
 
 // lockCoupons leaves an order whose coupon another has taken at its full price: the win was promised.

@@ -49,7 +49,7 @@ func (db contract) TestAParkedOrderKeepsItsCoupon(t *testing.T) {
 	l := db.openSale(t, 2)
 	testbed.Got(l.IssueCoupon(t.Context(), Coupon{"SAVE", "ann", 30}))(t)
 	store(t, l, entry("b", "bob", 1), withCoupon("a", "ann"))
-	wantError(t, l.StoreParked(t.Context(), parked(t, l)[0]), ErrDoesNotFit)
+	wantError(t, l.StoreParked(t.Context(), parked(t, l)[0]), ErrCannotStore)
 	end(t, l, sale.Cancelled, "b")
 	testbed.Must(t, l.StoreParked(t.Context(), parked(t, l)[0]))
 	testbed.Equal(t, "amount", record(t, l, "a").Amount(), 170)

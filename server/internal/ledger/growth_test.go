@@ -25,7 +25,7 @@ func (db serverContract) TestHotQueriesDoNotSlowAsTheSaleGrows(t *testing.T) {
 	for name, oldOrders := range map[string]int{"no statistics": -1, "of an empty table": 0, "of an earlier sale": 500} {
 		t.Run(name, func(t *testing.T) {
 			l, entries := openAt(t, db.newDatabase(t)), crowd(12_000)
-			testbed.Must(t, l.Found(t.Context(), sale.Sale{ID: saleID, Stock: 1e6, PayWithin: time.Hour}, settings.Preload{OldOrders: max(oldOrders, 0)}))
+			testbed.Must(t, l.Initialize(t.Context(), sale.Sale{ID: saleID, Stock: 1e6, PayWithin: time.Hour}, settings.Preload{OldOrders: max(oldOrders, 0)}))
 			testbed.Got(l.writes.Exec(map[string]string{
 				"mysql": "ALTER TABLE orders STATS_AUTO_RECALC = 0", "postgres": "ALTER TABLE orders SET (autovacuum_enabled = off)",
 			}[l.name]))(t)
@@ -56,7 +56,7 @@ func efforts(t *testing.T, l *Ledger, entries []Entry) map[string]int64 {
 		}
 		for name, args := range map[string][]any{
 			"seen_orders": {saleID, ids, ids}, "buyers_with_orders": {saleID, buyers}, "order_of_buyer": {saleID, "none", saleID, "none"},
-			"read_order": {saleID, ids[0]}, "pay": {"p", saleID, ids[0]}, "past_orders": {buyers[0]}, "defaulters": {buyers[:3], 1},
+			"read_order": {saleID, ids[0]}, "pay": {"p", saleID, ids[0]}, "past_orders": {buyers[0]}, "non_payers": {buyers[:3], 1},
 			"orders_in_state": {saleID, ids, "unpaid"}, "end_orders": {"expired", saleID, ids}, "mark_restocked": {saleID, ids},
 			"overdue_orders": {saleID, time.Now().UnixMilli()}, "pending_restocks": {saleID},
 		} {

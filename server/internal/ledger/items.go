@@ -24,7 +24,7 @@ func (l *Ledger) Item(ctx context.Context, id int64) (Item, error) {
 
 // ItemIDs lists them all, ascending.
 func (l *Ledger) ItemIDs(ctx context.Context) ([]int64, error) {
-	return query(ctx, l.reading(), "item_ids", alone[int64])
+	return query(ctx, l.reading(), "item_ids", oneColumn[int64])
 }
 
 // PutItem adds or replaces an item.

@@ -30,10 +30,10 @@ type dialect struct {
 
 // What a database server is allowed. A wait for a row lock ends first, so that the error names it.
 const (
-	dialPatience      = 5 * time.Second
-	lockPatience      = 25 * time.Second
-	statementPatience = 30 * time.Second
-	idlePatience      = 2 * time.Minute // before a silent client loses its row locks; more than the longest --work
+	dialTimeout      = 5 * time.Second
+	lockTimeout      = 25 * time.Second
+	statementTimeout = 30 * time.Second
+	idleTimeout      = 2 * time.Minute // before a silent client loses its row locks; more than the longest --work
 )
 
 // Ledger is the SQL database. It is safe for concurrent use.
@@ -42,7 +42,7 @@ type Ledger struct {
 	// Reads have a pool of their own, so that transactions that queue for a row cannot starve them.
 	reads, writes *sql.DB
 	server        driver.Connector // nil for SQLite
-	patience      time.Duration    // for one statement; zero for SQLite, which has no link that could hang
+	timeout       time.Duration    // for one statement; zero for SQLite, which has no link that could hang
 	queries       map[string]string
 }
 
@@ -75,7 +75,7 @@ func (d dialect) loadQueries() map[string]string {
 		for _, section := range strings.Split(string(text), "-- name: ")[1:] {
 			name, query, _ := strings.Cut(section, "\n")
 			query, _, _ = strings.Cut(query, ";")
-			queries[name] = d.translate(strings.ReplaceAll(query, "{sale}", standingColumns))
+			queries[name] = d.translate(strings.ReplaceAll(query, "{sale}", saleStateColumns))
 		}
 	}
 	return queries
@@ -86,7 +86,7 @@ func openServer(address string, connections int) (*Ledger, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Ledger{patience: statementPatience}
+	l := &Ledger{timeout: statementTimeout}
 	if parsed.Postgres != nil {
 		l.dialect, l.server = postgresDialect, connectPostgres(parsed.Postgres)
 	} else {

@@ -16,7 +16,7 @@ func (db contract) TestMigratingAndCreatingTwiceKeepsTheSale(t *testing.T) {
 	store(t, first, entry("a", "ann", 2))
 	again := openAt(t, address)
 	testbed.Equal(t, "created again", testbed.Got(again.CreateSale(t.Context(), sale.Sale{ID: saleID, Stock: 99}))(t), false)
-	testbed.Equal(t, "stock", standing(t, again).Stock, 3)
+	testbed.Equal(t, "stock", state(t, again).Stock, 3)
 	testbed.Equal(t, "orders", fmt.Sprint(testbed.Got(again.LiveOrders(t.Context(), saleID))(t)), fmt.Sprint([]sale.Order{entry("a", "ann", 2).Order}))
 }
 
@@ -30,7 +30,7 @@ func TestOpenRefusesOtherAddresses(t *testing.T) {
 
 func (db contract) TestAMissingSaleIsAnError(t *testing.T) {
 	l := db.openSale(t, 1)
-	_, err := l.Standing(t.Context(), saleID+1)
+	_, err := l.SaleState(t.Context(), saleID+1)
 	wantError(t, err, ErrNoSale)
 	_, err = l.StoreOrPark(t.Context(), saleID+1, crowd(1))
 	wantError(t, err, ErrNoSale)
@@ -40,18 +40,18 @@ func (db contract) TestASaleComesBackOnItsTerms(t *testing.T) {
 	l, opens := openAt(t, db.newDatabase(t)), time.UnixMilli(1_800_000_000_123).UTC()
 	terms := sale.Sale{ID: saleID, Item: 7, Price: 1 << 40, Stock: 5, Opens: opens, Closes: opens.Add(time.Hour), PayWithin: 30 * 24 * time.Hour}
 	create(t, l, terms)
-	testbed.Equal(t, "standing", standing(t, l), Standing{Sale: terms, Stock: 5, Epoch: 1, Installed: true})
+	testbed.Equal(t, "standing", state(t, l), SaleState{Sale: terms, Stock: 5, Epoch: 1, Installed: true})
 }
 
 func (db contract) TestAnEpochEndsOnceAndOnlyAfterItWasInstalled(t *testing.T) {
 	l, terms := openAt(t, db.newDatabase(t)), sale.Sale{ID: saleID, Stock: 5}
 	testbed.Got(l.CreateSale(t.Context(), terms))(t)
 	testbed.Must(t, l.RaiseEpoch(t.Context(), saleID, 1))
-	testbed.Equal(t, "before it is installed", standing(t, l), Standing{Sale: terms, Stock: 5, Epoch: 1})
+	testbed.Equal(t, "before it is installed", state(t, l), SaleState{Sale: terms, Stock: 5, Epoch: 1})
 	for range 2 {
 		testbed.Must(t, l.MarkInstalled(t.Context(), saleID, 1))
 		testbed.Must(t, l.RaiseEpoch(t.Context(), saleID, 1))
-		testbed.Equal(t, "after it", standing(t, l), Standing{Sale: terms, Stock: 5, Epoch: 2})
+		testbed.Equal(t, "after it", state(t, l), SaleState{Sale: terms, Stock: 5, Epoch: 2})
 	}
 }
 
@@ -62,8 +62,8 @@ func (db contract) TestOnlyAChangeCountsAsASwitch(t *testing.T) {
 		switches int64
 	}{{false, 0}, {true, 1}, {true, 1}, {false, 2}, {false, 2}, {true, 3}} {
 		testbed.Must(t, l.SetStopped(t.Context(), saleID, step.stop))
-		testbed.Equal(t, "stopped", standing(t, l).Stopped(), step.stop)
-		testbed.Equal(t, "switches", standing(t, l).Switches, step.switches)
+		testbed.Equal(t, "stopped", state(t, l).Stopped(), step.stop)
+		testbed.Equal(t, "switches", state(t, l).Switches, step.switches)
 	}
 }
 
@@ -86,9 +86,9 @@ func (db contract) TestARecountLeavesWhatTheLiveOrdersDo(t *testing.T) {
 	store(t, l, entry("a", "ann", 1), entry("b", "bob", 2), entry("c", "cat", 4))
 	testbed.Got(l.Pay(t.Context(), saleID, "a", "p"))(t)
 	for range 2 {
-		testbed.Must(t, l.EndBlindly(t.Context(), saleID, []sale.Order{entry("c", "cat", 4).Order}))
+		testbed.Must(t, l.EndUnchecked(t.Context(), saleID, []sale.Order{entry("c", "cat", 4).Order}))
 	}
-	testbed.Equal(t, "stock returned twice", standing(t, l).Stock, 11)
+	testbed.Equal(t, "stock returned twice", state(t, l).Stock, 11)
 	testbed.Must(t, l.RecountStock(t.Context(), saleID))
-	testbed.Equal(t, "stock", standing(t, l).Stock, 7)
+	testbed.Equal(t, "stock", state(t, l).Stock, 7)
 }

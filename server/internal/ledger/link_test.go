@@ -74,10 +74,10 @@ func (db serverContract) TestALostReplyIsAnErrorAndNothingIsSentAgain(t *testing
 	_, err := l.StoreOrPark(t.Context(), saleID, crowd(2))
 	wantError(t, err, ErrCommitUnknown)
 	testbed.Equal(t, "new on the next try", testbed.Got(l.StoreOrPark(t.Context(), saleID, crowd(2)))(t).New, 0)
-	testbed.Equal(t, "stock", standing(t, direct).Stock, 3)
+	testbed.Equal(t, "stock", state(t, direct).Stock, 3)
 
 	link.loseReplyTo.Store(new("once"))
-	if l.Alone(saleID).AddOrders(t.Context(), entry("once", "ann", 1).Order) == nil {
+	if l.AutoCommit(saleID).AddOrders(t.Context(), entry("once", "ann", 1).Order) == nil {
 		t.Error("a statement whose reply was lost gave no error")
 	}
 	var orders int
@@ -86,15 +86,15 @@ func (db serverContract) TestALostReplyIsAnErrorAndNothingIsSentAgain(t *testing
 }
 
 func (db serverContract) TestAHungDatabaseIsAnError(t *testing.T) {
-	const patience = 500 * time.Millisecond
+	const timeout = 500 * time.Millisecond
 	address, options := db.newDatabase(t), ""
 	steps := []string{"begin", "once", "commit"}
 	if strings.HasPrefix(address, "mysql") {
-		steps[0], options = "start transaction", "readTimeout="+(4*patience).String()
+		steps[0], options = "start transaction", "readTimeout="+(4*timeout).String()
 	}
 	link := lossyLink{hangs: true}
 	l, _ := link.open(t, address, options)
-	l.patience = patience
+	l.timeout = timeout
 	for _, step := range steps {
 		link.loseReplyTo.Store(&step)
 		wantError(t, l.Transact(t.Context(), saleID, func(tx Statements) error {

@@ -12,9 +12,9 @@ import (
 
 // Migrate brings the schema up to date. Workers that start together take turns.
 func (l *Ledger) Migrate(ctx context.Context) error {
-	ctx, giveUp := context.WithCancel(ctx)
-	defer giveUp()
-	if err := l.limit(giveUp, func() error { return l.migrate(ctx) }); err != nil {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	if err := l.withTimeout(cancel, func() error { return l.migrate(ctx) }); err != nil {
 		return fmt.Errorf("cannot migrate the ledger: %w", err)
 	}
 	return nil
@@ -25,7 +25,7 @@ func (l *Ledger) migrate(ctx context.Context) error {
 		// The lock of goose would leave out the making of its own table. This one ends with its connection.
 		holder := sql.OpenDB(l.server)
 		defer holder.Close()
-		if err := (session{Ledger: l, pool: holder}).takeTurnToMigrate(ctx); err != nil {
+		if err := (session{Ledger: l, pool: holder}).lockMigrations(ctx); err != nil {
 			return err
 		}
 	}
@@ -40,8 +40,8 @@ func (l *Ledger) migrate(ctx context.Context) error {
 	return err
 }
 
-func (s session) takeTurnToMigrate(ctx context.Context) error {
-	locked, err := queryOne(ctx, s, "lock_migrations", alone[bool], nil)
+func (s session) lockMigrations(ctx context.Context) error {
+	locked, err := queryOne(ctx, s, "lock_migrations", oneColumn[bool], nil)
 	if err != nil {
 		return err
 	}
@@ -51,7 +51,7 @@ func (s session) takeTurnToMigrate(ctx context.Context) error {
 	if s.name != mysqlDialect.name {
 		return nil
 	}
-	if err := s.do(ctx, "mend_versions"); !isMissingTable(err) {
+	if err := s.do(ctx, "repair_versions"); !isMissingTable(err) {
 		return err
 	}
 	return nil

@@ -20,7 +20,7 @@ func (db serverContract) TestWorkersCanStartTogether(t *testing.T) {
 			if err := l.Migrate(t.Context()); err != nil {
 				return err
 			}
-			return l.Found(t.Context(), sale.Sale{ID: saleID, Item: 1, Stock: 5}, settings.Preload{Items: 10, OldOrders: 10})
+			return l.Initialize(t.Context(), sale.Sale{ID: saleID, Item: 1, Stock: 5}, settings.Preload{Items: 10, OldOrders: 10})
 		})
 	}
 	testbed.Must(t, workers.Wait())

@@ -46,7 +46,7 @@ var mysqlSession = []string{
 	fmt.Sprintf("SET NAMES utf8mb4, autocommit = 1, sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', "+
 		"innodb_lock_wait_timeout = %[1]d, lock_wait_timeout = %[1]d "+
 		"/*M! , idle_transaction_timeout = %[2]d, in_predicate_conversion_threshold = 0 */",
-		int(lockPatience.Seconds()), int(idlePatience.Seconds())),
+		int(lockTimeout.Seconds()), int(idleTimeout.Seconds())),
 }
 
 type mysqlConnector struct{ driver.Connector }
@@ -57,9 +57,9 @@ func connectMySQL(config *mysql.Config) (driver.Connector, error) {
 	}
 	config.InterpolateParams = true // one round trip for a statement, and not three
 	config.ClientFoundRows = false  // or a duplicate would count as inserted
-	config.Timeout = cmp.Or(config.Timeout, dialPatience)
+	config.Timeout = cmp.Or(config.Timeout, dialTimeout)
 	// The driver heeds no context in COMMIT and ROLLBACK.
-	config.ReadTimeout, config.WriteTimeout = cmp.Or(config.ReadTimeout, statementPatience), cmp.Or(config.WriteTimeout, statementPatience)
+	config.ReadTimeout, config.WriteTimeout = cmp.Or(config.ReadTimeout, statementTimeout), cmp.Or(config.WriteTimeout, statementTimeout)
 	connector, err := mysql.NewConnector(config)
 	return mysqlConnector{connector}, err
 }

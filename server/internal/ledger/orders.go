@@ -46,7 +46,7 @@ func (l *Ledger) Status(ctx context.Context, saleID int64, buyer string) (sale.S
 
 // orderOf gives "" for a buyer with no live order.
 func (s session) orderOf(ctx context.Context, saleID int64, buyer string) (string, error) {
-	return queryOne(ctx, s, "order_of_buyer", alone[string], nil, saleID, buyer, saleID, buyer)
+	return queryOne(ctx, s, "order_of_buyer", oneColumn[string], nil, saleID, buyer, saleID, buyer)
 }
 
 // LiveOrders lists the orders that hold stock.

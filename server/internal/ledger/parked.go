@@ -11,8 +11,8 @@ import (
 
 // Why a repair is refused.
 var (
-	ErrNotParked  = errors.New("no such parked order, or the other repair has taken it")
-	ErrDoesNotFit = errors.New("the order still does not fit")
+	ErrNotParked   = errors.New("no such parked order, or the other repair has taken it")
+	ErrCannotStore = errors.New("the order still does not fit")
 )
 
 // ParkedState is how far the repair of a parked order has come. A repair that was cut short can be asked for again.
@@ -42,12 +42,12 @@ func (p *Parked) columns() []any {
 }
 
 // Park keeps misfits that never got as far as StoreOrPark.
-func (l *Ledger) Park(ctx context.Context, saleID int64, misfits []Misfit) error {
-	return l.writing().park(ctx, saleID, misfits)
+func (l *Ledger) Park(ctx context.Context, saleID int64, rejects []Reject) error {
+	return l.writing().park(ctx, saleID, rejects)
 }
 
-func (s session) park(ctx context.Context, saleID int64, misfits []Misfit) error {
-	for _, m := range misfits {
+func (s session) park(ctx context.Context, saleID int64, rejects []Reject) error {
+	for _, m := range rejects {
 		if err := s.do(ctx, "park", saleID, m.Epoch, m.ID, m.Buyer, m.Quantity, m.Coupon, m.Reason); err != nil {
 			return err
 		}
@@ -82,8 +82,8 @@ func (l *Ledger) MoveParked(ctx context.Context, id int64, from, to ParkedState,
 func (l *Ledger) StoreParked(ctx context.Context, p Parked) error {
 	return l.transact(ctx, func(tx session) error {
 		stored, err := tx.store(ctx, p.Sale, []Entry{{p.Order, p.Epoch}}, false)
-		if err == nil && len(stored.Misfits) > 0 {
-			err = fmt.Errorf("%w: %s", ErrDoesNotFit, stored.Misfits[0].Reason)
+		if err == nil && len(stored.Rejects) > 0 {
+			err = fmt.Errorf("%w: %s", ErrCannotStore, stored.Rejects[0].Reason)
 		}
 		return err
 	})

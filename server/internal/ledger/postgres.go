@@ -35,8 +35,8 @@ func listsAsArrays(query string, args []any) (string, []any) {
 
 var postgresSession = map[string]string{
 	"default_transaction_isolation":       "read committed",
-	"lock_timeout":                        fmt.Sprint(lockPatience.Milliseconds()),
-	"idle_in_transaction_session_timeout": fmt.Sprint(idlePatience.Milliseconds()),
+	"lock_timeout":                        fmt.Sprint(lockTimeout.Milliseconds()),
+	"idle_in_transaction_session_timeout": fmt.Sprint(idleTimeout.Milliseconds()),
 	// A sale fills its table faster than the statistics follow, and a plan for an empty table is a scan.
 	"plan_cache_mode": "force_custom_plan",
 	"enable_seqscan":  "off",
@@ -44,7 +44,7 @@ var postgresSession = map[string]string{
 }
 
 func connectPostgres(config *pgx.ConnConfig) driver.Connector {
-	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, dialPatience)
+	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, dialTimeout)
 	maps.Copy(config.RuntimeParams, postgresSession)
 	return stdlib.GetConnector(*config)
 }

@@ -10,11 +10,11 @@ import (
 
 const (
 	oldSale          = -1     // as in preload_orders
-	rowsPerStatement = 10_000 // few enough for a busy server to answer within statementPatience
+	rowsPerStatement = 10_000 // few enough for a busy server to answer within statementTimeout
 )
 
-// Found creates the first sale. If it was not there, the ledger is new, and gets its made-up rows in the same transaction.
-func (l *Ledger) Found(ctx context.Context, first sale.Sale, preload settings.Preload) error {
+// Initialize creates the first sale. If it was not there, the ledger is new, and gets its made-up rows in the same transaction.
+func (l *Ledger) Initialize(ctx context.Context, first sale.Sale, preload settings.Preload) error {
 	return l.transact(ctx, func(tx session) error {
 		if isNew, err := tx.createSale(ctx, first); err != nil || !isNew {
 			return err

@@ -26,7 +26,7 @@ UPDATE sales SET switches = switches + 1 WHERE id = ? AND switches % 2 <> ?;
 -- name: take_stock
 UPDATE sales SET stock = stock - ? WHERE id = ? AND stock >= ?;
 
--- name: take_stock_blindly
+-- name: take_stock_unchecked
 UPDATE sales SET stock = stock - ? WHERE id = ?;
 
 -- name: read_stock
@@ -80,7 +80,7 @@ SELECT id, buyer, quantity FROM orders WHERE sale_id = ? AND id IN (?*) AND stat
 -- name: end_orders
 UPDATE orders SET state = ?, restock_pending = 1 WHERE sale_id = ? AND id IN (?*) AND state = 'unpaid';
 
--- name: end_orders_blindly
+-- name: end_orders_unchecked
 UPDATE orders SET state = ? WHERE sale_id = ? AND id IN (?*);
 
 -- name: overdue_orders
@@ -137,7 +137,7 @@ INSERT INTO registrations (sale_id, buyer) VALUES (?, ?) ON CONFLICT (sale_id, b
 -- name: registered_buyers
 SELECT buyer FROM registrations WHERE sale_id = ?;
 
--- name: defaulters
+-- name: non_payers
 SELECT buyer FROM orders WHERE state <> 'unpaid' AND buyer IN (?*) GROUP BY buyer
 HAVING COUNT(CASE WHEN state = 'expired' THEN 1 END) >= ? AND COUNT(CASE WHEN state = 'paid' THEN 1 END) = 0;
 

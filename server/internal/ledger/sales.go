@@ -14,8 +14,8 @@ var ErrNoSale = errors.New("no such sale")
 // servedFor is how long a sale is still served once its last order has had time to be paid.
 const servedFor = 24 * time.Hour
 
-// Standing is the ledger's view of a sale.
-type Standing struct {
+// SaleState is the ledger's view of a sale.
+type SaleState struct {
 	Sale      sale.Sale
 	Stock     int64
 	Returned  int64 // units that have come back, in all
@@ -25,11 +25,11 @@ type Standing struct {
 }
 
 // Stopped reports whether an admin has stopped the sale.
-func (s Standing) Stopped() bool { return s.Switches%2 == 1 }
+func (s SaleState) Stopped() bool { return s.Switches%2 == 1 }
 
-const standingColumns = "id, item_id, price, initial_stock, opens_at, closes_at, pay_within, stock, returned, switches, epoch, installed"
+const saleStateColumns = "id, item_id, price, initial_stock, opens_at, closes_at, pay_within, stock, returned, switches, epoch, installed"
 
-func (s *Standing) columns() []any {
+func (s *SaleState) columns() []any {
 	terms := &s.Sale
 	return []any{
 		&terms.ID, &terms.Item, &terms.Price, &terms.Stock, (*instant)(&terms.Opens), (*instant)(&terms.Closes), (*span)(&terms.PayWithin),
@@ -48,19 +48,19 @@ func (s session) createSale(ctx context.Context, terms sale.Sale) (bool, error) 
 	return created > 0, err
 }
 
-// Standing reads a sale.
-func (l *Ledger) Standing(ctx context.Context, saleID int64) (Standing, error) {
-	return queryOne(ctx, l.reading(), "read_sale", (*Standing).columns, ErrNoSale, saleID)
+// SaleState reads a sale.
+func (l *Ledger) SaleState(ctx context.Context, saleID int64) (SaleState, error) {
+	return queryOne(ctx, l.reading(), "read_sale", (*SaleState).columns, ErrNoSale, saleID)
 }
 
 // lockSale comes first in every transaction that changes a sale's stock, so that they take turns.
-func (s session) lockSale(ctx context.Context, saleID int64) (Standing, error) {
-	return queryOne(ctx, s, "lock_sale", (*Standing).columns, ErrNoSale, saleID)
+func (s session) lockSale(ctx context.Context, saleID int64) (SaleState, error) {
+	return queryOne(ctx, s, "lock_sale", (*SaleState).columns, ErrNoSale, saleID)
 }
 
 // CurrentSales lists the first sale, and those that are not long over.
-func (l *Ledger) CurrentSales(ctx context.Context) ([]Standing, error) {
-	return query(ctx, l.reading(), "current_sales", (*Standing).columns, time.Now().Add(-servedFor).UnixMilli())
+func (l *Ledger) CurrentSales(ctx context.Context) ([]SaleState, error) {
+	return query(ctx, l.reading(), "current_sales", (*SaleState).columns, time.Now().Add(-servedFor).UnixMilli())
 }
 
 // RaiseEpoch ends an installed epoch. From then on its messages are parked. Raising it a second time does nothing.

@@ -31,36 +31,36 @@ type connection interface {
 func (l *Ledger) reading() session { return session{Ledger: l, pool: l.reads} }
 func (l *Ledger) writing() session { return session{Ledger: l, pool: l.writes} }
 
-// limit calls giveUp unless step returns within the ledger's patience.
-func (l *Ledger) limit(giveUp context.CancelFunc, step func() error) error {
-	if l.patience == 0 {
+// withTimeout calls cancel unless step returns within the ledger's patience.
+func (l *Ledger) withTimeout(cancel context.CancelFunc, step func() error) error {
+	if l.timeout == 0 {
 		return step()
 	}
-	timer := time.AfterFunc(l.patience, giveUp)
+	timer := time.AfterFunc(l.timeout, cancel)
 	err := step()
 	if inTime := timer.Stop(); err != nil && !inTime {
-		return fmt.Errorf("the database gave no answer in %s: %w", l.patience, context.DeadlineExceeded)
+		return fmt.Errorf("the database gave no answer in %s: %w", l.timeout, context.DeadlineExceeded)
 	}
 	return err
 }
 
 // transact limits each step and not the whole, which for a preload is long.
 func (l *Ledger) transact(ctx context.Context, work func(session) error) error {
-	ctx, giveUp := context.WithCancel(ctx)
-	defer giveUp()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	var tx *sql.Tx
-	err := l.limit(giveUp, func() (err error) {
+	err := l.withTimeout(cancel, func() (err error) {
 		tx, err = l.writes.BeginTx(ctx, nil)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	defer func() { _ = l.limit(giveUp, tx.Rollback) }()
+	defer func() { _ = l.withTimeout(cancel, tx.Rollback) }()
 	if err := work(session{Ledger: l, tx: tx}); err != nil {
 		return err
 	}
-	if err := l.limit(giveUp, tx.Commit); err != nil {
+	if err := l.withTimeout(cancel, tx.Commit); err != nil {
 		return fmt.Errorf("%w: %w", ErrCommitUnknown, err)
 	}
 	return nil
@@ -72,9 +72,9 @@ func (s session) send(ctx context.Context, name string, args []any, use func(con
 	if s.bind != nil {
 		text, args = s.bind(text, args)
 	}
-	ctx, giveUp := context.WithCancel(ctx)
-	defer giveUp()
-	err := s.limit(giveUp, func() error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	err := s.withTimeout(cancel, func() error {
 		if s.tx != nil {
 			return use(ctx, s.tx, text, args)
 		}
@@ -144,7 +144,7 @@ func queryOne[T any](ctx context.Context, s session, name string, columns func(*
 	return values[0], nil
 }
 
-func alone[T any](value *T) []any { return []any{value} }
+func oneColumn[T any](value *T) []any { return []any{value} }
 
 func orderColumns(o *sale.Order) []any { return []any{&o.ID, &o.Buyer, &o.Quantity} }
 

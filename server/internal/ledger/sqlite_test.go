@@ -55,27 +55,27 @@ func TestHotQueriesUseAnIndexWithNoStatistics(t *testing.T) {
 	create(t, l, sale.Sale{ID: saleID, Stock: 5000, PayWithin: moment})
 	store(t, l, crowd(3000)...)
 	for name, keys := range map[string][]string{
-		"read_sale":          {"PRIMARY KEY (rowid=?)"},
-		"lock_sale":          {"PRIMARY KEY (rowid=?)"},
-		"take_stock":         {"PRIMARY KEY (rowid=?)"},
-		"return_stock":       {"PRIMARY KEY (rowid=?)"},
-		"read_item":          {"PRIMARY KEY (rowid=?)"},
-		"seen_orders":        {byID, "(order_id=?)"},
-		"buyers_with_orders": {byBuyer},
-		"order_of_buyer":     {byBuyer, "unkeyed_orders_buyer (sale_id=? AND buyer=?)"},
-		"read_order":         {byID, "(order_id=?)"},
-		"past_orders":        {"orders_past (buyer=?)", "(order_id=?)"},
-		"defaulters":         {"orders_past (buyer=?)"},
-		"pay":                {byID},
-		"orders_in_state":    {byID},
-		"end_orders":         {byID},
-		"end_orders_blindly": {byID},
-		"mark_restocked":     {byID},
-		"overdue_orders":     {"orders_due (sale_id=? AND expires_at>? AND expires_at<?)"},
-		"pending_restocks":   {"orders_restock (sale_id=?"},
-		"coupon_is_free":     {"(code=?)"},
-		"lock_coupon":        {"(code=?)"},
-		"release_coupons":    {"(order_id=?)"},
+		"read_sale":            {"PRIMARY KEY (rowid=?)"},
+		"lock_sale":            {"PRIMARY KEY (rowid=?)"},
+		"take_stock":           {"PRIMARY KEY (rowid=?)"},
+		"return_stock":         {"PRIMARY KEY (rowid=?)"},
+		"read_item":            {"PRIMARY KEY (rowid=?)"},
+		"seen_orders":          {byID, "(order_id=?)"},
+		"buyers_with_orders":   {byBuyer},
+		"order_of_buyer":       {byBuyer, "unkeyed_orders_buyer (sale_id=? AND buyer=?)"},
+		"read_order":           {byID, "(order_id=?)"},
+		"past_orders":          {"orders_past (buyer=?)", "(order_id=?)"},
+		"non_payers":           {"orders_past (buyer=?)"},
+		"pay":                  {byID},
+		"orders_in_state":      {byID},
+		"end_orders":           {byID},
+		"end_orders_unchecked": {byID},
+		"mark_restocked":       {byID},
+		"overdue_orders":       {"orders_due (sale_id=? AND expires_at>? AND expires_at<?)"},
+		"pending_restocks":     {"orders_restock (sale_id=?"},
+		"coupon_is_free":       {"(code=?)"},
+		"lock_coupon":          {"(code=?)"},
+		"release_coupons":      {"(order_id=?)"},
 	} {
 		steps := plan(t, l, name)
 		for _, key := range keys {
@@ -93,7 +93,7 @@ func TestHotQueriesUseAnIndexWithNoStatistics(t *testing.T) {
 
 func TestAPreloadWithoutTheIndexScansButStillAnswers(t *testing.T) {
 	l := openAt(t, testbed.LedgerURL(t))
-	testbed.Must(t, l.Found(t.Context(), sale.Sale{ID: saleID, Item: 1}, settings.Preload{OldOrders: 3, WithoutIndex: true}))
+	testbed.Must(t, l.Initialize(t.Context(), sale.Sale{ID: saleID, Item: 1}, settings.Preload{OldOrders: 3, WithoutIndex: true}))
 	if steps := plan(t, l, "past_orders"); !strings.Contains(steps, "SCAN o") {
 		t.Errorf("the plan is:\n%s", steps)
 	}

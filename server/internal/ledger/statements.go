@@ -13,8 +13,8 @@ type Statements struct {
 	saleID  int64
 }
 
-// Alone commits each statement by itself.
-func (l *Ledger) Alone(saleID int64) Statements { return Statements{l.writing(), saleID} }
+// AutoCommit commits each statement by itself.
+func (l *Ledger) AutoCommit(saleID int64) Statements { return Statements{l.writing(), saleID} }
 
 // Transact commits the statements together if work returns nil.
 func (l *Ledger) Transact(ctx context.Context, saleID int64, work func(Statements) error) error {
@@ -31,13 +31,13 @@ func (s Statements) Stock(ctx context.Context) (Stock, error) {
 
 // StockForUpdate locks the row until the transaction ends.
 func (s Statements) StockForUpdate(ctx context.Context) (Stock, error) {
-	standing, err := s.session.lockSale(ctx, s.saleID)
-	return Stock{Left: standing.Stock}, err
+	state, err := s.session.lockSale(ctx, s.saleID)
+	return Stock{Left: state.Stock}, err
 }
 
 // Take subtracts units, whatever is left.
 func (s Statements) Take(ctx context.Context, units int64) error {
-	return s.session.do(ctx, "take_stock_blindly", units, s.saleID)
+	return s.session.do(ctx, "take_stock_unchecked", units, s.saleID)
 }
 
 // TakeIfEnough subtracts units if so many are left, and reports whether it did.

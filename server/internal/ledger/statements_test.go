@@ -13,7 +13,7 @@ import (
 
 func (db contract) TestEachStatementDoesItsOneStep(t *testing.T) {
 	ctx, l := t.Context(), db.openSale(t, 5)
-	s := l.Alone(saleID)
+	s := l.AutoCommit(saleID)
 	testbed.Equal(t, "too many", testbed.Got(s.TakeIfEnough(ctx, 6))(t), false)
 	testbed.Equal(t, "enough", testbed.Got(s.TakeIfEnough(ctx, 2))(t), true)
 	testbed.Equal(t, "at the version", testbed.Got(s.TakeAtVersion(ctx, 1, 0))(t), true)
@@ -29,7 +29,7 @@ func (db contract) TestEachStatementDoesItsOneStep(t *testing.T) {
 	for _, buyer := range []string{"ann", "Ann", "ann ", "bob"} {
 		testbed.Equal(t, "has an order: "+buyer, testbed.Got(s.HasOrder(ctx, buyer))(t), buyer == "ann")
 	}
-	testbed.Equal(t, "stock after a rollback", standing(t, l).Stock, -1)
+	testbed.Equal(t, "stock after a rollback", state(t, l).Stock, -1)
 }
 
 func (db contract) TestALockedRowSellsEachUnitOnce(t *testing.T) {
@@ -48,7 +48,7 @@ func (db contract) TestALockedRowSellsEachUnitOnce(t *testing.T) {
 		})
 	}
 	testbed.Must(t, buyers.Wait())
-	testbed.Equal(t, "sold and left", [2]int64{sold.Load(), standing(t, l).Stock}, [2]int64{10, 0})
+	testbed.Equal(t, "sold and left", [2]int64{sold.Load(), state(t, l).Stock}, [2]int64{10, 0})
 }
 
 // The flawed designs depend on this to show their flaws.
@@ -66,20 +66,20 @@ func (db serverContract) TestEveryConnectionCanBeInATransaction(t *testing.T) {
 				if looked.Wait(); err != nil || stock.Left < 1 {
 					return err
 				}
-				_, err = l.Standing(ctx, saleID) // a read is not left waiting for them
+				_, err = l.SaleState(ctx, saleID) // a read is not left waiting for them
 				return errors.Join(err, tx.Take(ctx, 1))
 			})
 		})
 	}
 	testbed.Must(t, buyers.Wait())
-	testbed.Equal(t, "stock", standing(t, l).Stock, 1-connections)
+	testbed.Equal(t, "stock", state(t, l).Stock, 1-connections)
 }
 
 func (db serverContract) TestATransactionSeesWhatOthersCommit(t *testing.T) {
 	ctx, l := t.Context(), db.openSale(t, 5)
 	testbed.Must(t, l.Transact(ctx, saleID, func(tx Statements) error {
 		testbed.Equal(t, "before", testbed.Got(tx.Stock(ctx))(t).Left, 5)
-		testbed.Must(t, l.Alone(saleID).Take(ctx, 1))
+		testbed.Must(t, l.AutoCommit(saleID).Take(ctx, 1))
 		testbed.Equal(t, "after", testbed.Got(tx.Stock(ctx))(t).Left, 4)
 		return nil
 	}))

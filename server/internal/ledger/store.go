@@ -15,19 +15,21 @@ type Entry struct {
 	Epoch int64
 }
 
-// Misfit is an entry that the ledger cannot take.
-type Misfit struct {
+// Reject is an entry that the ledger cannot take.
+type Reject struct {
 	Entry
 	Reason string
 }
 
-// IsWhole reports whether an order has all that a stored one needs.
-func IsWhole(order sale.Order) bool { return order.ID != "" && order.Buyer != "" && order.Quantity > 0 }
+// IsComplete reports whether an order has all that a stored one needs.
+func IsComplete(order sale.Order) bool {
+	return order.ID != "" && order.Buyer != "" && order.Quantity > 0
+}
 
 // Stored is what became of a batch. Entries that had been seen before are in neither.
 type Stored struct {
 	New     int
-	Misfits []Misfit
+	Rejects []Reject
 }
 
 // StoreOrPark commits entries in one transaction. Those seen before change nothing, and misfits are parked.
@@ -36,7 +38,7 @@ func (l *Ledger) StoreOrPark(ctx context.Context, saleID int64, entries []Entry)
 		if stored, err = tx.store(ctx, saleID, entries, true); err != nil {
 			return err
 		}
-		return tx.park(ctx, saleID, stored.Misfits)
+		return tx.park(ctx, saleID, stored.Rejects)
 	})
 	return stored, err
 }
@@ -64,7 +66,7 @@ func (l *Ledger) StoreUnkeyed(ctx context.Context, saleID int64, orders []sale.O
 // store sorts the entries out before it writes, so that one misfit does not fail the batch.
 // The unique keys and the conditional stock update stand behind it.
 func (s session) store(ctx context.Context, saleID int64, entries []Entry, skipParked bool) (Stored, error) {
-	standing, err := s.lockSale(ctx, saleID)
+	state, err := s.lockSale(ctx, saleID)
 	if err != nil {
 		return Stored{}, err
 	}
@@ -72,53 +74,53 @@ func (s session) store(ctx context.Context, saleID int64, entries []Entry, skipP
 	if err != nil {
 		return Stored{}, err
 	}
-	var fitting []sale.Order
-	var misfits []Misfit
+	var accepted []sale.Order
+	var rejects []Reject
 	for _, entry := range entries {
 		reason := ""
 		switch {
-		case seen[sighting{entry.ID, inOrders}] || skipParked && seen[sighting{entry.ID, entry.Epoch}]:
+		case seen[seenOrder{entry.ID, inOrders}] || skipParked && seen[seenOrder{entry.ID, entry.Epoch}]:
 			continue
-		case !IsWhole(entry.Order):
+		case !IsComplete(entry.Order):
 			reason = "not a whole order"
-		case entry.Epoch != standing.Epoch:
+		case entry.Epoch != state.Epoch:
 			reason = "won before a rebuild"
 		case hasOrder[entry.Buyer]:
 			reason = "the buyer already has an order"
-		case entry.Quantity > standing.Stock:
+		case entry.Quantity > state.Stock:
 			reason = "the ledger has too little stock"
 		}
 		if reason != "" {
-			misfits = append(misfits, Misfit{entry, reason})
+			rejects = append(rejects, Reject{entry, reason})
 			continue
 		}
-		seen[sighting{entry.ID, inOrders}], hasOrder[entry.Buyer] = true, true
-		standing.Stock -= entry.Quantity
-		fitting = append(fitting, entry.Order)
+		seen[seenOrder{entry.ID, inOrders}], hasOrder[entry.Buyer] = true, true
+		state.Stock -= entry.Quantity
+		accepted = append(accepted, entry.Order)
 	}
-	return Stored{len(fitting), misfits}, s.insert(ctx, standing.Sale, fitting)
+	return Stored{len(accepted), rejects}, s.insert(ctx, state.Sale, accepted)
 }
 
-// sighting is an order id that is stored, or that is parked under an epoch.
-type sighting struct {
+// seenOrder is an order id that is stored, or that is parked under an epoch.
+type seenOrder struct {
 	id    string
 	epoch int64
 }
 
 const inOrders = -1 // not 0, under which unreadable messages are parked
 
-func (s session) lookUp(ctx context.Context, saleID int64, entries []Entry) (seen map[sighting]bool, hasOrder map[string]bool, err error) {
+func (s session) lookUp(ctx context.Context, saleID int64, entries []Entry) (seen map[seenOrder]bool, hasOrder map[string]bool, err error) {
 	ids, buyers := make(list, len(entries)), make(list, len(entries))
 	for i, entry := range entries {
 		ids[i], buyers[i] = entry.ID, entry.Buyer
 	}
-	sightings, err := query(ctx, s, "seen_orders", func(s *sighting) []any { return []any{&s.id, &s.epoch} }, saleID, ids, ids)
+	seenOrders, err := query(ctx, s, "seen_orders", func(s *seenOrder) []any { return []any{&s.id, &s.epoch} }, saleID, ids, ids)
 	if err != nil {
 		return nil, nil, err
 	}
-	holders, err := query(ctx, s, "buyers_with_orders", alone[string], saleID, buyers)
-	seen, hasOrder = make(map[sighting]bool, len(entries)), make(map[string]bool, len(entries))
-	for _, found := range sightings {
+	holders, err := query(ctx, s, "buyers_with_orders", oneColumn[string], saleID, buyers)
+	seen, hasOrder = make(map[seenOrder]bool, len(entries)), make(map[string]bool, len(entries))
+	for _, found := range seenOrders {
 		seen[found] = true
 	}
 	for _, buyer := range holders {

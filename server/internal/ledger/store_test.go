@@ -13,19 +13,19 @@ import (
 func (db contract) TestRedeliveryChangesNothing(t *testing.T) {
 	l := db.openSale(t, 5)
 	entries := []Entry{entry("a", "ann", 2), entry("a", "ann", 2), entry("a2", "ann", 1), entry("007", "7", 1), entry("7", "007", 1), entry("7 ", "7 ", 1)}
-	testbed.Equal(t, "misfits", len(store(t, l, entries...)), 1)
-	testbed.Equal(t, "misfits on redelivery", len(store(t, l, entries...)), 0)
+	testbed.Equal(t, "rejects", len(store(t, l, entries...)), 1)
+	testbed.Equal(t, "rejects on redelivery", len(store(t, l, entries...)), 0)
 
 	testbed.Must(t, l.RaiseEpoch(t.Context(), saleID, 1))
-	testbed.Equal(t, "misfits on redelivery after a rebuild", len(store(t, l, entries...)), 0)
-	testbed.Equal(t, "stock", standing(t, l).Stock, 0)
+	testbed.Equal(t, "rejects on redelivery after a rebuild", len(store(t, l, entries...)), 0)
+	testbed.Equal(t, "stock", state(t, l).Stock, 0)
 	testbed.Equal(t, "parked", len(parked(t, l)), 1)
 }
 
-func (db contract) TestMisfitsAreParkedAndTheRestStored(t *testing.T) {
+func (db contract) TestRejectsAreParkedAndTheRestStored(t *testing.T) {
 	l := db.openSale(t, 5)
 	store(t, l, entry("a", "ann", 1))
-	cases := []Misfit{
+	cases := []Reject{
 		{entry("b", "bob", 2), ""},
 		{entry("", "cat", 1), "not a whole order"},
 		{entry("c1", "", 1), "not a whole order"},
@@ -38,7 +38,7 @@ func (db contract) TestMisfitsAreParkedAndTheRestStored(t *testing.T) {
 		{entry("c6", "cat", 2), ""},
 	}
 	var entries []Entry
-	var want, got []Misfit
+	var want, got []Reject
 	for _, c := range cases {
 		if entries = append(entries, c.Entry); c.Reason != "" {
 			want = append(want, c)
@@ -46,10 +46,10 @@ func (db contract) TestMisfitsAreParkedAndTheRestStored(t *testing.T) {
 	}
 	store(t, l, entries...)
 	for _, p := range parked(t, l) {
-		got = append(got, Misfit{Entry{p.Order, p.Epoch}, p.Reason})
+		got = append(got, Reject{Entry{p.Order, p.Epoch}, p.Reason})
 	}
 	testbed.Equal(t, "parked", fmt.Sprint(got), fmt.Sprint(want))
-	testbed.Equal(t, "stock", standing(t, l).Stock, 0)
+	testbed.Equal(t, "stock", state(t, l).Stock, 0)
 	status, err := l.Status(t.Context(), saleID, "cat")
 	testbed.Must(t, err)
 	testbed.Equal(t, "status", status, sale.Status{OrderID: "c6", Stored: true})
@@ -57,10 +57,10 @@ func (db contract) TestMisfitsAreParkedAndTheRestStored(t *testing.T) {
 
 func (db contract) TestAReleasedOrderIsNotStoredWhenItComesAgain(t *testing.T) {
 	l := db.openSale(t, 5)
-	testbed.Must(t, l.Park(t.Context(), saleID, []Misfit{{Entry: entry("a", "ann", 1)}}))
+	testbed.Must(t, l.Park(t.Context(), saleID, []Reject{{Entry: entry("a", "ann", 1)}}))
 	testbed.Got(l.MoveParked(t.Context(), parked(t, l)[0].ID, Waiting, Released))(t)
 	store(t, l, entry("a", "ann", 1))
-	testbed.Equal(t, "stock", standing(t, l).Stock, 5)
+	testbed.Equal(t, "stock", state(t, l).Stock, 5)
 	testbed.Equal(t, "parked", len(parked(t, l)), 0)
 }
 
@@ -68,7 +68,7 @@ func (db contract) TestStoreOrDropParksNothing(t *testing.T) {
 	l := db.openSale(t, 1)
 	stored, err := l.StoreOrDrop(t.Context(), saleID, []Entry{entry("a", "ann", 1), entry("b", "bob", 1)})
 	testbed.Must(t, err)
-	testbed.Equal(t, "dropped", len(stored.Misfits), 1)
+	testbed.Equal(t, "dropped", len(stored.Rejects), 1)
 	testbed.Equal(t, "new", stored.New, 1)
 	testbed.Equal(t, "parked", len(parked(t, l)), 0)
 }
@@ -78,10 +78,10 @@ func (db contract) TestStoreUnkeyedChecksNothing(t *testing.T) {
 	l := db.openSale(t, 1)
 	order := entry("a", "ann", 1).Order
 	testbed.Must(t, l.StoreUnkeyed(t.Context(), saleID, []sale.Order{order, order}))
-	testbed.Equal(t, "stock", standing(t, l).Stock, -1)
+	testbed.Equal(t, "stock", state(t, l).Stock, -1)
 }
 
-func (db contract) TestUnpackSetsBadLinesAside(t *testing.T) {
+func (db contract) TestUnpackRejectsBadLines(t *testing.T) {
 	messages := [][]byte{
 		[]byte(`{"sale":1,"epoch":1,"orders":[{"id":"a","buyer":"ann","quantity":2}]}
 {"sale":1,"epo
@@ -115,8 +115,8 @@ func (db contract) TestSalesKeepTheirOrdersApart(t *testing.T) {
 	_, err := l.Pay(t.Context(), saleID, "a2", "p")
 	wantError(t, err, ErrNoOrder)
 	testbed.Equal(t, "state", testbed.Got(l.Order(t.Context(), 2, "a2"))(t).State, sale.Unpaid)
-	testbed.Equal(t, "stock of the first", standing(t, l).Stock, 4)
-	testbed.Equal(t, "stock of the second", testbed.Got(l.Standing(t.Context(), 2))(t).Stock, 2)
+	testbed.Equal(t, "stock of the first", state(t, l).Stock, 4)
+	testbed.Equal(t, "stock of the second", testbed.Got(l.SaleState(t.Context(), 2))(t).Stock, 2)
 }
 
 func (db contract) TestIDsCompareExactly(t *testing.T) {
@@ -134,7 +134,7 @@ func (db contract) TestIDsCompareExactly(t *testing.T) {
 	}
 }
 
-func (db contract) TestTheKeysStandBehindTheWriter(t *testing.T) {
+func (db contract) TestUniqueKeysRefuseWhatTheWriterMisses(t *testing.T) {
 	l := db.openSale(t, 5)
 	store(t, l, entry("a", "ann", 1))
 	for _, e := range []Entry{entry("a", "bob", 1), entry("a2", "ann", 1), entry("b", "bob", 0)} {

@@ -15,13 +15,13 @@ const NoSale = 0
 // Unpack reads queue messages, which hold one sale.Message a line, and sorts their orders by sale.
 // A line that is not such a message becomes a misfit, named by its hash so that a redelivery is recognised.
 // So does an order that a database would refuse, and its whole batch with it.
-func Unpack(messages [][]byte) (bySale map[int64][]Entry, unreadable []Misfit) {
+func Unpack(messages [][]byte) (bySale map[int64][]Entry, unreadable []Reject) {
 	bySale = map[int64][]Entry{}
 	for _, body := range messages {
 		for line := range bytes.Lines(body) {
 			var message sale.Message
 			if err := json.Unmarshal(line, &message); err != nil || message.Sale < 1 || message.Epoch < 1 {
-				unreadable = append(unreadable, setAside("not a message of a sale", line))
+				unreadable = append(unreadable, rejectUnreadable("not a message of a sale", line))
 				continue
 			}
 			entries := bySale[message.Sale]
@@ -30,8 +30,8 @@ func Unpack(messages [][]byte) (bySale map[int64][]Entry, unreadable []Misfit) {
 					entries = append(entries, Entry{order, message.Epoch})
 					continue
 				}
-				alone, _ := json.Marshal(sale.Message{Sale: message.Sale, Epoch: message.Epoch, Orders: []sale.Order{order}}) // it was JSON
-				unreadable = append(unreadable, setAside("an order with text that no key can hold", alone))
+				single, _ := json.Marshal(sale.Message{Sale: message.Sale, Epoch: message.Epoch, Orders: []sale.Order{order}}) // it was JSON
+				unreadable = append(unreadable, rejectUnreadable("an order with text that no key can hold", single))
 			}
 			bySale[message.Sale] = entries
 		}
@@ -39,7 +39,7 @@ func Unpack(messages [][]byte) (bySale map[int64][]Entry, unreadable []Misfit) {
 	return bySale, unreadable
 }
 
-func setAside(why string, text []byte) Misfit {
+func rejectUnreadable(why string, text []byte) Reject {
 	id := fmt.Sprintf("unreadable-%.12x", sha256.Sum256(text))
-	return Misfit{Entry{Order: sale.Order{ID: id}}, fmt.Sprintf("%s: %.100000q", why, text)} // within MySQL's limit on a statement
+	return Reject{Entry{Order: sale.Order{ID: id}}, fmt.Sprintf("%s: %.100000q", why, text)} // within MySQL's limit on a statement
 }

@@ -27,7 +27,7 @@ type shard struct {
 type slot struct {
 	hash uint64
 	state
-	offender bool // refused since it was last idle
+	throttled bool // refused since it was last idle
 }
 
 func newLocal(a algorithm, remember int) *local {
@@ -41,14 +41,14 @@ func (l *local) Take(_ context.Context, key string) (time.Duration, bool) {
 	shard.Lock()
 	defer shard.Unlock()
 	now := time.Since(l.started) // under the lock, so that a key's time never runs backwards
-	slot := place(shard.slots[:l.width], hash, now)
+	slot := findSlot(shard.slots[:l.width], hash, now)
 	wait, ok := l.algorithm.take(&slot.state, now)
-	slot.offender = slot.offender || !ok
+	slot.throttled = slot.throttled || !ok
 	return wait, ok
 }
 
-// place finds a key's slot, or gives it the one whose loss forgives least.
-func place(slots []slot, hash uint64, now time.Duration) *slot {
+// findSlot finds a key's slot, or gives it the one whose loss forgives least.
+func findSlot(slots []slot, hash uint64, now time.Duration) *slot {
 	for i := range slots {
 		if s := &slots[i]; s.hash == hash && s.idleAt > now {
 			return s
@@ -56,7 +56,7 @@ func place(slots []slot, hash uint64, now time.Duration) *slot {
 	}
 	spare := &slots[0]
 	for i := 1; i < len(slots) && spare.idleAt > now; i++ {
-		if s := &slots[i]; s.idleAt <= now || s.owesLess(spare) {
+		if s := &slots[i]; s.idleAt <= now || s.evictBefore(spare) {
 			spare = s
 		}
 	}
@@ -64,9 +64,9 @@ func place(slots []slot, hash uint64, now time.Duration) *slot {
 	return spare
 }
 
-func (s *slot) owesLess(other *slot) bool {
-	if s.offender != other.offender {
-		return other.offender
+func (s *slot) evictBefore(other *slot) bool {
+	if s.throttled != other.throttled {
+		return other.throttled
 	}
 	if mine, theirs := s.count+s.previous, other.count+other.previous; mine != theirs {
 		return mine < theirs

@@ -84,7 +84,7 @@ func TestTheLargestSlowestBucketDoesNotOverflow(t *testing.T) {
 	testbed.Equal(t, "allowed", allowedOf(New("test", config, 1, nil), "ann", 1000), 1000)
 }
 
-func TestNoTrafficBeatsTheRate(t *testing.T) {
+func TestNoTrafficPatternExceedsTheRate(t *testing.T) {
 	eachInVirtualTime(t, func(t *testing.T, algorithm string) {
 		for seed := range uint64(50) {
 			random := rand.New(rand.NewPCG(seed, 0))
@@ -139,7 +139,7 @@ func TestTrafficUnderTheRateIsNeverHeldBack(t *testing.T) {
 	})
 }
 
-func TestAFloodOfNewKeysDoesNotResetAnOffender(t *testing.T) {
+func TestAFloodOfNewKeysDoesNotResetAThrottledKey(t *testing.T) {
 	eachInVirtualTime(t, func(t *testing.T, algorithm string) {
 		l := New("test", limitOf(algorithm, 2, time.Hour), 64, nil)
 		testbed.Equal(t, "allowed before", allowedOf(l, "bot", 3), 2)

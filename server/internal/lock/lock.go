@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	patience   = 3 * time.Second
-	retryEvery = 20 * time.Millisecond // at most; a random wait keeps the waiters apart
+	acquireTimeout = 3 * time.Second
+	retryEvery     = 20 * time.Millisecond // at most; a random wait keeps the waiters apart
 )
 
 // Lock is one taker's handle on a lock. It is not for concurrent use.
@@ -24,8 +24,8 @@ type Lock interface {
 }
 
 // Await tries until the lock is held, a few seconds have passed, or pointless says that waiting has become so.
-func Await(ctx context.Context, l Lock, pointless func() bool) bool {
-	for deadline := time.Now().Add(patience); !pointless() && time.Now().Before(deadline); time.Sleep(rand.N(retryEvery)) {
+func Await(ctx context.Context, l Lock, giveUp func() bool) bool {
+	for deadline := time.Now().Add(acquireTimeout); !giveUp() && time.Now().Before(deadline); time.Sleep(rand.N(retryEvery)) {
 		if held, err := l.Try(ctx); held && err == nil {
 			return true
 		}

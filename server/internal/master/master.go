@@ -20,8 +20,8 @@ import (
 const (
 	commandTimeout = time.Second
 	waitTimeout    = 500 * time.Millisecond
-	lookEvery      = 100 * time.Millisecond
-	lookTimeout    = 250 * time.Millisecond
+	refreshEvery   = 100 * time.Millisecond
+	refreshTimeout = 250 * time.Millisecond
 )
 
 var (
@@ -34,7 +34,7 @@ var (
 // Master follows the master of one hash slot. It is safe for concurrent use.
 type Master struct {
 	fence      string
-	authority  *authority // nil for a standalone Redis, which must write its append-only file before it replies
+	discovery  *discovery // nil for a standalone Redis, which must write its append-only file before it replies
 	node       redis.Options
 	dial       redisurl.Dialer
 	candidates candidates
@@ -49,21 +49,21 @@ func Open(address redisurl.Address, dial redisurl.Dialer, fence string) *Master 
 	m := &Master{fence: fence, dial: dial, stop: stop}
 	switch {
 	case address.Sentinel != nil:
-		m.authority, m.node = sentinels(address.Sentinel)
+		m.discovery, m.node = sentinels(address.Sentinel)
 	case address.Cluster != nil:
-		m.authority, m.node = clusterNodes(address.Cluster, fence)
+		m.discovery, m.node = clusterNodes(address.Cluster, fence)
 	default:
 		m.view.Store(&view{client: redisurl.Node(*address.Standalone, commandTimeout, dial)})
 		return m
 	}
-	m.look(ctx)
+	m.refresh(ctx)
 	m.following.Go(func() {
-		ticker := time.NewTicker(lookEvery)
+		ticker := time.NewTicker(refreshEvery)
 		defer ticker.Stop()
 		for {
 			select {
 			case <-ticker.C:
-				m.look(ctx)
+				m.refresh(ctx)
 			case <-ctx.Done():
 				return
 			}
@@ -72,10 +72,10 @@ func Open(address redisurl.Address, dial redisurl.Dialer, fence string) *Master 
 	return m
 }
 
-func (m *Master) look(ctx context.Context) {
+func (m *Master) refresh(ctx context.Context) {
 	next := &view{seen: time.Now()}
 	var err error
-	if next.shard, err = m.authority.ask(ctx); err != nil {
+	if next.shard, err = m.discovery.ask(ctx); err != nil {
 		return // the old view ages, which makes it stricter
 	}
 	last := m.view.Load()
@@ -104,7 +104,7 @@ func (m *Master) Do(ctx context.Context, commands func(redis.Pipeliner)) error {
 // Confirmed is Do, but returns nil only if all that the commands read or wrote will survive the loss of any one node.
 func (m *Master) Confirmed(ctx context.Context, commands func(redis.Pipeliner)) error {
 	used := m.view.Load()
-	if m.authority == nil {
+	if m.discovery == nil {
 		return used.run(ctx, commands)
 	}
 	var before, after *redis.Cmd
@@ -160,7 +160,7 @@ func (m *Master) Script(ctx context.Context, script *redis.Script, keys []string
 
 // Listen passes on the messages of the channels that match pattern, until the connection breaks, the master is
 // replaced or ctx ends.
-func (m *Master) Listen(ctx context.Context, pattern string, hear func(message string)) error {
+func (m *Master) Listen(ctx context.Context, pattern string, receive func(message string)) error {
 	v := m.view.Load()
 	if v == nil {
 		return ErrNotSent
@@ -173,7 +173,7 @@ func (m *Master) Listen(ctx context.Context, pattern string, hear func(message s
 		if err != nil {
 			return err
 		}
-		hear(message.Payload)
+		receive(message.Payload)
 	}
 }
 
@@ -181,8 +181,8 @@ func (m *Master) Listen(ctx context.Context, pattern string, hear func(message s
 func (m *Master) Close() {
 	m.stop()
 	m.following.Wait()
-	if m.authority != nil {
-		m.authority.close()
+	if m.discovery != nil {
+		m.discovery.close()
 	}
 	if v := m.view.Load(); v != nil {
 		_ = v.client.Close()

@@ -14,9 +14,9 @@ import (
 // following takes the test's word for the shard, in place of Sentinel's.
 func following(t *testing.T, told *shard) *Master {
 	m := &Master{fence: "fence", stop: func() {}}
-	m.authority = newAuthority([]string{told.master}, redis.Options{}, func(context.Context, *redis.Client) (shard, error) { return *told, nil })
+	m.discovery = newDiscovery([]string{told.master}, redis.Options{}, func(context.Context, *redis.Client) (shard, error) { return *told, nil })
 	t.Cleanup(m.Close)
-	m.look(t.Context())
+	m.refresh(t.Context())
 	return m
 }
 
@@ -30,7 +30,7 @@ func TestConfirmedFailsOnceAReplicaIsCutOff(t *testing.T) {
 	}
 	other, _ := startReplica()
 	replica, link := startReplica()
-	both := &shard{primary.Address, map[string]standing{other.Address: promotable, replica.Address: promotable}}
+	both := &shard{primary.Address, map[string]replicaStatus{other.Address: promotable, replica.Address: promotable}}
 	m := following(t, both)
 	set := func(value string) error {
 		return m.Confirmed(ctx, func(pipe redis.Pipeliner) { pipe.Set(ctx, "key", value, 0) })
@@ -51,7 +51,7 @@ func TestConfirmedFailsOnceAReplicaIsCutOff(t *testing.T) {
 	testbed.Must(t, m.Do(ctx, func(pipe redis.Pipeliner) { pipe.Get(ctx, "key") }))
 
 	// WAIT 1 is now satisfied, but by the replica that is said to be down.
-	m = following(t, &shard{primary.Address, map[string]standing{other.Address: down, replica.Address: promotable}})
+	m = following(t, &shard{primary.Address, map[string]replicaStatus{other.Address: down, replica.Address: promotable}})
 	if err := set("confirmed by the wrong one"); !errors.Is(err, ErrUnconfirmed) {
 		t.Errorf("a write gave %v", err)
 	}
@@ -68,7 +68,7 @@ func TestCommandsFollowTheMaster(t *testing.T) {
 		t.Errorf("a dead master gave %v", err)
 	}
 	told.master = promoted.Address
-	m.look(ctx)
+	m.refresh(ctx)
 	testbed.Must(t, m.Do(ctx, count))
 	testbed.Equal(t, "on the new master", promoted.Get(ctx, "key").Val(), "1")
 }
@@ -109,7 +109,7 @@ func TestListenEndsWhenTheMasterIsReplacedOrItIsToldTo(t *testing.T) {
 	}
 	listen(old, func() {
 		told.master = promoted.Address
-		m.look(ctx)
+		m.refresh(ctx)
 	})
 	listen(promoted, stop)
 }

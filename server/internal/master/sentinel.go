@@ -9,7 +9,7 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
-func sentinels(o *redis.FailoverOptions) (*authority, redis.Options) {
+func sentinels(o *redis.FailoverOptions) (*discovery, redis.Options) {
 	read := func(ctx context.Context, sentinel *redis.Client) (shard, error) {
 		// During a failover only this command names the new master; the others still list it as a replica.
 		address := redis.NewStringSliceCmd(ctx, "SENTINEL", "get-master-addr-by-name", o.MasterName)
@@ -25,12 +25,12 @@ func sentinels(o *redis.FailoverOptions) (*authority, redis.Options) {
 		}
 		return sentinelShard(net.JoinHostPort(address.Val()[0], address.Val()[1]), append(replicas.Val(), old.Val())), nil
 	}
-	return newAuthority(o.SentinelAddrs, redis.Options{Username: o.SentinelUsername, Password: o.SentinelPassword, TLSConfig: o.TLSConfig}, read),
+	return newDiscovery(o.SentinelAddrs, redis.Options{Username: o.SentinelUsername, Password: o.SentinelPassword, TLSConfig: o.TLSConfig}, read),
 		redis.Options{Username: o.Username, Password: o.Password, DB: o.DB, TLSConfig: o.TLSConfig}
 }
 
 func sentinelShard(master string, members []map[string]string) shard {
-	found := shard{master, map[string]standing{}}
+	found := shard{master, map[string]replicaStatus{}}
 	for _, member := range members {
 		// Sentinel promotes only a node that it has seen act as a replica, which a fallen master has yet to do.
 		// One that has had no link since it started holds less than any other, and loses every election

@@ -10,22 +10,22 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
-// trustFor must be shorter than the quickest failover, so that no replica returns and is promoted unseen.
-const trustFor = 450 * time.Millisecond
+// maxViewAge must be shorter than the quickest failover, so that no replica returns and is promoted unseen.
+const maxViewAge = 450 * time.Millisecond
 
-// standing is what the topology's authority says of a replica.
-type standing string
+// replicaStatus is what the topology's authority says of a replica.
+type replicaStatus string
 
 const (
-	promotable standing = "promotable"
-	unproven   standing = "unproven" // not down, but not yet seen to follow a master
-	down       standing = "down"
+	promotable replicaStatus = "promotable"
+	unproven   replicaStatus = "unproven" // not down, but not yet seen to follow a master
+	down       replicaStatus = "down"
 )
 
 // shard is the master of a key, and its replicas by address.
 type shard struct {
 	master   string
-	replicas map[string]standing
+	replicas map[string]replicaStatus
 }
 
 // view is a shard as seen at one time, with a client for its master.
@@ -41,8 +41,8 @@ type candidates struct{ known sync.Map }
 
 func (c *candidates) update(s shard) {
 	c.known.Delete(s.master)
-	for address, standing := range s.replicas {
-		switch standing {
+	for address, status := range s.replicas {
+		switch status {
 		case promotable:
 			c.known.Store(address, true)
 		case down:
@@ -55,7 +55,7 @@ func (c *candidates) update(s shard) {
 // number, because a master that has been replaced can be confirmed by a replica that lost the election, or that has
 // only just come back.
 func (c *candidates) required(v *view) (addresses []string) {
-	stale := time.Since(v.seen) > trustFor
+	stale := time.Since(v.seen) > maxViewAge
 	for address := range v.replicas {
 		if _, known := c.known.Load(address); known || stale {
 			addresses = append(addresses, address)

@@ -21,7 +21,7 @@ func TestSentinelShard(t *testing.T) {
 	self, healthy := member("1", "master", ""), member("2", "slave", "127.0.0.1")
 	for name, c := range map[string]struct {
 		third map[string]string
-		want  standing
+		want  replicaStatus
 	}{
 		"healthy":                   {member("3", "slave", "127.0.0.1"), promotable},
 		"down":                      {member("3", "s_down,slave", "127.0.0.1"), down},
@@ -31,7 +31,7 @@ func TestSentinelShard(t *testing.T) {
 		"restarted, not yet linked": {map[string]string{"ip": "127.0.0.1", "port": "3", "master-host": "127.0.0.1", "master-link-down-time": "-1000"}, unproven},
 	} {
 		got := sentinelShard(master, []map[string]string{self, healthy, c.third})
-		if want := (map[string]standing{"127.0.0.1:2": promotable, "127.0.0.1:3": c.want}); !maps.Equal(got.replicas, want) {
+		if want := (map[string]replicaStatus{"127.0.0.1:2": promotable, "127.0.0.1:3": c.want}); !maps.Equal(got.replicas, want) {
 			t.Errorf("%s: got %v, want %v", name, got.replicas, want)
 		}
 	}
@@ -40,7 +40,7 @@ func TestSentinelShard(t *testing.T) {
 func TestWhichReplicasMustConfirm(t *testing.T) {
 	type acks = map[string]int64
 	type step struct {
-		a, b  standing
+		a, b  replicaStatus
 		age   time.Duration
 		acked acks
 		want  bool
@@ -49,9 +49,9 @@ func TestWhichReplicasMustConfirm(t *testing.T) {
 	for name, steps := range map[string][]step{
 		"all that could be promoted": {{promotable, promotable, 0, acks{"a": offset, "b": offset}, true}},
 		"one is behind":              {{promotable, promotable, 0, acks{"a": offset, "b": behind}, false}},
-		"not one that is down":       {{promotable, down, trustFor, acks{"a": offset}, true}},
+		"not one that is down":       {{promotable, down, maxViewAge, acks{"a": offset}, true}},
 		"at least one":               {{down, down, 0, acks{"a": behind}, false}},
-		"all, on an old view":        {{promotable, down, trustFor + 1, acks{"a": offset}, false}},
+		"all, on an old view":        {{promotable, down, maxViewAge + 1, acks{"a": offset}, false}},
 		// Sentinel had promoted a. The old master was confirmed by b, which had just come back, and five wins were lost.
 		"a returning replica stands in for no other": {{promotable, down, 0, acks{"b": offset}, false}},
 		"a failover makes Sentinel forget, but not the server": {
@@ -65,7 +65,7 @@ func TestWhichReplicasMustConfirm(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			var c candidates
 			for _, s := range steps {
-				v := &view{shard: shard{"master", map[string]standing{"a": s.a, "b": s.b}}, seen: time.Now().Add(-s.age)}
+				v := &view{shard: shard{"master", map[string]replicaStatus{"a": s.a, "b": s.b}}, seen: time.Now().Add(-s.age)}
 				c.update(v.shard)
 				testbed.Equal(t, name, c.confirm(v, offset, s.acked), s.want)
 			}
@@ -73,9 +73,9 @@ func TestWhichReplicasMustConfirm(t *testing.T) {
 	}
 }
 
-func TestTheAuthorityStaysWithTheNodeThatAnswers(t *testing.T) {
+func TestDiscoveryStaysWithTheNodeThatAnswers(t *testing.T) {
 	down, asked := "a", ""
-	a := newAuthority([]string{"a", "b"}, redis.Options{}, func(_ context.Context, node *redis.Client) (shard, error) {
+	a := newDiscovery([]string{"a", "b"}, redis.Options{}, func(_ context.Context, node *redis.Client) (shard, error) {
 		if asked += node.Options().Addr; node.Options().Addr == down {
 			return shard{}, errors.New("down")
 		}

@@ -28,9 +28,9 @@ var (
 
 // Pool is safe for concurrent use.
 type Pool struct {
-	name   string
-	places chan struct{}
-	wait   time.Duration
+	name  string
+	slots chan struct{}
+	wait  time.Duration
 }
 
 // New makes the pool of the named store.
@@ -41,13 +41,13 @@ func New(name string, config settings.Pool) *Pool {
 // Do runs use once there is a place.
 func (p *Pool) Do(use func() error) error {
 	select {
-	case p.places <- struct{}{}:
+	case p.slots <- struct{}{}:
 	default:
 		if err := p.await(); err != nil {
 			return err
 		}
 	}
-	defer func() { <-p.places }()
+	defer func() { <-p.slots }()
 	return use()
 }
 
@@ -55,7 +55,7 @@ func (p *Pool) await() error {
 	began := time.Now()
 	defer func() { waited.WithLabelValues(p.name).Add(time.Since(began).Seconds()) }()
 	select {
-	case p.places <- struct{}{}:
+	case p.slots <- struct{}{}:
 		return nil
 	case <-time.After(p.wait):
 		refusals.WithLabelValues(p.name).Inc()

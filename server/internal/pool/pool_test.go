@@ -13,7 +13,7 @@ import (
 	"seckillctl/server/internal/testbed"
 )
 
-func TestARequestWaitsForAPlaceButNotForLong(t *testing.T) {
+func TestARequestWaitsForASlotButNotForLong(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p, errOwn := New("ledger", settings.Pool{Size: 2, Wait: unit.Duration(2 * time.Second)}), errors.New("its own")
 		for range 2 {
@@ -28,7 +28,7 @@ func TestARequestWaitsForAPlaceButNotForLong(t *testing.T) {
 	})
 }
 
-func TestARedisCommandNeedsOnePlaceAndIsNotSentWithout(t *testing.T) {
+func TestARedisCommandNeedsOneSlotAndIsNotSentWithoutIt(t *testing.T) {
 	ctx, store := t.Context(), testbed.StartRedis(t)
 	p := New("redis", settings.Pool{Size: 1, Wait: unit.Duration(time.Millisecond)})
 	client := redis.NewClient(&redis.Options{Addr: store.Address, DB: 1}) // so that the handshake has a command that must succeed

@@ -77,7 +77,7 @@ func prepareRabbitMQ(t *testing.T, at site) func() func() {
 		testenv.Missing(t, "rabbitmq-server", "rabbitmq-server")
 	}
 	port := func() int { return testbed.Got(strconv.Atoi(at.Port()))(t) }
-	node := rabbitnode.Node{Program: program, Dir: at.Dir, Port: port(), DeadPort: port(), Password: password, Settings: []string{
+	node := rabbitnode.Node{Program: program, Dir: at.Dir, Port: port(), UnusedPort: port(), Password: password, Settings: []string{
 		fmt.Sprintf(`{ssl_listeners, [{"127.0.0.1", %d}]}`, at.port),
 		fmt.Sprintf(`{ssl_options, [{certfile, %q}, {keyfile, %q}]}`, at.CertificateFile, at.KeyFile),
 	}}

@@ -27,14 +27,14 @@ var kafkaDriver = driver{options: []string{"addr", "sasl", "session_timeout", "t
 	return err
 }}
 
-func openKafka(at address, lane Lane) (Queue, error) {
+func openKafka(at address, topic Topic) (Queue, error) {
 	options, err := kafkaOptions(at)
 	if err != nil {
 		return nil, err
 	}
 	// An idempotent producer never gives up on a record that it has sent; the ledger's keys absorb a repeat anyway.
 	client, err := kgo.NewClient(slices.Concat(options, []kgo.Opt{
-		kgo.DefaultProduceTopic(lane.name()), kgo.RequiredAcks(kgo.AllISRAcks()), kgo.DisableIdempotentWrite(), kgo.ProducerLinger(0),
+		kgo.DefaultProduceTopic(topic.name()), kgo.RequiredAcks(kgo.AllISRAcks()), kgo.DisableIdempotentWrite(), kgo.ProducerLinger(0),
 		kgo.ProduceRequestTimeout(confirmTimeout), kgo.RecordDeliveryTimeout(confirmTimeout),
 	})...)
 	if err != nil {
@@ -42,7 +42,7 @@ func openKafka(at address, lane Lane) (Queue, error) {
 	}
 	admin := kadm.NewClient(client)
 	admin.SetTimeoutMillis(int32(confirmTimeout.Milliseconds())) // or a silent connection is kept for 15 s, whatever the context says
-	return &kafka{options, client, admin, lane.name(), lane.name() + "-" + consumerName}, nil
+	return &kafka{options, client, admin, topic.name(), topic.name() + "-" + consumerName}, nil
 }
 
 func (q *kafka) Declare(ctx context.Context) error {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"seckillctl/server/internal/outage"
+	"seckillctl/server/internal/retry"
 )
 
 // member is one worker in the consumer group.
@@ -17,19 +17,19 @@ type member struct {
 }
 
 func (q *kafka) Consume(ctx context.Context, handle func([][]byte) error) error {
-	life, end := context.WithCancel(context.WithoutCancel(ctx))
+	clientCtx, end := context.WithCancel(context.WithoutCancel(ctx))
 	defer end()
 	client, err := kgo.NewClient(slices.Concat(q.options, []kgo.Opt{
-		kgo.WithContext(life), kgo.ConsumerGroup(q.group), kgo.ConsumeTopics(q.topic), kgo.ConsumeResetOffset(kgo.NewOffset().AtStart()),
+		kgo.WithContext(clientCtx), kgo.ConsumerGroup(q.group), kgo.ConsumeTopics(q.topic), kgo.ConsumeResetOffset(kgo.NewOffset().AtStart()),
 		kgo.DisableAutoCommit(), kgo.BlockRebalanceOnPoll(), kgo.FetchMaxWait(confirmTimeout / 2),
 	})...)
 	if err != nil {
 		return err
 	}
 	m := member{client, q.topic, map[int32]int64{}}
-	outage.Repeat(ctx, "consuming "+q.topic, 0, func(ctx context.Context) error { return m.poll(ctx, handle) })
+	retry.Repeat(ctx, "consuming "+q.topic, 0, func(ctx context.Context) error { return m.poll(ctx, handle) })
 
-	leaving, cancel := context.WithTimeout(life, confirmTimeout)
+	leaving, cancel := context.WithTimeout(clientCtx, confirmTimeout)
 	defer cancel()
 	_ = client.LeaveGroupContext(leaving) // otherwise its session runs out
 	end()
@@ -55,7 +55,7 @@ func (m member) poll(ctx context.Context, handle func([][]byte) error) error {
 	noteRedelivery(again)
 	if handled := handle(bodies) == nil; !handled {
 		m.rewind(records)
-		rest(ctx, refusalRest)
+		rest(ctx, retryDelay)
 		return nil
 	}
 	committing, cancel := context.WithTimeout(context.WithoutCancel(ctx), confirmTimeout) // a shutdown lets it finish

@@ -18,22 +18,22 @@ import (
 const maxUnacked = 20_000
 
 type natsQueue struct {
-	conn    *nats.Conn
-	stream  jetstream.JetStream
-	name    string // of the stream and its one subject
-	refusal atomic.Pointer[error]
+	conn       *nats.Conn
+	stream     jetstream.JetStream
+	name       string // of the stream and its one subject
+	connectErr atomic.Pointer[error]
 }
 
 var natsDriver = driver{options: []string{"addr"}, open: openNATS}
 
-func openNATS(at address, lane Lane) (Queue, error) {
-	q := &natsQueue{name: lane.name()}
+func openNATS(at address, topic Topic) (Queue, error) {
+	q := &natsQueue{name: topic.name()}
 	// Without a reconnect buffer a publish fails while the broker is away, instead of arriving at some later time.
 	options := []nats.Option{
 		nats.RetryOnFailedConnect(true), nats.MaxReconnects(-1), nats.ReconnectBufSize(-1), nats.IgnoreAuthErrorAbort(),
 		nats.ReconnectWait(100 * time.Millisecond), nats.ReconnectJitter(0, 0), nats.Timeout(time.Second),
 		nats.PingInterval(time.Second), nats.MaxPingsOutstanding(3), // by default a silent connection is kept for minutes
-		nats.ReconnectErrHandler(func(_ *nats.Conn, err error) { q.refusal.Store(&err) }),
+		nats.ReconnectErrHandler(func(_ *nats.Conn, err error) { q.connectErr.Store(&err) }),
 	}
 	if at.tls != nil {
 		options = append(options, nats.Secure(at.tls))
@@ -60,11 +60,11 @@ func (q *natsQueue) explain(err error) error {
 	if !errors.Is(err, nats.ErrReconnectBufExceeded) {
 		return err
 	}
-	var refusal error
-	if last := q.refusal.Load(); last != nil {
-		refusal = *last
+	var connectErr error
+	if last := q.connectErr.Load(); last != nil {
+		connectErr = *last
 	}
-	return fmt.Errorf("cannot connect to NATS: %w", cmp.Or(q.conn.LastError(), refusal, nats.ErrDisconnected))
+	return fmt.Errorf("cannot connect to NATS: %w", cmp.Or(q.conn.LastError(), connectErr, nats.ErrDisconnected))
 }
 
 func (q *natsQueue) Declare(ctx context.Context) error {

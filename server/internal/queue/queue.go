@@ -22,13 +22,13 @@ type Queue interface {
 	Close()
 }
 
-// Lane is one of the queues on a broker. Each has its own messages, so that none waits behind another's.
-type Lane string
+// Topic is one of the queues on a broker. Each has its own messages, so that none waits behind another's.
+type Topic string
 
 // The lanes.
 const (
-	Orders Lane = "orders"
-	Visits Lane = "visits"
+	Orders Topic = "orders"
+	Visits Topic = "visits"
 )
 
 const (
@@ -37,18 +37,18 @@ const (
 	prefetch       = 512
 	redeliverAfter = 2 * time.Second
 	confirmTimeout = time.Second
-	// refusalRest keeps a handler that always fails from spinning, where the broker has no timer of its own.
-	refusalRest = 250 * time.Millisecond
+	// retryDelay keeps a handler that always fails from spinning, where the broker has no timer of its own.
+	retryDelay = 250 * time.Millisecond
 )
 
 // name is that of the lane's stream, queue or topic.
-func (l Lane) name() string { return "seckill-" + string(l) }
+func (l Topic) name() string { return "seckill-" + string(l) }
 
 // driver is how one kind of broker is reached.
 type driver struct {
 	options []string            // of its URL, beyond those of TLS
 	check   func(address) error // of the rest of its URL; may be nil
-	open    func(address, Lane) (Queue, error)
+	open    func(address, Topic) (Queue, error)
 }
 
 var drivers = map[string]driver{
@@ -65,12 +65,12 @@ func Check(url string) error {
 }
 
 // Open prepares to use the broker that the URL names, which need not be up.
-func Open(url string, lane Lane) (Queue, error) {
+func Open(url string, topic Topic) (Queue, error) {
 	at, err := parse(url)
 	if err != nil {
 		return nil, err
 	}
-	return drivers[at.Scheme].open(at, lane)
+	return drivers[at.Scheme].open(at, topic)
 }
 
 func noteRedelivery(count int) {

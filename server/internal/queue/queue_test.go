@@ -22,7 +22,7 @@ import (
 // broker is one that runs for all the clauses of the contract, each of which has lanes of its own.
 type broker struct {
 	url     string
-	wire    *wire
+	proxy   *proxy
 	restart func(meanwhile func())
 }
 
@@ -38,9 +38,9 @@ func TestTheContract(t *testing.T) {
 					test func(clause)
 				}{
 					{"refused", comesAgainUntilHandled}, {"two-consumers", twoConsumersEmptyOneLane}, {"held", depthCountsWhatAnotherHolds},
-					{"lost-ack", comesAgainAfterALostAck}, {"silent", givesUpOnASilentBroker}, {"strangers", refusesStrangers}, {"restart", outlivesARestart},
+					{"lost-ack", comesAgainAfterALostAck}, {"silent", givesUpOnASilentBroker}, {"strangers", refusesWrongCredentials}, {"restart", outlivesARestart},
 				} {
-					t.Run(clause.name, func(t *testing.T) { clause.test(b.clause(t, Lane(clause.name))) })
+					t.Run(clause.name, func(t *testing.T) { clause.test(b.clause(t, Topic(clause.name))) })
 				}
 			})
 		})
@@ -54,9 +54,9 @@ func TestTheContract(t *testing.T) {
 func startBroker(t *testing.T, kind kind) broker {
 	daemon := testenv.NewDaemon(t)
 	port := daemon.Port()
-	b := broker{wire: startWire(t, "127.0.0.1:"+port)}
-	b.url = fmt.Sprintf(kind.url, password, b.wire.Addr()) + "ca=" + url.QueryEscape(daemon.CertificateFile)
-	start := kind.prepare(t, site{daemon, testbed.Got(strconv.Atoi(port))(t), b.wire.Addr()})
+	b := broker{proxy: startProxy(t, "127.0.0.1:"+port)}
+	b.url = fmt.Sprintf(kind.url, password, b.proxy.Addr()) + "ca=" + url.QueryEscape(daemon.CertificateFile)
+	start := kind.prepare(t, site{daemon, testbed.Got(strconv.Atoi(port))(t), b.proxy.Addr()})
 	stop := start()
 	t.Cleanup(func() { stop() })
 	b.restart = func(meanwhile func()) {
@@ -71,14 +71,14 @@ func startBroker(t *testing.T, kind kind) broker {
 type clause struct {
 	*testing.T
 	broker
-	lane Lane
+	topic Topic
 }
 
-func (b broker) clause(t *testing.T, lane Lane) clause { return clause{t, b, lane} }
+func (b broker) clause(t *testing.T, topic Topic) clause { return clause{t, b, topic} }
 
 // open connects as another process would.
 func (c clause) open() Queue {
-	q := testbed.Got(Open(c.url, c.lane))(c)
+	q := testbed.Got(Open(c.url, c.topic))(c)
 	c.Cleanup(q.Close)
 	return q
 }
@@ -209,7 +209,7 @@ func depthCountsWhatAnotherHolds(c clause) {
 // The watcher has a client of its own. Were it to borrow the consumer's connection, the ack would get through on a new one.
 func comesAgainAfterALostAck(c clause) {
 	q, watcher := c.declared("order"), c.declared()
-	silence := sync.OnceFunc(func() { c.wire.era.Add(1) })
+	silence := sync.OnceFunc(func() { c.proxy.era.Add(1) })
 	stop := c.consume(func(string) error {
 		silence()
 		return nil
@@ -220,8 +220,8 @@ func comesAgainAfterALostAck(c clause) {
 
 func givesUpOnASilentBroker(c clause) {
 	q := c.declared("first")
-	c.wire.mute.Store(true)
-	defer c.wire.mute.Store(false)
+	c.proxy.mute.Store(true)
+	defer c.proxy.mute.Store(false)
 	var failures atomic.Int64
 	fails := func(err error) {
 		if err != nil {
@@ -237,11 +237,11 @@ func givesUpOnASilentBroker(c clause) {
 		fails(err)
 	}()
 	testbed.Await(c, "every call to fail", func() bool { return failures.Load() == publishers+1 })
-	c.wire.mute.Store(false)
+	c.proxy.mute.Store(false)
 	testbed.Await(c, "a publish to work again", func() bool { return q.Publish(c.Context(), []byte("last")) == nil })
 }
 
-func refusesStrangers(c clause) {
+func refusesWrongCredentials(c clause) {
 	c.declared()
 	untrusting, _, _ := strings.Cut(c.url, "ca=")
 	for url, reasons := range map[string][]string{

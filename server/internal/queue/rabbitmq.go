@@ -9,11 +9,11 @@ import (
 	amqp "github.com/rabbitmq/amqp091-go"
 
 	"seckillctl/server/internal/batch"
-	"seckillctl/server/internal/outage"
+	"seckillctl/server/internal/retry"
 )
 
 const (
-	lookEvery = 20 * time.Millisecond
+	pollEvery = 20 * time.Millisecond
 	linger    = 100 * time.Millisecond
 )
 
@@ -26,7 +26,7 @@ type rabbitMQ struct {
 	at   address
 	name string
 	// A broker that is short of memory stops reading from connections that publish.
-	publishing, asking line
+	publishing, asking connection
 }
 
 var rabbitMQDriver = driver{open: openRabbitMQ, check: func(at address) error {
@@ -36,8 +36,8 @@ var rabbitMQDriver = driver{open: openRabbitMQ, check: func(at address) error {
 	return nil
 }}
 
-func openRabbitMQ(at address, lane Lane) (Queue, error) {
-	return &rabbitMQ{at: at, name: lane.name(), publishing: line{at: at}, asking: line{at: at}}, nil
+func openRabbitMQ(at address, topic Topic) (Queue, error) {
+	return &rabbitMQ{at: at, name: topic.name(), publishing: connection{at: at}, asking: connection{at: at}}, nil
 }
 
 // Declare ends by making and deleting another queue. RabbitMQ 3.10 can answer a declaration up to 2 s before its
@@ -73,7 +73,7 @@ func (q *rabbitMQ) Publish(ctx context.Context, messages ...[]byte) error {
 	if err != nil {
 		return err
 	}
-	return s.within(func() (err error) {
+	return s.withTimeout(func() (err error) {
 		const mandatory = true
 		confirmations := make([]*amqp.DeferredConfirmation, len(messages))
 		for i, message := range messages {
@@ -92,9 +92,9 @@ func (q *rabbitMQ) Publish(ctx context.Context, messages ...[]byte) error {
 }
 
 func (q *rabbitMQ) Consume(ctx context.Context, handle func([][]byte) error) error {
-	consuming := line{at: q.at}
+	consuming := connection{at: q.at}
 	defer consuming.close()
-	outage.Repeat(ctx, "consuming "+q.name, lookEvery, func(ctx context.Context) error {
+	retry.Repeat(ctx, "consuming "+q.name, pollEvery, func(ctx context.Context) error {
 		s, err := consuming.session()
 		if err != nil {
 			return err
@@ -124,7 +124,7 @@ func (q *rabbitMQ) drain(ctx context.Context, s *session, handle func([][]byte) 
 				return err
 			}
 		case <-time.After(linger):
-			return s.within(channel.Close)
+			return s.withTimeout(channel.Close)
 		}
 	}
 	return nil
@@ -132,7 +132,7 @@ func (q *rabbitMQ) drain(ctx context.Context, s *session, handle func([][]byte) 
 
 func (q *rabbitMQ) subscribe(s *session) (channel *amqp.Channel, _ <-chan amqp.Delivery, _ error) {
 	var deliveries <-chan amqp.Delivery
-	err := s.within(func() (err error) {
+	err := s.withTimeout(func() (err error) {
 		if channel, err = s.conn.Channel(); err != nil {
 			return err
 		}
@@ -169,10 +169,10 @@ func (q *rabbitMQ) deliver(ctx context.Context, s *session, channel *amqp.Channe
 	noteRedelivery(again)
 	const allUpTo, requeue = true, true
 	if handle(bodies) != nil {
-		rest(ctx, refusalRest)
-		return s.within(func() error { return channel.Nack(last, allUpTo, requeue) })
+		rest(ctx, retryDelay)
+		return s.withTimeout(func() error { return channel.Nack(last, allUpTo, requeue) })
 	}
-	return s.within(func() error {
+	return s.withTimeout(func() error {
 		if err := channel.Ack(last, allUpTo); err != nil {
 			return err
 		}

@@ -9,7 +9,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"seckillctl/internal/platform/redisurl"
-	"seckillctl/server/internal/outage"
+	"seckillctl/server/internal/retry"
 )
 
 const (
@@ -34,7 +34,7 @@ var streamsDriver = driver{open: openStreams, check: func(at address) error {
 	return nil
 }}
 
-func openStreams(at address, lane Lane) (Queue, error) {
+func openStreams(at address, topic Topic) (Queue, error) {
 	options, err := redis.ParseURL(at.String())
 	if err != nil {
 		return nil, err
@@ -42,7 +42,7 @@ func openStreams(at address, lane Lane) (Queue, error) {
 	if options.TLSConfig = at.tls; at.tls != nil {
 		at.tls.ServerName = at.Hostname()
 	}
-	return &streams{redisurl.Node(*options, confirmTimeout, nil), lane.name()}, nil
+	return &streams{redisurl.Node(*options, confirmTimeout, nil), topic.name()}, nil
 }
 
 func (q *streams) Declare(ctx context.Context) error {
@@ -69,7 +69,7 @@ func (q *streams) Publish(ctx context.Context, messages ...[]byte) error {
 func (q *streams) Consume(ctx context.Context, handle func([][]byte) error) error {
 	var reclaimed time.Time
 	cursor := firstEntry
-	outage.Repeat(ctx, "consuming "+q.key, 0, func(ctx context.Context) (err error) {
+	retry.Repeat(ctx, "consuming "+q.key, 0, func(ctx context.Context) (err error) {
 		var entries []redis.XMessage
 		if time.Since(reclaimed) < reclaimEvery {
 			entries, err = q.readNew(ctx)

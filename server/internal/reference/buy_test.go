@@ -71,7 +71,7 @@ func TestABatchRunAgainAnswersTheSameAndTakesNothing(t *testing.T) {
 	}
 }
 
-func TestAWinRunAgainStandsWithStockLeftAndAfterTheClose(t *testing.T) {
+func TestARepeatedWinIsStillAWinWithStockLeftAndAfterTheClose(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, sale.Sale{Stock: 5})
 	s.expect(order("a", "ann", 1), sale.Won)
@@ -129,6 +129,6 @@ func TestACrowdGetsExactlyTheStock(t *testing.T) {
 		}
 	}
 	testbed.Equal(t, "claims", s.claims(), len(stored))
-	testbed.Equal(t, "stock in the ledger", s.standing().Stock, 0)
-	testbed.Equal(t, "epoch", s.standing().Epoch, 1)
+	testbed.Equal(t, "stock in the ledger", s.state().Stock, 0)
+	testbed.Equal(t, "epoch", s.state().Epoch, 1)
 }

@@ -17,7 +17,7 @@ const driftExamples = 20
 
 // Drift reads every claim and every live order of the sale.
 func (w *Worker) Drift(ctx context.Context) (drift sale.Drift, err error) {
-	before, err := w.moment(ctx)
+	before, err := w.snapshot(ctx)
 	if err != nil {
 		return drift, err
 	}
@@ -29,7 +29,7 @@ func (w *Worker) Drift(ctx context.Context) (drift sale.Drift, err error) {
 	if err != nil {
 		return drift, err
 	}
-	after, err := w.moment(ctx)
+	after, err := w.snapshot(ctx)
 	if err != nil {
 		return drift, err
 	}
@@ -55,14 +55,14 @@ func casesOf(orders []sale.Order) sale.Cases {
 	return sale.Cases{Count: len(orders), Examples: append([]sale.Order{}, orders[:min(len(orders), driftExamples)]...)}
 }
 
-// moment is enough of both stores to tell whether they have moved.
-type moment struct {
-	ledger.Standing
+// snapshot is enough of both stores to tell whether they have moved.
+type snapshot struct {
+	ledger.SaleState
 	redisStock     int64
 	inRedis, quiet bool
 }
 
-func (w *Worker) moment(ctx context.Context) (m moment, err error) {
+func (w *Worker) snapshot(ctx context.Context) (m snapshot, err error) {
 	var stock *redis.StringCmd
 	if err := w.Redis.Do(ctx, func(pipe redis.Pipeliner) { stock = pipe.Get(ctx, w.stockKey()) }); err != nil {
 		return m, err
@@ -71,7 +71,7 @@ func (w *Worker) moment(ctx context.Context) (m moment, err error) {
 	m.inRedis = err == nil
 	drained, queueErr := w.drained(ctx)
 	unfinished, ledgerErr := w.Ledger.Unfinished(ctx, w.Sale.ID)
-	m.Standing, err = w.Ledger.Standing(ctx, w.Sale.ID)
+	m.SaleState, err = w.Ledger.SaleState(ctx, w.Sale.ID)
 	m.quiet = drained && unfinished == 0 && m.Installed
 	return m, errors.Join(queueErr, ledgerErr, err)
 }
@@ -105,15 +105,15 @@ func (w *Worker) claims(ctx context.Context, epoch int64) (map[string]sale.Order
 // Repair keeps every promise first: a claim with no order goes to the ledger again. Then it halts the sale, which the
 // guard answers with a rebuild, and returns when the next epoch sells.
 func (w *Worker) Repair(ctx context.Context) error {
-	standing, err := w.Ledger.Standing(ctx, w.Sale.ID)
+	state, err := w.Ledger.SaleState(ctx, w.Sale.ID)
 	if err != nil {
 		return err
 	}
-	if !standing.Installed { // halting an epoch that is only staged would leave it neither open nor able to end
+	if !state.Installed { // halting an epoch that is only staged would leave it neither open nor able to end
 		return ledger.ErrRebuilding
 	}
 	// The recount can make the guard halt the sale, so the claims are read first, and do not go by the outbox.
-	claims, err := w.claims(ctx, standing.Epoch)
+	claims, err := w.claims(ctx, state.Epoch)
 	if err != nil {
 		return err
 	}
@@ -122,23 +122,23 @@ func (w *Worker) Repair(ctx context.Context) error {
 	}
 	var entries []ledger.Entry
 	for _, order := range claims {
-		entries = append(entries, ledger.Entry{Order: order, Epoch: standing.Epoch})
+		entries = append(entries, ledger.Entry{Order: order, Epoch: state.Epoch})
 	}
 	for chunk := range slices.Chunk(entries, claimsPerCall) {
 		if _, err := w.Write(ctx, chunk); err != nil {
 			return err
 		}
 	}
-	if _, err := w.halt(ctx, standing.Epoch); err != nil {
+	if _, err := w.halt(ctx, state.Epoch); err != nil {
 		return err
 	}
 	for {
 		var seen inRedis
-		if seen, err = w.look(ctx); err != nil || seen.Epoch > standing.Epoch && seen.State == "open" {
+		if seen, err = w.readRedis(ctx); err != nil || seen.Epoch > state.Epoch && seen.State == "open" {
 			return err
 		}
 		select {
-		case <-time.After(guardEvery / 4):
+		case <-time.After(reconcileEvery / 4):
 		case <-ctx.Done():
 			return ctx.Err()
 		}

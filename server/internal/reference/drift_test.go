@@ -34,11 +34,11 @@ func TestReorderBringsBackALostOrderAndNeverMakesASecond(t *testing.T) {
 		reorder := func(buyer string) string { return testbed.Got(seller.Reorder(t.Context(), buyer))(t) }
 		testbed.Equal(t, "with no win", reorder("bob"), "")
 		testbed.Equal(t, "the order", reorder("ann"), "a")
-		rest := s.Sale.Key("resent:ann")
-		testbed.Must(t, s.redis.Set(t.Context(), rest, 1, 0).Err()) // so that the second does not pass meanwhile
+		resent := s.Sale.Key("resent:ann")
+		testbed.Must(t, s.redis.Set(t.Context(), resent, 1, 0).Err()) // so that the second does not pass meanwhile
 		testbed.Equal(t, "too soon", reorder("ann"), "a")
 		testbed.Equal(t, "outbox", s.outboxLength(), 1)
-		testbed.Must(t, s.redis.Del(t.Context(), rest).Err())
+		testbed.Must(t, s.redis.Del(t.Context(), resent).Err())
 		reorder("ann")
 		testbed.Equal(t, "outbox after the rest", s.outboxLength(), 2)
 
@@ -46,11 +46,11 @@ func TestReorderBringsBackALostOrderAndNeverMakesASecond(t *testing.T) {
 		s.awaitDrained(worker)
 		testbed.Equal(t, "status", s.status("ann"), sale.Status{OrderID: "a", Stored: true})
 		testbed.Equal(t, "parked", len(s.parked()), 0)
-		s.wantStanding(3, 1)
+		s.wantSaleState(3, 1)
 	})
 }
 
-func TestDriftShowsWhatIsWrongAndRepairMendsIt(t *testing.T) {
+func TestDriftShowsWhatIsWrongAndRepairFixesIt(t *testing.T) {
 	t.Parallel()
 	onBoth(t, sale.Sale{Stock: 10}, func(t *testing.T, s *shop) {
 		worker := s.newWorker()
@@ -78,12 +78,12 @@ func TestARepairKeepsAWinThoughTheSaleIsHaltedAlready(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, sale.Sale{Stock: 5})
 	s.loseOrder(order("a", "ann", 2))
-	testbed.Must(t, s.Ledger.EndBlindly(t.Context(), s.Sale.ID, []sale.Order{order("none", "nobody", 9)}))
+	testbed.Must(t, s.Ledger.EndUnchecked(t.Context(), s.Sale.ID, []sale.Order{order("none", "nobody", 9)}))
 	testbed.Got(s.halt(t.Context(), 1))(t)
 
 	worker, repaired := s.newWorker(), make(chan error, 1)
 	go func() { repaired <- worker.Repair(t.Context()) }()
-	testbed.Await(t, "the win to be stored", func() bool { return s.standing().Stock == 3 })
+	testbed.Await(t, "the win to be stored", func() bool { return s.state().Stock == 3 })
 	s.run(worker)
 	testbed.Must(t, <-repaired)
 	s.wantDrift(worker, "settled true, agree true, expected 3, ledger 3, redis 3, unstored 0, unclaimed 0")
@@ -95,6 +95,6 @@ func TestARepairLeavesAStagedEpochToOpen(t *testing.T) {
 	testbed.Must(t, s.Ledger.RaiseEpoch(t.Context(), s.Sale.ID, 1))
 	testbed.Must(t, s.redis.HSet(t.Context(), s.saleKey(), "epoch", 2, "state", "staged").Err())
 	wantError(t, s.Repair(t.Context()), ledger.ErrRebuilding)
-	testbed.Must(t, s.guard(t.Context()))
+	testbed.Must(t, s.reconcile(t.Context()))
 	s.expect(order("a", "ann", 1), sale.Won)
 }

@@ -9,14 +9,14 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"seckillctl/server/internal/ledger"
-	"seckillctl/server/internal/outage"
+	"seckillctl/server/internal/retry"
 	"seckillctl/server/internal/sale"
 )
 
 const (
-	restockEvery = 100 * time.Millisecond
-	alarmsPerPay = 100 // bounds the keys that wait to expire
-	alarmGrain   = 50 * time.Millisecond
+	restockEvery      = 100 * time.Millisecond
+	timersPerDeadline = 100 // bounds the keys that wait to expire
+	timerResolution   = 50 * time.Millisecond
 )
 
 // Cancel ends the order in the ledger. The worker returns its units to Redis.
@@ -26,11 +26,11 @@ func (s *Seller) Cancel(ctx context.Context, orderID string) error {
 }
 
 // expire sweeps at the start, then now and again, and whenever an alarm rings. Alarms can be lost, and only speed it up.
-func (w *Worker) expire(ctx context.Context, alarms <-chan struct{}) {
+func (w *Worker) expire(ctx context.Context, timers <-chan struct{}) {
 	for {
-		_ = outage.WaitOut(ctx, "expiring orders", func() error { return w.sweep(ctx) })
+		_ = retry.UntilSuccess(ctx, "expiring orders", func() error { return w.sweep(ctx) })
 		select {
-		case <-alarms:
+		case <-timers:
 		case <-time.After(w.Settings.Orders.SweepEvery.Std()):
 		case <-ctx.Done():
 			return
@@ -49,7 +49,7 @@ func (w *Worker) sweep(ctx context.Context) error {
 			return err
 		}
 		if guards := w.Settings.Guards; guards.Enabled && guards.BanAfter > 0 {
-			if err := w.Ledger.BanDefaulters(ctx, overdue, guards.BanAfter); err != nil {
+			if err := w.Ledger.BanNonPayers(ctx, overdue, guards.BanAfter); err != nil {
 				return err
 			}
 		}
@@ -60,18 +60,18 @@ func (w *Worker) sweep(ctx context.Context) error {
 // After a rebuild such an order has no claim, and rightly returns nothing: the rebuilt stock counts its units already.
 func (w *Worker) restock(ctx context.Context) error {
 	for {
-		owing, err := w.Ledger.PendingRestocks(ctx, w.Sale.ID)
-		if err != nil || len(owing) == 0 {
+		pending, err := w.Ledger.PendingRestocks(ctx, w.Sale.ID)
+		if err != nil || len(pending) == 0 {
 			return err
 		}
-		standing, err := w.Ledger.Standing(ctx, w.Sale.ID)
+		state, err := w.Ledger.SaleState(ctx, w.Sale.ID)
 		if err != nil {
 			return err
 		}
-		if released, err := w.release(ctx, standing.Epoch, owing...); err != nil || !released {
+		if released, err := w.release(ctx, state.Epoch, pending...); err != nil || !released {
 			return cmp.Or(err, ledger.ErrRebuilding)
 		}
-		if err := w.Ledger.MarkRestocked(ctx, w.Sale.ID, owing); err != nil {
+		if err := w.Ledger.MarkRestocked(ctx, w.Sale.ID, pending); err != nil {
 			return err
 		}
 	}
@@ -90,24 +90,24 @@ func (w *Worker) release(ctx context.Context, epoch int64, orders ...sale.Order)
 	return result.Bool()
 }
 
-// setAlarm makes a key that expires just after the orders stored so far, if any are new.
-func (w *Worker) setAlarm(ctx context.Context) error {
-	if !w.storedSinceAlarm.Swap(false) {
+// setExpiryTimer makes a key that expires just after the orders stored so far, if any are new.
+func (w *Worker) setExpiryTimer(ctx context.Context) error {
+	if !w.storedSinceTimer.Swap(false) {
 		return nil
 	}
-	grain := max(w.Sale.PayWithin/alarmsPerPay, alarmGrain)
-	due := time.Now().Add(w.Sale.PayWithin + alarmGrain + grain).Truncate(grain)
+	resolution := max(w.Sale.PayWithin/timersPerDeadline, timerResolution)
+	due := time.Now().Add(w.Sale.PayWithin + timerResolution + resolution).Truncate(resolution)
 	return w.Redis.Do(ctx, func(pipe redis.Pipeliner) {
 		pipe.SetNX(ctx, w.Sale.Key(fmt.Sprint("due:", due.UnixMilli())), 1, time.Until(due))
 	})
 }
 
 // listen rings for each alarm that expires. Redis tells of them only if notify-keyspace-events holds K and x.
-func (w *Worker) listen(ctx context.Context, alarms chan<- struct{}) error {
+func (w *Worker) listen(ctx context.Context, timers chan<- struct{}) error {
 	return w.Redis.Listen(ctx, "__keyspace@*__:"+w.Sale.Key("due:*"), func(event string) {
 		if event == "expired" {
 			select {
-			case alarms <- struct{}{}:
+			case timers <- struct{}{}:
 			default:
 			}
 		}

@@ -29,8 +29,8 @@ func (s *shop) unfinished() int64 {
 
 func (s *shop) awaitReturned(units int64) {
 	s.t.Helper()
-	testbed.Await(s.t, "the units to return", func() bool { return s.standing().Returned >= units && s.unfinished() == 0 })
-	testbed.Equal(s.t, "units returned", s.standing().Returned, units)
+	testbed.Await(s.t, "the units to return", func() bool { return s.state().Returned >= units && s.unfinished() == 0 })
+	testbed.Equal(s.t, "units returned", s.state().Returned, units)
 }
 
 func TestACancelledOrderReturnsItsUnitsAndCouponAndTheBuyerBuysAgain(t *testing.T) {
@@ -52,7 +52,7 @@ func TestACancelledOrderReturnsItsUnitsAndCouponAndTheBuyerBuysAgain(t *testing.
 	})
 }
 
-func TestPaymentsRaceSeveralWorkersAndTheGuardStaysQuiet(t *testing.T) {
+func TestPaymentsThatRaceSeveralWorkersCauseNoRebuild(t *testing.T) {
 	t.Parallel()
 	const stock, buyers, rounds = 30, 10, 4
 	s := newShop(t, sale.Sale{Stock: stock, PayWithin: 20 * time.Millisecond})
@@ -87,8 +87,8 @@ func TestPaymentsRaceSeveralWorkersAndTheGuardStaysQuiet(t *testing.T) {
 	}
 	s.awaitReturned(3*buyers*rounds - sold)
 	testbed.Equal(t, "stock in Redis", s.stock(), stock-sold)
-	testbed.Equal(t, "stock in the ledger", s.standing().Stock, stock-sold)
-	testbed.Equal(t, "epoch", s.standing().Epoch, 1)
+	testbed.Equal(t, "stock in the ledger", s.state().Stock, stock-sold)
+	testbed.Equal(t, "epoch", s.state().Epoch, 1)
 	testbed.Equal(t, "parked", len(s.parked()), 0)
 }
 
@@ -118,7 +118,7 @@ func TestARestockCutShortReturnsNothingTwice(t *testing.T) {
 			}
 			if c.rebuild {
 				testbed.Must(t, s.redis.FlushAll(t.Context()).Err())
-				testbed.Must(t, s.newWorker().guard(t.Context()))
+				testbed.Must(t, s.newWorker().reconcile(t.Context()))
 			}
 			testbed.Must(t, s.restock(t.Context()))
 			testbed.Equal(t, "stock at the end", s.stock(), want)
@@ -135,7 +135,7 @@ func TestARebuildBeforeTheRestockCountsTheUnitsOnce(t *testing.T) {
 		s.cancel("a")
 		testbed.Must(t, s.redis.FlushAll(t.Context()).Err())
 		wantError(t, s.restock(t.Context()), ledger.ErrRebuilding)
-		testbed.Must(t, s.newWorker().guard(t.Context()))
+		testbed.Must(t, s.newWorker().reconcile(t.Context()))
 		testbed.Must(t, s.restock(t.Context()))
 		testbed.Equal(t, "stock", s.stock(), 4)
 

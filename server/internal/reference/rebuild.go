@@ -25,15 +25,15 @@ func (w *Worker) halt(ctx context.Context, epoch int64) (bool, error) {
 	return result.Bool()
 }
 
-// retire ends an epoch. It is safe even on a false alarm, because the halt is confirmed and nothing is left in flight.
-func (w *Worker) retire(ctx context.Context, standing ledger.Standing) error {
-	epoch := standing.Epoch
+// endEpoch ends an epoch. It is safe even on a false alarm, because the halt is confirmed and nothing is left in flight.
+func (w *Worker) endEpoch(ctx context.Context, state ledger.SaleState) error {
+	epoch := state.Epoch
 	halted, err := w.halt(ctx, epoch)
 	if err != nil {
 		return err
 	}
 	if !halted {
-		return w.refuseForeignRedis(ctx, standing)
+		return w.checkRedisNotAhead(ctx, state)
 	}
 	if drained, err := w.drained(ctx); !drained {
 		return err
@@ -43,13 +43,13 @@ func (w *Worker) retire(ctx context.Context, standing ledger.Standing) error {
 	if err := w.Ledger.RaiseEpoch(ctx, w.Sale.ID, epoch); err != nil {
 		return err
 	}
-	return w.guard(ctx)
+	return w.reconcile(ctx)
 }
 
-// refuseForeignRedis is for a Redis that is further on than the ledger was seen to be. It is quiet if another worker
+// checkRedisNotAhead is for a Redis that is further on than the ledger was seen to be. It is quiet if another worker
 // has moved the ledger on in the meantime.
-func (w *Worker) refuseForeignRedis(ctx context.Context, seen ledger.Standing) error {
-	now, err := w.Ledger.Standing(ctx, w.Sale.ID)
+func (w *Worker) checkRedisNotAhead(ctx context.Context, seen ledger.SaleState) error {
+	now, err := w.Ledger.SaleState(ctx, w.Sale.ID)
 	if err == nil && now.Epoch == seen.Epoch && now.Installed == seen.Installed {
 		err = fmt.Errorf("the sale in Redis is further on than epoch %d in the ledger; is this the right ledger?", seen.Epoch)
 	}
@@ -57,13 +57,13 @@ func (w *Worker) refuseForeignRedis(ctx context.Context, seen ledger.Standing) e
 }
 
 // install loads an epoch that has not sold yet. Until it has, the ledger ends no order, so it cannot change while it is copied.
-func (w *Worker) install(ctx context.Context, standing ledger.Standing) error {
+func (w *Worker) install(ctx context.Context, state ledger.SaleState) error {
 	orders, err := w.Ledger.LiveOrders(ctx, w.Sale.ID)
 	if err != nil {
 		return err
 	}
 	// Had another worker finished first, the list could hold orders of the running epoch.
-	if again, err := w.Ledger.Standing(ctx, w.Sale.ID); err != nil || again != standing {
+	if again, err := w.Ledger.SaleState(ctx, w.Sale.ID); err != nil || again != state {
 		return err
 	}
 	loading := w.Sale.Key("loading:" + rand.Text())
@@ -71,30 +71,30 @@ func (w *Worker) install(ctx context.Context, standing ledger.Standing) error {
 		return err
 	}
 	for chunk := range slices.Chunk(orders, claimsPerCall) {
-		keys, args := []string{w.saleKey()}, []any{standing.Epoch}
+		keys, args := []string{w.saleKey()}, []any{state.Epoch}
 		for _, order := range chunk {
-			keys, args = append(keys, w.claimKey(standing.Epoch, order.Buyer)), append(args, asClaim(&order))
+			keys, args = append(keys, w.claimKey(state.Epoch, order.Buyer)), append(args, asClaim(&order))
 		}
 		if _, err := w.Redis.Script(ctx, loadScript, keys, args...); err != nil {
 			return err
 		}
 	}
 	result, err := w.Redis.Script(ctx, stageScript, []string{w.saleKey(), w.stockKey(), loading},
-		standing.Epoch, standing.Stock, sale.UnixMilli(w.Sale.Opens), sale.UnixMilli(w.Sale.Closes), standing.Switches)
+		state.Epoch, state.Stock, sale.UnixMilli(w.Sale.Opens), sale.UnixMilli(w.Sale.Closes), state.Switches)
 	if err != nil {
 		return err
 	}
 	if staged, _ := result.Bool(); !staged {
-		return w.refuseForeignRedis(ctx, standing)
+		return w.checkRedisNotAhead(ctx, state)
 	}
-	if err := w.Ledger.MarkInstalled(ctx, w.Sale.ID, standing.Epoch); err != nil {
+	if err := w.Ledger.MarkInstalled(ctx, w.Sale.ID, state.Epoch); err != nil {
 		return err
 	}
 	if err := w.Sync(ctx); err != nil { // a stop that came during the load found no epoch to tell
 		return err
 	}
-	slog.Info("sale loaded into Redis", "sale", w.Sale.ID, "epoch", standing.Epoch, "stock", standing.Stock, "claims", len(orders))
-	return w.open(ctx, standing.Epoch)
+	slog.Info("sale loaded into Redis", "sale", w.Sale.ID, "epoch", state.Epoch, "stock", state.Stock, "claims", len(orders))
+	return w.open(ctx, state.Epoch)
 }
 
 func (w *Worker) open(ctx context.Context, epoch int64) error {

@@ -28,9 +28,9 @@ func TestARestartLeavesARunningSaleAlone(t *testing.T) {
 	restarted.Sale.Stock = 99
 	testbed.Got(s.Ledger.CreateSale(t.Context(), restarted.Sale))(t)
 	testbed.Must(t, restarted.Prepare(t.Context()))
-	testbed.Must(t, restarted.guard(t.Context()))
+	testbed.Must(t, restarted.reconcile(t.Context()))
 	testbed.Equal(t, "stock", s.stock(), 3)
-	s.wantStanding(5, 1)
+	s.wantSaleState(5, 1)
 	s.expect(order("a2", "ann", 1), sale.Duplicate)
 }
 
@@ -59,7 +59,7 @@ func TestARedisThatIsWrongIsRebuiltFromTheLedger(t *testing.T) {
 			s.expect(order("b", "bob", 3), sale.Won)
 			s.awaitDrained(first)
 			stop()
-			s.wantStanding(0, 2)
+			s.wantSaleState(0, 2)
 		})
 	}
 }
@@ -78,13 +78,13 @@ func TestWorkersThatRaceRaiseTheEpochOnce(t *testing.T) {
 	var racing sync.WaitGroup
 	for _, worker := range []*Worker{s.newWorker(), s.newWorker()} {
 		racing.Go(func() {
-			if err := worker.guard(t.Context()); err != nil {
+			if err := worker.reconcile(t.Context()); err != nil {
 				t.Error(err)
 			}
 		})
 	}
 	racing.Wait()
-	s.wantStanding(4, 2)
+	s.wantSaleState(4, 2)
 	testbed.Equal(t, "stock", s.stock(), 4)
 	testbed.Equal(t, "claims", s.claims(), sold)
 }
@@ -94,14 +94,14 @@ func TestASlowWorkerCannotUndoAFinishedRebuild(t *testing.T) {
 	s := newShop(t, sale.Sale{Stock: 5})
 	quick, slow := s.newWorker(), s.newWorker()
 	testbed.Must(t, s.redis.FlushAll(t.Context()).Err())
-	testbed.Must(t, quick.guard(t.Context()))
+	testbed.Must(t, quick.reconcile(t.Context()))
 	s.expect(order("a", "ann", 1), sale.Won)
 
-	testbed.Must(t, slow.retire(t.Context(), ledger.Standing{Epoch: 1, Installed: true}))
-	testbed.Must(t, slow.install(t.Context(), ledger.Standing{Sale: s.Sale, Stock: 5, Epoch: 2}))
+	testbed.Must(t, slow.endEpoch(t.Context(), ledger.SaleState{Epoch: 1, Installed: true}))
+	testbed.Must(t, slow.install(t.Context(), ledger.SaleState{Sale: s.Sale, Stock: 5, Epoch: 2}))
 	s.expect(order("b", "bob", 1), sale.Won)
 	testbed.Equal(t, "stock", s.stock(), 3)
-	testbed.Equal(t, "epoch", s.standing().Epoch, 2)
+	testbed.Equal(t, "epoch", s.state().Epoch, 2)
 }
 
 func TestARebuildHaltsSellingAndWaitsForOrdersOnTheirWay(t *testing.T) {
@@ -111,12 +111,12 @@ func TestARebuildHaltsSellingAndWaitsForOrdersOnTheirWay(t *testing.T) {
 	s.expect(order("a", "ann", 1), sale.Won)
 	testbed.Must(t, s.redis.Set(t.Context(), s.stockKey(), 9, 0).Err())
 
-	testbed.Must(t, worker.guard(t.Context()))
+	testbed.Must(t, worker.reconcile(t.Context()))
 	s.expect(order("b", "bob", 1), sale.Unavailable)
-	testbed.Equal(t, "epoch with an order in the outbox", s.standing().Epoch, 1)
+	testbed.Equal(t, "epoch with an order in the outbox", s.state().Epoch, 1)
 	testbed.Must(t, worker.relay(t.Context()))
-	testbed.Must(t, worker.guard(t.Context()))
-	testbed.Equal(t, "epoch with an order in the queue", s.standing().Epoch, 1)
+	testbed.Must(t, worker.reconcile(t.Context()))
+	testbed.Equal(t, "epoch with an order in the queue", s.state().Epoch, 1)
 
 	s.run(worker)
 	s.awaitOpen("2")
@@ -135,9 +135,9 @@ func TestARebuildCutShortIsFinished(t *testing.T) {
 				testbed.Must(t, s.Ledger.MarkInstalled(t.Context(), s.Sale.ID, 2))
 			}
 			s.expect(order("a", "ann", 1), sale.Unavailable)
-			testbed.Must(t, s.guard(t.Context()))
+			testbed.Must(t, s.reconcile(t.Context()))
 			s.expect(order("a", "ann", 1), sale.Won)
-			s.wantStanding(5, 2)
+			s.wantSaleState(5, 2)
 		})
 	}
 }
@@ -146,10 +146,10 @@ func TestALedgerOlderThanRedisIsReported(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, sale.Sale{Stock: 5})
 	testbed.Must(t, s.redis.HSet(t.Context(), s.saleKey(), "epoch", 7).Err())
-	if err := s.guard(t.Context()); err == nil || !strings.Contains(err.Error(), "right ledger") {
+	if err := s.reconcile(t.Context()); err == nil || !strings.Contains(err.Error(), "right ledger") {
 		t.Errorf("got %v", err)
 	}
-	testbed.Equal(t, "epoch", s.standing().Epoch, 1)
+	testbed.Equal(t, "epoch", s.state().Epoch, 1)
 }
 
 func TestAMessageFromBeforeARebuildIsParked(t *testing.T) {
@@ -165,5 +165,5 @@ func TestAMessageFromBeforeARebuildIsParked(t *testing.T) {
 	testbed.Equal(t, "parked", fmt.Sprint(s.parked()), fmt.Sprint([]ledger.Parked{
 		{ID: 1, Sale: 1, Epoch: 1, Order: order("a", "ann", 1), Reason: "won before a rebuild", State: ledger.Waiting},
 	}))
-	testbed.Equal(t, "stock in the ledger", s.standing().Stock, 5)
+	testbed.Equal(t, "stock in the ledger", s.state().Stock, 5)
 }

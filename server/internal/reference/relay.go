@@ -6,12 +6,12 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"seckillctl/server/internal/outage"
+	"seckillctl/server/internal/retry"
 )
 
 const (
 	relayEntries = 256
-	relayRest    = 10 * time.Millisecond // lets entries gather; no buyer waits for the relay
+	relayPause   = 10 * time.Millisecond // lets entries gather; no buyer waits for the relay
 	messageBytes = 128 << 10             // well under what brokers take
 )
 
@@ -19,7 +19,7 @@ const (
 func (w *Worker) relay(ctx context.Context) error {
 	var waiting *redis.XStreamSliceCmd
 	err := w.Redis.Do(ctx, func(pipe redis.Pipeliner) {
-		waiting = pipe.XRead(ctx, &redis.XReadArgs{Streams: []string{w.outboxKey(), "0"}, Count: 1, Block: guardEvery})
+		waiting = pipe.XRead(ctx, &redis.XReadArgs{Streams: []string{w.outboxKey(), "0"}, Count: 1, Block: reconcileEvery})
 	})
 	if err != nil || len(waiting.Val()) == 0 {
 		return err
@@ -34,7 +34,7 @@ func (w *Worker) relay(ctx context.Context) error {
 	}
 	entries := read.Val()
 	messages := pack(entries)
-	if err := outage.WaitOut(ctx, "publishing", func() error { return w.Queue.Publish(ctx, messages...) }); err != nil {
+	if err := retry.UntilSuccess(ctx, "publishing", func() error { return w.Queue.Publish(ctx, messages...) }); err != nil {
 		return err
 	}
 	ids := make([]string, len(entries))
@@ -43,7 +43,7 @@ func (w *Worker) relay(ctx context.Context) error {
 	}
 	err = w.Redis.Do(ctx, func(pipe redis.Pipeliner) { pipe.XDel(ctx, w.outboxKey(), ids...) })
 	if len(entries) < relayEntries {
-		time.Sleep(relayRest)
+		time.Sleep(relayPause)
 	}
 	return err
 }

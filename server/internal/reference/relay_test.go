@@ -42,7 +42,7 @@ func TestAnUnconfirmedEntryIsRelayedAgainAndStoredOnce(t *testing.T) {
 	s.run(worker)
 	s.awaitDrained(worker)
 	testbed.Equal(t, "status", s.status(o.Buyer), sale.Status{OrderID: o.ID, Stored: true})
-	testbed.Equal(t, "stock in the ledger", s.standing().Stock, 3)
+	testbed.Equal(t, "stock in the ledger", s.state().Stock, 3)
 	testbed.Equal(t, "parked", len(s.parked()), 0)
 }
 

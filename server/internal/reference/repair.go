@@ -19,7 +19,7 @@ func (w *Worker) Replay(ctx context.Context, id int64) error {
 		return err
 	}
 	failure, next := w.replay(ctx, parked), ledger.Replayed
-	if errors.Is(failure, ledger.ErrDoesNotFit) {
+	if errors.Is(failure, ledger.ErrCannotStore) {
 		next = ledger.Waiting
 	} else if failure != nil {
 		return failure
@@ -29,11 +29,11 @@ func (w *Worker) Replay(ctx context.Context, id int64) error {
 }
 
 func (w *Worker) replay(ctx context.Context, parked ledger.Parked) error {
-	standing, err := w.Ledger.Standing(ctx, w.Sale.ID)
+	state, err := w.Ledger.SaleState(ctx, w.Sale.ID)
 	if err != nil {
 		return err
 	}
-	if parked.Epoch == standing.Epoch || !ledger.IsWhole(parked.Order) {
+	if parked.Epoch == state.Epoch || !ledger.IsComplete(parked.Order) {
 		return w.Ledger.StoreParked(ctx, parked)
 	}
 	outcomes, _, err := w.decide(ctx, buyScript, anyTime, []sale.Order{parked.Order})
@@ -43,7 +43,7 @@ func (w *Worker) replay(ctx context.Context, parked ledger.Parked) error {
 	case outcomes[0] == sale.Unavailable || outcomes[0] == sale.TooBusy:
 		return errors.New("the sale is being rebuilt, or too busy; try again")
 	case outcomes[0] != sale.Won:
-		return fmt.Errorf("%w: %s", ledger.ErrDoesNotFit, outcomes[0])
+		return fmt.Errorf("%w: %s", ledger.ErrCannotStore, outcomes[0])
 	}
 	return nil
 }

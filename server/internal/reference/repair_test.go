@@ -12,7 +12,7 @@ import (
 // park returns the id that the admin would use.
 func (s *shop) park(epoch int64, o sale.Order) int64 {
 	s.t.Helper()
-	testbed.Must(s.t, s.Ledger.Park(s.t.Context(), s.Sale.ID, []ledger.Misfit{{Entry: ledger.Entry{Order: o, Epoch: epoch}}}))
+	testbed.Must(s.t, s.Ledger.Park(s.t.Context(), s.Sale.ID, []ledger.Reject{{Entry: ledger.Entry{Order: o, Epoch: epoch}}}))
 	parked := s.parked()
 	return parked[len(parked)-1].ID
 }
@@ -21,7 +21,7 @@ func rebuiltShop(t *testing.T, stock int64) *shop {
 	t.Helper()
 	s := newShop(t, sale.Sale{Stock: stock})
 	testbed.Must(t, s.Ledger.RaiseEpoch(t.Context(), s.Sale.ID, 1))
-	testbed.Must(t, s.guard(t.Context()))
+	testbed.Must(t, s.reconcile(t.Context()))
 	return s
 }
 
@@ -32,7 +32,7 @@ func wantError(t *testing.T, got, want error) {
 	}
 }
 
-func TestReplayStoresOnceAndShutsOutRelease(t *testing.T) {
+func TestReplayStoresOnceAndPreventsRelease(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, sale.Sale{Stock: 5})
 	s.expect(order("a", "ann", 2), sale.Won)
@@ -42,12 +42,12 @@ func TestReplayStoresOnceAndShutsOutRelease(t *testing.T) {
 		wantError(t, s.Release(t.Context(), id), ledger.ErrNotParked)
 		testbed.Equal(t, "status", s.status("ann"), sale.Status{OrderID: "a", Stored: true})
 		testbed.Equal(t, "stock in Redis", s.stock(), 3)
-		testbed.Equal(t, "stock in the ledger", s.standing().Stock, 3)
+		testbed.Equal(t, "stock in the ledger", s.state().Stock, 3)
 		testbed.Equal(t, "parked", len(s.parked()), 0)
 	}
 }
 
-func TestReleaseFreesOnceAndShutsOutReplay(t *testing.T) {
+func TestReleaseFreesOnceAndPreventsReplay(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, sale.Sale{Stock: 5})
 	s.expect(order("a", "ann", 2), sale.Won)
@@ -56,7 +56,7 @@ func TestReleaseFreesOnceAndShutsOutReplay(t *testing.T) {
 		testbed.Must(t, s.Release(t.Context(), id))
 		wantError(t, s.Replay(t.Context(), id), ledger.ErrNotParked)
 		testbed.Equal(t, "stock in Redis", s.stock(), 5)
-		testbed.Equal(t, "stock in the ledger", s.standing().Stock, 5)
+		testbed.Equal(t, "stock in the ledger", s.state().Stock, 5)
 		testbed.Equal(t, "parked", len(s.parked()), 0)
 	}
 	s.expect(order("a2", "ann", 1), sale.Won)
@@ -94,7 +94,7 @@ func TestReplayFromBeforeARebuildWinsAgainEvenAfterTheClose(t *testing.T) {
 	s.run(worker)
 	s.awaitDrained(worker)
 	testbed.Equal(t, "status", s.status("ann"), sale.Status{OrderID: "a", Stored: true})
-	testbed.Equal(t, "stock in the ledger", s.standing().Stock, 3)
+	testbed.Equal(t, "stock in the ledger", s.state().Stock, 3)
 }
 
 func TestAReplayThatDoesNotFitLeavesTheOrderToBeReleased(t *testing.T) {
@@ -110,7 +110,7 @@ func TestAReplayThatDoesNotFitLeavesTheOrderToBeReleased(t *testing.T) {
 		{Order: order("negative", "ann", -1), Epoch: 1},
 	} {
 		id := s.park(c.Epoch, c.Order)
-		wantError(t, s.Replay(t.Context(), id), ledger.ErrDoesNotFit)
+		wantError(t, s.Replay(t.Context(), id), ledger.ErrCannotStore)
 		testbed.Must(t, s.Release(t.Context(), id))
 		testbed.Equal(t, "stock after "+c.ID, s.stock(), 4)
 		testbed.Equal(t, "claims after "+c.ID, s.claims(), 1)

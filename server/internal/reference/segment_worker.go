@@ -6,8 +6,8 @@ import (
 	"sync"
 
 	"seckillctl/server/internal/ledger"
-	"seckillctl/server/internal/outage"
 	"seckillctl/server/internal/queue"
+	"seckillctl/server/internal/retry"
 	"seckillctl/server/internal/sale"
 )
 
@@ -26,19 +26,19 @@ func NewSegmentWorker(segments []Stores, orders queue.Queue) *SegmentWorker {
 
 // Prepare shares out the stock of a new sale, remainder and all.
 func (w *SegmentWorker) Prepare(ctx context.Context) error {
-	books, terms, count := w.segments[0].Ledger, w.segments[0].Sale, int64(len(w.segments))
-	standing, err := books.Standing(ctx, terms.ID)
-	if err != nil || standing.Installed {
+	db, terms, count := w.segments[0].Ledger, w.segments[0].Sale, int64(len(w.segments))
+	state, err := db.SaleState(ctx, terms.ID)
+	if err != nil || state.Installed {
 		return err
 	}
 	for i, s := range w.segments {
 		_, err := s.Redis.Script(ctx, segmentLoadScript, []string{s.saleKey(), s.stockKey(), s.movedKey()},
-			(standing.Stock+int64(i))/count, sale.UnixMilli(terms.Opens), sale.UnixMilli(terms.Closes))
+			(state.Stock+int64(i))/count, sale.UnixMilli(terms.Opens), sale.UnixMilli(terms.Closes))
 		if err != nil {
 			return err
 		}
 	}
-	return books.MarkInstalled(ctx, terms.ID, standing.Epoch)
+	return db.MarkInstalled(ctx, terms.ID, state.Epoch)
 }
 
 // Run works until ctx ends.
@@ -46,9 +46,9 @@ func (w *SegmentWorker) Run(ctx context.Context) {
 	var relaying sync.WaitGroup
 	defer relaying.Wait()
 	for _, s := range w.segments {
-		relaying.Go(func() { outage.Repeat(ctx, "relaying", 0, s.relay) })
+		relaying.Go(func() { retry.Repeat(ctx, "relaying", 0, s.relay) })
 	}
-	outage.Repeat(ctx, "finishing transfers", guardEvery, func(ctx context.Context) error {
+	retry.Repeat(ctx, "finishing transfers", reconcileEvery, func(ctx context.Context) error {
 		_, err := w.inTransit(ctx, Stores.receive)
 		return err
 	})
@@ -75,7 +75,7 @@ func (w *SegmentWorker) inTransit(ctx context.Context, each func(to Stores, ctx 
 	return count, failure
 }
 
-// Write implements intake.Writer. The ledger knows nothing of segments.
+// Write implements consumer.Writer. The ledger knows nothing of segments.
 func (w *SegmentWorker) Write(ctx context.Context, entries []ledger.Entry) (int, error) {
 	return w.segments[0].Write(ctx, entries)
 }

@@ -21,7 +21,7 @@ const (
 	soldOutFor = 200 * time.Millisecond // short, so that returned stock sells again
 
 	breakerFailures = 5 // in a row. A window of time would forget the calls that hang for longer than it.
-	breakerRest     = 100 * time.Millisecond
+	breakerTimeout  = 100 * time.Millisecond
 )
 
 // Seller decides purchases. Requests that wait at the same moment share one script call and one WAIT.
@@ -44,7 +44,7 @@ type purchase struct {
 func NewSeller(ctx context.Context, stores Stores, work time.Duration) *Seller {
 	s := &Seller{Stores: stores, work: work, waiting: make(chan *purchase, maxWaiting)}
 	s.breaker = gobreaker.NewTwoStepCircuitBreaker[struct{}](gobreaker.Settings{
-		Timeout:     breakerRest,
+		Timeout:     breakerTimeout,
 		ReadyToTrip: func(counts gobreaker.Counts) bool { return counts.ConsecutiveFailures >= breakerFailures },
 		OnStateChange: func(_ string, from, to gobreaker.State) {
 			if from == gobreaker.StateClosed || to == gobreaker.StateClosed {
@@ -105,12 +105,12 @@ func (s *Seller) decideBatch(ctx context.Context, purchases []*purchase) {
 		close(p.done)
 	}
 	if err != nil {
-		s.turnAwayWaiting()
+		s.failWaiting()
 	}
 }
 
-// turnAwayWaiting spares those who queued behind a failed call a failure of their own, which could take as long.
-func (s *Seller) turnAwayWaiting() {
+// failWaiting spares those who queued behind a failed call a failure of their own, which could take as long.
+func (s *Seller) failWaiting() {
 	for range len(s.waiting) {
 		p := <-s.waiting
 		p.err = master.ErrNotSent

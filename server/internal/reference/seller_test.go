@@ -9,7 +9,7 @@ import (
 	"seckillctl/server/internal/testbed"
 )
 
-func TestTheSoldOutFlagLapsesSoThatReturnedStockSells(t *testing.T) {
+func TestTheSoldOutFlagExpiresSoThatReturnedStockSells(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, sale.Sale{Stock: 1})
 	seller := s.sellerAt(s.redis.Address)
@@ -27,7 +27,7 @@ func TestTheSoldOutFlagLapsesSoThatReturnedStockSells(t *testing.T) {
 	testbed.Equal(t, "outcome", outcome, sale.Won)
 }
 
-func TestAnOrderTooLargeDoesNotRaiseTheFlag(t *testing.T) {
+func TestAnOrderTooLargeDoesNotSetTheSoldOutFlag(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, sale.Sale{Stock: 1})
 	seller := s.sellerAt(s.redis.Address)

@@ -9,7 +9,7 @@ import (
 
 	"seckillctl/internal/platform/redisurl"
 	"seckillctl/internal/settings"
-	"seckillctl/server/internal/intake"
+	"seckillctl/server/internal/consumer"
 	"seckillctl/server/internal/ledger"
 	"seckillctl/server/internal/master"
 	"seckillctl/server/internal/queue"
@@ -38,12 +38,12 @@ func newShop(t *testing.T, item sale.Sale, redisArgs ...string) *shop {
 func newShopOn(t *testing.T, item sale.Sale, redis *testbed.Redis) *shop {
 	t.Helper()
 	item.ID = 1
-	books := testbed.Got(ledger.Open(testbed.LedgerURL(t), 4))(t)
-	t.Cleanup(func() { _ = books.Close() })
-	s := &shop{Worker: &Worker{Stores: Stores{Sale: item, Settings: settings.Default(), Ledger: books}}, t: t, redis: redis}
+	db := testbed.Got(ledger.Open(testbed.LedgerURL(t), 4))(t)
+	t.Cleanup(func() { _ = db.Close() })
+	s := &shop{Worker: &Worker{Stores: Stores{Sale: item, Settings: settings.Default(), Ledger: db}}, t: t, redis: redis}
 	s.Stores = s.storesAt(s.redis.Address)
-	testbed.Must(t, books.Migrate(t.Context()))
-	testbed.Got(books.CreateSale(t.Context(), item))(t)
+	testbed.Must(t, db.Migrate(t.Context()))
+	testbed.Got(db.CreateSale(t.Context(), item))(t)
 	testbed.Must(t, s.Prepare(t.Context()))
 	return s
 }
@@ -84,7 +84,7 @@ func (s *shop) run(workers ...*Worker) (stop func()) {
 	ctx, cancel := context.WithCancel(s.t.Context())
 	var running sync.WaitGroup
 	for _, worker := range workers {
-		in := &intake.Intake{Orders: worker.Queue, Ledger: s.Ledger, WriterOf: func(context.Context, int64) (intake.Writer, error) { return worker, nil }}
+		in := &consumer.Consumer{Orders: worker.Queue, Ledger: s.Ledger, WriterOf: func(context.Context, int64) (consumer.Writer, error) { return worker, nil }}
 		running.Go(func() { worker.Run(ctx) })
 		running.Go(func() { in.Run(ctx) })
 	}
@@ -110,13 +110,13 @@ func (s *shop) sell(orders ...sale.Order) {
 	for _, o := range orders {
 		s.expect(o, sale.Won)
 	}
-	s.store(s.standing().Epoch, orders...)
+	s.store(s.state().Epoch, orders...)
 	testbed.Must(s.t, s.redis.Del(s.t.Context(), s.outboxKey()).Err())
 }
 
-func (s *shop) wantStanding(stock, epoch int64) {
+func (s *shop) wantSaleState(stock, epoch int64) {
 	s.t.Helper()
-	testbed.Equal(s.t, "standing", s.standing(), ledger.Standing{Sale: s.Sale, Stock: stock, Epoch: epoch, Installed: true})
+	testbed.Equal(s.t, "standing", s.state(), ledger.SaleState{Sale: s.Sale, Stock: stock, Epoch: epoch, Installed: true})
 }
 
 func order(id, buyer string, quantity int64) sale.Order {
@@ -163,11 +163,11 @@ func (s *shop) claims() int {
 	return len(keys)
 }
 
-func (s *shop) standing() ledger.Standing {
+func (s *shop) state() ledger.SaleState {
 	s.t.Helper()
-	standing, err := s.Ledger.Standing(s.t.Context(), s.Sale.ID)
+	state, err := s.Ledger.SaleState(s.t.Context(), s.Sale.ID)
 	testbed.Must(s.t, err)
-	return standing
+	return state
 }
 
 func (s *shop) status(buyer string) sale.Status {

@@ -8,11 +8,11 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"seckillctl/server/internal/outage"
 	"seckillctl/server/internal/queue"
+	"seckillctl/server/internal/retry"
 )
 
-const guardEvery = 200 * time.Millisecond
+const reconcileEvery = 200 * time.Millisecond
 
 // Worker relays the outbox to the queue, writes orders to the ledger, expires those that nobody pays for,
 // and guards Redis against having lost the sale.
@@ -21,45 +21,45 @@ type Worker struct {
 	Queue queue.Queue
 
 	repairing        sync.Mutex // two replays of one order could disagree
-	storedSinceAlarm atomic.Bool
+	storedSinceTimer atomic.Bool
 }
 
 // Prepare loads a new sale. One that needs a rebuild is left to Run, since the queue must drain first.
 func (w *Worker) Prepare(ctx context.Context) error {
-	standing, err := w.Ledger.Standing(ctx, w.Sale.ID)
-	if err != nil || standing.Installed {
+	state, err := w.Ledger.SaleState(ctx, w.Sale.ID)
+	if err != nil || state.Installed {
 		return err
 	}
-	return w.install(ctx, standing)
+	return w.install(ctx, state)
 }
 
 // Run works until ctx ends.
 func (w *Worker) Run(ctx context.Context) {
 	var working sync.WaitGroup
 	defer working.Wait()
-	repeat := func(what string, rest time.Duration, work func(context.Context) error) {
-		working.Go(func() { outage.Repeat(ctx, what, rest, work) })
+	repeat := func(what string, interval time.Duration, work func(context.Context) error) {
+		working.Go(func() { retry.Repeat(ctx, what, interval, work) })
 	}
 	repeat("restocking", restockEvery, w.restock)
 	if w.Settings.Overload.WaitingRoom.Size > 0 {
 		repeat("admitting", admitEvery, w.admit)
 	}
 	if w.Sale.PayWithin > 0 {
-		alarms := make(chan struct{}, 1)
-		working.Go(func() { w.expire(ctx, alarms) })
+		timers := make(chan struct{}, 1)
+		working.Go(func() { w.expire(ctx, timers) })
 		if w.Settings.Orders.Notifications {
-			repeat("setting alarms", alarmGrain, w.setAlarm)
-			repeat("listening for alarms", time.Second, func(ctx context.Context) error { return w.listen(ctx, alarms) })
+			repeat("setting alarms", timerResolution, w.setExpiryTimer)
+			repeat("listening for alarms", time.Second, func(ctx context.Context) error { return w.listen(ctx, timers) })
 		}
 	}
 	// The guard and the relay take turns, so that a rebuild never finds the queue empty while entries are in hand.
-	var guarded time.Time
+	var reconciled time.Time
 	repeat("relaying", 0, func(ctx context.Context) error {
-		if err := w.relay(ctx); err != nil || time.Since(guarded) < guardEvery {
+		if err := w.relay(ctx); err != nil || time.Since(reconciled) < reconcileEvery {
 			return err
 		}
-		guarded = time.Now()
-		return w.guard(ctx)
+		reconciled = time.Now()
+		return w.reconcile(ctx)
 	})
 }
 

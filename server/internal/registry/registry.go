@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"seckillctl/server/internal/ledger"
-	"seckillctl/server/internal/outage"
+	"seckillctl/server/internal/retry"
 	"seckillctl/server/internal/sale"
 )
 
@@ -21,19 +21,19 @@ const refreshEvery = 200 * time.Millisecond
 // Listing is a sale, and how it last stood in the ledger.
 type Listing struct {
 	sale.Sale
-	standing atomic.Pointer[ledger.Standing]
+	state atomic.Pointer[ledger.SaleState]
 }
 
-// Standing is at most a moment old, unless the ledger is away.
-func (l *Listing) Standing() *ledger.Standing { return l.standing.Load() }
+// SaleState is at most a moment old, unless the ledger is away.
+func (l *Listing) SaleState() *ledger.SaleState { return l.state.Load() }
 
 // Selling reports that the window holds and that no admin has stopped the sale.
-func (l *Listing) Selling() bool { return l.IsOpen(time.Now()) && !l.Standing().Stopped() }
+func (l *Listing) Selling() bool { return l.IsOpen(time.Now()) && !l.SaleState().Stopped() }
 
 // Registry holds a T for each current sale. It is safe for concurrent use.
 type Registry[T any] struct {
-	books *ledger.Ledger
-	wants func(ledger.Standing) bool
+	db    *ledger.Ledger
+	wants func(ledger.SaleState) bool
 	open  func(*Listing) T
 
 	refreshing sync.Mutex
@@ -42,8 +42,8 @@ type Registry[T any] struct {
 }
 
 // New starts empty. open is called once for each sale, when wants first accepts it.
-func New[T any](books *ledger.Ledger, wants func(ledger.Standing) bool, open func(*Listing) T) *Registry[T] {
-	r := &Registry[T]{books: books, wants: wants, open: open, listings: map[int64]*Listing{}}
+func New[T any](db *ledger.Ledger, wants func(ledger.SaleState) bool, open func(*Listing) T) *Registry[T] {
+	r := &Registry[T]{db: db, wants: wants, open: open, listings: map[int64]*Listing{}}
 	r.sales.Store(&map[int64]T{})
 	return r
 }
@@ -55,14 +55,14 @@ func (r *Registry[T]) All() map[int64]T { return *r.sales.Load() }
 func (r *Registry[T]) Refresh(ctx context.Context) error {
 	r.refreshing.Lock()
 	defer r.refreshing.Unlock()
-	standings, err := r.books.CurrentSales(ctx)
-	for _, standing := range standings {
-		id := standing.Sale.ID
+	states, err := r.db.CurrentSales(ctx)
+	for _, state := range states {
+		id := state.Sale.ID
 		if listing := r.listings[id]; listing != nil {
-			listing.standing.Store(&standing)
-		} else if r.wants(standing) {
-			r.listings[id] = &Listing{Sale: standing.Sale}
-			r.listings[id].standing.Store(&standing)
+			listing.state.Store(&state)
+		} else if r.wants(state) {
+			r.listings[id] = &Listing{Sale: state.Sale}
+			r.listings[id].state.Store(&state)
 			sales := maps.Clone(r.All())
 			sales[id] = r.open(r.listings[id])
 			r.sales.Store(&sales)
@@ -86,5 +86,5 @@ func (r *Registry[T]) Find(ctx context.Context, id int64) (T, error) {
 
 // Follow refreshes until ctx ends. While the ledger is away, the sales stand as they were.
 func (r *Registry[T]) Follow(ctx context.Context) {
-	outage.Repeat(ctx, "reading the sales", refreshEvery, r.Refresh)
+	retry.Repeat(ctx, "reading the sales", refreshEvery, r.Refresh)
 }

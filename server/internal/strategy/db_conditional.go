@@ -15,7 +15,7 @@ var dbConditional = Strategy{
 	Trials:    []Trial{holds("run last-ten --servers 2")},
 	Unkeyed:   true,
 	NewWorker: ledgerOnly,
-	NewSeller: classic(func(s *shop) buyFunc {
+	NewSeller: simpleSeller(func(s *baseSeller) buyFunc {
 		return func(ctx context.Context, order sale.Order) (sale.Outcome, error) {
 			time.Sleep(s.Work) // nothing is locked yet
 			return s.inTransaction(ctx, func(tx ledger.Statements) (sale.Outcome, error) {

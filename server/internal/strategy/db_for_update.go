@@ -16,7 +16,7 @@ var dbForUpdate = Strategy{
 	Needs:     RowLocks,
 	Unkeyed:   true,
 	NewWorker: ledgerOnly,
-	NewSeller: classic(func(s *shop) buyFunc {
+	NewSeller: simpleSeller(func(s *baseSeller) buyFunc {
 		return func(ctx context.Context, order sale.Order) (sale.Outcome, error) {
 			return s.inTransaction(ctx, func(tx ledger.Statements) (sale.Outcome, error) {
 				if _, outcome, err := s.check(ctx, tx, tx.StockForUpdate, order); err != nil || outcome != sale.Won {

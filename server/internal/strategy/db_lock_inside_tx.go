@@ -17,7 +17,7 @@ var dbLockInsideTx = Strategy{
 	Needs:     RowLocks,
 	Unkeyed:   true,
 	NewWorker: ledgerOnly,
-	NewSeller: classic(func(s *shop) buyFunc {
+	NewSeller: simpleSeller(func(s *baseSeller) buyFunc {
 		var mu sync.Mutex
 		locked := func(ctx context.Context, tx ledger.Statements, order sale.Order) (sale.Outcome, error) {
 			mu.Lock()

@@ -17,7 +17,7 @@ var dbMutex = Strategy{
 	Needs:     RowLocks,
 	Unkeyed:   true,
 	NewWorker: ledgerOnly,
-	NewSeller: classic(func(s *shop) buyFunc {
+	NewSeller: simpleSeller(func(s *baseSeller) buyFunc {
 		var mu sync.Mutex
 		return func(ctx context.Context, order sale.Order) (sale.Outcome, error) {
 			mu.Lock()

@@ -14,8 +14,8 @@ var dbNaive = Strategy{
 	Trials:    []Trial{breaks("run last-ten --work 100ms", "no-oversell")},
 	Unkeyed:   true,
 	NewWorker: ledgerOnly,
-	NewSeller: classic(func(s *shop) buyFunc {
-		db := s.Ledger.Alone(s.Sale.ID)
+	NewSeller: simpleSeller(func(s *baseSeller) buyFunc {
+		db := s.Ledger.AutoCommit(s.Sale.ID)
 		return func(ctx context.Context, order sale.Order) (sale.Outcome, error) {
 			if _, outcome, err := s.check(ctx, db, db.Stock, order); err != nil || outcome != sale.Won {
 				return outcome, err

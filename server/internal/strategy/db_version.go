@@ -20,7 +20,7 @@ var dbVersion = Strategy{
 	Trials:    []Trial{holds("run last-ten --servers 2")},
 	Unkeyed:   true,
 	NewWorker: ledgerOnly,
-	NewSeller: classic(func(s *shop) buyFunc {
+	NewSeller: simpleSeller(func(s *baseSeller) buyFunc {
 		return func(ctx context.Context, order sale.Order) (outcome sale.Outcome, err error) {
 			for range versionTries {
 				if outcome, err = s.tryVersion(ctx, order); err != nil || outcome != sale.TooBusy {
@@ -37,8 +37,8 @@ var versionConflicts = promauto.NewCounter(prometheus.CounterOpts{
 	Name: "seckill_version_conflicts_total", Help: "Tries of db-version that found the version changed.",
 })
 
-func (s *shop) tryVersion(ctx context.Context, order sale.Order) (sale.Outcome, error) {
-	db := s.Ledger.Alone(s.Sale.ID)
+func (s *baseSeller) tryVersion(ctx context.Context, order sale.Order) (sale.Outcome, error) {
+	db := s.Ledger.AutoCommit(s.Sale.ID)
 	stock, outcome, err := s.check(ctx, db, db.Stock, order)
 	if err != nil || outcome != sale.Won {
 		return outcome, err

@@ -9,7 +9,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"seckillctl/server/internal/ledger"
-	"seckillctl/server/internal/outage"
+	"seckillctl/server/internal/retry"
 	"seckillctl/server/internal/sale"
 )
 
@@ -19,7 +19,7 @@ var luaFlush = Strategy{
 	Race:      "Until the flush, Redis holds the only copy of every order. When it loses its data, they are gone.",
 	Trials:    []Trial{breaks("chaos redis-wipe --qps 500 --duration 4s", "no-lost-order")},
 	StockKeys: taggedStock,
-	NewSeller: classic(func(s *shop) buyFunc { return s.keepInRedis }),
+	NewSeller: simpleSeller(func(s *baseSeller) buyFunc { return s.keepInRedis }),
 	NewWorker: func(p Parts) sale.Worker { return flusher{preloadInto(p, p.Sale.Key("stock"))} },
 }
 
@@ -29,7 +29,7 @@ var (
 	keepOrder       = redis.NewScript(keepOrderSource)
 )
 
-func (s *shop) keepInRedis(ctx context.Context, order sale.Order) (sale.Outcome, error) {
+func (s *baseSeller) keepInRedis(ctx context.Context, order sale.Order) (sale.Outcome, error) {
 	time.Sleep(s.Work)
 	kept, _ := json.Marshal(order) // strings and a number always encode
 	keys := []string{s.Sale.Key("stock"), s.Sale.Key("buyers"), s.Sale.Key("orders")}
@@ -39,7 +39,7 @@ func (s *shop) keepInRedis(ctx context.Context, order sale.Order) (sale.Outcome,
 	case result[0] < 0:
 		return sale.Duplicate, nil
 	case result[0] == 0:
-		return s.short(result[1]), nil
+		return s.refuseSoldOut(result[1]), nil
 	}
 	return sale.Won, nil
 }
@@ -47,7 +47,7 @@ func (s *shop) keepInRedis(ctx context.Context, order sale.Order) (sale.Outcome,
 type flusher struct{ preloader }
 
 func (w flusher) Run(ctx context.Context) {
-	outage.Repeat(ctx, "flushing", 100*time.Millisecond, w.flush)
+	retry.Repeat(ctx, "flushing", 100*time.Millisecond, w.flush)
 }
 
 func (w flusher) flush(ctx context.Context) error {

@@ -48,7 +48,7 @@ type luaDesign struct {
 func (d luaDesign) strategy(s Strategy) Strategy {
 	s.StockKeys = func(item sale.Sale, _ int) [][]string { return [][]string{{d.key(item, "stock")}} }
 	s.NewSeller = func(ctx context.Context, p Parts) sale.Seller {
-		seller := &luaSeller{shop{Parts: p}, d}
+		seller := &luaSeller{baseSeller{Parts: p}, d}
 		if p.Sale.PayWithin > 0 && s.Payable {
 			go seller.expire(ctx)
 		}
@@ -59,7 +59,7 @@ func (d luaDesign) strategy(s Strategy) Strategy {
 }
 
 type luaSeller struct {
-	shop
+	baseSeller
 	luaDesign
 }
 
@@ -77,7 +77,7 @@ func (s *luaSeller) Buy(ctx context.Context, order sale.Order) (sale.Outcome, er
 		return 0, err
 	}
 	if taken, left := result[0] == 1, result[1]; !taken {
-		return s.short(left), nil
+		return s.refuseSoldOut(left), nil
 	}
 
 	time.Sleep(s.Work) // the stock is gone, and only this process knows to whom
@@ -85,7 +85,7 @@ func (s *luaSeller) Buy(ctx context.Context, order sale.Order) (sale.Outcome, er
 	if err != nil {
 		return 0, err
 	}
-	if !threeTries("publish", func() error { return s.Queue.Publish(ctx, message) }) {
+	if !tryThreeTimes("publish", func() error { return s.Queue.Publish(ctx, message) }) {
 		return s.unpublished, nil
 	}
 	return sale.Won, nil
@@ -97,7 +97,7 @@ type luaWorker struct {
 }
 
 func (w luaWorker) Write(ctx context.Context, entries []ledger.Entry) (stored int, _ error) {
-	threeTries("store", func() (err error) {
+	tryThreeTimes("store", func() (err error) {
 		stored, err = w.store(context.WithoutCancel(ctx), w.Parts, entries)
 		return err
 	})
@@ -106,13 +106,13 @@ func (w luaWorker) Write(ctx context.Context, entries []ledger.Entry) (stored in
 
 func storeKeyed(ctx context.Context, p Parts, entries []ledger.Entry) (int, error) {
 	stored, err := p.Ledger.StoreOrDrop(ctx, p.Sale.ID, entries)
-	if dropped := stored.Misfits; len(dropped) > 0 {
+	if dropped := stored.Rejects; len(dropped) > 0 {
 		slog.Warn("dropped orders", "count", len(dropped), "reason", dropped[0].Reason)
 	}
 	return stored.New, err
 }
 
-func threeTries(what string, try func() error) bool {
+func tryThreeTimes(what string, try func() error) bool {
 	const tries, pause = 3, 50 * time.Millisecond
 	err := try()
 	for i := 1; i < tries && err != nil; i++ {

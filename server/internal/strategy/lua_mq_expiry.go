@@ -22,7 +22,7 @@ func (s *luaSeller) expire(ctx context.Context) {
 		unpaid, err := s.Ledger.Overdue(ctx, s.Sale.ID)
 		if err == nil && len(unpaid) > 0 {
 			time.Sleep(s.Work) // a payment can land here, and another instance can find the same orders
-			if err = s.Ledger.EndBlindly(ctx, s.Sale.ID, unpaid); err == nil {
+			if err = s.Ledger.EndUnchecked(ctx, s.Sale.ID, unpaid); err == nil {
 				err = s.restock(ctx, unpaid)
 			}
 		}
@@ -55,7 +55,7 @@ func (s *luaSeller) restock(ctx context.Context, orders []sale.Order) error {
 }
 
 func (s *luaSeller) Status(ctx context.Context, buyer string) (sale.Status, error) {
-	status, err := s.shop.Status(ctx, buyer)
+	status, err := s.baseSeller.Status(ctx, buyer)
 	if err != nil || status.Stored {
 		return status, err
 	}

@@ -17,7 +17,7 @@ var luaSegments = Strategy{
 		var sellers segmentSellers
 		for _, segment := range p.Sale.Split(p.Settings.Segments) {
 			p.Sale = segment
-			sellers = append(sellers, &luaSeller{shop{Parts: p}, usualLua})
+			sellers = append(sellers, &luaSeller{baseSeller{Parts: p}, usualLua})
 		}
 		return sellers
 	},

@@ -11,7 +11,7 @@ type memory struct {
 	buyers sync.Map
 }
 
-func (s *shop) remember() *memory {
+func (s *baseSeller) newMemory() *memory {
 	m := &memory{}
 	m.left.Store(s.Left)
 	return m

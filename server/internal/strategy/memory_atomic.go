@@ -14,8 +14,8 @@ var memoryAtomic = Strategy{
 	Trials:    []Trial{breaks("run double-click --servers 1 --stock 200 --duration 1s --work 20ms", "one-order-per-user")},
 	Unkeyed:   true,
 	NewWorker: ledgerOnly,
-	NewSeller: classic(func(s *shop) buyFunc {
-		m := s.remember()
+	NewSeller: simpleSeller(func(s *baseSeller) buyFunc {
+		m := s.newMemory()
 		return func(ctx context.Context, order sale.Order) (sale.Outcome, error) {
 			if m.hasBought(order.Buyer) {
 				return sale.Duplicate, nil
@@ -23,7 +23,7 @@ var memoryAtomic = Strategy{
 			for taken := false; !taken; {
 				left := m.left.Load()
 				if left < order.Quantity {
-					return s.short(left), nil
+					return s.refuseSoldOut(left), nil
 				}
 				taken = m.left.CompareAndSwap(left, left-order.Quantity)
 			}

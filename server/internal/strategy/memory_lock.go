@@ -15,17 +15,17 @@ var memoryLock = Strategy{
 	Trials:    []Trial{holds("run last-ten"), breaks("run last-ten --servers 2", "no-oversell")},
 	Unkeyed:   true,
 	NewWorker: ledgerOnly,
-	NewSeller: classic(func(s *shop) buyFunc {
+	NewSeller: simpleSeller(func(s *baseSeller) buyFunc {
 		var mu sync.Mutex
-		m := s.remember()
+		m := s.newMemory()
 		return func(ctx context.Context, order sale.Order) (sale.Outcome, error) {
 			if left := m.left.Load(); left < order.Quantity {
-				return s.short(left), nil
+				return s.refuseSoldOut(left), nil
 			}
 			mu.Lock()
 			defer mu.Unlock()
 			if left := m.left.Load(); left < order.Quantity {
-				return s.short(left), nil
+				return s.refuseSoldOut(left), nil
 			}
 			if m.hasBought(order.Buyer) {
 				return sale.Duplicate, nil

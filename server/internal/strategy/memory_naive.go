@@ -14,11 +14,11 @@ var memoryNaive = Strategy{
 	Trials:    []Trial{breaks("run last-ten", "no-oversell")},
 	Unkeyed:   true,
 	NewWorker: ledgerOnly,
-	NewSeller: classic(func(s *shop) buyFunc {
-		m := s.remember()
+	NewSeller: simpleSeller(func(s *baseSeller) buyFunc {
+		m := s.newMemory()
 		return func(ctx context.Context, order sale.Order) (sale.Outcome, error) {
 			if left := m.left.Load(); left < order.Quantity {
-				return s.short(left), nil
+				return s.refuseSoldOut(left), nil
 			}
 			if m.hasBought(order.Buyer) {
 				return sale.Duplicate, nil

@@ -14,17 +14,17 @@ var redisGetDecr = Strategy{
 	Trials:    []Trial{breaks("run last-ten", "no-negative-stock", "no-oversell")},
 	Unkeyed:   true,
 	StockKeys: taggedStock,
-	NewSeller: classic(func(s *shop) buyFunc { return s.getThenDecr }),
+	NewSeller: simpleSeller(func(s *baseSeller) buyFunc { return s.getThenDecr }),
 	NewWorker: func(p Parts) sale.Worker { return preloadInto(p, p.Sale.Key("stock")) },
 }
 
-func (s *shop) getThenDecr(ctx context.Context, order sale.Order) (sale.Outcome, error) {
+func (s *baseSeller) getThenDecr(ctx context.Context, order sale.Order) (sale.Outcome, error) {
 	left, err := s.Redis().Get(ctx, s.Sale.Key("stock")).Int64()
 	if err != nil {
 		return 0, err
 	}
 	if left < order.Quantity {
-		return s.short(left), nil
+		return s.refuseSoldOut(left), nil
 	}
 	if first, err := s.Redis().SetNX(ctx, s.Sale.Key("claim:"+order.Buyer), order.ID, 0).Result(); err != nil || !first {
 		return sale.Duplicate, err

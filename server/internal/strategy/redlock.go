@@ -15,7 +15,7 @@ var redLock = Strategy{
 	Needs:     IndependentMasters,
 	Unkeyed:   true,
 	NewWorker: ledgerOnly,
-	NewSeller: classic(func(s *shop) buyFunc {
+	NewSeller: simpleSeller(func(s *baseSeller) buyFunc {
 		quorum := lock.NewQuorum(s.Masters())
 		return func(ctx context.Context, order sale.Order) (sale.Outcome, error) {
 			return s.underLock(ctx, quorum.Lock(s.Sale.Key("lock"), lease), order)

@@ -8,13 +8,13 @@ import (
 )
 
 var referenceStrategy = Strategy{
-	Name:      "reference",
-	Design:    "batched Lua with a SETNX claim and an outbox, WAIT, relay, idempotent writer",
-	Race:      "None through the failure of any one node: the win and its message are one write, and `won` waits for the replicas.",
-	Trials:    []Trial{holds("run last-ten")},
-	Payable:   true,
-	Holds:     true,
-	StockKeys: taggedStock,
+	Name:           "reference",
+	Design:         "batched Lua with a SETNX claim and an outbox, WAIT, relay, idempotent writer",
+	Race:           "None through the failure of any one node: the win and its message are one write, and `won` waits for the replicas.",
+	Trials:         []Trial{holds("run last-ten")},
+	Payable:        true,
+	HasWaitingRoom: true,
+	StockKeys:      taggedStock,
 	NewSeller: func(ctx context.Context, p Parts) sale.Seller {
 		return reference.NewSeller(ctx, stores(p, p.Sale), p.Work)
 	},

@@ -17,7 +17,7 @@ var setnxLock = Strategy{
 	Trials:    []Trial{holds("run last-ten --servers 2")},
 	Unkeyed:   true,
 	NewWorker: ledgerOnly,
-	NewSeller: classic(func(s *shop) buyFunc {
+	NewSeller: simpleSeller(func(s *baseSeller) buyFunc {
 		return func(ctx context.Context, order sale.Order) (sale.Outcome, error) {
 			return s.underLock(ctx, lock.SetNX{Redis: s.Redis(), Key: s.Sale.Key("lock"), Owner: order.ID, Lease: lease}, order)
 		}

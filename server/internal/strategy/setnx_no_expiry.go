@@ -14,7 +14,7 @@ var setnxNoExpiry = Strategy{
 	Trials:    []Trial{breaks("chaos server-crash --servers 1 --work 1400ms --qps 200 --duration 3s", "no-undersell")},
 	Unkeyed:   true,
 	NewWorker: ledgerOnly,
-	NewSeller: classic(func(s *shop) buyFunc {
+	NewSeller: simpleSeller(func(s *baseSeller) buyFunc {
 		return func(ctx context.Context, order sale.Order) (sale.Outcome, error) {
 			forever := lock.SetNX{Redis: s.Redis(), Key: s.Sale.Key("lock"), Owner: order.ID}
 			if held, err := forever.Try(ctx); err != nil || !held {

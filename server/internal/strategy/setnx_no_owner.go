@@ -17,7 +17,7 @@ var setnxNoOwner = Strategy{
 	Trials:    []Trial{breaks("run last-ten --work 100ms", "no-oversell")},
 	Unkeyed:   true,
 	NewWorker: ledgerOnly,
-	NewSeller: classic(func(s *shop) buyFunc {
+	NewSeller: simpleSeller(func(s *baseSeller) buyFunc {
 		return func(ctx context.Context, order sale.Order) (sale.Outcome, error) {
 			return s.underLock(ctx, lock.Ownerless{SetNX: lock.SetNX{Redis: s.Redis(), Key: s.Sale.Key("lock"), Lease: shortLease}}, order)
 		}

@@ -13,13 +13,13 @@ import (
 // The steps that the designs on the ledger share. A step gives sale.Won for "go on".
 
 // check tests a stock that has just been read, and then the buyer.
-func (s *shop) check(ctx context.Context, db ledger.Statements, read func(context.Context) (ledger.Stock, error), order sale.Order) (ledger.Stock, sale.Outcome, error) {
+func (s *baseSeller) check(ctx context.Context, db ledger.Statements, read func(context.Context) (ledger.Stock, error), order sale.Order) (ledger.Stock, sale.Outcome, error) {
 	stock, err := read(ctx)
 	if err != nil {
 		return stock, 0, err
 	}
 	if stock.Left < order.Quantity {
-		return stock, s.short(stock.Left), nil
+		return stock, s.refuseSoldOut(stock.Left), nil
 	}
 	if bought, err := db.HasOrder(ctx, order.Buyer); err != nil || bought {
 		return stock, sale.Duplicate, err
@@ -28,8 +28,8 @@ func (s *shop) check(ctx context.Context, db ledger.Statements, read func(contex
 }
 
 // checkThenWrite is right only for one buyer at a time.
-func (s *shop) checkThenWrite(ctx context.Context, order sale.Order) (sale.Outcome, error) {
-	db := s.Ledger.Alone(s.Sale.ID)
+func (s *baseSeller) checkThenWrite(ctx context.Context, order sale.Order) (sale.Outcome, error) {
+	db := s.Ledger.AutoCommit(s.Sale.ID)
 	if _, outcome, err := s.check(ctx, db, db.Stock, order); err != nil || outcome != sale.Won {
 		return outcome, err
 	}
@@ -37,12 +37,12 @@ func (s *shop) checkThenWrite(ctx context.Context, order sale.Order) (sale.Outco
 	return s.store(ctx, order)
 }
 
-func (s *shop) store(ctx context.Context, order sale.Order) (sale.Outcome, error) {
+func (s *baseSeller) store(ctx context.Context, order sale.Order) (sale.Outcome, error) {
 	return sale.Won, s.Ledger.StoreUnkeyed(ctx, s.Sale.ID, []sale.Order{order})
 }
 
 // underLock waits for the lock, and sells while it holds it.
-func (s *shop) underLock(ctx context.Context, l lock.Lock, order sale.Order) (sale.Outcome, error) {
+func (s *baseSeller) underLock(ctx context.Context, l lock.Lock, order sale.Order) (sale.Outcome, error) {
 	switch {
 	case lock.Await(ctx, l, s.SoldOut):
 		defer l.Release(ctx)
@@ -56,7 +56,7 @@ func (s *shop) underLock(ctx context.Context, l lock.Lock, order sale.Order) (sa
 var errRefused = errors.New("roll back")
 
 // inTransaction commits a win, and rolls anything else back.
-func (s *shop) inTransaction(ctx context.Context, work func(ledger.Statements) (sale.Outcome, error)) (outcome sale.Outcome, _ error) {
+func (s *baseSeller) inTransaction(ctx context.Context, work func(ledger.Statements) (sale.Outcome, error)) (outcome sale.Outcome, _ error) {
 	err := s.Ledger.Transact(ctx, s.Sale.ID, func(tx ledger.Statements) (err error) {
 		if outcome, err = work(tx); err == nil && outcome != sale.Won {
 			err = errRefused
@@ -70,7 +70,7 @@ func (s *shop) inTransaction(ctx context.Context, work func(ledger.Statements) (
 }
 
 // takeIfEnough is the conditional update. Once it has taken, the transaction holds the sale's row.
-func (s *shop) takeIfEnough(ctx context.Context, tx ledger.Statements, order sale.Order) (sale.Outcome, error) {
+func (s *baseSeller) takeIfEnough(ctx context.Context, tx ledger.Statements, order sale.Order) (sale.Outcome, error) {
 	if taken, err := tx.TakeIfEnough(ctx, order.Quantity); err != nil || taken {
 		return sale.Won, err
 	}
@@ -78,5 +78,5 @@ func (s *shop) takeIfEnough(ctx context.Context, tx ledger.Statements, order sal
 	if err != nil {
 		return 0, err
 	}
-	return s.short(stock.Left), nil
+	return s.refuseSoldOut(stock.Left), nil
 }

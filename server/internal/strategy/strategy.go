@@ -35,10 +35,10 @@ type Strategy struct {
 	Race         string // the interleaving that breaks it, or why there is none
 	Trials       []Trial
 
-	Needs   Need
-	Unkeyed bool // its orders go to the table without unique keys
-	Payable bool // its orders can be paid, cancelled and left to expire
-	Holds   bool // it can hold buyers back, by a bounded backlog or a waiting room
+	Needs          Need
+	Unkeyed        bool // its orders go to the table without unique keys
+	Payable        bool // its orders can be paid, cancelled and left to expire
+	HasWaitingRoom bool // it can hold buyers back, by a bounded backlog or a waiting room
 	// StockKeys lists, by slot, the Redis keys whose sum is the stock. It is nil if only the ledger has the stock.
 	StockKeys func(s sale.Sale, segments int) [][]string
 	NewSeller func(context.Context, Parts) sale.Seller

@@ -18,16 +18,16 @@ var watchdogLock = Strategy{
 	Trials:    []Trial{holds("run double-click --stock 200 --duration 1s --work 20ms")},
 	Unkeyed:   true,
 	NewWorker: ledgerOnly,
-	NewSeller: classic(func(s *shop) buyFunc { return s.lockTheBuyer }),
+	NewSeller: simpleSeller(func(s *baseSeller) buyFunc { return s.lockTheBuyer }),
 }
 
-func (s *shop) lockTheBuyer(ctx context.Context, order sale.Order) (sale.Outcome, error) {
+func (s *baseSeller) lockTheBuyer(ctx context.Context, order sale.Order) (sale.Outcome, error) {
 	buyer := &lock.Watchdog{Redis: s.Redis(), Key: s.Sale.Key("lock:" + order.Buyer), Owner: order.ID, Lease: watchedLease}
 	if held, err := buyer.Try(ctx); err != nil || !held {
 		return sale.Duplicate, err
 	}
 	defer buyer.Release(ctx)
-	if bought, err := s.Ledger.Alone(s.Sale.ID).HasOrder(ctx, order.Buyer); err != nil || bought {
+	if bought, err := s.Ledger.AutoCommit(s.Sale.ID).HasOrder(ctx, order.Buyer); err != nil || bought {
 		return sale.Duplicate, err
 	}
 	time.Sleep(s.Work)

@@ -13,7 +13,7 @@ import (
 func StartMiniredis(t testing.TB) *Redis {
 	t.Helper()
 	r := &Redis{Address: miniredis.RunT(t).Addr(), t: t}
-	r.Client = redisurl.Node(redis.Options{Addr: r.Address}, patience, nil)
+	r.Client = redisurl.Node(redis.Options{Addr: r.Address}, timeout, nil)
 	t.Cleanup(func() { _ = r.Close() })
 	return r
 }

@@ -39,7 +39,7 @@ func StartRedis(t testing.TB, args ...string) *Redis {
 	r := &Redis{Address: free.Addr().String(), t: t}
 	host, port, _ := net.SplitHostPort(r.Address)
 	r.args = append([]string{"--bind", host, "--port", port, "--dir", t.TempDir(), "--save", ""}, args...)
-	r.Client = redisurl.Node(redis.Options{Addr: r.Address}, patience, nil)
+	r.Client = redisurl.Node(redis.Options{Addr: r.Address}, timeout, nil)
 	t.Cleanup(func() {
 		_ = r.Close()
 		r.Kill()
@@ -56,7 +56,7 @@ func (r *Redis) Start() {
 	r.process = process
 	Await(r.t, "Redis to start", func() bool {
 		// A client of its own, since go-redis rests for a second after a run of failed dials.
-		probe := redisurl.Node(redis.Options{Addr: r.Address}, patience, nil)
+		probe := redisurl.Node(redis.Options{Addr: r.Address}, timeout, nil)
 		defer probe.Close()
 		// The process id shows that nobody else took the port in the meantime.
 		info := probe.InfoMap(r.t.Context())

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	patience  = 15 * time.Second
+	timeout   = 15 * time.Second
 	pollEvery = 2 * time.Millisecond
 )
 
@@ -33,7 +33,7 @@ func Equal[T comparable](t testing.TB, what string, got, want T) {
 // Await ends the test unless the condition comes to hold.
 func Await(t testing.TB, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(pollEvery) {
+	for deadline := time.Now().Add(timeout); !holds(); time.Sleep(pollEvery) {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting for %s", what)
 		}
@@ -55,7 +55,7 @@ func StartNATS(t testing.TB) string {
 		broker.Shutdown()
 		broker.WaitForShutdown()
 	})
-	if !broker.ReadyForConnections(patience) {
+	if !broker.ReadyForConnections(timeout) {
 		t.Fatal("NATS did not start")
 	}
 	return broker.ClientURL()

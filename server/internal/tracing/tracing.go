@@ -45,7 +45,7 @@ func Open(ctx context.Context, config settings.Traces, service string) (*Tracer,
 	if err != nil {
 		return nil, err
 	}
-	var share sdk.Sampler = lottery(config.Sample / 100)
+	var share sdk.Sampler = randomSampler(config.Sample / 100)
 	if service == Worker {
 		share = sdk.AlwaysSample() // only sampled orders carry a trace
 	}
@@ -54,18 +54,18 @@ func Open(ctx context.Context, config settings.Traces, service string) (*Tracer,
 	return &Tracer{provider, provider.Tracer("seckillctl")}, nil
 }
 
-// lottery samples a share of the spans at random. It heeds neither the caller's flag nor the trace id, from which the
+// randomSampler samples a share of the spans at random. It heeds neither the caller's flag nor the trace id, from which the
 // usual ratio sampler draws: a crowd could choose both, and have every request traced.
-type lottery float64
+type randomSampler float64
 
-func (l lottery) ShouldSample(sdk.SamplingParameters) sdk.SamplingResult {
+func (l randomSampler) ShouldSample(sdk.SamplingParameters) sdk.SamplingResult {
 	if rand.Float64() < float64(l) {
 		return sdk.SamplingResult{Decision: sdk.RecordAndSample}
 	}
 	return sdk.SamplingResult{Decision: sdk.Drop}
 }
 
-func (lottery) Description() string { return "lottery" }
+func (randomSampler) Description() string { return "random" }
 
 // The services.
 const (
@@ -76,7 +76,7 @@ const (
 // Buy starts the span of a purchase under the caller's traceparent, and notes it in the order if it is sampled.
 // The tracer must not be nil.
 func (t *Tracer) Buy(parent string, saleID int64, order *sale.Order) (end func(sale.Outcome)) {
-	ctx, span := t.tracer.Start(under(parent), "buy", trace.WithSpanKind(trace.SpanKindServer), about(saleID, order))
+	ctx, span := t.tracer.Start(contextWithParent(parent), "buy", trace.WithSpanKind(trace.SpanKindServer), orderAttributes(saleID, order))
 	if span.SpanContext().IsSampled() {
 		carrier := propagation.MapCarrier{}
 		propagation.TraceContext{}.Inject(ctx, carrier)
@@ -91,7 +91,7 @@ func (t *Tracer) Buy(parent string, saleID int64, order *sale.Order) (end func(s
 // Written records the transaction that took a traced order, which began at the given time and has just ended.
 func (t *Tracer) Written(saleID int64, order *sale.Order, began time.Time) {
 	if t != nil && order.Trace != "" {
-		_, span := t.tracer.Start(under(order.Trace), "store order", trace.WithSpanKind(trace.SpanKindConsumer), trace.WithTimestamp(began), about(saleID, order))
+		_, span := t.tracer.Start(contextWithParent(order.Trace), "store order", trace.WithSpanKind(trace.SpanKindConsumer), trace.WithTimestamp(began), orderAttributes(saleID, order))
 		span.End()
 	}
 }
@@ -105,10 +105,10 @@ func (t *Tracer) Close() {
 	}
 }
 
-func under(parent string) context.Context {
+func contextWithParent(parent string) context.Context {
 	return propagation.TraceContext{}.Extract(context.Background(), propagation.MapCarrier{parentHeader: parent})
 }
 
-func about(saleID int64, order *sale.Order) trace.SpanStartOption {
+func orderAttributes(saleID int64, order *sale.Order) trace.SpanStartOption {
 	return trace.WithAttributes(attribute.Int64("seckill.sale", saleID), attribute.String("seckill.order", order.ID))
 }

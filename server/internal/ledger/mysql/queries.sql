@@ -22,7 +22,7 @@ ON DUPLICATE KEY UPDATE id = id;
 -- name: lock_migrations
 SELECT GET_LOCK(LEFT(CONCAT('seckillctl ', DATABASE()), 64), @@lock_wait_timeout);
 
--- name: mend_versions
+-- name: repair_versions
 -- A worker that died just after goose made its table left it without the first row, which goose cannot do without.
 INSERT INTO goose_db_version (version_id, is_applied) SELECT 0, 1 FROM DUAL WHERE NOT EXISTS (SELECT 1 FROM goose_db_version);
 
@@ -55,7 +55,7 @@ UPDATE orders FORCE INDEX (PRIMARY) SET state = 'paid', payment_id = ? WHERE sal
 -- name: end_orders
 UPDATE orders FORCE INDEX (PRIMARY) SET state = ?, restock_pending = 1 WHERE sale_id = ? AND id IN (?*) AND state = 'unpaid';
 
--- name: end_orders_blindly
+-- name: end_orders_unchecked
 UPDATE orders FORCE INDEX (PRIMARY) SET state = ? WHERE sale_id = ? AND id IN (?*);
 
 -- name: mark_restocked

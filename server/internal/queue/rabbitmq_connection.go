@@ -15,10 +15,10 @@ import (
 // heartbeat lets the broker notice a consumer that has vanished, and hand its messages to another.
 const heartbeat = 2 * time.Second
 
-var errSilent = fmt.Errorf("RabbitMQ did not answer within %s", confirmTimeout)
+var errNoAnswer = fmt.Errorf("RabbitMQ did not answer within %s", confirmTimeout)
 
-// line is a connection to RabbitMQ that is dialled when it is needed, and again after any failure.
-type line struct {
+// connection is a connection to RabbitMQ that is dialled when it is needed, and again after any failure.
+type connection struct {
 	at      address
 	dialing singleflight.Group
 	current atomic.Pointer[session]
@@ -35,7 +35,7 @@ type session struct {
 	dropped  atomic.Bool
 }
 
-func (l *line) session() (*session, error) {
+func (l *connection) session() (*session, error) {
 	if s := l.current.Load(); s.alive() {
 		return s, nil
 	}
@@ -58,11 +58,11 @@ func (l *line) session() (*session, error) {
 	return s, err
 }
 
-func (l *line) close() {
+func (l *connection) close() {
 	l.closed.Store(true)
 	s := l.current.Load()
 	if s.alive() {
-		_ = s.within(s.conn.Close) // only spares the broker's log a warning
+		_ = s.withTimeout(s.conn.Close) // only spares the broker's log a warning
 	}
 	s.drop()
 }
@@ -80,7 +80,7 @@ func dial(at address) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s, s.within(func() (err error) {
+	return s, s.withTimeout(func() (err error) {
 		if s.channel, err = s.conn.Channel(); err != nil {
 			return err
 		}
@@ -91,12 +91,12 @@ func dial(at address) (*session, error) {
 
 func (s *session) alive() bool { return s != nil && !s.dropped.Load() && !s.channel.IsClosed() }
 
-// within drops the session if work fails or is slow. Closing the socket is the only way to interrupt the client.
-func (s *session) within(work func() error) error {
+// withTimeout drops the session if work fails or is slow. Closing the socket is the only way to interrupt the client.
+func (s *session) withTimeout(work func() error) error {
 	watchdog := time.AfterFunc(confirmTimeout, s.drop)
 	err := work()
 	if !watchdog.Stop() {
-		err = errSilent
+		err = errNoAnswer
 	}
 	if err != nil {
 		s.drop()
@@ -136,7 +136,7 @@ func (s *session) routed() error {
 
 // ask makes one request at a time on the channel.
 func (s *session) ask(request func() error) error {
-	return s.within(func() error {
+	return s.withTimeout(func() error {
 		s.asking.Lock()
 		defer s.asking.Unlock()
 		return request()

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"seckillctl/server/internal/outage"
+	"seckillctl/server/internal/retry"
 	"seckillctl/server/internal/sale"
 	"seckillctl/server/internal/testbed"
 )
@@ -20,11 +20,11 @@ func (db contract) TestAnOrderEndsOnceAndItsBuyerMayBuyAgain(t *testing.T) {
 	testbed.Equal(t, "expired as well", end(t, l, sale.Expired, "a"), "")
 	testbed.Equal(t, "paid too late", testbed.Got(l.Pay(t.Context(), saleID, "a", "p"))(t).State, sale.Cancelled)
 	store(t, l, entry("a", "ann", 2)) // redelivered
-	testbed.Equal(t, "stock", standing(t, l).Stock, 4)
-	testbed.Equal(t, "returned", standing(t, l).Returned, 2)
+	testbed.Equal(t, "stock", state(t, l).Stock, 4)
+	testbed.Equal(t, "returned", state(t, l).Returned, 2)
 	testbed.Equal(t, "status", testbed.Got(l.Status(t.Context(), saleID, "ann"))(t), sale.Status{})
 
-	testbed.Equal(t, "misfits", len(store(t, l, entry("a2", "ann", 4))), 0)
+	testbed.Equal(t, "rejects", len(store(t, l, entry("a2", "ann", 4))), 0)
 	testbed.Equal(t, "live", named(testbed.Got(l.LiveOrders(t.Context(), saleID))(t)), "a2 b")
 }
 
@@ -37,7 +37,7 @@ func (db contract) TestTheFirstPaymentIsFinal(t *testing.T) {
 	}
 	testbed.Equal(t, "ended", end(t, l, sale.Expired, "a"), "")
 	testbed.Equal(t, "a second order", len(store(t, l, entry("a2", "ann", 1))), 1)
-	testbed.Equal(t, "stock", standing(t, l).Stock, 3)
+	testbed.Equal(t, "stock", state(t, l).Stock, 3)
 }
 
 func (db contract) TestPaymentAndTwoSweepsRaceAndOneWins(t *testing.T) {
@@ -53,7 +53,7 @@ func (db contract) TestPaymentAndTwoSweepsRaceAndOneWins(t *testing.T) {
 		var racing sync.WaitGroup
 		var told sale.State
 		racing.Go(func() {
-			_ = outage.WaitOut(t.Context(), "paying", func() error { // a busy database is no answer
+			_ = retry.UntilSuccess(t.Context(), "paying", func() error { // a busy database is no answer
 				found, err := payer.Pay(t.Context(), saleID, e.ID, "p")
 				if told = found.State; told == sale.Paid {
 					acknowledged.Add(1)
@@ -63,7 +63,7 @@ func (db contract) TestPaymentAndTwoSweepsRaceAndOneWins(t *testing.T) {
 		})
 		for _, sweeper := range sweepers {
 			racing.Go(func() {
-				_ = outage.WaitOut(t.Context(), "expiring", func() error {
+				_ = retry.UntilSuccess(t.Context(), "expiring", func() error {
 					ended, err := sweeper.End(t.Context(), saleID, []sale.Order{e.Order}, sale.Expired)
 					expired.Add(int64(len(ended)))
 					return err
@@ -74,7 +74,7 @@ func (db contract) TestPaymentAndTwoSweepsRaceAndOneWins(t *testing.T) {
 		testbed.Equal(t, "what the payer was told", told, record(t, l, e.ID).State)
 	}
 	testbed.Equal(t, "winners", acknowledged.Load()+expired.Load(), size)
-	testbed.Equal(t, "stock", standing(t, l).Stock, expired.Load())
+	testbed.Equal(t, "stock", state(t, l).Stock, expired.Load())
 	testbed.Equal(t, "marks", int64(len(testbed.Got(l.PendingRestocks(t.Context(), saleID))(t))), expired.Load())
 }
 
@@ -91,10 +91,10 @@ func (db contract) TestAnOrderIsUnfinishedFromItsDeadlineUntilItIsRestocked(t *t
 	testbed.Equal(t, "with time left, or no deadline", unfinished(2)+unfinished(3), 0)
 
 	end(t, l, sale.Expired, "o0")
-	owing := testbed.Got(l.PendingRestocks(t.Context(), saleID))(t)
-	testbed.Equal(t, "owing", slices.Equal(owing, []sale.Order{crowd(1)[0].Order}), true)
+	pending := testbed.Got(l.PendingRestocks(t.Context(), saleID))(t)
+	testbed.Equal(t, "owing", slices.Equal(pending, []sale.Order{crowd(1)[0].Order}), true)
 	testbed.Equal(t, "unfinished", unfinished(saleID), 1)
-	testbed.Must(t, l.MarkRestocked(t.Context(), saleID, owing))
+	testbed.Must(t, l.MarkRestocked(t.Context(), saleID, pending))
 	testbed.Equal(t, "unfinished once restocked", unfinished(saleID), 0)
 }
 

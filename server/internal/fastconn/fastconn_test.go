@@ -1,4 +1,4 @@
-package lean
+package fastconn
 
 import (
 	"bytes"
@@ -66,7 +66,7 @@ func TestADeadlineFiresAndNeverEarly(t *testing.T) {
 	}
 }
 
-func TestACloseIsToldFromAReset(t *testing.T) {
+func TestACloseIsDistinguishedFromAReset(t *testing.T) {
 	for linger, want := range map[int]error{-1: io.EOF, 0: syscall.ECONNRESET} {
 		server, client := pair(t)
 		testbed.Must(t, errors.Join(client.SetLinger(linger), client.Close()))

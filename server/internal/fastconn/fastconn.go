@@ -1,5 +1,5 @@
-// Package lean makes the connections of an HTTP server cheaper for many small requests.
-package lean
+// Package fastconn makes the connections of an HTTP server cheaper for many small requests.
+package fastconn
 
 import (
 	"io"

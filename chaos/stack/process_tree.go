@@ -10,22 +10,22 @@ import (
 	ps "github.com/shirou/gopsutil/v4/process"
 )
 
-const familyPatience = 5 * time.Second
+const signalTimeout = 5 * time.Second
 
-// killFamily sends SIGKILL to the process group that pid leads, and to the descendants that have left it.
+// killProcessTree sends SIGKILL to the process group that pid leads, and to the descendants that have left it.
 // It returns once they have ended.
-func killFamily(pid int) {
+func killProcessTree(pid int) {
 	if syscall.Kill(-pid, syscall.SIGSTOP) != nil { // so that it makes no more children, nor answers their deaths
 		return
 	}
 	leader := &ps.Process{Pid: int32(pid)}
 	awaitStatus(leader, ps.Stop, ps.Zombie)
-	family := descendants(leader)
-	for _, member := range family {
+	tree := descendants(leader)
+	for _, member := range tree {
 		_ = syscall.Kill(int(member.Pid), syscall.SIGKILL) // fails only if it has just ended
 	}
 	_ = syscall.Kill(-pid, syscall.SIGKILL)
-	for _, member := range family {
+	for _, member := range tree {
 		awaitStatus(member, ps.Zombie)
 	}
 }
@@ -34,19 +34,19 @@ func killFamily(pid int) {
 // and only then remove their files from /dev/shm.
 func killLeader(pid int) {
 	_ = syscall.Kill(pid, syscall.SIGKILL) // it may have had its death signal already
-	_ = awaitFor(context.Background(), familyPatience, "a group to end", func(context.Context) error {
+	_ = awaitFor(context.Background(), signalTimeout, "a group to end", func(context.Context) error {
 		if syscall.Kill(-pid, 0) == nil {
 			return errors.New("it still runs")
 		}
 		return nil
 	})
-	killFamily(pid)
+	killProcessTree(pid)
 }
 
 func descendants(parent *ps.Process) (all []*ps.Process) {
-	everyone, _ := ps.Pids() // with no list there is still the group to kill
+	pids, _ := ps.Pids() // with no list there is still the group to kill
 	children := map[int32][]*ps.Process{}
-	for _, pid := range everyone {
+	for _, pid := range pids {
 		p := &ps.Process{Pid: pid}
 		if parent, err := p.Ppid(); err == nil {
 			children[parent] = append(children[parent], p)
@@ -61,7 +61,7 @@ func descendants(parent *ps.Process) (all []*ps.Process) {
 
 // awaitStatus returns once the process is in one of the states, or gone.
 func awaitStatus(p *ps.Process, states ...string) {
-	_ = awaitFor(context.Background(), familyPatience, "a signal to arrive", func(context.Context) error {
+	_ = awaitFor(context.Background(), signalTimeout, "a signal to arrive", func(context.Context) error {
 		if status, err := p.Status(); err == nil && !slices.Contains(states, status[0]) {
 			return errors.New("it still runs")
 		}

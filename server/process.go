@@ -55,11 +55,11 @@ func open(ctx context.Context, config Config, service string) (_ *process, err e
 		return nil, err
 	}
 	p.onClose(func() { _ = p.ledger.Close() })
-	if p.orders, err = p.openLane(queue.Orders); err != nil {
+	if p.orders, err = p.openQueue(queue.Orders); err != nil {
 		return nil, err
 	}
 	if config.Settings.Items.RecordVisits {
-		if p.visits, err = p.openLane(queue.Visits); err != nil {
+		if p.visits, err = p.openQueue(queue.Visits); err != nil {
 			return nil, err
 		}
 	}
@@ -70,8 +70,8 @@ func open(ctx context.Context, config Config, service string) (_ *process, err e
 	return p, nil
 }
 
-func (p *process) openLane(lane queue.Lane) (queue.Queue, error) {
-	opened, err := queue.Open(p.QueueURL, lane)
+func (p *process) openQueue(topic queue.Topic) (queue.Queue, error) {
+	opened, err := queue.Open(p.QueueURL, topic)
 	if err == nil {
 		p.onClose(opened.Close)
 	}
@@ -88,7 +88,7 @@ func (p *process) newRedis() redis.UniversalClient {
 func (p *process) partsFor(listing *registry.Listing) strategy.Parts {
 	return strategy.Parts{
 		Sale: listing.Sale, Selling: listing.Selling, Work: p.Work, Settings: p.Settings, Ledger: p.ledger, Queue: p.orders, Redis: p.redis,
-		Left: listing.Standing().Stock, Masters: p.independentMasters,
+		Left: listing.SaleState().Stock, Masters: p.independentMasters,
 		Master: func(s sale.Sale) *master.Master {
 			owner := master.Open(p.address, p.redisDialer(), s.Key("fence"))
 			p.onClose(owner.Close)

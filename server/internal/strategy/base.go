@@ -9,20 +9,20 @@ import (
 
 func taggedStock(s sale.Sale, _ int) [][]string { return [][]string{{s.Key("stock")}} }
 
-// shop is what the textbook designs share: a sold-out flag that is never cleared, and status from the ledger.
-type shop struct {
+// baseSeller is what the textbook designs share: a sold-out flag that is never cleared, and status from the ledger.
+type baseSeller struct {
 	Parts
 	soldOut atomic.Bool
 }
 
-func (s *shop) SoldOut() bool { return s.soldOut.Load() }
+func (s *baseSeller) SoldOut() bool { return s.soldOut.Load() }
 
-func (s *shop) Status(ctx context.Context, buyer string) (sale.Status, error) {
+func (s *baseSeller) Status(ctx context.Context, buyer string) (sale.Status, error) {
 	return s.Ledger.Status(ctx, s.Sale.ID, buyer)
 }
 
-// short refuses an order for which too little is left, and raises the flag if that is nothing.
-func (s *shop) short(left int64) sale.Outcome {
+// refuseSoldOut refuses an order for which too little is left, and raises the flag if that is nothing.
+func (s *baseSeller) refuseSoldOut(left int64) sale.Outcome {
 	s.soldOut.CompareAndSwap(false, left <= 0)
 	return sale.SoldOut
 }
@@ -30,23 +30,23 @@ func (s *shop) short(left int64) sale.Outcome {
 // buyFunc decides an order while the sale is open.
 type buyFunc func(context.Context, sale.Order) (sale.Outcome, error)
 
-type classicSeller struct {
-	*shop
+type funcSeller struct {
+	*baseSeller
 	buy buyFunc
 }
 
-func (s classicSeller) Buy(ctx context.Context, order sale.Order) (sale.Outcome, error) {
+func (s funcSeller) Buy(ctx context.Context, order sale.Order) (sale.Outcome, error) {
 	if !s.Selling() {
 		return sale.Closed, nil
 	}
 	return s.buy(ctx, order)
 }
 
-// classic makes the sellers of a design that is all in its way to buy. design is called once for each instance.
-func classic(design func(*shop) buyFunc) func(context.Context, Parts) sale.Seller {
+// simpleSeller makes the sellers of a design that is all in its way to buy. design is called once for each instance.
+func simpleSeller(design func(*baseSeller) buyFunc) func(context.Context, Parts) sale.Seller {
 	return func(_ context.Context, p Parts) sale.Seller {
-		s := &shop{Parts: p}
-		return classicSeller{s, design(s)}
+		s := &baseSeller{Parts: p}
+		return funcSeller{s, design(s)}
 	}
 }
 
@@ -61,8 +61,8 @@ func preloadInto(p Parts, key string) preloader { return preloader{p, map[string
 func ledgerOnly(p Parts) sale.Worker { return preloader{Parts: p} }
 
 func (w preloader) Prepare(ctx context.Context) error {
-	standing, err := w.Ledger.Standing(ctx, w.Sale.ID)
-	if err != nil || standing.Installed {
+	state, err := w.Ledger.SaleState(ctx, w.Sale.ID)
+	if err != nil || state.Installed {
 		return err
 	}
 	for key, units := range w.stock {
@@ -70,7 +70,7 @@ func (w preloader) Prepare(ctx context.Context) error {
 			return err
 		}
 	}
-	return w.Ledger.MarkInstalled(ctx, w.Sale.ID, standing.Epoch)
+	return w.Ledger.MarkInstalled(ctx, w.Sale.ID, state.Epoch)
 }
 
 func (preloader) Run(ctx context.Context) { <-ctx.Done() }

@@ -1,4 +1,4 @@
-package intake
+package consumer
 
 import (
 	"context"
@@ -9,26 +9,26 @@ import (
 	"github.com/google/uuid"
 
 	"seckillctl/server/internal/batch"
-	"seckillctl/server/internal/outage"
 	"seckillctl/server/internal/queue"
+	"seckillctl/server/internal/retry"
 	"seckillctl/server/internal/sale"
 )
 
 const (
 	visitsPerMessage = 1000
-	visitsRest       = 50 * time.Millisecond
+	visitsInterval   = 50 * time.Millisecond
 )
 
 // VisitLog is an API instance's end of the visits' lane.
 type VisitLog chan sale.Visit
 
 // NewVisitLog publishes until ctx ends.
-func NewVisitLog(ctx context.Context, lane queue.Queue) VisitLog {
+func NewVisitLog(ctx context.Context, visits queue.Queue) VisitLog {
 	log := make(VisitLog, 10*visitsPerMessage)
-	go outage.Repeat(ctx, "publishing visits", visitsRest, func(ctx context.Context) error {
+	go retry.Repeat(ctx, "publishing visits", visitsInterval, func(ctx context.Context) error {
 		for len(log) > 0 {
 			message, _ := json.Marshal(batch.Gather(<-log, log, visitsPerMessage)) // strings and numbers always encode
-			if err := lane.Publish(ctx, message); err != nil {
+			if err := visits.Publish(ctx, message); err != nil {
 				return err
 			}
 		}
@@ -48,7 +48,7 @@ func (log VisitLog) Record(item int64) {
 	}
 }
 
-func (in *Intake) takeVisits(ctx context.Context, messages [][]byte) error {
+func (c *Consumer) takeVisits(ctx context.Context, messages [][]byte) error {
 	var visits []sale.Visit
 	for _, message := range messages {
 		var some []sale.Visit
@@ -56,16 +56,16 @@ func (in *Intake) takeVisits(ctx context.Context, messages [][]byte) error {
 			visits = append(visits, some...)
 		}
 	}
-	for chunk := range slices.Chunk(visits, in.pace.Burst()) {
+	for chunk := range slices.Chunk(visits, c.limiter.Burst()) {
 		var stored int64
-		err := outage.WaitOut(ctx, "storing visits", func() (err error) {
-			if err = in.giveWay(ctx); err == nil {
-				stored, err = in.Ledger.StoreVisits(ctx, chunk)
+		err := retry.UntilSuccess(ctx, "storing visits", func() (err error) {
+			if err = c.waitForOrders(ctx); err == nil {
+				stored, err = c.Ledger.StoreVisits(ctx, chunk)
 			}
 			return err
 		})
 		if err == nil {
-			err = in.rest(ctx, queue.Visits, int(stored))
+			err = c.throttle(ctx, queue.Visits, int(stored))
 		}
 		if err != nil {
 			return err
@@ -74,13 +74,13 @@ func (in *Intake) takeVisits(ctx context.Context, messages [][]byte) error {
 	return nil
 }
 
-// giveWay waits until no order does.
-func (in *Intake) giveWay(ctx context.Context) error {
-	for in.Overload.OrdersFirst && in.Orders != nil {
-		if waiting, err := in.Orders.Depth(ctx); err != nil || waiting == 0 {
+// waitForOrders waits until no order does.
+func (c *Consumer) waitForOrders(ctx context.Context) error {
+	for c.Overload.OrdersFirst && c.Orders != nil {
+		if waiting, err := c.Orders.Depth(ctx); err != nil || waiting == 0 {
 			return err
 		}
-		time.Sleep(visitsRest)
+		time.Sleep(visitsInterval)
 	}
 	return nil
 }

@@ -20,11 +20,11 @@ func (l *Ledger) Overdue(ctx context.Context, saleID int64) ([]sale.Order, error
 // units and coupons come back, and they are marked as owing their units to Redis.
 func (l *Ledger) End(ctx context.Context, saleID int64, orders []sale.Order, as sale.State) (ended []sale.Order, err error) {
 	err = l.transact(ctx, func(tx session) error {
-		standing, err := tx.lockSale(ctx, saleID)
+		state, err := tx.lockSale(ctx, saleID)
 		if err != nil {
 			return err
 		}
-		if !standing.Installed {
+		if !state.Installed {
 			return ErrRebuilding
 		}
 		// While the sale is locked, only a payment can take one of the unpaid orders from this transaction.
@@ -39,7 +39,7 @@ func (l *Ledger) End(ctx context.Context, saleID int64, orders []sale.Order, as 
 		if ended, err = tx.inState(ctx, saleID, unpaid, as); err != nil {
 			return err
 		}
-		return tx.giveBack(ctx, saleID, ended)
+		return tx.returnStock(ctx, saleID, ended)
 	})
 	if err != nil {
 		return nil, err
@@ -48,14 +48,14 @@ func (l *Ledger) End(ctx context.Context, saleID int64, orders []sale.Order, as 
 	return ended, nil
 }
 
-// EndBlindly expires orders and returns their units, whatever has become of them.
-func (l *Ledger) EndBlindly(ctx context.Context, saleID int64, orders []sale.Order) error {
+// EndUnchecked expires orders and returns their units, whatever has become of them.
+func (l *Ledger) EndUnchecked(ctx context.Context, saleID int64, orders []sale.Order) error {
 	return l.transact(ctx, func(tx session) error {
-		if err := tx.giveBack(ctx, saleID, orders); err != nil {
+		if err := tx.returnStock(ctx, saleID, orders); err != nil {
 			return err
 		}
 		ids, _ := idsOf(orders)
-		return tx.do(ctx, "end_orders_blindly", string(sale.Expired), saleID, ids)
+		return tx.do(ctx, "end_orders_unchecked", string(sale.Expired), saleID, ids)
 	})
 }
 
@@ -64,7 +64,7 @@ func (s session) inState(ctx context.Context, saleID int64, orders []sale.Order,
 	return query(ctx, s, "orders_in_state", orderColumns, saleID, ids, string(state))
 }
 
-func (s session) giveBack(ctx context.Context, saleID int64, orders []sale.Order) error {
+func (s session) returnStock(ctx context.Context, saleID int64, orders []sale.Order) error {
 	if len(orders) == 0 {
 		return nil
 	}
@@ -92,6 +92,6 @@ func (l *Ledger) Unfinished(ctx context.Context, saleID int64) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	owing, err := l.PendingRestocks(ctx, saleID)
-	return int64(len(overdue) + len(owing)), err
+	pending, err := l.PendingRestocks(ctx, saleID)
+	return int64(len(overdue) + len(pending)), err
 }

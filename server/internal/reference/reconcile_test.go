@@ -32,16 +32,16 @@ func (s *shop) interruptedWorker(meanwhile func()) *Worker {
 	return worker
 }
 
-func TestARestockBetweenTheGuardsReadingsIsNoAlarm(t *testing.T) {
+func TestARestockDuringReconciliationCausesNoRebuild(t *testing.T) {
 	s := newShop(t, sale.Sale{Stock: 5})
 	s.sell(order("a", "ann", 2))
 	worker := s.interruptedWorker(func() {
 		s.cancel("a")
 		testbed.Must(t, s.restock(t.Context()))
 	})
-	testbed.Must(t, worker.guard(t.Context()))
+	testbed.Must(t, worker.reconcile(t.Context()))
 	testbed.Equal(t, "stock", s.stock(), 5)
-	testbed.Equal(t, "epoch", s.standing().Epoch, 1)
+	testbed.Equal(t, "epoch", s.state().Epoch, 1)
 	s.expect(order("b", "bob", 1), sale.Won)
 }
 
@@ -49,7 +49,7 @@ func TestAStoppedSaleSellsNothingUntilItIsResumed(t *testing.T) {
 	t.Parallel()
 	onBoth(t, sale.Sale{Stock: 5}, func(t *testing.T, s *shop) {
 		s.sell(order("a", "ann", 1))
-		selling := s.standing()
+		selling := s.state()
 		s.setStopped(true)
 		testbed.Must(t, s.Sync(t.Context()))
 		s.expect(order("b", "bob", 1), sale.Closed)
@@ -57,24 +57,24 @@ func TestAStoppedSaleSellsNothingUntilItIsResumed(t *testing.T) {
 		s.expect(order("b", "bob", 1), sale.Closed)
 
 		testbed.Must(t, s.redis.FlushAll(t.Context()).Err())
-		testbed.Must(t, s.newWorker().guard(t.Context()))
+		testbed.Must(t, s.newWorker().reconcile(t.Context()))
 		s.expect(order("b", "bob", 1), sale.Closed)
 
 		s.setStopped(false)
-		testbed.Must(t, s.guard(t.Context())) // with no Sync, as when the admin's worker died
+		testbed.Must(t, s.reconcile(t.Context())) // with no Sync, as when the admin's worker died
 		s.expect(order("b", "bob", 1), sale.Won)
 		testbed.Equal(t, "stock", s.stock(), 3)
 	})
 }
 
-func TestAStopDuringARebuildHoldsFromTheOpening(t *testing.T) {
+func TestAStopDuringARebuildAppliesOnceTheSaleReopens(t *testing.T) {
 	s := newShop(t, sale.Sale{Stock: 5})
 	testbed.Must(t, s.Ledger.RaiseEpoch(t.Context(), s.Sale.ID, 1))
 	worker := s.interruptedWorker(func() {
 		s.setStopped(true)
 		testbed.Must(t, s.Sync(t.Context()))
 	})
-	testbed.Must(t, worker.guard(t.Context()))
+	testbed.Must(t, worker.reconcile(t.Context()))
 	s.expect(order("a", "ann", 1), sale.Closed)
 }
 
@@ -91,7 +91,7 @@ func TestTheBacklogIsBoundedUntilTheLedgerCatchesUp(t *testing.T) {
 		testbed.Equal(t, "claims", s.claims(), 2)
 
 		s.store(1, order("b", "bob", 1))
-		testbed.Must(t, s.guard(t.Context()))
+		testbed.Must(t, s.reconcile(t.Context()))
 		s.expect(order("c", "cat", 1), sale.Won)
 		s.expect(order("d", "dan", 1), sale.TooBusy)
 		s.Settings.Overload.MaxBacklog = 0

@@ -18,7 +18,7 @@ type inRedis struct {
 	Stock       *int64
 }
 
-func (w *Worker) look(ctx context.Context) (seen inRedis, err error) {
+func (w *Worker) readRedis(ctx context.Context) (seen inRedis, err error) {
 	var fields *redis.MapStringStringCmd
 	var stock *redis.StringCmd
 	err = w.Redis.Do(ctx, func(pipe redis.Pipeliner) {
@@ -33,21 +33,21 @@ func (w *Worker) look(ctx context.Context) (seen inRedis, err error) {
 	return seen, fields.Scan(&seen)
 }
 
-// guard takes the next step, if any, towards a Redis that agrees with the ledger: halt, drain, raise the epoch, stage,
+// reconcile takes the next step, if any, towards a Redis that agrees with the ledger: halt, drain, raise the epoch, stage,
 // open. Each step can be repeated, by any worker, so a crash in between loses nothing.
-func (w *Worker) guard(ctx context.Context) error {
-	before, err := w.Ledger.Standing(ctx, w.Sale.ID)
+func (w *Worker) reconcile(ctx context.Context) error {
+	before, err := w.Ledger.SaleState(ctx, w.Sale.ID)
 	if err != nil {
 		return err
 	}
 	if !before.Installed {
 		return w.install(ctx, before)
 	}
-	seen, err := w.look(ctx)
+	seen, err := w.readRedis(ctx)
 	if err != nil {
 		return err
 	}
-	after, err := w.Ledger.Standing(ctx, w.Sale.ID)
+	after, err := w.Ledger.SaleState(ctx, w.Sale.ID)
 	if err != nil {
 		return err
 	}
@@ -55,7 +55,7 @@ func (w *Worker) guard(ctx context.Context) error {
 	// the ledger did before, and what has returned since.
 	current := seen.Epoch == before.Epoch && seen.Stock != nil && *seen.Stock <= before.Stock+after.Returned-before.Returned
 	if !current || seen.State != "open" && seen.State != "staged" {
-		return w.retire(ctx, before)
+		return w.endEpoch(ctx, before)
 	}
 	unstoredUnits.WithLabelValues(strconv.FormatInt(w.Sale.ID, 10)).Set(float64(max(after.Stock-*seen.Stock, 0)))
 	if seen.LedgerStock != after.Stock || seen.Switches != after.Switches {
@@ -71,14 +71,14 @@ func (w *Worker) guard(ctx context.Context) error {
 
 // Sync tells Redis at once what the guard would in a moment.
 func (w *Worker) Sync(ctx context.Context) error {
-	standing, err := w.Ledger.Standing(ctx, w.Sale.ID)
+	state, err := w.Ledger.SaleState(ctx, w.Sale.ID)
 	if err != nil {
 		return err
 	}
-	return w.sync(ctx, standing)
+	return w.sync(ctx, state)
 }
 
-func (w *Worker) sync(ctx context.Context, standing ledger.Standing) error {
-	_, err := w.Redis.Script(ctx, syncScript, []string{w.saleKey()}, standing.Epoch, standing.Stock, standing.Switches)
+func (w *Worker) sync(ctx context.Context, state ledger.SaleState) error {
+	_, err := w.Redis.Script(ctx, syncScript, []string{w.saleKey()}, state.Epoch, state.Stock, state.Switches)
 	return err
 }

@@ -8,22 +8,22 @@ import (
 	"seckillctl/internal/platform/redisurl"
 )
 
-// authority is the nodes that know who the master is. It stays with one until that fails.
-type authority struct {
+// discovery is the nodes that know who the master is. It stays with one until that fails.
+type discovery struct {
 	nodes   []*redis.Client
 	current int
 	read    func(context.Context, *redis.Client) (shard, error)
 }
 
-func newAuthority(addresses []string, options redis.Options, read func(context.Context, *redis.Client) (shard, error)) *authority {
-	a := &authority{read: read}
+func newDiscovery(addresses []string, options redis.Options, read func(context.Context, *redis.Client) (shard, error)) *discovery {
+	a := &discovery{read: read}
 	for _, options.Addr = range addresses {
-		a.nodes = append(a.nodes, redisurl.Node(options, lookTimeout, nil))
+		a.nodes = append(a.nodes, redisurl.Node(options, refreshTimeout, nil))
 	}
 	return a
 }
 
-func (a *authority) ask(ctx context.Context) (found shard, err error) {
+func (a *discovery) ask(ctx context.Context) (found shard, err error) {
 	for range a.nodes {
 		if found, err = a.read(ctx, a.nodes[a.current]); err == nil {
 			break
@@ -33,7 +33,7 @@ func (a *authority) ask(ctx context.Context) (found shard, err error) {
 	return found, err
 }
 
-func (a *authority) close() {
+func (a *discovery) close() {
 	for _, node := range a.nodes {
 		_ = node.Close()
 	}

@@ -1,4 +1,4 @@
-package office
+package supervisor
 
 import (
 	"context"
@@ -17,20 +17,20 @@ var (
 	parked      = promauto.NewGauge(prometheus.GaugeOpts{Name: "seckill_parked_orders", Help: "Orders that wait for an operator, up to 1,000."})
 )
 
-func (o *Office) measure(ctx context.Context) error {
-	if o.orders != nil {
-		if depth, err := o.orders.Depth(ctx); err == nil { // the writer reports a queue that is away
+func (s *Supervisor) measure(ctx context.Context) error {
+	if s.orders != nil {
+		if depth, err := s.orders.Depth(ctx); err == nil { // the writer reports a queue that is away
 			queueDepth.Set(float64(depth))
 		}
 	}
-	standings, err := o.books.CurrentSales(ctx)
+	states, err := s.db.CurrentSales(ctx)
 	if err != nil {
 		return err
 	}
-	for _, standing := range standings {
-		ledgerStock.WithLabelValues(strconv.FormatInt(standing.Sale.ID, 10)).Set(float64(standing.Stock))
+	for _, state := range states {
+		ledgerStock.WithLabelValues(strconv.FormatInt(state.Sale.ID, 10)).Set(float64(state.Stock))
 	}
-	waiting, err := o.books.ListParked(ctx)
+	waiting, err := s.db.ListParked(ctx)
 	if err == nil {
 		parked.Set(float64(len(waiting)))
 	}

@@ -1,5 +1,5 @@
-// Package outage waits for a part of the stack to come back.
-package outage
+// Package retry waits for a part of the stack to come back.
+package retry
 
 import (
 	"context"
@@ -9,9 +9,9 @@ import (
 
 const retryEvery = 100 * time.Millisecond
 
-// WaitOut repeats work until it succeeds or ctx ends, and then returns its last error.
+// UntilSuccess repeats work until it succeeds or ctx ends, and then returns its last error.
 // It logs when the outage begins and ends, not every try.
-func WaitOut(ctx context.Context, what string, work func() error) error {
+func UntilSuccess(ctx context.Context, what string, work func() error) error {
 	var since time.Time
 	for {
 		err := work()
@@ -34,12 +34,12 @@ func WaitOut(ctx context.Context, what string, work func() error) error {
 }
 
 // Repeat does work again and again, with a rest in between and through any outage, until ctx ends.
-func Repeat(ctx context.Context, what string, rest time.Duration, work func(context.Context) error) {
+func Repeat(ctx context.Context, what string, interval time.Duration, work func(context.Context) error) {
 	for ctx.Err() == nil {
-		_ = WaitOut(ctx, what, func() error { return work(ctx) })
+		_ = UntilSuccess(ctx, what, func() error { return work(ctx) })
 		select {
 		case <-ctx.Done():
-		case <-time.After(rest):
+		case <-time.After(interval):
 		}
 	}
 }

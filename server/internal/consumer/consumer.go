@@ -1,5 +1,5 @@
-// Package intake takes messages off the queue and into the ledger, at the pace that the ledger is allowed.
-package intake
+// Package consumer takes messages off the queue and into the ledger, at the pace that the ledger is allowed.
+package consumer
 
 import (
 	"context"
@@ -16,8 +16,8 @@ import (
 
 	"seckillctl/internal/settings"
 	"seckillctl/server/internal/ledger"
-	"seckillctl/server/internal/outage"
 	"seckillctl/server/internal/queue"
+	"seckillctl/server/internal/retry"
 	"seckillctl/server/internal/tracing"
 )
 
@@ -36,8 +36,8 @@ type Writer interface {
 	Write(ctx context.Context, entries []ledger.Entry) (int, error)
 }
 
-// Intake is the consumer of one worker process, for all its sales.
-type Intake struct {
+// Consumer is the consumer of one worker process, for all its sales.
+type Consumer struct {
 	Orders, Visits queue.Queue // Visits may be nil, and so may Orders for a design that has no queue
 	Ledger         *ledger.Ledger
 	Overload       settings.Overload
@@ -45,42 +45,42 @@ type Intake struct {
 	// WriterOf gives ledger.ErrNoSale for a sale that is not served.
 	WriterOf func(ctx context.Context, saleID int64) (Writer, error)
 
-	pace *rate.Limiter
+	limiter *rate.Limiter
 }
 
 // Run consumes until ctx ends.
-func (in *Intake) Run(ctx context.Context) {
-	in.pace = rate.NewLimiter(rate.Inf, rowsPerTransaction)
-	if limit := in.Overload.WriterRate; limit > 0 {
-		in.pace = rate.NewLimiter(rate.Limit(limit), min(max(limit/pacedPerSecond, 1), rowsPerTransaction))
+func (c *Consumer) Run(ctx context.Context) {
+	c.limiter = rate.NewLimiter(rate.Inf, rowsPerTransaction)
+	if limit := c.Overload.WriterRate; limit > 0 {
+		c.limiter = rate.NewLimiter(rate.Limit(limit), min(max(limit/pacedPerSecond, 1), rowsPerTransaction))
 	}
 	var consuming sync.WaitGroup
 	defer consuming.Wait()
-	consume := func(lane queue.Queue, what string, take func(context.Context, [][]byte) error) {
-		if lane != nil {
+	consume := func(source queue.Queue, what string, take func(context.Context, [][]byte) error) {
+		if source != nil {
 			consuming.Go(func() {
-				_ = outage.WaitOut(ctx, what, func() error {
-					return lane.Consume(ctx, func(messages [][]byte) error { return take(ctx, messages) })
+				_ = retry.UntilSuccess(ctx, what, func() error {
+					return source.Consume(ctx, func(messages [][]byte) error { return take(ctx, messages) })
 				})
 			})
 		}
 	}
-	consume(in.Orders, "consuming", in.takeOrders)
-	consume(in.Visits, "consuming visits", in.takeVisits)
+	consume(c.Orders, "consuming", c.takeOrders)
+	consume(c.Visits, "consuming visits", c.takeVisits)
 }
 
-func (in *Intake) takeOrders(ctx context.Context, messages [][]byte) error {
+func (c *Consumer) takeOrders(ctx context.Context, messages [][]byte) error {
 	bySale, unreadable := ledger.Unpack(messages)
 	for saleID, entries := range bySale {
-		writer, err := in.WriterOf(ctx, saleID)
+		writer, err := c.WriterOf(ctx, saleID)
 		if errors.Is(err, ledger.ErrNoSale) {
 			for _, entry := range entries {
-				unreadable = append(unreadable, ledger.Misfit{Entry: entry, Reason: fmt.Sprintf("sale %d is not served", saleID)})
+				unreadable = append(unreadable, ledger.Reject{Entry: entry, Reason: fmt.Sprintf("sale %d is not served", saleID)})
 			}
 			continue
 		}
 		if err == nil {
-			err = in.write(ctx, saleID, writer, entries)
+			err = c.write(ctx, saleID, writer, entries)
 		}
 		if err != nil {
 			return err
@@ -89,31 +89,31 @@ func (in *Intake) takeOrders(ctx context.Context, messages [][]byte) error {
 	if len(unreadable) > 0 {
 		slog.Warn("parking unreadable messages; see GET /admin/parked", "count", len(unreadable))
 	}
-	return outage.WaitOut(ctx, "parking", func() error { return in.Ledger.Park(ctx, ledger.NoSale, unreadable) })
+	return retry.UntilSuccess(ctx, "parking", func() error { return c.Ledger.Park(ctx, ledger.NoSale, unreadable) })
 }
 
-func (in *Intake) write(ctx context.Context, saleID int64, writer Writer, entries []ledger.Entry) error {
-	for chunk := range slices.Chunk(entries, in.pace.Burst()) {
+func (c *Consumer) write(ctx context.Context, saleID int64, writer Writer, entries []ledger.Entry) error {
+	for chunk := range slices.Chunk(entries, c.limiter.Burst()) {
 		began := time.Now()
 		stored, err := writer.Write(ctx, chunk)
 		if err != nil {
 			return err
 		}
 		for i := range chunk {
-			in.Tracer.Written(saleID, &chunk[i].Order, began)
+			c.Tracer.Written(saleID, &chunk[i].Order, began)
 		}
-		if err := in.rest(ctx, queue.Orders, stored); err != nil {
+		if err := c.throttle(ctx, queue.Orders, stored); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// rest comes after a write, so that a message which comes again uses up none of the pace.
-func (in *Intake) rest(ctx context.Context, lane queue.Lane, stored int) error {
-	rowsStored.WithLabelValues(string(lane)).Add(float64(stored))
-	if in.Overload.WriterRate == 0 {
+// throttle comes after a write, so that a message which comes again uses up none of the pace.
+func (c *Consumer) throttle(ctx context.Context, topic queue.Topic, stored int) error {
+	rowsStored.WithLabelValues(string(topic)).Add(float64(stored))
+	if c.Overload.WriterRate == 0 {
 		return nil
 	}
-	return in.pace.WaitN(ctx, stored)
+	return c.limiter.WaitN(ctx, stored)
 }

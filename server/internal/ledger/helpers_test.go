@@ -58,9 +58,9 @@ func crowd(size int) (entries []Entry) {
 	return entries
 }
 
-func store(t *testing.T, l *Ledger, entries ...Entry) []Misfit {
+func store(t *testing.T, l *Ledger, entries ...Entry) []Reject {
 	t.Helper()
-	return testbed.Got(l.StoreOrPark(t.Context(), saleID, entries))(t).Misfits
+	return testbed.Got(l.StoreOrPark(t.Context(), saleID, entries))(t).Rejects
 }
 
 // end returns the ids of the orders that it ended.
@@ -80,9 +80,9 @@ func named(orders []sale.Order) string {
 	return strings.Join(ids, " ")
 }
 
-func standing(t *testing.T, l *Ledger) Standing {
+func state(t *testing.T, l *Ledger) SaleState {
 	t.Helper()
-	return testbed.Got(l.Standing(t.Context(), saleID))(t)
+	return testbed.Got(l.SaleState(t.Context(), saleID))(t)
 }
 
 func record(t *testing.T, l *Ledger, id string) Record {

@@ -40,8 +40,8 @@ type Worker interface {
 	Backlog(ctx context.Context) (int64, error)
 }
 
-// Steward is a Worker that can show and mend what has gone wrong between Redis and the ledger.
-type Steward interface {
+// Reconciler is a Worker that can show and mend what has gone wrong between Redis and the ledger.
+type Reconciler interface {
 	// Sync tells Redis at once what the ledger says of the sale, such as that it is stopped.
 	Sync(ctx context.Context) error
 	// Replay gives a parked order another chance.

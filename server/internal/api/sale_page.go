@@ -31,29 +31,29 @@ type saleReply struct {
 }
 
 // shareLeft follows the ledger, so it trails Redis by the backlog.
-func (b *booth) shareLeft() float64 {
-	if b.SoldOut() {
+func (s *servedSale) shareLeft() float64 {
+	if s.SoldOut() {
 		return 0
 	}
-	return float64(b.Standing().Stock) / float64(b.Stock)
+	return float64(s.SaleState().Stock) / float64(s.Stock)
 }
 
 // showSale answers from memory.
 func (in *Instance) showSale(c call) {
-	b := c.booth
-	shown := saleReply{
-		Sale: b.ID, Item: b.Item, Price: b.Price, Stock: plenty, Now: time.Now().UTC(), Opens: b.Opens, Closes: b.Closes,
-		Stopped: b.Standing().Stopped(), NeedsLink: in.Settings.Guards.Links,
+	s := c.sale
+	body := saleReply{
+		Sale: s.ID, Item: s.Item, Price: s.Price, Stock: plenty, Now: time.Now().UTC(), Opens: s.Opens, Closes: s.Closes,
+		Stopped: s.SaleState().Stopped(), NeedsLink: in.Settings.Guards.Links,
 	}
-	if in.needsRegistration(b) {
-		shown.RegisterBy = in.registerBy(b)
+	if in.needsRegistration(s) {
+		body.RegisterBy = in.registerBy(s)
 	}
-	if left := b.shareLeft(); left <= 0 {
-		shown.Stock = none
+	if left := s.shareLeft(); left <= 0 {
+		body.Stock = none
 	} else if left < lowShare {
-		shown.Stock = low
+		body.Stock = low
 	}
-	send(c.http, http.StatusOK, shown)
+	send(c.http, http.StatusOK, body)
 }
 
 func (*Instance) showPage(c call) {

@@ -10,13 +10,13 @@ import (
 )
 
 const (
-	admitEvery  = 20 * time.Millisecond
-	ticketLasts = 10 * time.Minute // once it is decided
+	admitEvery = 20 * time.Millisecond
+	ticketTTL  = 10 * time.Minute // once it is decided
 )
 
 // admit lets in those whose turn has come. Nobody learns an answer before the replicas hold it, so it needs no WAIT.
 func (w *Worker) admit(ctx context.Context) error {
-	keys, args := w.decideInput(w.Settings.Overload.WaitingRoom.Rate, maxBatch, int(ticketLasts.Seconds()))
+	keys, args := w.decideInput(w.Settings.Overload.WaitingRoom.Rate, maxBatch, int(ticketTTL.Seconds()))
 	for {
 		var admitted *redis.Cmd
 		if err := w.Redis.Do(ctx, func(pipe redis.Pipeliner) { admitted = admitScript.Eval(ctx, pipe, keys, args...) }); err != nil {

@@ -9,15 +9,15 @@ import (
 	"seckillctl/server/internal/testbed"
 )
 
-// wire is a proxy that can swallow what clients send, and tells neither side.
-type wire struct {
+// proxy is a proxy that can swallow what clients send, and tells neither side.
+type proxy struct {
 	net.Listener
 	era  atomic.Int64 // raising it silences the connections that are open
 	mute atomic.Bool  // silences new ones too, like a paused broker
 }
 
-func startWire(t *testing.T, upstream string) *wire {
-	w := &wire{Listener: testbed.Listen(t)}
+func startProxy(t *testing.T, upstream string) *proxy {
+	w := &proxy{Listener: testbed.Listen(t)}
 	go func() {
 		for client, err := w.Accept(); err == nil; client, err = w.Accept() {
 			go w.carry(client, upstream)
@@ -26,7 +26,7 @@ func startWire(t *testing.T, upstream string) *wire {
 	return w
 }
 
-func (w *wire) carry(client net.Conn, upstream string) {
+func (w *proxy) carry(client net.Conn, upstream string) {
 	defer client.Close()
 	era := w.era.Load()
 	broker, err := net.Dial("tcp", upstream)

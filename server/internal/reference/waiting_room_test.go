@@ -82,7 +82,7 @@ func TestTwoWorkersKeepOnePaceAndStoreEachWinOnce(t *testing.T) {
 		want := map[bool]sale.Outcome{true: sale.Won, false: sale.SoldOut}[i < stock]
 		testbed.Equal(t, fmt.Sprint("ticket ", i), s.ticket(fmt.Sprint(i), fmt.Sprint(i)), want)
 	}
-	s.wantStanding(0, 1)
+	s.wantSaleState(0, 1)
 	s.expect(order("again", "0", 1), sale.Duplicate)
 }
 
@@ -99,7 +99,7 @@ func TestAnIdleRoomLetsOneInAtAnySlowRate(t *testing.T) {
 	})
 }
 
-func TestTheRoomWaitsOutAStopAFullBacklogAndARebuild(t *testing.T) {
+func TestTheRoomWaitsDuringAStopAFullBacklogAndARebuild(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, sale.Sale{Stock: 5})
 	s.Settings.Overload.MaxBacklog = 1
@@ -121,6 +121,6 @@ func TestTheRoomWaitsOutAStopAFullBacklogAndARebuild(t *testing.T) {
 	s.expect(order("b", "bob", 1), sale.Unavailable)
 
 	testbed.Must(t, s.Ledger.RaiseEpoch(t.Context(), s.Sale.ID, 1))
-	testbed.Must(t, s.guard(t.Context()))
+	testbed.Must(t, s.reconcile(t.Context()))
 	wantTickets("rebuilt", "[won won]")
 }

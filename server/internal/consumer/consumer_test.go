@@ -1,4 +1,4 @@
-package intake
+package consumer
 
 import (
 	"context"
@@ -31,38 +31,38 @@ func (f writerFunc) Write(ctx context.Context, entries []ledger.Entry) (int, err
 	return f(ctx, entries)
 }
 
-// newIntake serves sales 1 and 2, of ten units each, on real stores.
-func newIntake(t *testing.T) *Intake {
-	books, broker := testbed.Got(ledger.Open(testbed.LedgerURL(t), 4))(t), testbed.StartNATS(t)
-	t.Cleanup(func() { _ = books.Close() })
-	testbed.Must(t, books.Migrate(t.Context()))
+// newConsumer serves sales 1 and 2, of ten units each, on real stores.
+func newConsumer(t *testing.T) *Consumer {
+	db, broker := testbed.Got(ledger.Open(testbed.LedgerURL(t), 4))(t), testbed.StartNATS(t)
+	t.Cleanup(func() { _ = db.Close() })
+	testbed.Must(t, db.Migrate(t.Context()))
 	for _, id := range []int64{1, 2} {
-		testbed.Got(books.CreateSale(t.Context(), sale.Sale{ID: id, Stock: 10}))(t)
+		testbed.Got(db.CreateSale(t.Context(), sale.Sale{ID: id, Stock: 10}))(t)
 	}
-	open := func(lane queue.Lane) queue.Queue {
-		q := testbed.Got(queue.Open(broker, lane))(t)
+	open := func(topic queue.Topic) queue.Queue {
+		q := testbed.Got(queue.Open(broker, topic))(t)
 		t.Cleanup(q.Close)
 		testbed.Must(t, q.Declare(t.Context()))
 		return q
 	}
-	return &Intake{Orders: open(queue.Orders), Visits: open(queue.Visits), Ledger: books, WriterOf: func(ctx context.Context, id int64) (Writer, error) {
-		_, err := books.Standing(ctx, id)
+	return &Consumer{Orders: open(queue.Orders), Visits: open(queue.Visits), Ledger: db, WriterOf: func(ctx context.Context, id int64) (Writer, error) {
+		_, err := db.SaleState(ctx, id)
 		return writerFunc(func(ctx context.Context, entries []ledger.Entry) (int, error) {
-			stored, err := books.StoreOrPark(ctx, id, entries)
+			stored, err := db.StoreOrPark(ctx, id, entries)
 			return stored.New, err
 		}), err
 	}}
 }
 
-func run(t *testing.T, in *Intake) {
+func run(t *testing.T, in *Consumer) {
 	var running sync.WaitGroup
 	running.Go(func() { in.Run(t.Context()) })
 	t.Cleanup(running.Wait)
 }
 
-func awaitEmpty(t *testing.T, lane queue.Queue) {
+func awaitEmpty(t *testing.T, q queue.Queue) {
 	t.Helper()
-	testbed.Await(t, "the lane to empty", func() bool { return testbed.Got(lane.Depth(t.Context()))(t) == 0 })
+	testbed.Await(t, "the queue to empty", func() bool { return testbed.Got(q.Depth(t.Context()))(t) == 0 })
 }
 
 func message(saleID int64, orders int) []byte {
@@ -74,14 +74,14 @@ func message(saleID int64, orders int) []byte {
 	return append(line, '\n')
 }
 
-func TestOrdersGoToTheirSalesAndStraysAreParkedOnce(t *testing.T) {
-	in := newIntake(t)
+func TestOrdersGoToTheirSalesAndThoseOfNoSaleAreParkedOnce(t *testing.T) {
+	in := newConsumer(t)
 	run(t, in)
 	for range 2 {
 		testbed.Must(t, in.Orders.Publish(t.Context(), append(message(9, 1), message(1, 2)...), []byte("not JSON"), message(2, 3)))
 		awaitEmpty(t, in.Orders)
 		for id, want := range map[int64]int64{1: 8, 2: 7} {
-			testbed.Equal(t, "stock", testbed.Got(in.Ledger.Standing(t.Context(), id))(t).Stock, want)
+			testbed.Equal(t, "stock", testbed.Got(in.Ledger.SaleState(t.Context(), id))(t).Stock, want)
 		}
 		reasons := map[string]int{}
 		for _, p := range testbed.Got(in.Ledger.ListParked(t.Context()))(t) {
@@ -93,7 +93,7 @@ func TestOrdersGoToTheirSalesAndStraysAreParkedOnce(t *testing.T) {
 }
 
 func TestASaleThatCannotBeLookedUpIsNotTakenForUnknown(t *testing.T) {
-	in, failed := newIntake(t), false
+	in, failed := newConsumer(t), false
 	writerOf := in.WriterOf
 	in.WriterOf = func(ctx context.Context, id int64) (Writer, error) {
 		if !failed {
@@ -105,7 +105,7 @@ func TestASaleThatCannotBeLookedUpIsNotTakenForUnknown(t *testing.T) {
 	testbed.Must(t, in.Orders.Publish(t.Context(), message(1, 2)))
 	run(t, in)
 	awaitEmpty(t, in.Orders)
-	testbed.Equal(t, "stock", testbed.Got(in.Ledger.Standing(t.Context(), 1))(t).Stock, 8)
+	testbed.Equal(t, "stock", testbed.Got(in.Ledger.SaleState(t.Context(), 1))(t).Stock, 8)
 }
 
 // watched counts how often its depth is asked for.
@@ -122,7 +122,7 @@ func (w *watched) Depth(ctx context.Context) (int64, error) {
 func TestVisitsWaitForOrdersOnlyIfToldTo(t *testing.T) {
 	for _, ordersFirst := range []bool{true, false} {
 		t.Run(fmt.Sprint(ordersFirst), func(t *testing.T) {
-			in, held := newIntake(t), make(chan struct{})
+			in, held := newConsumer(t), make(chan struct{})
 			orders, writerOf := &watched{Queue: in.Orders}, in.WriterOf
 			in.Orders, in.Overload.OrdersFirst = orders, ordersFirst
 			in.WriterOf = func(ctx context.Context, id int64) (Writer, error) {
@@ -147,18 +147,18 @@ func TestVisitsWaitForOrdersOnlyIfToldTo(t *testing.T) {
 	}
 }
 
-// standIn is a queue in memory, for tests on a virtual clock.
-type standIn struct {
+// memoryQueue is a queue in memory, for tests on a virtual clock.
+type memoryQueue struct {
 	queue.Queue
 	messages [][]byte
 }
 
-func (q *standIn) Publish(_ context.Context, messages ...[]byte) error {
+func (q *memoryQueue) Publish(_ context.Context, messages ...[]byte) error {
 	q.messages = append(q.messages, messages...)
 	return nil
 }
 
-func (q *standIn) Consume(_ context.Context, handle func([][]byte) error) error {
+func (q *memoryQueue) Consume(_ context.Context, handle func([][]byte) error) error {
 	return handle(q.messages)
 }
 
@@ -181,8 +181,8 @@ func TestTheWriterKeepsItsPaceForNewRowsOnly(t *testing.T) {
 				}
 				return 0, nil
 			})
-			in := &Intake{
-				Orders: &standIn{messages: [][]byte{message(1, 200)}}, Ledger: new(ledger.Ledger), Overload: settings.Overload{WriterRate: c.rate},
+			in := &Consumer{
+				Orders: &memoryQueue{messages: [][]byte{message(1, 200)}}, Ledger: new(ledger.Ledger), Overload: settings.Overload{WriterRate: c.rate},
 				WriterOf: func(context.Context, int64) (Writer, error) { return writer, nil },
 			}
 			in.Run(t.Context())
@@ -194,23 +194,23 @@ func TestTheWriterKeepsItsPaceForNewRowsOnly(t *testing.T) {
 
 func TestAFullVisitLogDropsAndNeverWaits(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		lane := &standIn{}
-		log := NewVisitLog(t.Context(), lane)
+		q := &memoryQueue{}
+		log := NewVisitLog(t.Context(), q)
 		synctest.Wait()
 		VisitLog(nil).Record(7)
 		for range cap(log) + 1 {
 			log.Record(7)
 		}
-		time.Sleep(visitsRest)
+		time.Sleep(visitsInterval)
 		synctest.Wait()
 		ids := map[string]bool{}
-		for _, body := range lane.messages {
+		for _, body := range q.messages {
 			var visits []sale.Visit
 			testbed.Must(t, json.Unmarshal(body, &visits))
 			for _, visit := range visits {
 				ids[visit.ID] = true
 			}
 		}
-		testbed.Equal(t, "messages and visits", [2]int{len(lane.messages), len(ids)}, [2]int{cap(log) / visitsPerMessage, cap(log)})
+		testbed.Equal(t, "messages and visits", [2]int{len(q.messages), len(ids)}, [2]int{cap(log) / visitsPerMessage, cap(log)})
 	})
 }

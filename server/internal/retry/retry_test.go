@@ -1,4 +1,4 @@
-package outage
+package retry
 
 import (
 	"context"
@@ -10,10 +10,10 @@ import (
 
 var errDown = errors.New("down")
 
-func TestWaitOutStopsAtTheFirstSuccess(t *testing.T) {
+func TestUntilSuccessStopsAtTheFirstSuccess(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		tries := 0
-		err := WaitOut(t.Context(), "work", func() error {
+		err := UntilSuccess(t.Context(), "work", func() error {
 			if tries++; tries < 50 {
 				return errDown
 			}
@@ -25,12 +25,12 @@ func TestWaitOutStopsAtTheFirstSuccess(t *testing.T) {
 	})
 }
 
-func TestWaitOutGivesTheCauseWhenTimeRunsOut(t *testing.T) {
+func TestUntilSuccessGivesTheCauseWhenTimeRunsOut(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), 5*retryEvery/2)
 		defer cancel()
 		tries := 0
-		err := WaitOut(ctx, "work", func() error {
+		err := UntilSuccess(ctx, "work", func() error {
 			tries++
 			return errDown
 		})
@@ -40,7 +40,7 @@ func TestWaitOutGivesTheCauseWhenTimeRunsOut(t *testing.T) {
 	})
 }
 
-func TestRepeatRestsAfterASuccessAndRetriesAFailure(t *testing.T) {
+func TestRepeatWaitsAfterASuccessAndRetriesAFailure(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
