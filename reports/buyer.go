@@ -7,13 +7,15 @@ import (
 	"slices"
 
 	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/judge"
+	"seckillctl/internal/judge/phrase"
 	"seckillctl/internal/platform/input"
 )
 
 // buyerStory is all that a run holds about one buyer.
 type buyerStory struct {
 	Buyer      string          `json:"buyer"`
-	Requests   []request       `json:"requests"`
+	Requests   []judge.Request `json:"requests"`
 	OrdersRead bool            `json:"orders_read"`
 	Orders     []history.Order `json:"orders"`
 }
@@ -44,21 +46,21 @@ func (r *Report) RenderBuyer(w io.Writer, name, format string) error {
 }
 
 func (r *Report) follow(name string) (buyerStory, error) {
-	e, err := r.evidence()
+	e, err := r.judged().Evidence()
 	if err != nil {
 		return buyerStory{}, err
 	}
 	buyer, known := e.Roster.Find(name)
-	story := buyerStory{Buyer: name, Requests: []request{}, OrdersRead: e.audit.Orders.Readable(), Orders: []history.Order{}}
+	story := buyerStory{Buyer: name, Requests: []judge.Request{}, OrdersRead: e.Audit.Orders.Readable(), Orders: []history.Order{}}
 	told := map[string]bool{}
 	err = e.Requests(func(request *history.Request) {
 		if known && request.Buyer == buyer {
-			story.Requests, told[request.Order] = append(story.Requests, describeRequest(request, e.History)), request.Order != ""
+			story.Requests, told[request.Order] = append(story.Requests, judge.DescribeRequest(request, e.History)), request.Order != ""
 		}
 	})
-	slices.SortStableFunc(story.Requests, func(a, b request) int { return cmp.Compare(a.Sent, b.Sent) })
+	slices.SortStableFunc(story.Requests, func(a, b judge.Request) int { return cmp.Compare(a.Sent, b.Sent) })
 	if story.OrdersRead {
-		for _, order := range e.audit.Orders.Rows {
+		for _, order := range e.Audit.Orders.Rows {
 			if told[order.ID] || !e.Roster.Anonymous && order.Buyer == name {
 				story.Orders = append(story.Orders, order)
 			}
@@ -77,27 +79,27 @@ func firstBuyer(roster history.Roster) string {
 	return fmt.Sprintf(", of whom the first is %q", roster.Name(0))
 }
 
-func (s buyerStory) writeText(w io.Writer, faults []fault) error {
+func (s buyerStory) writeText(w io.Writer, faults []judge.Fault) error {
 	var p page
 	p.section("Buyer", s.Buyer)
 	rows := [][]string{{"sent", "answered", "request", "told", ""}}
 	for _, r := range s.Requests {
-		rows = append(rows, []string{r.Sent.precise(), r.Answered.precise(), r.Asked(), r.Told(), r.Order + r.Reply})
+		rows = append(rows, []string{r.Sent.Precise(), r.Answered.Precise(), r.Asked(), r.Told(), r.Order + r.Reply})
 	}
 	requests := aligned(rows)
 	if len(s.Requests) == 0 {
 		requests = []string{"none"}
 	}
 	p.section("Requests", requests...)
-	orders := each(s.Orders, func(o history.Order) string {
+	orders := phrase.Each(s.Orders, func(o history.Order) string {
 		return fmt.Sprintf("%s: user %s, quantity %d, %s", o.ID, o.Buyer, o.Quantity, cmp.Or(o.State, "no state"))
 	})
 	if len(orders) == 0 {
 		orders = []string{map[bool]string{true: "none in the ledger", false: "not read"}[s.OrdersRead]}
 	}
 	p.section("Orders", orders...)
-	p.section("Faults", each(faults, func(f fault) string {
-		return fmt.Sprintf("%s from %s to %s", f.Kind, f.At.precise(), f.Healed.precise())
+	p.section("Faults", phrase.Each(faults, func(f judge.Fault) string {
+		return fmt.Sprintf("%s from %s to %s", f.Kind, f.At.Precise(), f.Healed.Precise())
 	})...)
 	_, err := p.WriteTo(w)
 	return err

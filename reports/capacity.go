@@ -2,116 +2,34 @@ package reports
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"seckillctl/internal/evidence/runfolder"
+	"seckillctl/internal/judge"
 	"seckillctl/internal/judge/ratesearch"
-	"seckillctl/scenarios"
 )
 
 // Capacity is the content of capacity.json: one scenario at several rates.
-type Capacity struct {
-	FormatVersion int     `json:"format_version"`
-	Status        Status  `json:"status"`
-	Verdict       Verdict `json:"verdict"`
-	// QPS has passed twice, and lies below every rate that did not pass. It is 0 unless the verdict is pass.
-	QPS            int                `json:"capacity_qps"`
-	AtLeast        bool               `json:"at_least"` // nothing shows that the target could not do more
-	Bottleneck     string             `json:"bottleneck,omitempty"`
-	BottleneckNote string             `json:"bottleneck_note,omitempty"`
-	Sizing         *ratesearch.Sizing `json:"sizing,omitempty"`
-	Scenario       string             `json:"scenario"`
-	P99Limit       milliseconds       `json:"p99_limit_ms"`
-	ErrorLimit     float64            `json:"error_limit_percent"`
-	Instances      int                `json:"instances"`
-	Settings       map[string]string  `json:"settings"`
-	Machine        string             `json:"machine,omitempty"`
-	Version        string             `json:"seckillctl,omitempty"`
-	Audited        bool               `json:"audited"`
-	Emulated       bool               `json:"emulated"`
-	Repeat         string             `json:"repeat"`
-	Steps          []step             `json:"steps"`
-
-	question        CapacityQuestion
-	limit           limitingStep
-	quickestService milliseconds // what a reply takes when nothing queues
-}
+type Capacity judge.Capacity
 
 // CapacityQuestion is what a search is asked.
-type CapacityQuestion struct {
-	Scenario  scenarios.Scenario // with thresholds for p99 and the error rate
-	Instances int                // that share the load
-	Peak      int                // 0 for no sizing
-	Cores     int                // of this machine
-	Repeat    string
-}
+type CapacityQuestion = judge.CapacityQuestion
+
+func (c *Capacity) judged() *judge.Capacity { return (*judge.Capacity)(c) }
 
 // NewCapacity is a search that has taken no step yet.
-func NewCapacity(q CapacityQuestion) *Capacity {
-	limits := q.Scenario.Thresholds
-	return &Capacity{
-		FormatVersion: FormatVersion, Status: Unfinished, Verdict: Inconclusive, Scenario: q.Scenario.Name, Instances: q.Instances, Repeat: q.Repeat,
-		P99Limit: ms(limits.P99.Std()), ErrorLimit: float64(*limits.ErrorRate), Settings: map[string]string{}, Steps: []step{}, question: q,
-	}
-}
+func NewCapacity(q CapacityQuestion) *Capacity { return (*Capacity)(judge.NewCapacity(q)) }
 
 // Add takes the report of a step, which is stored in the folder of that name. It returns a line on how the step went.
 func (c *Capacity) Add(qps int, folder string, r *Report) (string, error) {
-	s, err := c.judge(qps, folder, r)
-	if err != nil {
-		return "", err
-	}
-	c.Audited = r.Orders.Read
-	c.Steps = append(c.Steps, s)
-	c.keepEvidence(s, r)
-	for name, value := range r.Run.Settings {
-		if name != "load" && value != "" {
-			c.Settings[name] = value
-		}
-	}
-	c.Settings["each step"] = c.question.Scenario.Length().String()
-	c.Machine, c.Version, c.Emulated = r.Run.Machine, r.Run.Version, c.Emulated || r.Run.Emulated
-	if s.Result == violated {
-		c.Verdict = Fail
-	}
-	return fmt.Sprintf("%s/s: %s", comma(qps), printable(s.summary())), nil
+	return c.judged().Add(qps, folder, r.judged())
 }
 
 // Tries are the steps so far.
-func (c *Capacity) Tries() (tries []ratesearch.Try) {
-	for _, s := range c.Steps {
-		tries = append(tries, ratesearch.Try{QPS: s.QPS, Passed: s.Result == met})
-	}
-	return tries
-}
+func (c *Capacity) Tries() []ratesearch.Try { return c.judged().Tries() }
 
-// Conclude draws the answer from a search that is over.
-func (c *Capacity) Conclude() {
-	c.Status = Complete
-	bounds := ratesearch.Bound(c.Tries())
-	c.AtLeast, c.Bottleneck, c.BottleneckNote = true, noPart, "the search stopped at --max-qps"
-	if c.limit.report != nil {
-		c.Bottleneck, c.BottleneckNote = c.blame(c.limit)
-		c.AtLeast = c.limit.Result == unjudged || c.Bottleneck == generatorPart
-	}
-	if bounds.Confirmed() {
-		c.QPS = bounds.Best
-	}
-	switch {
-	case c.Verdict == Fail:
-		c.QPS = 0
-	case c.Emulated:
-		c.QPS = 0
-	case c.QPS > 0:
-		c.Verdict = Pass
-	case bounds.Best == 0 && !c.AtLeast:
-		c.Verdict = Fail
-	}
-	if c.AtLeast = c.AtLeast && c.QPS > 0; c.Verdict == Pass && c.question.Peak > 0 {
-		c.Sizing = new(ratesearch.Size(c.question.Peak, c.QPS, c.Instances))
-	}
-}
+// Conclude works out the answer of a search that is over.
+func (c *Capacity) Conclude() { c.judged().Conclude() }
 
 // OpenCapacity reads the search that is stored in dir.
 func OpenCapacity(dir string) (*Capacity, error) {
@@ -120,6 +38,6 @@ func OpenCapacity(dir string) (*Capacity, error) {
 		if !slices.Contains([]Verdict{Pass, Fail, Inconclusive}, c.Verdict) {
 			return c.FormatVersion, errors.New("it lacks its verdict")
 		}
-		return c.FormatVersion, c.contradiction()
+		return c.FormatVersion, c.judged().Contradiction()
 	})
 }

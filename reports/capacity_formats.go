@@ -11,6 +11,8 @@ import (
 
 	"seckillctl/internal/evidence/history"
 	"seckillctl/internal/evidence/runfolder"
+	"seckillctl/internal/judge"
+	"seckillctl/internal/judge/phrase"
 	"seckillctl/internal/judge/ratesearch"
 )
 
@@ -29,15 +31,15 @@ func (c *Capacity) limits() string {
 }
 
 func (c *Capacity) headline() string {
-	rate := comma(c.QPS) + " buys a second"
+	rate := phrase.Comma(c.QPS) + " buys a second"
 	if c.AtLeast {
 		rate = "at least " + rate
 	}
-	if at := slices.IndexFunc(c.byRate(), func(s step) bool { return s.Result == violated }); at >= 0 {
+	if at := slices.IndexFunc(c.byRate(), func(s judge.CapacityStep) bool { return s.Result == judge.Violated }); at >= 0 {
 		wrong := c.byRate()[at]
-		text := fmt.Sprintf("At %s buys a second, %s.", comma(wrong.QPS), wrong.Reason)
+		text := fmt.Sprintf("At %s buys a second, %s.", phrase.Comma(wrong.QPS), wrong.Reason)
 		if bounds := ratesearch.Bound(c.Tries()); bounds.Confirmed() {
-			text += fmt.Sprintf(" Two runs at %s showed nothing wrong, but a race can strike at any rate.", comma(bounds.Best))
+			text += fmt.Sprintf(" Two runs at %s showed nothing wrong, but a race can strike at any rate.", phrase.Comma(bounds.Best))
 		}
 		return text
 	}
@@ -56,23 +58,23 @@ func (c *Capacity) headline() string {
 	return fmt.Sprintf("No rate was shown to keep within %s.", c.limits())
 }
 
-func (c *Capacity) byRate() []step {
-	return slices.SortedStableFunc(slices.Values(c.Steps), func(a, b step) int { return cmp.Compare(a.QPS, b.QPS) })
+func (c *Capacity) byRate() []judge.CapacityStep {
+	return slices.SortedStableFunc(slices.Values(c.Steps), func(a, b judge.CapacityStep) int { return cmp.Compare(a.QPS, b.QPS) })
 }
 
 var capacityHeader = []string{"rate", "achieved", "p50", "p99", "errors", "turned away", "result"}
 
-func (s step) cells() []string {
+func stepCells(s judge.CapacityStep) []string {
 	p50, p99 := "-", "-"
 	if s.Latency.Count > 0 {
 		p50, p99 = s.Latency.P50.String(), s.Latency.P99.String()
 	}
-	return []string{comma(s.QPS), comma(s.Achieved), p50, p99, share(s.Errors, s.Scheduled), share(s.TurnedAway, s.Scheduled), sign(s.Result) + " " + s.summary()}
+	return []string{phrase.Comma(s.QPS), phrase.Comma(s.Achieved), p50, p99, share(s.Errors, s.Scheduled), share(s.TurnedAway, s.Scheduled), sign(s.Result) + " " + s.Summary()}
 }
 
 func (c *Capacity) table() (rows [][]string) {
 	for _, s := range c.byRate() {
-		rows = append(rows, s.cells())
+		rows = append(rows, stepCells(s))
 	}
 	return rows
 }
@@ -88,13 +90,13 @@ func (c *Capacity) remarks() []remark {
 
 // replyLines say what the rate is a rate of, since a refusal costs far less than a win.
 func (c *Capacity) replyLines() []string {
-	at := slices.IndexFunc(c.Steps, func(s step) bool { return s.QPS == c.QPS })
+	at := slices.IndexFunc(c.Steps, func(s judge.CapacityStep) bool { return s.QPS == c.QPS })
 	if at < 0 {
 		return nil
 	}
 	s := c.Steps[at]
 	seen := slices.DeleteFunc(history.OutcomeNames(), func(outcome string) bool { return s.Outcomes[outcome] == 0 })
-	lines := []string{strings.Join(each(seen, func(outcome string) string { return share(s.Outcomes[outcome], s.Scheduled) + " " + outcome }), ", ")}
+	lines := []string{strings.Join(phrase.Each(seen, func(outcome string) string { return share(s.Outcomes[outcome], s.Scheduled) + " " + outcome }), ", ")}
 	if 2*(s.Outcomes[history.Won.String()]+s.Outcomes[history.Queued.String()]) < s.Scheduled {
 		lines = append(lines, "so this is mostly the rate of refusals; for that of wins, raise --stock and --users")
 	} else if 2*s.Outcomes[history.Queued.String()] > s.Scheduled {
@@ -109,11 +111,11 @@ func (c *Capacity) sizingLines() []string {
 		return nil
 	}
 	lines := []string{fmt.Sprintf("%s/s at %s/s for each instance needs %s; with headroom of 1.2 to 1.5 times, %s",
-		comma(s.PeakQPS), comma(s.PerInstance), english.Plural(s.Bare, "instance", ""), strings.Join(slices.Compact([]string{comma(s.Least), comma(s.Most)}), " to "))}
+		phrase.Comma(s.PeakQPS), phrase.Comma(s.PerInstance), english.Plural(s.Bare, "instance", ""), strings.Join(slices.Compact([]string{phrase.Comma(s.Least), phrase.Comma(s.Most)}), " to "))}
 	switch {
 	case c.AtLeast:
 		lines = append(lines, "fewer may do, since their limit was not reached")
-	case c.Bottleneck != serverPart && s.PeakQPS > c.QPS:
+	case c.judged().MoreInstancesCannotHelp():
 		lines = append(lines, "but more instances will not help while they share one "+c.Bottleneck)
 	}
 	return lines
@@ -121,9 +123,9 @@ func (c *Capacity) sizingLines() []string {
 
 func writeCapacityText(c *Capacity, w io.Writer, _ string) error {
 	var p page
-	fmt.Fprintf(&p, "%s  capacity of %s\n  %s\n\n", strings.ToUpper(string(c.Verdict)), printable(c.Scenario), printable(c.headline()))
+	fmt.Fprintf(&p, "%s  capacity of %s\n  %s\n\n", strings.ToUpper(string(c.Verdict)), phrase.Printable(c.Scenario), phrase.Printable(c.headline()))
 	if len(c.Steps) > 0 {
-		fmt.Fprintf(&p, "%s\n\n", strings.Join(each(aligned(append([][]string{capacityHeader}, c.table()...)), printable), "\n"))
+		fmt.Fprintf(&p, "%s\n\n", strings.Join(phrase.Each(aligned(append([][]string{capacityHeader}, c.table()...)), phrase.Printable), "\n"))
 	}
 	return p.finishSummary(w, c.remarks(), c.Repeat)
 }

@@ -18,7 +18,7 @@ type capacityPage struct {
 func writeCapacityHTML(c *Capacity, w io.Writer, dir string) error {
 	page := capacityPage{Capacity: c, Headline: c.headline(), Figure: c.figure(), Header: capacityHeader, Remarks: c.remarks()}
 	for _, s := range c.byRate() {
-		page.Table = append(page.Table, linkedRow{linkToRun(dir, s.Folder), s.Result, s.cells()})
+		page.Table = append(page.Table, linkedRow{linkToRun(dir, s.Folder), s.Result, stepCells(s)})
 	}
 	return pages().ExecuteTemplate(w, "capacity.html", page)
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/judge"
+	"seckillctl/internal/judge/phrase"
 	"seckillctl/reports/internal/chart"
 )
 
@@ -40,7 +42,7 @@ func newFigure(id, title, unit string, c chart.Chart) figure {
 	}
 	f.Wide, f.Narrow = template.HTML(c.SVG(760, 160)), template.HTML(c.SVG(330, 150))
 	for _, line := range c.Lines {
-		f.Legend = append(f.Legend, legendEntry{printable(line.Name), template.HTML(line.Style.Swatch())})
+		f.Legend = append(f.Legend, legendEntry{phrase.Printable(line.Name), template.HTML(line.Style.Swatch())})
 	}
 	return f
 }
@@ -49,25 +51,25 @@ func (r *Report) timeFigures() []figure {
 	s := r.Series
 	var bands []chart.Band
 	for i, f := range r.Faults {
-		bands = append(bands, chart.Band{From: f.At.seconds(), To: f.Healed.seconds(), Label: fmt.Sprint("F", i+1)})
+		bands = append(bands, chart.Band{From: f.At.Seconds(), To: f.Healed.Seconds(), Label: fmt.Sprint("F", i+1)})
 	}
 	over := func(lines ...chart.Line) chart.Chart {
-		return chart.Chart{Lines: lines, Bands: bands, XMax: float64(max(len(s.SentQPS), 1)) * s.Step.seconds()}
+		return chart.Chart{Lines: lines, Bands: bands, XMax: float64(max(len(s.SentQPS), 1)) * s.Step.Seconds()}
 	}
-	named := func(curves map[string]curve, names []string) (lines []chart.Line) {
+	named := func(curves map[string]judge.Curve, names []string) (lines []chart.Line) {
 		for i, name := range names {
-			lines = append(lines, s.line(name, chart.Style(i), curves[name], 0))
+			lines = append(lines, chartLine(s, name, chart.Style(i), curves[name], 0))
 		}
 		return lines
 	}
 
-	rates := []chart.Line{s.line("sent", chart.Backdrop, r.duringLoad(s.SentQPS), 0), s.line("target", chart.Guide, r.duringLoad(s.TargetQPS), 0)}
+	rates := []chart.Line{chartLine(s, "sent", chart.Backdrop, r.judged().DuringLoad(s.SentQPS), 0), chartLine(s, "target", chart.Guide, r.judged().DuringLoad(s.TargetQPS), 0)}
 	for outcome := range history.OutcomeCount {
-		rates = append(rates, s.line(outcome.String(), outcomeStyle(outcome), r.duringLoad(s.Outcomes[outcome.String()]), 0))
+		rates = append(rates, chartLine(s, outcome.String(), outcomeStyle(outcome), r.judged().DuringLoad(s.Outcomes[outcome.String()]), 0))
 	}
 	latency := over()
 	for i, name := range []string{"p50", "p99", "max"} {
-		latency.LogY, latency.Lines = true, append(latency.Lines, s.line(name, chart.Style(i), s.Latency[name], lowestLatency))
+		latency.LogY, latency.Lines = true, append(latency.Lines, chartLine(s, name, chart.Style(i), s.Latency[name], lowestLatency))
 	}
 	busiest, among := r.nodesByCPU(), ""
 	if len(busiest) > nodesCharted {
@@ -77,7 +79,7 @@ func (r *Report) timeFigures() []figure {
 		newFigure("rate", "Rate by outcome", "requests per second", over(rates...)),
 		newFigure("latency", "Latency", "ms from the scheduled time, logarithmic", latency),
 		newFigure("stock", "Stock in each store", "units", over(named(s.Stock, slices.Sorted(maps.Keys(s.Stock)))...)),
-		newFigure("orders", "Orders and backlog", "count", over(s.line("orders stored", 0, s.Orders, 0), s.line("backlog", 1, s.Backlog, 0))),
+		newFigure("orders", "Orders and backlog", "count", over(chartLine(s, "orders stored", 0, s.Orders, 0), chartLine(s, "backlog", 1, s.Backlog, 0))),
 		newFigure("cpu", "CPU by node", "% of one core"+among, over(named(s.CPU, busiest)...)),
 		newFigure("memory", "Memory by node", "MB resident"+among, over(named(s.Memory, busiest)...)),
 	}, func(f figure) bool { return f.Legend == nil })
@@ -91,25 +93,16 @@ func outcomeStyle(outcome history.Outcome) chart.Style {
 	}[outcome]
 }
 
-// duringLoad drops the steps after the load, and the part of one that would read as a fall in the rate.
-func (r *Report) duringLoad(c curve) curve {
-	whole := int(r.Load.Duration / max(r.Series.Step, 1))
-	if r.Load.TargetQPS == 0 {
-		whole++
-	}
-	return c[:min(len(c), max(whole, 1))]
-}
-
-func (s series) line(name string, style chart.Style, values curve, floor float64) chart.Line {
+func chartLine(s judge.Series, name string, style chart.Style, values judge.Curve, floor float64) chart.Line {
 	line, last := chart.Line{Name: name, Style: style}, 0
 	for i, value := range values {
 		if value == nil {
 			continue
 		}
-		if line.Runs == nil || i-last > 1 && milliseconds(i-last)*s.Step > longestBridge {
+		if line.Runs == nil || i-last > 1 && judge.Milliseconds(i-last)*s.Step > longestBridge {
 			line.Runs = append(line.Runs, nil)
 		}
-		point := chart.Point{X: (float64(i) + 0.5) * s.Step.seconds(), Y: *value}
+		point := chart.Point{X: (float64(i) + 0.5) * s.Step.Seconds(), Y: *value}
 		if floor > 0 {
 			point.Y = max(point.Y, floor)
 		}
@@ -120,7 +113,7 @@ func (s series) line(name string, style chart.Style, values curve, floor float64
 
 func (r *Report) nodesByCPU() []string {
 	cpu := r.Series.CPU
-	return slices.SortedFunc(maps.Keys(cpu), func(a, b string) int { return cmp.Or(cmp.Compare(cpu[b].mean(), cpu[a].mean()), cmp.Compare(a, b)) })
+	return slices.SortedFunc(maps.Keys(cpu), func(a, b string) int { return cmp.Or(cmp.Compare(cpu[b].Mean(), cpu[a].Mean()), cmp.Compare(a, b)) })
 }
 
 // distributionFigure stretches the tail: each further nine of the percentile takes the same width.

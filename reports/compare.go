@@ -2,118 +2,32 @@ package reports
 
 import (
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/dustin/go-humanize/english"
-
-	"seckillctl/internal/evidence/history"
 	"seckillctl/internal/evidence/runfolder"
-	"seckillctl/internal/judge/check"
+	"seckillctl/internal/judge"
 	"seckillctl/scenarios"
 )
 
-// Status is how far a Summary got.
-type Status string
-
-// The statuses.
-const (
-	Complete   Status = "complete"   // every run was made
-	Unfinished Status = "unfinished" // it was interrupted, or is still running
-	Broken     Status = "broken"     // a stack could not start, or broke down
-)
-
 // Comparison is the content of compare.json: one scenario on several strategies.
-type Comparison struct {
-	FormatVersion int               `json:"format_version"`
-	Status        Status            `json:"status"`
-	Scenario      string            `json:"scenario"`
-	Stack         string            `json:"stack"`
-	Settings      map[string]string `json:"settings"`
-	Machine       string            `json:"machine,omitempty"`
-	Version       string            `json:"seckillctl,omitempty"`
-	Emulated      bool              `json:"emulated"`
-	Repeat        string            `json:"repeat"`
-	Rows          []comparedRun     `json:"rows"`
-	NotRun        []Absence         `json:"not_run"`
-	LeftOut       []Absence         `json:"left_out"`
-}
+type Comparison judge.Comparison
 
 // Absence says why a strategy has no row.
-type Absence struct {
-	Strategy string `json:"strategy"`
-	Reason   string `json:"reason"`
-}
+type Absence = judge.Absence
 
-// comparedRun is a row. Its run folder is named after the strategy.
-type comparedRun struct {
-	Strategy string   `json:"strategy"`
-	Verdict  Verdict  `json:"verdict"`
-	Reasons  []string `json:"reasons"`
-	Broken   []string `json:"broken_invariants"`
-	pace
-	P99       *milliseconds `json:"p99_ms"` // null if no buy was sent
-	Scheduled int64         `json:"scheduled"`
-	Errors    int64         `json:"errors"`
-	Throttled int64         `json:"throttled"`
-	Rejected  int64         `json:"rejected"`
-}
+func (c *Comparison) judged() *judge.Comparison { return (*judge.Comparison)(c) }
 
 // NewComparison is a comparison in which none of the strategies has run yet.
 func NewComparison(scenario scenarios.Scenario, strategies []string, leftOut []Absence, repeat string) *Comparison {
-	parts := scenario.Stack
-	c := &Comparison{
-		FormatVersion: FormatVersion, Status: Unfinished, Scenario: scenario.Name, Repeat: repeat, Settings: map[string]string{},
-		Stack: fmt.Sprintf("%s Redis, %s and %s, %s, %s of work", parts.Redis, parts.Queue, parts.DB, english.Plural(parts.Servers, "server", ""), parts.Work),
-		Rows:  []comparedRun{}, LeftOut: append([]Absence{}, leftOut...),
-	}
-	for _, name := range strategies {
-		c.NotRun = append(c.NotRun, Absence{name, "the comparison did not get this far"})
-	}
-	return c
+	return (*Comparison)(judge.NewComparison(scenario, strategies, leftOut, repeat))
 }
 
-// Add gives a row to a report that Recheck has made.
-func (c *Comparison) Add(r *Report) error {
-	pace, err := r.pace()
-	if err != nil {
-		return err
-	}
-	row := comparedRun{
-		Strategy: r.Run.Strategy, Verdict: r.Verdict, Reasons: r.Reasons, Broken: []string{}, pace: pace,
-		Scheduled: r.Load.Scheduled, Errors: r.Load.NotSent + r.Outcomes[history.Unknown.String()],
-		Throttled: r.Outcomes[history.Throttled.String()], Rejected: r.Outcomes[history.Rejected.String()],
-	}
-	if r.Latency.Count > 0 {
-		row.P99 = new(r.Latency.P99)
-	}
-	for _, inv := range r.Invariants {
-		if inv.Status == string(check.Violated) {
-			row.Broken = append(row.Broken, inv.ID)
-		}
-	}
-	for name, value := range r.Run.Settings {
-		if name != "target" && value != "" { // the target names the strategy; Stack has the rest of it
-			c.Settings[name] = value
-		}
-	}
-	c.Machine, c.Version, c.Emulated = r.Run.Machine, r.Run.Version, c.Emulated || r.Run.Emulated
-	c.Rows = append(c.Rows, row)
-	if c.NotRun = slices.DeleteFunc(c.NotRun, func(a Absence) bool { return a.Strategy == row.Strategy }); len(c.NotRun) == 0 {
-		c.Status = Complete
-	}
-	return nil
-}
+// Add gives a report its row.
+func (c *Comparison) Add(r *Report) error { return c.judged().Add(r.judged()) }
 
-// Abandon records that a strategy's rehearsal ended with no verdict to trust, and what that makes of the comparison.
+// Abandon records why a strategy's rehearsal ended without a verdict, and the status that this gives the comparison.
 func (c *Comparison) Abandon(strategy, reason string, status Status) {
-	c.Status = status
-	for i := range c.NotRun {
-		if c.NotRun[i].Strategy == strategy {
-			c.NotRun[i].Reason, _, _ = strings.Cut(reason, "\n")
-		}
-	}
+	c.judged().Abandon(strategy, reason, status)
 }
 
 // OpenComparison reads the comparison that is stored in dir.
@@ -123,6 +37,6 @@ func OpenComparison(dir string) (*Comparison, error) {
 		if !slices.Contains([]Status{Complete, Unfinished, Broken}, c.Status) {
 			return c.FormatVersion, errors.New("it lacks its status")
 		}
-		return c.FormatVersion, c.contradiction()
+		return c.FormatVersion, c.judged().Contradiction()
 	})
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"seckillctl/internal/evidence/runfolder"
+	"seckillctl/internal/judge"
+	"seckillctl/internal/judge/phrase"
 )
 
 // Render implements Summary.
@@ -22,27 +24,27 @@ func (c *Comparison) Save(folder runfolder.Folder) error {
 
 var comparisonHeader = []string{"strategy", "verdict", "broken invariants", "wins", "wins/s", "time to finish", "p99", "errors", "turned away"}
 
-func (r comparedRun) cells() []string {
+func rowCells(r judge.ComparedRun) []string {
 	finish, p99 := "-", "-"
 	if r.P99 != nil {
-		finish, p99 = r.Finish.clock(), r.P99.String()
+		finish, p99 = r.Finish.Clock(), r.P99.String()
 	}
 	return []string{
 		r.Strategy, sign(string(r.Verdict)) + " " + string(r.Verdict), cmp.Or(strings.Join(r.Broken, ", "), "-"),
-		comma(r.Wins), r.rate(), finish, p99, share(r.Errors, r.Scheduled), share(r.Throttled+r.Rejected, r.Scheduled),
+		phrase.Comma(r.Wins), winRate(r), finish, p99, share(r.Errors, r.Scheduled), share(r.Throttled+r.Rejected, r.Scheduled),
 	}
 }
 
-func (r comparedRun) rate() string {
+func winRate(r judge.ComparedRun) string {
 	if r.WinsPerSecond > 0 && r.WinsPerSecond < 10 {
 		return fmt.Sprintf("%.1f", r.WinsPerSecond)
 	}
-	return comma(r.WinsPerSecond)
+	return phrase.Comma(r.WinsPerSecond)
 }
 
 func (c *Comparison) table() (rows [][]string) {
 	for _, row := range c.Rows {
-		rows = append(rows, row.cells())
+		rows = append(rows, rowCells(row))
 	}
 	return rows
 }
@@ -59,7 +61,7 @@ func (c *Comparison) remarks() []remark {
 	}
 	setup := append([]string{"stack: " + c.Stack}, setupLines(c.Settings, c.Machine)...)
 	explain := func(a Absence) string { return a.Strategy + ": " + a.Reason }
-	return withLines(remark{"Notes", notes}, remark{"Not run", each(c.NotRun, explain)}, remark{"Left out", each(c.LeftOut, explain)}, remark{"Setup", setup})
+	return withLines(remark{"Notes", notes}, remark{"Not run", phrase.Each(c.NotRun, explain)}, remark{"Left out", phrase.Each(c.LeftOut, explain)}, remark{"Setup", setup})
 }
 
 // headline names the fastest of the designs that passed, and never a wrong one.
@@ -68,45 +70,19 @@ func (c *Comparison) headline() string {
 	if len(c.NotRun) > 0 {
 		sentences = append(sentences, fmt.Sprintf("Incomplete: %d of %d strategies ran.", len(c.Rows), len(c.Rows)+len(c.NotRun)))
 	}
-	passed := slices.DeleteFunc(c.ranked(), func(r comparedRun) bool { return r.Verdict != Pass })
+	passed := slices.DeleteFunc(c.judged().Ranked(), func(r judge.ComparedRun) bool { return r.Verdict != Pass })
 	if len(c.Rows) > 0 {
 		sentences = append(sentences, fmt.Sprintf("%d of %d passed.", len(passed), len(c.Rows)))
 	}
 	if len(passed) > 1 && !c.Emulated {
-		sentences = append(sentences, fmt.Sprintf("Of those, %s sold fastest, at %s wins a second.", passed[0].Strategy, passed[0].rate()))
+		sentences = append(sentences, fmt.Sprintf("Of those, %s sold fastest, at %s wins a second.", passed[0].Strategy, winRate(passed[0])))
 	}
 	return strings.Join(sentences, " ")
 }
 
-// standing is how far a row's speed deserves to be believed, best first.
-type standing int
-
-const (
-	sound standing = iota
-	unproven
-	wrong
-)
-
-func (r comparedRun) standing() standing {
-	switch {
-	case len(r.Broken) > 0:
-		return wrong
-	case r.Verdict == Pass:
-		return sound
-	}
-	return unproven
-}
-
-// ranked puts every wrong design below every other, however fast it was.
-func (c *Comparison) ranked() []comparedRun {
-	return slices.SortedStableFunc(slices.Values(c.Rows), func(a, b comparedRun) int {
-		return cmp.Or(cmp.Compare(a.standing(), b.standing()), cmp.Compare(b.WinsPerSecond, a.WinsPerSecond))
-	})
-}
-
 func writeComparisonText(c *Comparison, w io.Writer, _ string) error {
 	var p page
-	fmt.Fprintf(&p, "COMPARE  %s\n  %s\n\n", printable(c.Scenario), printable(c.headline()))
+	fmt.Fprintf(&p, "COMPARE  %s\n  %s\n\n", phrase.Printable(c.Scenario), phrase.Printable(c.headline()))
 	if len(c.Rows) > 0 {
 		// The broken invariants go last: a long list then wraps without pushing the figures off a terminal.
 		const broken = 2

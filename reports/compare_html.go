@@ -3,7 +3,10 @@ package reports
 import (
 	"html/template"
 	"io"
+	"slices"
 
+	"seckillctl/internal/judge"
+	"seckillctl/internal/judge/phrase"
 	"seckillctl/reports/internal/chart"
 )
 
@@ -26,35 +29,35 @@ var standings = [...]struct {
 	fill    chart.Fill
 	meaning string
 }{
-	sound:    {chart.Solid, "passed"},
-	unproven: {chart.Hollow, "inconclusive, or missed a threshold"},
-	wrong:    {chart.Hatched, "wrong: broke an invariant, so its speed does not count"},
+	judge.Passed:   {chart.Solid, "passed"},
+	judge.Unproven: {chart.Hollow, "inconclusive, or missed a threshold"},
+	judge.Wrong:    {chart.Hatched, "wrong: broke an invariant, so its speed does not count"},
 }
 
 func writeComparisonHTML(c *Comparison, w io.Writer, dir string) error {
 	const chartWidth = 380
 	page := comparisonPage{Comparison: c, Headline: c.headline(), Header: comparisonHeader, Remarks: c.remarks()}
 	for _, row := range c.Rows {
-		page.Table = append(page.Table, linkedRow{linkToRun(dir, row.Strategy), string(row.Verdict), row.cells()})
+		page.Table = append(page.Table, linkedRow{linkToRun(dir, row.Strategy), string(row.Verdict), rowCells(row)})
 	}
-	for _, s := range standings {
+	for _, s := range slices.Backward(standings[:]) {
 		page.Legend = append(page.Legend, fillKey{template.HTML(s.fill.Swatch()), s.meaning})
 	}
 	var rates, durations chart.Bars
-	for _, row := range c.ranked() {
-		name, fill := printable(row.barName()), standings[row.standing()].fill
-		rates = append(rates, chart.Bar{Name: name, Fill: fill, Value: row.WinsPerSecond, Figure: row.rate()})
-		durations = append(durations, chart.Bar{Name: name, Fill: fill, Value: row.Finish.seconds(), Figure: row.Finish.clock()})
+	for _, row := range c.judged().Ranked() {
+		name, fill := phrase.Printable(barName(row)), standings[row.Standing()].fill
+		rates = append(rates, chart.Bar{Name: name, Fill: fill, Value: row.WinsPerSecond, Figure: winRate(row)})
+		durations = append(durations, chart.Bar{Name: name, Fill: fill, Value: row.Finish.Seconds(), Figure: row.Finish.Clock()})
 	}
 	page.Rates, page.Durations = template.HTML(rates.SVG(chartWidth)), template.HTML(durations.SVG(chartWidth))
 	return pages().ExecuteTemplate(w, "compare.html", page)
 }
 
 // barName carries whatever would make the bar's length mislead.
-func (r comparedRun) barName() string {
+func barName(r judge.ComparedRun) string {
 	name := sign(string(r.Verdict)) + " " + r.Strategy
 	switch {
-	case r.standing() == wrong:
+	case r.Standing() == judge.Wrong:
 		name += ": WRONG"
 	case r.Verdict == Fail:
 		name += ": missed a threshold"

@@ -1,36 +1,35 @@
 package reports
 
 import (
-	"math"
 	"os"
 	"strings"
 	"testing"
 	"time"
 
+	"seckillctl/internal/evidence/evidencetest"
 	"seckillctl/internal/evidence/history"
 	"seckillctl/internal/evidence/runfolder"
 	"seckillctl/scenarios"
 )
 
-func (run *testRun) joins(t *testing.T, c *Comparison, strategy string) comparedRun {
+func addRun(t *testing.T, c *Comparison, run *evidencetest.Run, strategy string) {
 	t.Helper()
-	run.scenario.Stack.Strategy = strategy
-	must(t, c.Add(run.report(t)))
-	return c.Rows[len(c.Rows)-1]
+	run.Scenario.Stack.Strategy = strategy
+	must(t, c.Add(judged(t, run)))
 }
 
 // threeWays compares a fast design that loses an order, a slow one that turns buyers away, and a sound one.
 func threeWays(t *testing.T, leftOut ...Absence) *Comparison {
 	c := NewComparison(scenarios.Default(), []string{"lossy", "slow", "sound"}, leftOut, "seckillctl compare")
-	lossy, slow, sound := soundRun(), soundRun(), soundRun()
-	lossy.audit.Orders.Rows = lossy.audit.Orders.Rows[1:]
-	lossy.joins(t, c, "lossy")
-	slow.delay(0, 400*time.Millisecond)
-	slow.answer(40, 90, history.Throttled, history.NoCause)
-	slow.answer(90, 100, history.Rejected, history.NoCause)
-	slow.joins(t, c, "slow")
-	sound.delay(0, runGap)
-	sound.joins(t, c, "sound")
+	lossy, slow, sound := evidencetest.Passing(), evidencetest.Passing(), evidencetest.Passing()
+	lossy.Audit.Orders.Rows = lossy.Audit.Orders.Rows[1:]
+	addRun(t, c, lossy, "lossy")
+	slow.Delay(0, 400*time.Millisecond)
+	slow.Answer(40, 90, history.Throttled, history.NoCause)
+	slow.Answer(90, 100, history.Rejected, history.NoCause)
+	addRun(t, c, slow, "slow")
+	sound.Delay(0, evidencetest.Gap)
+	addRun(t, c, sound, "sound")
 	return c
 }
 
@@ -46,36 +45,6 @@ func comparisonShows(t *testing.T, c *Comparison, format string, inOrder ...stri
 		}
 	}
 	return out.String()
-}
-
-func TestPaceCoversOnlyTheTimeOfWinning(t *testing.T) {
-	for name, test := range map[string]struct {
-		change func(*testRun)
-		wins   int64
-		rate   float64
-	}{
-		"sold out after 3 of 10 seconds": {func(*testRun) {}, 30, 10},
-		"closed for the first second":    {func(run *testRun) { run.answer(0, 10, history.Closed, history.NoCause) }, 20, 10},
-		"nobody wins":                    {func(run *testRun) { run.answer(0, runStock, history.SoldOut, history.NoCause) }, 0, 0},
-		"a win is told again": {func(run *testRun) {
-			r := &run.requests[99]
-			r.Buyer, r.Order, r.Outcome, r.Final = 0, "order-0", history.Won, history.Won
-		}, 30, 10},
-		"a late buyer wins": {func(run *testRun) {
-			late := run.requests[0]
-			late.Late, late.Seq, late.Buyer, late.Order = true, runRequests, runRequests, "late"
-			late.Scheduled, late.Sent, late.Answered, late.Resolved = time.Minute, time.Minute, time.Minute+runGap, time.Minute+runGap
-			run.requests = append(run.requests, late)
-		}, 30, 10},
-	} {
-		run := soundRun()
-		run.delay(0, runGap)
-		test.change(run)
-		got := run.joins(t, NewComparison(run.scenario, nil, nil, ""), "any").pace
-		if got.Wins != test.wins || math.Abs(got.WinsPerSecond-test.rate) > 0.01 || got.Finish != ms(runLength) {
-			t.Errorf("%s: got %+v", name, got)
-		}
-	}
 }
 
 func TestAFastWrongDesignIsNeverTheWinner(t *testing.T) {
@@ -94,7 +63,7 @@ func TestEveryFormatSaysWhatIsMissing(t *testing.T) {
 	for _, format := range SummaryFormats() {
 		comparisonShows(t, c, format, "first", "redis ended", "second", "did not get this far", "redlock", "needs three masters")
 	}
-	if soundRun().joins(t, c, "second"); c.Status != Broken {
+	if addRun(t, c, evidencetest.Passing(), "second"); c.Status != Broken {
 		t.Errorf("a later row made the comparison %s", c.Status)
 	}
 }

@@ -10,7 +10,9 @@ import (
 	"testing"
 	"time"
 
+	"seckillctl/internal/evidence/evidencetest"
 	"seckillctl/internal/evidence/runfolder"
+	"seckillctl/internal/judge"
 	"seckillctl/scenarios"
 )
 
@@ -24,17 +26,17 @@ func storeAlone(t *testing.T, name string, content any) (dir string) {
 }
 
 func TestOnlyTheVerdictThatARunGotOpens(t *testing.T) {
-	for name, change := range map[string]func(*testRun){
-		"a pass":               func(*testRun) {},
-		"a pass by replies":    (*testRun).withoutProbes,
-		"a violation":          func(run *testRun) { run.audit.Stock[0].Value = 1 },
-		"an unknown invariant": func(run *testRun) { run.audit.Stock[0].Error = "gone" },
-		"a doubt alone":        func(run *testRun) { run.Doubts = []string{"the run was interrupted"} },
-		"a missed threshold":   func(run *testRun) { run.scenario.Thresholds.P99 = limitOf(time.Microsecond) },
+	for name, change := range map[string]func(*evidencetest.Run){
+		"a pass":               func(*evidencetest.Run) {},
+		"a pass by replies":    (*evidencetest.Run).WithoutProbes,
+		"a violation":          func(run *evidencetest.Run) { run.Audit.Stock[0].Value = 1 },
+		"an unknown invariant": func(run *evidencetest.Run) { run.Audit.Stock[0].Error = "gone" },
+		"a doubt alone":        func(run *evidencetest.Run) { run.Doubts = []string{"the run was interrupted"} },
+		"a missed threshold":   func(run *evidencetest.Run) { run.Scenario.Thresholds.P99 = limitOf(time.Microsecond) },
 	} {
-		run := soundRun()
+		run := evidencetest.Passing()
 		change(run)
-		report := run.report(t)
+		report := judged(t, run)
 		got := report.Verdict
 		for _, report.Verdict = range []Verdict{Pass, Fail, Inconclusive} {
 			_, err := Open(storeAlone(t, runfolder.Report, report))
@@ -47,21 +49,21 @@ func TestOnlyTheVerdictThatARunGotOpens(t *testing.T) {
 
 func TestAPassIsRefusedWhateverContradictsIt(t *testing.T) {
 	for want, change := range map[string]func(*Report){
-		"no-oversell is violated":       func(r *Report) { r.Invariants[1].Status = violated },
+		"no-oversell is violated":       func(r *Report) { r.Invariants[1].Status = judge.Violated },
 		`has the status "helf"`:         func(r *Report) { r.Invariants[1].Status = "helf" },
 		"no-oversell has cases":         func(r *Report) { r.Invariants[1].Count = 3 },
 		"no-oversell is missing":        func(r *Report) { r.Invariants = slices.Delete(r.Invariants, 1, 2) },
-		"min_rate is missed":            func(r *Report) { r.Thresholds[0].Status = missed },
-		`min_rate has the status "unkn`: func(r *Report) { r.Thresholds[0].Status = unjudged },
-		"queue-kill did not land":       func(r *Report) { r.Faults = []fault{{Kind: "queue-kill"}} },
-		"one shard":                     func(r *Report) { r.Shard = &shardInfo{Count: 2} },
+		"min_rate is missed":            func(r *Report) { r.Thresholds[0].Status = judge.Missed },
+		`min_rate has the status "unkn`: func(r *Report) { r.Thresholds[0].Status = judge.Unjudged },
+		"queue-kill did not land":       func(r *Report) { r.Faults = []judge.Fault{{Kind: "queue-kill"}} },
+		"one shard":                     func(r *Report) { r.Shard = &judge.ShardInfo{Count: 2} },
 		"never audited":                 func(r *Report) { r.Run.Audited = false },
 		"not alive":                     func(r *Report) { r.Run.TargetDown = "refused" },
 		"worse than in its baseline": func(r *Report) {
-			r.Baseline = &comparison{Differences: []difference{{Regressed: true}}}
+			r.Baseline = &judge.Baseline{Differences: []judge.Difference{{Regressed: true}}}
 		},
 	} {
-		report := soundRun().report(t)
+		report := judged(t, evidencetest.Passing())
 		change(report)
 		if _, err := Open(storeAlone(t, runfolder.Report, report)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -70,10 +72,10 @@ func TestAPassIsRefusedWhateverContradictsIt(t *testing.T) {
 }
 
 func TestAFailAgainstABaselineOpens(t *testing.T) {
-	slow := soundRun()
-	slow.delay(0, 90*time.Millisecond)
-	report := slow.report(t)
-	report.Compare(soundRun().report(t), 20)
+	slow := evidencetest.Passing()
+	slow.Delay(0, 90*time.Millisecond)
+	report := judged(t, slow)
+	report.Compare(judged(t, evidencetest.Passing()), 20)
 	if stored, err := Open(storeAlone(t, runfolder.Report, report)); err != nil || stored.Verdict != Fail {
 		t.Errorf("the verdict %s opened with %v", report.Verdict, err)
 	}
@@ -99,10 +101,10 @@ func TestAnEditedComparisonIsRefused(t *testing.T) {
 		"but its first reason is":       func(c *Comparison) { c.Rows[0].Verdict, c.Rows[0].Broken = Pass, nil },
 		"but lua-mq was not run":        func(c *Comparison) { c.Status = Complete },
 	} {
-		run := soundRun()
-		run.audit.Stock[0].Value = 1
+		run := evidencetest.Passing()
+		run.Audit.Stock[0].Value = 1
 		comparison := NewComparison(scenarios.Default(), []string{"reference", "lua-mq"}, nil, "")
-		must(t, comparison.Add(run.report(t)))
+		must(t, comparison.Add(judged(t, run)))
 		change(comparison)
 		_, err := OpenComparison(storeAlone(t, runfolder.Comparison, comparison))
 		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
@@ -116,13 +118,13 @@ func TestAnEditedCapacityIsRefused(t *testing.T) {
 		"":                      func(*Capacity) {},
 		"do not confirm 200":    func(c *Capacity) { c.QPS = 200 },
 		"do not confirm 100":    func(c *Capacity) { c.Steps = c.Steps[:2] },
-		"violated an invariant": func(c *Capacity) { c.Steps[1].Result = violated },
+		"violated an invariant": func(c *Capacity) { c.Steps[1].Result = judge.Violated },
 		"did not end":           func(c *Capacity) { c.Status = Unfinished },
 		"it gives a capacity":   func(c *Capacity) { c.Verdict = Inconclusive },
 	} {
 		search := &Capacity{
 			FormatVersion: FormatVersion, Status: Complete, Verdict: Pass, QPS: 100,
-			Steps: []step{{QPS: 100, Result: met}, {QPS: 104, Result: missed}, {QPS: 100, Result: met}},
+			Steps: []judge.CapacityStep{{QPS: 100, Result: judge.Met}, {QPS: 104, Result: judge.Missed}, {QPS: 100, Result: judge.Met}},
 		}
 		change(search)
 		_, err := OpenCapacity(storeAlone(t, runfolder.Capacity, search))

@@ -6,23 +6,17 @@ import (
 	"io"
 
 	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/judge"
 )
 
 // line is one line of the history as JSON Lines. Type names the one other field that is set.
 type line struct {
 	Type    string         `json:"type"`
-	Run     *runInfo       `json:"run,omitempty"`
-	Fault   *fault         `json:"fault,omitempty"`
-	Sample  *sample        `json:"sample,omitempty"`
-	Request *request       `json:"request,omitempty"`
+	Run     *judge.RunInfo `json:"run,omitempty"`
+	Fault   *judge.Fault   `json:"fault,omitempty"`
+	Sample  *judge.Sample  `json:"sample,omitempty"`
+	Request *judge.Request `json:"request,omitempty"`
 	Order   *history.Order `json:"order,omitempty"`
-}
-
-type sample struct {
-	At      milliseconds     `json:"at_ms"`
-	Stock   map[string]int64 `json:"stock,omitempty"`
-	Orders  *int64           `json:"orders,omitempty"`
-	Backlog *int64           `json:"backlog,omitempty"`
 }
 
 // lineWriter keeps the first error, and writes nothing after it.
@@ -45,7 +39,7 @@ func (w *lineWriter) write(l line) {
 
 // writeHistory streams the requests from the run's folder, so it takes any number.
 func writeHistory(r *Report, w io.Writer) error {
-	e, err := r.evidence()
+	e, err := r.judged().Evidence()
 	if err != nil {
 		return err
 	}
@@ -55,16 +49,16 @@ func writeHistory(r *Report, w io.Writer) error {
 		out.write(line{Type: "fault", Fault: &r.Faults[i]})
 	}
 	for _, s := range e.Samples {
-		out.write(line{Type: "sample", Sample: &sample{ms(s.At), s.Stock, s.Orders, s.Backlog}})
+		out.write(line{Type: "sample", Sample: new(judge.DescribeSample(s))})
 	}
 	err = e.Requests(func(request *history.Request) {
 		if out.err == nil {
-			out.write(line{Type: "request", Request: new(describeRequest(request, e.History))})
+			out.write(line{Type: "request", Request: new(judge.DescribeRequest(request, e.History))})
 		}
 	})
-	if e.audit.Orders != nil {
-		for i := range e.audit.Orders.Rows {
-			out.write(line{Type: "order", Order: &e.audit.Orders.Rows[i]})
+	if e.Audit.Orders != nil {
+		for i := range e.Audit.Orders.Rows {
+			out.write(line{Type: "order", Order: &e.Audit.Orders.Rows[i]})
 		}
 	}
 	return cmp.Or(err, out.err)

@@ -25,7 +25,7 @@ var formats = []format{
 	{"markdown", ".md", "", writeMarkdown},
 	{"junit", ".xml", runfolder.JUnit, writeJUnit},
 	{"history", ".jsonl", "", writeHistory},
-	{"", ".hlog", runfolder.Latency, func(r *Report, w io.Writer) error { return r.intervals.WriteLog(w, r.Run.Started) }},
+	{"", ".hlog", runfolder.Latency, func(r *Report, w io.Writer) error { return r.judged().Intervals().WriteLog(w, r.Run.Started) }},
 	{"json", ".json", runfolder.Report, writeIndented[*Report]},
 }
 

@@ -8,25 +8,24 @@ import (
 	"testing"
 	"time"
 
+	"seckillctl/internal/evidence/evidencetest"
 	"seckillctl/internal/evidence/history"
-	"seckillctl/internal/judge/check"
-	"seckillctl/scenarios"
 )
 
 const hostile = "<script>alert(1)</script>]]>|`[x](http://example.com) @all \x1b[2J\u202e\n# end"
 
 // hostileRun has text that wants to be markup in every place that a target or a user's file fills.
 func hostileRun(t *testing.T) *Report {
-	run := soundRun()
-	run.scenario.Name, run.scenario.About, run.Run.Repeat = hostile, hostile, hostile
+	run := evidencetest.Passing()
+	run.Scenario.Name, run.Scenario.About, run.Run.Repeat = hostile, hostile, hostile
 	run.Roster.Names = slices.Repeat([]string{hostile}, run.Roster.Count)
-	run.audit.Stock[0].Store, run.audit.Down = hostile, hostile
+	run.Audit.Stock[0].Store, run.Audit.Down = hostile, hostile
 	run.Samples = append(run.Samples, history.Sample{Stock: map[string]int64{hostile: 1}})
 	run.Faults = []history.Fault{{Kind: hostile, Node: hostile, Start: time.Second, Healed: 2 * time.Second, Confirmed: true}}
-	run.requests[0].Order = hostile
-	last := &run.requests[runRequests-1]
+	run.Made[0].Order = hostile
+	last := &run.Made[evidencetest.Requests-1]
 	last.Outcome, last.Final, last.Cause, last.Reply = history.Unknown, history.Unknown, history.ReplyUnmatched, hostile
-	return run.report(t)
+	return judged(t, run)
 }
 
 func TestTextFromOutsideStaysText(t *testing.T) {
@@ -67,37 +66,29 @@ func parseJUnit(t *testing.T, r *Report) (suites junitSuites) {
 func TestJUnitIsGreenOnlyForAPass(t *testing.T) {
 	const cases = 12 // the invariants and min_rate
 	for name, c := range map[string]struct {
-		change func(*testRun)
+		change func(*evidencetest.Run)
 		want   junitCounts
 	}{
-		"pass":                     {func(*testRun) {}, junitCounts{cases, 0, 0, 3}},
-		"a violation":              {func(run *testRun) { run.audit.Stock[0].Value = 1 }, junitCounts{cases, 1, 0, 3}},
-		"an unknown invariant":     {func(run *testRun) { run.audit.Stock[0].Error = "gone" }, junitCounts{cases, 0, 2, 3}},
-		"a doubt that has no case": {func(run *testRun) { run.Doubts = []string{"a failover"} }, junitCounts{cases + 1, 0, 1, 3}},
-		"a missed threshold":       {func(run *testRun) { run.scenario.Thresholds.P99 = limitOf(time.Microsecond) }, junitCounts{cases + 1, 1, 0, 3}},
+		"pass":                     {func(*evidencetest.Run) {}, junitCounts{cases, 0, 0, 3}},
+		"a violation":              {func(run *evidencetest.Run) { run.Audit.Stock[0].Value = 1 }, junitCounts{cases, 1, 0, 3}},
+		"an unknown invariant":     {func(run *evidencetest.Run) { run.Audit.Stock[0].Error = "gone" }, junitCounts{cases, 0, 2, 3}},
+		"a doubt that has no case": {func(run *evidencetest.Run) { run.Doubts = []string{"a failover"} }, junitCounts{cases + 1, 0, 1, 3}},
+		"a missed threshold":       {func(run *evidencetest.Run) { run.Scenario.Thresholds.P99 = limitOf(time.Microsecond) }, junitCounts{cases + 1, 1, 0, 3}},
 	} {
-		run := soundRun()
+		run := evidencetest.Passing()
 		c.change(run)
-		if got := parseJUnit(t, run.report(t)); got.Suite.junitCounts != c.want || len(got.Suite.Cases) != c.want.Tests {
+		if got := parseJUnit(t, judged(t, run)); got.Suite.junitCounts != c.want || len(got.Suite.Cases) != c.want.Tests {
 			t.Errorf("%s: got %+v, want %+v", name, got.Suite.junitCounts, c.want)
 		}
 	}
 }
 
-func TestEveryInvariantIsPutInPlainWords(t *testing.T) {
-	for _, inv := range check.Invariants {
-		if (invariant{ID: inv.ID}).Rule() == "" {
-			t.Errorf("%s has none", inv.ID)
-		}
-	}
-}
-
 func TestOneBuyersStory(t *testing.T) {
-	run := soundRun()
-	run.audit.Orders.Rows = run.audit.Orders.Rows[1:]
+	run := evidencetest.Passing()
+	run.Audit.Orders.Rows = run.Audit.Orders.Rows[1:]
 	story := func(name string) (string, error) {
 		var text strings.Builder
-		err := run.report(t).RenderBuyer(&text, name, "text")
+		err := judged(t, run).RenderBuyer(&text, name, "text")
 		return text.String(), err
 	}
 	for name, want := range map[string]string{"0": "none in the ledger", "7": "order-7: user 7, quantity 1, unpaid", "50": "sold_out", "150": "Requests   none"} {
@@ -115,15 +106,15 @@ func TestOneBuyersStory(t *testing.T) {
 }
 
 func TestBaseline(t *testing.T) {
-	taking := func(reply time.Duration) *testRun {
-		run := soundRun()
-		run.delay(0, reply)
+	taking := func(reply time.Duration) *evidencetest.Run {
+		run := evidencetest.Passing()
+		run.Delay(0, reply)
 		return run
 	}
 	doubtful, elsewhere := taking(500*time.Millisecond), taking(100*time.Millisecond)
-	doubtful.Doubts, elsewhere.scenario.Client.Connections = []string{"a failover"}, 8
+	doubtful.Doubts, elsewhere.Scenario.Client.Connections = []string{"a failover"}, 8
 	for name, c := range map[string]struct {
-		baseline, current *testRun
+		baseline, current *evidencetest.Run
 		verdict           Verdict
 		shows             string
 	}{
@@ -134,8 +125,8 @@ func TestBaseline(t *testing.T) {
 		"not comparable":         {taking(100 * time.Millisecond), elsewhere, Pass, "not comparable: the client was 256 connections"},
 		"worse and inconclusive": {taking(100 * time.Millisecond), doubtful, Inconclusive, "this run is inconclusive"},
 	} {
-		r := c.current.report(t)
-		r.Compare(c.baseline.report(t), 20)
+		r := judged(t, c.current)
+		r.Compare(judged(t, c.baseline), 20)
 		if text := render(t, r, "text"); r.Verdict != c.verdict || !strings.Contains(text, c.shows) {
 			t.Errorf("%s: want %s and %q in:\n%s", name, c.verdict, c.shows, text)
 		}
@@ -145,46 +136,43 @@ func TestBaseline(t *testing.T) {
 	}
 }
 
-func TestThresholdsPerStageAndOutcome(t *testing.T) {
-	const half = runRequests / 2
-	run := soundRun()
-	for i := range run.requests {
-		r := &run.requests[i]
-		if r.Stage = i / half; r.Outcome == history.Won {
-			r.Answered += 50 * time.Millisecond
-			r.Resolved = r.Answered
-		}
-	}
-	run.answer(90, 95, history.Unknown, history.TimedOut)
-	p99 := scenarios.OutcomeThresholds{P99: limitOf(10 * time.Millisecond)}
-	limits := &scenarios.Thresholds{
-		P99: p99.P99, ErrorRate: new(scenarios.Percent(6)), MinRate: new(scenarios.Percent(95)), OrderLag: limitOf(time.Second), Recovery: limitOf(time.Second),
-		Outcomes: map[string]scenarios.OutcomeThresholds{"won": p99, "sold_out": p99},
-	}
-	stage := scenarios.Stage{QPS: 10, For: scenarios.Duration(runLength / 2), Thresholds: limits}
-	run.scenario.Load, run.scenario.Thresholds = []scenarios.Stage{stage, stage}, *limits
-
-	got := each(run.report(t).Thresholds, func(t threshold) string { return t.ID + " " + t.Status })
-	want := []string{
-		"p99 missed", "won.p99 missed", "sold_out.p99 met", "error_rate met", "min_rate met", "recovery skipped", "order_lag met",
-		"stage-1.p99 missed", "stage-1.won.p99 missed", "stage-1.sold_out.p99 met", "stage-1.error_rate met", "stage-1.min_rate met",
-		"stage-1.recovery skipped", "stage-1.order_lag met",
-		"stage-2.p99 met", "stage-2.won.p99 unknown", "stage-2.sold_out.p99 met", "stage-2.error_rate missed", "stage-2.min_rate met",
-		"stage-2.recovery skipped", "stage-2.order_lag unknown",
-	}
-	if !slices.Equal(got, want) {
-		t.Errorf("got  %q\nwant %q", got, want)
+func TestNoLagIsShownWhileWinsAreMissing(t *testing.T) {
+	run := evidencetest.Passing()
+	run.Audit.Orders.Rows, run.Scenario.Thresholds.OrderLag = run.Audit.Orders.Rows[1:], limitOf(time.Hour)
+	r := judged(t, run)
+	if text := render(t, r, "text"); r.Orders.Lag != nil || !strings.Contains(text, "1 of the 30 wins never arrived") || strings.Contains(text, "order_lag met") {
+		t.Errorf("got\n%s", text)
 	}
 }
 
-func TestEveryOutcomeCanHaveAThreshold(t *testing.T) {
-	scenario, source, err := scenarios.Load("flash-sale")
-	must(t, err)
-	scenario.Thresholds.Outcomes = map[string]scenarios.OutcomeThresholds{"wom": {}}
-	for _, outcome := range history.OutcomeNames() {
-		scenario.Thresholds.Outcomes[outcome] = scenarios.OutcomeThresholds{}
+func TestEveryFormatNamesWhatWasNotExercised(t *testing.T) {
+	r := judged(t, evidencetest.Passing())
+	for _, format := range []string{"text", "markdown", "html", "json", "junit"} {
+		if text := render(t, r, format); !strings.Contains(text, "set crowd.clicks to 2") {
+			t.Errorf("%s does not say how to exercise one-order-per-user", format)
+		}
 	}
-	if scenario.Validate(source); source.Err() == nil || strings.Count(source.Err().Error(), "unknown outcome") != 1 {
-		t.Errorf("want only wom refused, got %v", source.Err())
+}
+
+func TestRoutesAndTheServersAccountAreShown(t *testing.T) {
+	run := evidencetest.Passing()
+	if text := render(t, judged(t, run), "text"); strings.Contains(text, "Routes") || strings.Contains(text, "Server") {
+		t.Errorf("a plain run shows more than it has:\n%s", text)
+	}
+	run.Also(evidencetest.Requests-1, history.Request{Action: history.Link}, history.Won)
+	run.Also(1, history.Request{Action: history.Link}, history.Unknown)
+	run.Answer(evidencetest.Stock, evidencetest.Stock+1, history.NotSent, history.PrepareFailed)
+	run.Made[evidencetest.Stock].EndedAtLink = true
+	run.Diagnosis = []history.Metric{
+		{Name: "refused", Labels: map[string]string{"pool": "redis"}, Value: 3210, PeakPerSecond: new(900.0)}, {Name: "idle", PeakPerSecond: new(0.0)},
+	}
+	r := judged(t, run)
+	if r.Verdict != Pass || len(r.Errors) != 1 || len(r.Routes) != 2 || r.Routes[1].Count != evidencetest.Requests-1 || strings.Contains(render(t, r, "text"), "idle") {
+		t.Errorf("%s, with the errors %+v and the routes %+v", r.Verdict, r.Errors, r.Routes)
+	}
+	for _, format := range []string{"text", "markdown", "html"} {
+		if text := render(t, r, format); !strings.Contains(text, "99 ok, 1 unknown") || !strings.Contains(text, "refused (redis): 3,210, at most 900/s") {
+			t.Errorf("%s lacks the link or the server's account", format)
+		}
 	}
 }

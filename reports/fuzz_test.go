@@ -8,6 +8,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"seckillctl/internal/evidence/evidencetest"
 	"seckillctl/internal/evidence/history"
 	"seckillctl/internal/evidence/runfolder"
 )
@@ -20,10 +21,10 @@ func FuzzHistory(f *testing.F) {
 			t.Fatal(err)
 		}
 	}
-	run, folder := soundRun(), runfolder.Folder{Dir: f.TempDir()}
-	run.audit.Orders.Rows = run.audit.Orders.Rows[:3]
-	fault := run.strike(time.Second)
-	writer, err := folder.Begin(run.scenario, func(error) {})
+	run, folder := evidencetest.Passing(), runfolder.Folder{Dir: f.TempDir()}
+	run.Audit.Orders.Rows = run.Audit.Orders.Rows[:3]
+	fault := run.Inject(time.Second)
+	writer, err := folder.Begin(run.Scenario, func(error) {})
 	must(f, err)
 	for _, event := range []history.Event{
 		{Run: &run.Run}, {Roster: &run.Roster}, {Clock: &run.Clock}, {Sample: &run.Samples[0]}, {Fault: fault}, {Generator: run.Generator}, {Late: run.Late},
@@ -31,10 +32,10 @@ func FuzzHistory(f *testing.F) {
 		writer.Note(event)
 	}
 	for _, n := range []int{0, 1, 2, 3, 50, 99} {
-		writer.Lane(0).Add(&run.requests[n])
+		writer.Lane(0).Add(&run.Made[n])
 	}
 	must(f, writer.Close())
-	must(f, folder.WriteAudit(run.audit))
+	must(f, folder.WriteAudit(run.Audit))
 
 	packer, _ := zstd.NewWriter(nil)
 	unpacker, _ := zstd.NewReader(nil)

@@ -10,7 +10,9 @@ import (
 	"sync"
 
 	"seckillctl/internal/evidence/history"
-	"seckillctl/internal/judge/check"
+	"seckillctl/internal/judge"
+	"seckillctl/internal/judge/invariant"
+	"seckillctl/internal/judge/phrase"
 )
 
 var (
@@ -21,8 +23,8 @@ var (
 
 	pages = sync.OnceValue(func() *template.Template {
 		return template.Must(template.New("").Funcs(template.FuncMap{
-			"comma": comma[int64], "rate": comma[float64], "clock": milliseconds.clock, "text": printable, "upper": strings.ToUpper,
-			"sign": sign, "next": func(i int) int { return i + 1 }, "near": example.faults, "errorRate": stageFigures.errorRate,
+			"comma": phrase.Comma[int64], "rate": phrase.Comma[float64], "clock": judge.Milliseconds.Clock, "text": phrase.Printable, "upper": strings.ToUpper,
+			"sign": sign, "next": func(i int) int { return i + 1 }, "near": judge.Example.NearbyFaults, "errorRate": judge.StageFigures.ErrorRate,
 			"style": func() template.CSS { return pageStyle },
 		}).ParseFS(pageFiles, "*.html"))
 	})
@@ -36,12 +38,12 @@ type htmlPage struct {
 	Books                        string
 	Stores, LoadLines            []string
 	CrowdLines                   []string
-	ShownRoutes                  []route
+	ShownRoutes                  []judge.Route
 	OwnAccount                   string
 	Emulated                     string
 	Figures                      []figure
 	Distribution                 figure
-	Violations                   []invariant
+	Violations                   []judge.Invariant
 	Funnel                       []funnelStep
 	Nodes                        []nodeRow
 }
@@ -71,13 +73,13 @@ func writeHTML(r *Report, w io.Writer) error {
 		page.Meaning = "Only the replies were checked. A lost order would not show: add an audit to the target file."
 	}
 	for _, inv := range r.Invariants {
-		if inv.Status == string(check.Violated) {
+		if inv.Status == string(invariant.Violated) {
 			page.Violations = append(page.Violations, inv)
 		}
 	}
 	for _, node := range r.nodesByCPU() {
 		cpu, memory := r.Series.CPU[node], r.Series.Memory[node]
-		page.Nodes = append(page.Nodes, nodeRow{node, comma(cpu.mean()) + "%", comma(cpu.peak()) + "%", comma(memory.peak()) + " MB"})
+		page.Nodes = append(page.Nodes, nodeRow{node, phrase.Comma(cpu.Mean()) + "%", phrase.Comma(cpu.Peak()) + "%", phrase.Comma(memory.Peak()) + " MB"})
 	}
 	return pages().ExecuteTemplate(w, "page.html", page)
 }
@@ -85,11 +87,11 @@ func writeHTML(r *Report, w io.Writer) error {
 // sign goes with every status, so that none is told by its colour alone.
 func sign(status string) string {
 	switch status {
-	case string(Pass), string(check.Held), met:
+	case string(Pass), string(invariant.Held), judge.Met:
 		return "✓"
-	case string(Fail), string(check.Violated), missed:
+	case string(Fail), string(invariant.Violated), judge.Missed:
 		return "✗"
-	case string(check.Skipped):
+	case string(invariant.Skipped):
 		return "–"
 	}
 	return "?"

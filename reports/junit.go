@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"seckillctl/internal/judge/check"
+	"seckillctl/internal/judge"
+	"seckillctl/internal/judge/invariant"
+	"seckillctl/internal/judge/phrase"
 )
 
 type junitCounts struct {
@@ -48,24 +50,24 @@ type junitProblem struct {
 
 // writeJUnit makes what is unknown an error, not a skip: a CI page must be green only for a pass.
 func writeJUnit(r *Report, w io.Writer) error {
-	suite := junitSuite{Name: printable("seckillctl " + r.subject()), Time: r.Load.Duration.seconds()}
+	suite := junitSuite{Name: phrase.Printable("seckillctl " + r.subject()), Time: r.Load.Duration.Seconds()}
 	add := func(group, name, status, message string, detail []string) {
-		c := junitCase{Class: printable(r.Run.Scenario + "." + group), Name: name}
-		problem := &junitProblem{printable(message), strings.Join(each(detail, printable), "\n")}
+		c := junitCase{Class: phrase.Printable(r.Run.Scenario + "." + group), Name: name}
+		problem := &junitProblem{phrase.Printable(message), strings.Join(phrase.Each(detail, phrase.Printable), "\n")}
 		switch status {
-		case string(check.Violated), missed, string(Fail):
+		case string(invariant.Violated), judge.Missed, string(Fail):
 			c.Failure, suite.Failures = problem, suite.Failures+1
-		case string(check.Unknown), string(Inconclusive):
+		case string(invariant.Unknown), string(Inconclusive):
 			c.Error, suite.Errors = problem, suite.Errors+1
-		case string(check.Skipped):
+		case string(invariant.Skipped):
 			c.Skipped, suite.Skipped = problem, suite.Skipped+1
 		}
 		suite.Cases, suite.Tests = append(suite.Cases, c), suite.Tests+1
 	}
 	for _, inv := range r.Invariants {
-		add("invariants", inv.ID, inv.Status, inv.Note, each(inv.Examples, example.withFaults))
+		add("invariants", inv.ID, inv.Status, inv.Note, phrase.Each(inv.Examples, judge.Example.WithFaults))
 		if inv.ToExercise != "" {
-			suite.Cases[len(suite.Cases)-1].Output = printable("Not exercised: " + inv.ToExercise)
+			suite.Cases[len(suite.Cases)-1].Output = phrase.Printable("Not exercised: " + inv.ToExercise)
 		}
 	}
 	for _, t := range r.Thresholds {

@@ -6,12 +6,14 @@ import (
 	"maps"
 	"strings"
 	"testing"
+
+	"seckillctl/internal/evidence/evidencetest"
 )
 
 func TestTheRootOfJUnitHasOnlyTheAttributesOfItsSchema(t *testing.T) {
-	run := soundRun()
-	run.audit.Stock[0].Value = 1
-	report := run.report(t)
+	run := evidencetest.Passing()
+	run.Audit.Stock[0].Value = 1
+	report := judged(t, run)
 	var root struct {
 		Attributes []xml.Attr `xml:",any,attr"`
 	}
@@ -28,7 +30,7 @@ func TestTheRootOfJUnitHasOnlyTheAttributesOfItsSchema(t *testing.T) {
 
 func TestJUnitSaysWhatWasNotExercisedAndKeepsItsStatus(t *testing.T) {
 	cases := map[string]junitCase{}
-	for _, c := range parseJUnit(t, soundRun().report(t)).Suite.Cases {
+	for _, c := range parseJUnit(t, judged(t, evidencetest.Passing())).Suite.Cases {
 		cases[c.Name] = c
 	}
 	once := cases["one-order-per-user"] // no buyer clicked twice

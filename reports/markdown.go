@@ -6,13 +6,16 @@ import (
 	"io"
 	"regexp"
 	"strings"
+
+	"seckillctl/internal/judge"
+	"seckillctl/internal/judge/phrase"
 )
 
 var markdownSigns = regexp.MustCompile("[][\\\\`*_<>|#!~&$]|://|(?i:www)\\.")
 
 // literal keeps text from becoming markup, a link, or a mention that would notify someone.
 func literal(text string) string {
-	text = markdownSigns.ReplaceAllStringFunc(printable(text), func(sign string) string {
+	text = markdownSigns.ReplaceAllStringFunc(phrase.Printable(text), func(sign string) string {
 		if strings.HasSuffix(sign, ".") {
 			return sign[:len(sign)-1] + `\.`
 		}
@@ -34,7 +37,7 @@ func (m *markdown) list(items ...string) {
 func (m *markdown) table(header []string, rows [][]string) {
 	fmt.Fprintf(m, "| %s |\n%s|\n", strings.Join(header, " | "), strings.Repeat("|---", len(header)))
 	for _, row := range rows {
-		fmt.Fprintf(m, "| %s |\n", strings.Join(each(row, literal), " | "))
+		fmt.Fprintf(m, "| %s |\n", strings.Join(phrase.Each(row, literal), " | "))
 	}
 	m.WriteByte('\n')
 }
@@ -42,7 +45,7 @@ func (m *markdown) table(header []string, rows [][]string) {
 // block is indented, so that no line can close it.
 func (m *markdown) block(title string, lines []string) {
 	if len(lines) > 0 {
-		fmt.Fprintf(m, "**%s**\n\n    %s\n\n", title, strings.Join(each(lines, printable), "\n    "))
+		fmt.Fprintf(m, "**%s**\n\n    %s\n\n", title, strings.Join(phrase.Each(lines, phrase.Printable), "\n    "))
 	}
 }
 
@@ -62,7 +65,7 @@ func writeMarkdown(r *Report, w io.Writer) error {
 		}
 	}
 	add("Books", append([]string{r.booksLine()}, r.storeLines()...)...)
-	add("Faults", each(r.Faults, fault.String)...)
+	add("Faults", phrase.Each(r.Faults, judge.Fault.String)...)
 	add("Load", r.loadLines()...)
 	add("Latency", r.latencyLines()...)
 	add("Crowds", r.crowdLines()...)
@@ -84,7 +87,7 @@ func writeMarkdown(r *Report, w io.Writer) error {
 	m.block("Stages", r.stageLines())
 	m.block("Server", r.serverLines())
 	m.block("First cases", r.caseLines())
-	m.block("Errors", each(r.Errors[:min(len(r.Errors), textErrors)], errorGroup.String))
+	m.block("Errors", phrase.Each(r.Errors[:min(len(r.Errors), textErrors)], judge.ErrorGroup.String))
 	m.block("To repeat it", []string{r.Run.Repeat})
 	_, err := m.WriteTo(w)
 	return err

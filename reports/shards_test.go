@@ -5,13 +5,14 @@ import (
 	"strings"
 	"testing"
 
+	"seckillctl/internal/evidence/evidencetest"
 	"seckillctl/internal/evidence/history"
 )
 
 func TestNoFormatShowsAShardAsAPass(t *testing.T) {
-	run := soundRun()
+	run := evidencetest.Passing()
 	run.Shard = &history.Shard{Part: history.Whole, Done: true, MergeCommand: "the merge command"}
-	report := run.report(t)
+	report := judged(t, run)
 	if report.Verdict != Inconclusive || !report.ShardDone() {
 		t.Fatalf("the verdict is %s, and the shard %+v", report.Verdict, report.Shard)
 	}
@@ -24,35 +25,13 @@ func TestNoFormatShowsAShardAsAPass(t *testing.T) {
 			t.Errorf("%s shows:\n%s", format, text)
 		}
 	}
-	run.answer(0, runRequests, history.NotSent, history.ConnectionRefused)
-	if run.report(t).ShardDone() {
+	run.Answer(0, evidencetest.Requests, history.NotSent, history.ConnectionRefused)
+	if judged(t, run).ShardDone() {
 		t.Error("a shard that sent nothing has done its part")
 	}
-	run.answer(0, runRequests, history.SoldOut, history.NoCause)
-	run.strike(runGap).Confirmed = false
-	if run.report(t).ShardDone() {
+	run.Answer(0, evidencetest.Requests, history.SoldOut, history.NoCause)
+	run.Inject(evidencetest.Gap).Confirmed = false
+	if judged(t, run).ShardDone() {
 		t.Error("a shard whose fault did not take effect has done its part")
-	}
-}
-
-func TestAMergePassesOnlyWithEveryShardInStep(t *testing.T) {
-	for name, c := range map[string]struct {
-		second    history.Presence
-		outOfStep bool
-		want      Verdict
-	}{
-		"whole":       {history.Present, false, Pass},
-		"missing":     {history.Missing, false, Inconclusive},
-		"never ran":   {history.NeverRan, false, Inconclusive},
-		"out of step": {history.Present, true, Inconclusive},
-	} {
-		run := soundRun()
-		run.Merge = &history.Merge{
-			Split:  history.Split{Shards: 2, People: runRequests, Crowd: runRequests},
-			Shards: []history.Joined{{Presence: history.Present}, {Presence: c.second}}, OutOfStep: c.outOfStep, Ended: runLength,
-		}
-		if report := run.report(t); report.Verdict != c.want {
-			t.Errorf("%s: %s, %v", name, report.Verdict, report.Reasons)
-		}
 	}
 }

@@ -7,26 +7,15 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/HdrHistogram/hdrhistogram-go"
 	"github.com/klauspost/compress/zstd"
-
-	"seckillctl/internal/evidence/history"
 )
 
 // formatOne is a real run of lua-mq through a failover. It is never made anew: users have folders like it.
 const formatOne = "testdata/format-1"
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func TestARunOfFormatOneOpensWhole(t *testing.T) {
 	stored, err := Open(formatOne)
@@ -62,13 +51,6 @@ func TestARunOfFormatOneOpensWhole(t *testing.T) {
 	if requests := strings.Count(render(t, stored, "history"), `{"type":"request"`); int64(requests) != stored.Load.Scheduled+stored.LateBuyers.Requests {
 		t.Errorf("the history has %d requests", requests)
 	}
-}
-
-func render(t *testing.T, r *Report, format string) string {
-	t.Helper()
-	var text strings.Builder
-	must(t, r.Render(&text, format))
-	return text.String()
 }
 
 func copyOfFormatOne(t *testing.T) string {
@@ -146,20 +128,5 @@ func TestTheLatencyLogHoldsEveryRequestInNanoseconds(t *testing.T) {
 	}
 	if ratio := float64(slowest) / 1e6 / float64(r.Latency.Max); counts[""] != r.Load.Sent || counts["won"] != r.Outcomes["won"] || ratio < 0.99 || ratio > 1.01 {
 		t.Errorf("counts %v and a maximum of %d ns, against %v and %s", counts, slowest, r.Outcomes, r.Latency.Max)
-	}
-}
-
-func TestALaterAuditDoesNotExcuseAnEarlyCancellation(t *testing.T) {
-	run := soundRun()
-	run.Run.Sale.PayWithin = time.Hour
-	run.audit.Orders.Rows[0].State = history.Cancelled
-	earlier := run.audit
-	run.audit.At, run.audit.Orders = 2*time.Hour, &history.Orders{Rows: slices.Clone(earlier.Orders.Rows)}
-	run.audit.Orders.Rows[1].State = history.Cancelled // this one may have expired
-	run.audit.RememberCancellations(earlier)
-	for _, inv := range run.report(t).Invariants {
-		if inv.ID == "no-lost-order" && (inv.Count != 1 || inv.Examples[0].Buyer != "0") {
-			t.Errorf("%+v", inv)
-		}
 	}
 }

@@ -11,6 +11,8 @@ import (
 	"slices"
 
 	"seckillctl/internal/evidence/runfolder"
+	"seckillctl/internal/judge"
+	"seckillctl/internal/judge/phrase"
 	"seckillctl/internal/platform/input"
 )
 
@@ -19,6 +21,16 @@ type Summary interface {
 	// Render writes it in one of the SummaryFormats. Links to its runs lead into dir.
 	Render(w io.Writer, format, dir string) error
 }
+
+// Status is how far a Summary got.
+type Status = judge.Status
+
+// The statuses.
+const (
+	Complete   = judge.Complete   // every run was made
+	Unfinished = judge.Unfinished // it was interrupted, or is still running
+	Broken     = judge.Broken     // a stack could not start, or stopped working
+)
 
 // SummaryFormats lists what a Summary can be written as.
 func SummaryFormats() []string { return []string{"text", "html", "markdown", "json"} }
@@ -47,13 +59,10 @@ func saveSummary(summary Summary, folder runfolder.Folder, files ...string) erro
 	return nil
 }
 
-// maxStoredBytes is far more than any report or summary takes.
-const maxStoredBytes = 1 << 30
-
 // openSummary reads a file into summary. check then gives its format version, and says what else it lacks.
 func openSummary(dir, file string, summary Summary, check func() (version int, err error)) error {
 	path := runfolder.Folder{Dir: dir}.Path(file)
-	stored, err := input.ReadFile(path, maxStoredBytes)
+	stored, err := input.ReadFile(path, runfolder.MaxJSONBytes)
 	if err != nil {
 		return err
 	}
@@ -61,7 +70,7 @@ func openSummary(dir, file string, summary Summary, check func() (version int, e
 	version, lack := check()
 	switch {
 	case version > FormatVersion:
-		return newerFormat{dir, version}
+		return runfolder.Folder{Dir: dir}.CheckVersion(version)
 	case err == nil && version < 1:
 		err = errors.New("it lacks its version")
 	case err == nil:
@@ -84,7 +93,7 @@ func withLines(remarks ...remark) []remark {
 }
 
 func setupLines(settings map[string]string, machine string) []string {
-	lines := each(slices.Sorted(maps.Keys(settings)), func(name string) string { return name + ": " + settings[name] })
+	lines := phrase.Each(slices.Sorted(maps.Keys(settings)), func(name string) string { return name + ": " + settings[name] })
 	if machine != "" {
 		lines = append(lines, "machine: "+machine)
 	}
@@ -126,8 +135,8 @@ func share(buys, scheduled int64) string {
 	case buys == 0:
 		return "0"
 	case percent < 1:
-		return comma(buys) + " (<1%)"
+		return phrase.Comma(buys) + " (<1%)"
 	default:
-		return fmt.Sprintf("%s (%d%%)", comma(buys), int(percent)) // rounded down, so that 100% means all
+		return fmt.Sprintf("%s (%d%%)", phrase.Comma(buys), int(percent)) // rounded down, so that 100% means all
 	}
 }

@@ -9,7 +9,9 @@ import (
 	"text/tabwriter"
 
 	"seckillctl/internal/evidence/history"
-	"seckillctl/internal/judge/check"
+	"seckillctl/internal/judge"
+	"seckillctl/internal/judge/invariant"
+	"seckillctl/internal/judge/phrase"
 )
 
 const (
@@ -22,15 +24,15 @@ type page struct{ bytes.Buffer }
 
 func (p *page) section(label string, lines ...string) {
 	for _, line := range lines {
-		fmt.Fprintf(p, "%-10s %s\n", label, printable(line))
+		fmt.Fprintf(p, "%-10s %s\n", label, phrase.Printable(line))
 		label = ""
 	}
 }
 
 func (p *page) head(word string, r *Report) {
-	fmt.Fprintf(p, "%s  %s\n", word, printable(r.subject()))
+	fmt.Fprintf(p, "%s  %s\n", word, phrase.Printable(r.subject()))
 	for _, reason := range r.Reasons {
-		fmt.Fprintf(p, "  %s\n", printable(reason))
+		fmt.Fprintf(p, "  %s\n", phrase.Printable(reason))
 	}
 	p.WriteByte('\n')
 }
@@ -39,7 +41,7 @@ func (p *page) head(word string, r *Report) {
 func writeShardText(r *Report, w io.Writer) error {
 	var p page
 	p.head("SHARD", r)
-	p.section("Errors", each(r.Errors[:min(len(r.Errors), textErrors)], errorGroup.String)...)
+	p.section("Errors", phrase.Each(r.Errors[:min(len(r.Errors), textErrors)], judge.ErrorGroup.String)...)
 	p.section("Load", r.loadLines()...)
 	p.section("Latency", r.latencyLines()...)
 	_, err := p.WriteTo(w)
@@ -60,31 +62,23 @@ func writeText(r *Report, w io.Writer) error {
 	}
 	p.section("Books", append([]string{r.booksLine()}, r.storeLines()...)...)
 	p.section("Cases", r.caseLines()...)
-	p.section("Faults", each(r.Faults, fault.String)...)
+	p.section("Faults", phrase.Each(r.Faults, judge.Fault.String)...)
 	if r.Verdict != Pass || len(r.Faults) > 0 {
-		p.section("Timeline", each(r.Timeline, func(m moment) string { return fmt.Sprintf("%8s  %s", m.At.clock(), m.What) })...)
+		p.section("Timeline", phrase.Each(r.Timeline, func(m judge.Moment) string { return fmt.Sprintf("%8s  %s", m.At.Clock(), m.What) })...)
 	}
-	p.section("Errors", each(r.Errors[:min(len(r.Errors), textErrors)], errorGroup.String)...)
+	p.section("Errors", phrase.Each(r.Errors[:min(len(r.Errors), textErrors)], judge.ErrorGroup.String)...)
 	p.section("Load", r.loadLines()...)
 	p.section("Latency", r.latencyLines()...)
 	p.section("Routes", r.routeLines()...)
 	p.section("Stages", r.stageLines()...)
 	p.section("Crowds", r.crowdLines()...)
 	p.section("Server", r.serverLines()...)
-	p.section("Checks", append(r.checkLines(), each(r.Thresholds, threshold.String)...)...)
+	p.section("Checks", append(r.checkLines(), phrase.Each(r.Thresholds, judge.Threshold.String)...)...)
 	p.section("Untested", r.unexercisedLines()...)
 	p.section("Baseline", r.baselineLines()...)
 	p.section("Repeat", r.Run.Repeat)
 	_, err := p.WriteTo(w)
 	return err
-}
-
-func each[T any](items []T, describe func(T) string) []string {
-	lines := make([]string, len(items))
-	for i, item := range items {
-		lines[i] = describe(item)
-	}
-	return lines
 }
 
 func (r *Report) caseLines() (lines []string) {
@@ -93,7 +87,7 @@ func (r *Report) caseLines() (lines []string) {
 			lines = append(lines, inv.ID)
 		}
 		for _, e := range inv.Examples[:min(len(inv.Examples), textExamples)] {
-			lines = append(lines, "  "+e.withFaults())
+			lines = append(lines, "  "+e.WithFaults())
 		}
 	}
 	return lines
@@ -107,7 +101,7 @@ func (r *Report) latencyLines() (lines []string) {
 		lines = append(lines, "won: "+won.String())
 	}
 	if r.Orders.Missing > 0 {
-		lines = append(lines, fmt.Sprintf("win to ledger: %s of the %s wins never arrived", comma(r.Orders.Missing), comma(r.Orders.Won)))
+		lines = append(lines, fmt.Sprintf("win to ledger: %s of the %s wins never arrived", phrase.Comma(r.Orders.Missing), phrase.Comma(r.Orders.Won)))
 	} else if r.Orders.Lag != nil {
 		lines = append(lines, "win to ledger: at most "+r.Orders.Lag.String())
 	}
@@ -121,7 +115,7 @@ func (r *Report) stageLines() []string {
 	rows := [][]string{{"stage", "achieved", "mean", "p99", "errors", "won"}}
 	for _, s := range r.Stages {
 		rows = append(rows, []string{
-			s.Shape, comma(s.AchievedQPS) + "/s", s.Latency.Mean.String(), s.Latency.P99.String(), s.errorRate(), comma(s.Outcomes[history.Won.String()]),
+			s.Shape, phrase.Comma(s.AchievedQPS) + "/s", s.Latency.Mean.String(), s.Latency.P99.String(), s.ErrorRate(), phrase.Comma(s.Outcomes[history.Won.String()]),
 		})
 	}
 	return aligned(rows)
@@ -132,16 +126,16 @@ func aligned(rows [][]string) []string {
 	var table strings.Builder
 	columns := tabwriter.NewWriter(&table, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
-		fmt.Fprintln(columns, strings.Join(each(row, printable), "\t"))
+		fmt.Fprintln(columns, strings.Join(phrase.Each(row, phrase.Printable), "\t"))
 	}
 	_ = columns.Flush() // into memory
-	return each(slices.Collect(strings.Lines(table.String())), func(line string) string { return strings.TrimRight(line, " \n") })
+	return phrase.Each(slices.Collect(strings.Lines(table.String())), func(line string) string { return strings.TrimRight(line, " \n") })
 }
 
 // checkLines lists the invariants by how they ended, a few to a line.
 func (r *Report) checkLines() (lines []string) {
 	const perLine = 3
-	for _, status := range []check.Status{check.Violated, check.Unknown, check.Held, check.Skipped} {
+	for _, status := range []invariant.Status{invariant.Violated, invariant.Unknown, invariant.Held, invariant.Skipped} {
 		var ids []string
 		for _, inv := range r.Invariants {
 			if inv.Status == string(status) {
@@ -168,5 +162,5 @@ func (r *Report) unexercisedLines() []string {
 		}
 		ids[inv.ToExercise] = append(ids[inv.ToExercise], inv.ID)
 	}
-	return each(advice, func(text string) string { return strings.Join(ids[text], ", ") + " (not exercised): " + text })
+	return phrase.Each(advice, func(text string) string { return strings.Join(ids[text], ", ") + " (not exercised): " + text })
 }

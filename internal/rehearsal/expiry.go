@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"seckillctl/internal/evidence/history"
-	"seckillctl/internal/judge/check"
+	"seckillctl/internal/judge/invariant"
 )
 
 const expiryLookEvery = 500 * time.Millisecond
@@ -46,7 +46,7 @@ func (r *rehearsal) awaitExpiry(ctx context.Context, last time.Duration) {
 	var unpaid int64
 	r.Display.Phase("expiry", 0, func() string { return "waiting for unpaid orders to expire" })
 	patience := r.settleLimits(ctx).Timeout.Std().Round(time.Millisecond)
-	due := last + r.Scenario.Sale.PayWithin.Std() + check.ClockTolerance
+	due := last + r.Scenario.Sale.PayWithin.Std() + invariant.ClockTolerance
 	for rest := due - r.clock.Now(); pause(ctx, rest); rest = sampleEvery {
 		reading, cancel := context.WithTimeout(ctx, patience)
 		orders := r.Target.Probes.ListOrders(reading)

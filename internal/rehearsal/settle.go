@@ -6,13 +6,13 @@ import (
 	"time"
 
 	"seckillctl/internal/evidence/history"
-	"seckillctl/internal/judge/check"
+	"seckillctl/internal/judge/invariant"
 	"seckillctl/internal/service/settle"
 )
 
 const (
 	// latePatience leaves room for the checker's lasting refusal, whenever the first refusal comes.
-	latePatience = check.LastingRefusal + time.Second
+	latePatience = invariant.LastingRefusal + time.Second
 	lateRounds   = 3
 )
 
@@ -44,7 +44,7 @@ func (r *rehearsal) sellWhatIsLeft(ctx context.Context, audit history.Audit) his
 			returnedBefore = returned
 			r.history.Note(history.Event{Late: &history.LateSale{At: r.clock.Now(), Units: left, Cap: users.Roster.Count - users.Crowd}})
 		}
-		if left <= 0 || audit.Down != "" || r.clock.Closes != nil && r.clock.Now() >= *r.clock.Closes-check.ClockTolerance {
+		if left <= 0 || audit.Down != "" || r.clock.Closes != nil && r.clock.Now() >= *r.clock.Closes-invariant.ClockTolerance {
 			break
 		}
 		r.Display.Phase("late buyers", 0, func() string { return fmt.Sprintf("asking for the %d units that are left", left) })

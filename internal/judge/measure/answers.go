@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"seckillctl/internal/evidence/history"
-	"seckillctl/internal/judge/check"
+	"seckillctl/internal/judge/invariant"
 )
 
 const (
@@ -72,8 +72,8 @@ func (a *answers) finish() stretch {
 }
 
 func judgeAnswer(r *history.Request, h *history.History, stockLastsUntil time.Duration) answerKind {
-	outsideWindow := h.Clock.Opens != nil && r.Sent <= *h.Clock.Opens+check.ClockTolerance ||
-		h.Clock.Closes != nil && r.Answered >= *h.Clock.Closes-check.ClockTolerance
+	outsideWindow := h.Clock.Opens != nil && r.Sent <= *h.Clock.Opens+invariant.ClockTolerance ||
+		h.Clock.Closes != nil && r.Answered >= *h.Clock.Closes-invariant.ClockTolerance
 	switch {
 	case r.Final.IsError():
 		return failed
@@ -83,7 +83,7 @@ func judgeAnswer(r *history.Request, h *history.History, stockLastsUntil time.Du
 		return refused // polling never got its answer
 	case r.Final == history.Queued || r.Resolved >= stockLastsUntil || r.Final == history.Closed && outsideWindow:
 		return right
-	case r.Final == history.SoldOut && r.Resolved < stockLastsUntil-check.LastingRefusal:
+	case r.Final == history.SoldOut && r.Resolved < stockLastsUntil-invariant.LastingRefusal:
 		return failed
 	}
 	return refused
@@ -159,7 +159,7 @@ func (s stretch) lastOutage() int {
 			refusedUntil = -1
 		case refusedUntil < 0:
 			refusedUntil = end
-		case s[refusedUntil].firstSent-s[end].firstSent >= check.LastingRefusal && refusedUntil-end >= fewestProofs:
+		case s[refusedUntil].firstSent-s[end].firstSent >= invariant.LastingRefusal && refusedUntil-end >= fewestProofs:
 			return refusedUntil
 		}
 	}

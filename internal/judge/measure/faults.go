@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"seckillctl/internal/evidence/history"
-	"seckillctl/internal/judge/check"
+	"seckillctl/internal/judge/invariant"
 )
 
 // FaultEffect is what buyers saw of one fault.
@@ -23,7 +23,7 @@ type FaultEffect struct {
 }
 
 // FaultEffects reads the history once more, since only the findings tell whether a sold_out was the right answer.
-func FaultEffects(h *history.History, audit history.Audit, findings check.Findings) ([]FaultEffect, error) {
+func FaultEffects(h *history.History, audit history.Audit, findings invariant.Findings) ([]FaultEffect, error) {
 	if len(h.Faults) == 0 {
 		return nil, nil
 	}
@@ -153,7 +153,7 @@ func earliest(known *time.Duration, at time.Duration) *time.Duration {
 const winningWindow = time.Second
 
 // WasLive reports whether, at a moment, buyers were winning or won orders were not yet stored.
-func WasLive(at time.Duration, findings check.Findings, samples []history.Sample) bool {
+func WasLive(at time.Duration, findings invariant.Findings, samples []history.Sample) bool {
 	if len(findings.Wins) == 0 {
 		return ordersFlowed(at, samples)
 	}

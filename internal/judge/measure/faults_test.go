@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"seckillctl/internal/evidence/history"
-	"seckillctl/internal/judge/check"
+	"seckillctl/internal/judge/invariant"
 )
 
 func stored(at time.Duration, orders int64) history.Sample {
@@ -17,13 +17,13 @@ func stored(at time.Duration, orders int64) history.Sample {
 type sale struct {
 	history.History
 	audit    history.Audit
-	findings check.Findings
+	findings invariant.Findings
 	requests []history.Request
 }
 
 func effectOf(t *testing.T, change func(*sale)) FaultEffect {
 	t.Helper()
-	s := &sale{findings: check.Findings{StockLastsUntil: never}}
+	s := &sale{findings: invariant.Findings{StockLastsUntil: never}}
 	s.Generator = &history.Generator{Ended: 10 * time.Second}
 	s.Faults = []history.Fault{{Start: 2000 * ms, Struck: 2009 * ms, Healed: 3000 * ms, Ready: 3000 * ms}}
 	for at := time.Duration(0); at < s.Generator.Ended; at += 10 * ms {
@@ -127,12 +127,12 @@ func TestTrace(t *testing.T) {
 
 func TestWasLive(t *testing.T) {
 	const at = 3000 * ms
-	selling := func(wins ...time.Duration) check.Findings { return check.Findings{Wins: wins} }
-	soldOut := func(wins ...time.Duration) check.Findings {
-		return check.Findings{Wins: wins, SoldOut: &wins[len(wins)-1]}
+	selling := func(wins ...time.Duration) invariant.Findings { return invariant.Findings{Wins: wins} }
+	soldOut := func(wins ...time.Duration) invariant.Findings {
+		return invariant.Findings{Wins: wins, SoldOut: &wins[len(wins)-1]}
 	}
 	for name, test := range map[string]struct {
-		findings check.Findings
+		findings invariant.Findings
 		samples  []history.Sample
 		want     bool
 	}{

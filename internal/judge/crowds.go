@@ -1,0 +1,38 @@
+package judge
+
+import (
+	"seckillctl/internal/judge/measure"
+)
+
+type Crowds struct {
+	People Crowd  `json:"people"`
+	Bots   *Crowd `json:"bots,omitempty"`
+}
+
+type Crowd struct {
+	Accounts       int64    `json:"accounts" jsonschema:"those that sent a buy"`
+	Requests       int64    `json:"requests" jsonschema:"buys"`
+	Wins           int64    `json:"wins"`
+	WinsPercent    float64  `json:"wins_percent" jsonschema:"of the wins of both crowds"`
+	WinsPerAccount float64  `json:"wins_per_account"`
+	RefusedPercent *float64 `json:"refused_percent,omitempty" jsonschema:"the people who were throttled or rejected, and never told won, sold_out or duplicate"`
+}
+
+func percentOf(part, whole int64) float64 { return 100 * float64(part) / float64(max(whole, 1)) }
+
+func (a *analysis) crowds() *Crowds {
+	hasBots := a.Scenario.Crowd.Bots.Clients > 0
+	if !hasBots && a.Scenario.Thresholds.PeopleRefused == nil {
+		return nil
+	}
+	people, bots := a.figures.Crowds.People, a.figures.Crowds.Bots
+	describe := func(c measure.Crowd) Crowd {
+		return Crowd{Accounts: c.Accounts, Requests: c.Requests, Wins: c.Wins, WinsPercent: percentOf(c.Wins, people.Wins+bots.Wins), WinsPerAccount: c.WinsPerAccount()}
+	}
+	both := &Crowds{People: describe(people)}
+	both.People.RefusedPercent = new(percentOf(people.Refused, people.Accounts))
+	if hasBots {
+		both.Bots = new(describe(bots))
+	}
+	return both
+}

@@ -1,0 +1,158 @@
+package judge
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/judge/phrase"
+)
+
+// The one-line descriptions of the parts of a report, which every format for people shares.
+
+func (l Latency) String() string {
+	return fmt.Sprintf("p50 %s, p99 %s, p99.9 %s, max %s", l.P50, l.P99, l.P999, l.Max)
+}
+
+func (s StageFigures) ErrorRate() string {
+	return fmt.Sprintf("%.2f%%", 100*float64(s.NotSent+s.Outcomes[history.Unknown.String()])/float64(max(s.Scheduled, 1)))
+}
+
+func (e Example) String() string {
+	var who []string
+	if e.Buyer != "" {
+		who = append(who, "buyer "+e.Buyer)
+	}
+	if e.Order != "" {
+		who = append(who, "order "+e.Order)
+	}
+	return strings.Join(append(who, "at "+e.At.Clock()), ", ") + ": " + e.Detail
+}
+
+// NearbyFaults names the faults before, during and after the case.
+func (e Example) NearbyFaults() string {
+	var near []string
+	for _, pair := range [][2]string{{"after", e.FaultBefore}, {"during", e.FaultActive}, {"before", e.FaultAfter}} {
+		if pair[1] != "" {
+			near = append(near, pair[0]+" "+pair[1])
+		}
+	}
+	return strings.Join(near, ", ")
+}
+
+func (e Example) WithFaults() string {
+	if near := e.NearbyFaults(); near != "" {
+		return e.String() + " (" + near + ")"
+	}
+	return e.String()
+}
+
+// Asked is exported for the page's template, as Told is.
+func (r Request) Asked() string {
+	asked := strings.TrimSpace(r.Action + " " + r.View)
+	if r.Action == history.Buy.String() {
+		asked += fmt.Sprint(" ", r.Quantity)
+	}
+	switch {
+	case r.Late:
+		asked += " (late)"
+	case r.Bot:
+		asked += " (bot)"
+	case r.AtDeadline && r.Action == history.Pay.String():
+		asked += " (at the deadline)"
+	}
+	return asked
+}
+
+func (r Request) Told() string {
+	switch afterSale := r.Action == history.Pay.String() || r.Action == history.Cancel.String(); {
+	case afterSale && r.Outcome == history.Won.String():
+		return "acknowledged"
+	case r.Final != "":
+		return r.Outcome + ", then " + r.Final
+	case r.Cause != "":
+		return r.Outcome + " (" + r.Cause + ")"
+	}
+	return r.Outcome
+}
+
+func (f Fault) String() string {
+	line := f.Kind
+	if f.Node != "" {
+		line += " (" + f.Node + ")"
+	}
+	line += " at " + f.At.Clock() + map[bool]string{true: ": landed", false: ": did not land"}[f.Landed]
+	if f.Unconfirmed {
+		line += " (unconfirmed)"
+	}
+	if f.Recovery != nil {
+		line += ", recovered in " + f.Recovery.String()
+	} else {
+		line += ", no recovery was seen"
+	}
+	if f.Resumed != nil {
+		line += fmt.Sprintf(", selling %s after the promotion", f.Resumed)
+	}
+	return line + ", " + phrase.Comma(f.Errors) + map[bool]string{true: " error", false: " errors"}[f.Errors == 1]
+}
+
+func (t Threshold) String() string {
+	if t.Actual == "" {
+		return fmt.Sprintf("%s %s (limit %s)", t.ID, t.Status, t.Limit)
+	}
+	return fmt.Sprintf("%s %s: %s (limit %s)", t.ID, t.Status, t.Actual, t.Limit)
+}
+
+func (g ErrorGroup) String() string {
+	line := fmt.Sprintf("%s x %s %s: %s", phrase.Comma(g.Count), g.Action, g.Outcome, g.Cause)
+	if g.Status != 0 {
+		line += fmt.Sprintf(", status %d", g.Status)
+	}
+	if g.Reply != "" {
+		line += ": " + g.Reply
+	}
+	return line
+}
+
+func (c Crowd) String() string {
+	line := fmt.Sprintf("%s accounts, %s requests, %s wins (%.1f%% of all, %.3g per account)",
+		phrase.Comma(c.Accounts), phrase.Comma(c.Requests), phrase.Comma(c.Wins), c.WinsPercent, c.WinsPerAccount)
+	if c.RefusedPercent != nil {
+		line += fmt.Sprintf(", %.3g%% throttled or rejected", *c.RefusedPercent)
+	}
+	return line
+}
+
+// Told is exported for the page's template.
+func (r Route) Told() string {
+	names := slices.Sorted(maps.Keys(r.Outcomes))
+	slices.SortStableFunc(names, func(a, b string) int { return int(r.Outcomes[b] - r.Outcomes[a]) })
+	return strings.Join(phrase.Each(names, func(name string) string { return phrase.Comma(r.Outcomes[name]) + " " + name }), ", ")
+}
+
+func (m Metric) String() string {
+	name := m.Name
+	if len(m.Labels) > 0 {
+		name += " (" + strings.Join(phrase.Each(slices.Sorted(maps.Keys(m.Labels)), func(label string) string { return m.Labels[label] }), ", ") + ")"
+	}
+	switch {
+	case m.Value == 0:
+		return name + ": 0"
+	case m.PeakPerSecond == nil:
+		return fmt.Sprintf("%s: %s at its peak", name, amount(m.Value))
+	}
+	return fmt.Sprintf("%s: %s, at most %s/s", name, amount(m.Value), amount(*m.PeakPerSecond))
+}
+
+// amount keeps a fraction only where it matters, as in a count of seconds.
+func amount(n float64) string {
+	if math.Abs(n) < 10 {
+		return fmt.Sprintf("%.3g", n)
+	}
+	return humanize.Commaf(math.Round(n))
+}

@@ -1,0 +1,63 @@
+// Package invariant checks the rules that every correct sale keeps, with one file for each. It is a pure function of
+// a history and an audit, and knows no strategy, store or server.
+package invariant
+
+import (
+	"time"
+
+	"seckillctl/internal/evidence/history"
+)
+
+// Invariant is one property of a sound sale.
+type Invariant struct {
+	ID         string
+	judge      func(*facts) Result
+	toExercise func(*facts) string
+}
+
+// All lists the invariants, in the order that reports show.
+var All = []Invariant{
+	{"no-negative-stock", noNegativeStock, unlessStockContested},
+	{"no-oversell", noOversell, unlessStockContested},
+	{"one-order-per-user", oneOrderPerUser, unlessLimitReached},
+	{"counts-reconcile", countsReconcile, unlessSomethingSold},
+	{"no-lost-order", noLostOrder, unlessSomebodyWon},
+	{"no-phantom-order", noPhantomOrder, unlessSomethingSold},
+	{"no-undersell", noUndersell, unlessSomethingSold},
+	{"payment-final", paymentFinal, unlessPaid},
+	{"sale-window", saleWindow, unlessWindowTried},
+	{"unique-order-id", uniqueOrderID, unlessSeveralSold},
+	{"cancellation-final", cancellationFinal, unlessCancelled},
+}
+
+// Findings is what Check concludes.
+type Findings struct {
+	Results   []Result
+	Wins      []time.Duration // when each distinct win was told, in order
+	SoldOut   *time.Duration  // when the wins first added up to the stock
+	Missing   int             // wins that have no order
+	Recovered int             // orders of buyers whose request ended unknown
+	Caveats   []string        // what the invariants that held do not cover
+
+	// StockLastsUntil is the moment until which every buy surely had enough units left for it.
+	StockLastsUntil time.Duration
+}
+
+// Check judges every invariant. It fails only if the history cannot be read.
+func Check(h *history.History, audit history.Audit) (Findings, error) {
+	b, err := collectFacts(h, audit)
+	if err != nil {
+		return Findings{}, err
+	}
+	findings := b.totals()
+	findings.Caveats = b.caveats()
+	for _, invariant := range All {
+		result := b.unlessSetupRaced(invariant.judge(b))
+		if result.Status == Held || result.Status == Unknown {
+			result.ToExercise = invariant.toExercise(b)
+		}
+		result.ID, result.Exercised = invariant.ID, result.ToExercise == ""
+		findings.Results = append(findings.Results, result)
+	}
+	return findings, illustrate(h, findings.Results)
+}

@@ -1,0 +1,38 @@
+package invariant
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+)
+
+// noNegativeStock: no stock reading, sampled during the run or taken at the end, is below zero.
+func noNegativeStock(b *facts) Result {
+	var found evidence
+	var lowest int64
+	readings := 0
+	look := func(store string, value int64, at time.Duration) {
+		readings++
+		if value < 0 {
+			lowest = min(lowest, value)
+			found.prove(Case{buyer: nobody, At: at, Detail: fmt.Sprintf("%s read %d", store, value)})
+		}
+	}
+	for _, sample := range b.Samples {
+		for _, store := range slices.Sorted(maps.Keys(sample.Stock)) {
+			look(store, sample.Stock[store], sample.At)
+		}
+	}
+	for _, reading := range b.audit.Stock {
+		if reading.Error != "" {
+			found.doubtf("%s could not be read: %s", reading.Store, reading.Error)
+		} else {
+			look(reading.Store, reading.Value, b.audit.At)
+		}
+	}
+	if readings == 0 && len(b.audit.Stock) == 0 {
+		return skipped("the target has no stock probe", addStockProbe)
+	}
+	return found.result("the stock went down to %d (%s below zero)", lowest, plural(found.count, "reading"))
+}

@@ -1,0 +1,138 @@
+package invariant
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"seckillctl/internal/evidence/history"
+)
+
+// releasable is the first moment at which the target could rightly have cancelled the promise, or never.
+func (b *facts) releasable(p *promise) time.Duration {
+	if b.lacks(p.buyer) && p.order != nil && p.order.State == history.Cancelled {
+		return p.told // the request to cancel may be in the lost part of the history
+	}
+	at := never
+	if !p.paid {
+		at = b.expiry(p.sent)
+	}
+	if p.order != nil {
+		if seen, ok := b.audit.CancelledBy[*p.order.Order]; ok && seen+b.skewAt(seen) < at {
+			at = never // it was cancelled too early, and waiting has not mended that
+		}
+	}
+	if p.cancelAsked {
+		at = min(at, p.cancelSent)
+	}
+	return at
+}
+
+// perhapsReleasable is releasable, allowing for a promise that was taken for another.
+func (b *facts) perhapsReleasable(p *promise) time.Duration {
+	if p.alike != nil {
+		return p.alike.releasable
+	}
+	return b.releasable(p)
+}
+
+func (b *facts) expiry(sent time.Duration) time.Duration {
+	if due := sent + b.Run.Sale.PayWithin; b.Run.Sale.PayWithin > 0 && due <= b.end+b.skewBetween(sent, b.end) {
+		return due
+	}
+	return never
+}
+
+// mayBeReleased reports an order that shows no state, and that could have been cancelled by now.
+func (b *facts) mayBeReleased(o *order) bool {
+	switch {
+	case o.State != "":
+		return false
+	case b.mayHideCancellation(o.buyer):
+		return true
+	case o.guessed:
+		return b.expiry(0) != never || b.anyCancelAsked
+	case o.promise != nil:
+		return b.perhapsReleasable(o.promise) != never
+	case o.attempt != nil:
+		return b.expiry(o.attempt.sent) != never
+	}
+	return b.expiry(0) != never
+}
+
+// liveUnits bounds the units that the ledger's orders hold.
+func (b *facts) liveUnits() (least, most int64) {
+	for i := range b.orders {
+		if o := &b.orders[i]; o.State != history.Cancelled {
+			most += int64(o.Quantity)
+			if !b.mayBeReleased(o) {
+				least += int64(o.Quantity)
+			}
+		}
+	}
+	return least, most
+}
+
+// binding says until when a promise surely bound the target, and until when it may have.
+func (b *facts) binding(p *promise) (surely, maybe time.Duration) {
+	release := b.releasable(p)
+	var state history.State
+	if p.order != nil && !p.order.guessed {
+		state = p.order.State
+	}
+	switch {
+	case state == history.Unpaid || state == history.Paid:
+		surely, maybe = never, never
+	case state == history.Cancelled || p.cancelled:
+		surely, maybe = release, release
+	default:
+		surely, maybe = release, never
+	}
+	if p.repeat || p.alike != nil && p != p.alike.first {
+		surely = p.told
+	} else if p.alike != nil {
+		surely = p.alike.releasable
+	}
+	return surely, maybe
+}
+
+// overlap follows how much the promises, which are in the order told, bound the target to at once.
+// It visits each promise that went past the limit, and returns the peak.
+func overlap(promises []*promise, until func(*promise) time.Duration, weight func(*promise) int64, limit int64, past func(*promise, int64)) int64 {
+	type release struct {
+		at     time.Duration
+		weight int64
+	}
+	var releases []release
+	for _, p := range promises {
+		if end := until(p); end != never && end > p.told {
+			releases = append(releases, release{end, weight(p)})
+		}
+	}
+	slices.SortFunc(releases, func(a, b release) int { return cmp.Compare(a.at, b.at) })
+	var bound, peak int64
+	for _, p := range promises {
+		for len(releases) > 0 && releases[0].at <= p.told {
+			bound, releases = bound-releases[0].weight, releases[1:]
+		}
+		if until(p) <= p.told {
+			continue
+		}
+		bound += weight(p)
+		peak = max(peak, bound)
+		if bound > limit {
+			past(p, bound)
+		}
+	}
+	return peak
+}
+
+func (b *facts) surelyUntil(p *promise) time.Duration {
+	surely, _ := b.binding(p)
+	return surely
+}
+
+func (b *facts) maybeUntil(p *promise) time.Duration {
+	_, maybe := b.binding(p)
+	return maybe
+}

@@ -1,0 +1,32 @@
+// Package phrase formats the numbers and lists in the sentences of a report.
+package phrase
+
+import (
+	"math"
+	"strings"
+	"unicode"
+
+	"github.com/dustin/go-humanize"
+)
+
+// Comma rounds a number and groups its thousands, as in 12,345.
+func Comma[N int | int64 | float64](n N) string { return humanize.Comma(int64(math.Round(float64(n)))) }
+
+// Each describes every item.
+func Each[T any](items []T, describe func(T) string) []string {
+	lines := make([]string, len(items))
+	for i, item := range items {
+		lines[i] = describe(item)
+	}
+	return lines
+}
+
+// Printable keeps text from a target or a user's file from moving the cursor, or reversing the direction of the line.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}

@@ -1,0 +1,175 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/judge"
+	"seckillctl/internal/judge/measure"
+	"seckillctl/internal/judge/phrase"
+)
+
+const emulatedWarning = "Redis was emulated (miniredis), so the timings mean nothing"
+
+func (r *Report) subject() string {
+	subject := r.Run.Scenario + " on " + cmp.Or(r.Run.Target, r.Run.Strategy)
+	if r.Shard != nil {
+		subject += fmt.Sprintf(", shard %d/%d", r.Shard.Index, r.Shard.Count)
+	}
+	if r.Run.Work > 0 {
+		subject += fmt.Sprintf(", with %s of work per win", r.Run.Work)
+	}
+	return subject
+}
+
+func (r *Report) targetLine() string {
+	switch {
+	case !r.Run.Audited:
+		return "not checked"
+	case r.Run.TargetDown != "":
+		return "not alive: " + r.Run.TargetDown
+	}
+	return "alive"
+}
+
+func (r *Report) booksLine() string {
+	o := r.Orders
+	if !o.Read {
+		return fmt.Sprintf("%d won; the orders were not read", o.Won)
+	}
+	line := fmt.Sprintf("%d won, %d stored, %d missing", o.Won, o.Stored, o.Missing)
+	if o.Recovered > 0 {
+		line += fmt.Sprintf(", %d recovered", o.Recovered)
+	}
+	if o.Stored > o.Live {
+		line += fmt.Sprintf(", %d cancelled", o.Stored-o.Live)
+	}
+	if o.Backlog != nil {
+		line += fmt.Sprintf("; backlog %d", *o.Backlog)
+	}
+	return line
+}
+
+func (r *Report) storeLines() (lines []string) {
+	for _, store := range slices.Sorted(maps.Keys(r.Stock.Remaining)) {
+		left, sold := r.Stock.Remaining[store], r.Orders.LiveUnits
+		line := fmt.Sprintf("%s: %d left", store, left)
+		if r.Orders.Read {
+			line += fmt.Sprintf(" + %d sold = %d", sold, left+sold)
+		}
+		if r.Orders.Read && left+sold != r.Stock.Initial {
+			line += fmt.Sprintf(", expected %d", r.Stock.Initial)
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+func (r *Report) loadLines() []string {
+	l := r.Load
+	line := fmt.Sprintf("%s requests from %s buyers at %s/s", phrase.Comma(l.Sent), phrase.Comma(l.Buyers), phrase.Comma(l.AchievedQPS))
+	if l.TargetQPS > 0 {
+		line += fmt.Sprintf(" (target %s/s)", phrase.Comma(l.TargetQPS))
+	}
+	if l.NotSent > 0 {
+		line += fmt.Sprintf("; %s more not sent", phrase.Comma(l.NotSent))
+	}
+	lines := []string{line, outcomesLine(r.Outcomes)}
+	if l.Bottleneck == string(measure.Neither) {
+		lines = append(lines, "bottleneck: neither generator nor target")
+	} else {
+		lines = append(lines, fmt.Sprintf("bottleneck: the %s (%s)", l.Bottleneck, l.BottleneckNote))
+	}
+	lines = append(lines, r.mergeLines()...)
+	if late := r.LateBuyers; late.Requests > 0 {
+		lines = append(lines, fmt.Sprintf("late buyers: %s requests, %s won (cap %s buyers)", phrase.Comma(late.Requests), phrase.Comma(late.Won), phrase.Comma(late.Cap)))
+	}
+	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+}
+
+func outcomesLine(counts map[string]int64) string {
+	var parts []string
+	for _, outcome := range history.OutcomeNames() {
+		if counts[outcome] > 0 {
+			parts = append(parts, phrase.Comma(counts[outcome])+" "+outcome)
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (r *Report) mergeLines() []string {
+	if r.Merge == nil {
+		return nil
+	}
+	var whole int
+	var latest judge.Milliseconds
+	for _, shard := range r.Merge.Shards {
+		if latest = max(latest, shard.StartedLate); shard.History == string(history.Present) {
+			whole++
+		}
+	}
+	clocks := "clocks not measured"
+	if r.Merge.ClocksTrusted {
+		clocks = "clocks taken on trust"
+	} else if r.Merge.ClockSkew != nil {
+		clocks = fmt.Sprintf("clocks within %s", r.Merge.ClockSkew)
+	}
+	return []string{fmt.Sprintf("from %d of %d shards; %s; the last started %s late", whole, len(r.Merge.Shards), clocks, latest)}
+}
+
+func (r *Report) crowdLines() []string {
+	if r.Crowds == nil {
+		return nil
+	}
+	lines := []string{"people: " + r.Crowds.People.String()}
+	if r.Crowds.Bots != nil {
+		lines = append(lines, "bots: "+r.Crowds.Bots.String())
+	}
+	return lines
+}
+
+// shownRoutes is none if there is only the buy, which the other figures cover.
+func (r *Report) shownRoutes() []judge.Route {
+	if len(r.Routes) == 1 && r.Routes[0].Name == history.Buy.String() {
+		return nil
+	}
+	return r.Routes
+}
+
+func (r *Report) routeLines() []string {
+	if len(r.shownRoutes()) == 0 {
+		return nil
+	}
+	rows := [][]string{{"route", "requests", "p50", "p99", "max", "told"}}
+	for _, route := range r.Routes {
+		l := route.Latency
+		rows = append(rows, []string{route.Name, phrase.Comma(route.Count), l.P50.String(), l.P99.String(), l.Max.String(), route.Told()})
+	}
+	return aligned(rows)
+}
+
+const ownAccount = "by its own account, which no check relies on"
+
+func (r *Report) serverLines() []string {
+	moved := slices.DeleteFunc(slices.Clone(r.Diagnosis), judge.Metric.IsRoutine)
+	if len(moved) == 0 {
+		return nil
+	}
+	return append([]string{ownAccount + ":"}, phrase.Each(moved, judge.Metric.String)...)
+}
+
+func (r *Report) baselineLines() []string {
+	if r.Baseline == nil {
+		return nil
+	}
+	rows := [][]string{{"figure", "baseline", "this run", "change", ""}}
+	for _, d := range r.Baseline.Differences {
+		rows = append(rows, []string{d.Figure, d.Was, d.Is, d.Change, map[bool]string{true: "worse"}[d.Regressed]})
+	}
+	lines := []string{fmt.Sprintf("run %s (%s), tolerance %s", r.Baseline.ID, r.Baseline.Verdict, r.Baseline.Tolerance)}
+	return slices.Concat(lines, phrase.Each(r.Baseline.Warnings, func(warning string) string { return "warning, not comparable: " + warning }), aligned(rows))
+}

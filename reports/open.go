@@ -1,0 +1,50 @@
+package reports
+
+import (
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"syscall"
+
+	"seckillctl/internal/evidence/runfolder"
+	"seckillctl/internal/platform/input"
+)
+
+// Open reads the report that a run stored. If the run crashed before writing one, or its evidence is no longer that
+// that was judged, it is checked from what there is. A report that contradicts its own verdict is refused.
+func Open(dir string) (*Report, error) {
+	report, err := readStored(dir)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return Recheck(dir)
+	} else if err != nil {
+		return nil, err
+	}
+	if now := (runfolder.Folder{Dir: dir}).Checksum(); now != "" && now != report.Run.Checksum {
+		return Recheck(dir)
+	}
+	if err := report.judged().Contradiction(); err != nil {
+		return nil, input.Errorf(runfolder.Folder{Dir: dir}.Path(runfolder.Report),
+			"the report was edited or is damaged: %v; `report --recheck` makes it anew from the history", err)
+	}
+	report.judged().SetFolder(runfolder.Folder{Dir: dir})
+	return report, nil
+}
+
+func readStored(dir string) (*Report, error) {
+	path := runfolder.Folder{Dir: dir}.Path(runfolder.Report)
+	stored, err := input.ReadFile(path, runfolder.MaxJSONBytes)
+	if err != nil {
+		return nil, err
+	}
+	var report Report
+	err = json.Unmarshal(stored, &report) // fills the version even if a later format's other fields do not fit
+	switch known := report.Verdict == Pass || report.Verdict == Fail || report.Verdict == Inconclusive; {
+	case report.FormatVersion > FormatVersion:
+		return nil, runfolder.Folder{Dir: dir}.CheckVersion(report.FormatVersion)
+	case err != nil:
+		return nil, input.Errorf(path, "the report is damaged (%v); `report --recheck` makes it anew from the history", err)
+	case report.FormatVersion < 1 || !known || len(report.Reasons) == 0:
+		return nil, input.Errorf(path, "the report is damaged: it lacks its version or verdict; `report --recheck` makes it anew from the history")
+	}
+	return &report, nil
+}
