@@ -64,7 +64,7 @@ func (r *Report) timeFigures() []figure {
 	}
 
 	rates := []chart.Line{chartLine(s, "sent", chart.Backdrop, r.judged().DuringLoad(s.SentQPS), 0), chartLine(s, "target", chart.Guide, r.judged().DuringLoad(s.TargetQPS), 0)}
-	for outcome := range history.OutcomeCount {
+	for _, outcome := range history.Outcomes() {
 		rates = append(rates, chartLine(s, outcome.String(), outcomeStyle(outcome), r.judged().DuringLoad(s.Outcomes[outcome.String()]), 0))
 	}
 	latency := over()
@@ -87,7 +87,7 @@ func (r *Report) timeFigures() []figure {
 
 // outcomeStyle gives the outcomes that are most often seen together the styles that differ most.
 func outcomeStyle(outcome history.Outcome) chart.Style {
-	return [history.OutcomeCount]chart.Style{
+	return [history.OutcomeLimit]chart.Style{
 		history.Won: 0, history.SoldOut: 2, history.Throttled: 1, history.Duplicate: 3, history.Queued: 4,
 		history.Closed: 5, history.Rejected: 6, history.Unknown: 7, history.NotSent: 8,
 	}[outcome]
@@ -124,7 +124,7 @@ func (r *Report) distributionFigure() figure {
 	for _, percentile := range []float64{50, 90, 99, 99.9, 99.99} {
 		c.XTicks = append(c.XTicks, chart.Tick{Value: place(percentile), Label: fmt.Sprint("p", percentile)})
 	}
-	for outcome := range history.NotSent {
+	for _, outcome := range history.ReplyOutcomes() {
 		var points []chart.Point
 		for i, value := range r.Series.Distribution[outcome.String()] {
 			if value != nil && i < len(r.Series.Percentiles) {

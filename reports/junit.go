@@ -55,12 +55,13 @@ func writeJUnit(r *Report, w io.Writer) error {
 		c := junitCase{Class: phrase.Printable(r.Run.Scenario + "." + group), Name: name}
 		problem := &junitProblem{phrase.Printable(message), strings.Join(phrase.Each(detail, phrase.Printable), "\n")}
 		switch status {
+		case string(invariant.Held), judge.Met:
 		case string(invariant.Violated), judge.Missed, string(Fail):
 			c.Failure, suite.Failures = problem, suite.Failures+1
-		case string(invariant.Unknown), string(Inconclusive):
-			c.Error, suite.Errors = problem, suite.Errors+1
 		case string(invariant.Skipped):
 			c.Skipped, suite.Skipped = problem, suite.Skipped+1
+		default:
+			c.Error, suite.Errors = problem, suite.Errors+1
 		}
 		suite.Cases, suite.Tests = append(suite.Cases, c), suite.Tests+1
 	}

@@ -118,7 +118,7 @@ func TestOfferedNamesAreTheRealOnes(t *testing.T) {
 	for _, step := range []string{"poll", "pay", "cancel"} {
 		inTarget[step+".outcomes.is"] = append(history.OutcomeNames(), string(history.Paid), string(history.Cancelled))
 	}
-	inTarget["view.any.outcomes.is"] = append(history.OutcomeNames()[history.Won+1:], "ok")
+	inTarget["view.any.outcomes.is"] = append(history.OutcomeNames()[1:], "ok")
 	inScenario["server.items.refresh"] = []string{settings.EveryReader, settings.OneLoader, settings.Stale}
 	inScenario["server.guards.overall.algorithm"] = []string{settings.FixedWindow, settings.SlidingWindow, settings.TokenBucket, settings.LeakyBucket}
 	for name, wanted := range map[string]map[string][]string{schemas.Scenario: inScenario, schemas.Target: inTarget} {

@@ -40,7 +40,7 @@ func (c *Capacity) judge(qps int, folder string, r *Report) (CapacityStep, error
 		Scheduled: r.Load.Scheduled, Errors: r.Load.NotSent + r.Outcomes[history.Unknown.String()],
 	}
 	line, err := c.followQueued(r)
-	for outcome := range history.OutcomeCount {
+	for _, outcome := range history.Outcomes() {
 		if c.turnsAway(outcome) {
 			s.TurnedAway += r.Outcomes[outcome.String()] + line.ended[outcome]
 		}
@@ -80,7 +80,7 @@ func (c *Capacity) isFallingBehind(g growth) bool {
 // waitingLine is what became of the buys that were first answered queued, which takes a service no time.
 type waitingLine struct {
 	growth
-	ended [history.OutcomeCount]int64
+	ended [history.OutcomeLimit]int64
 }
 
 func (c *Capacity) followQueued(r *Report) (line waitingLine, _ error) {

@@ -106,7 +106,7 @@ func shape(stage scenarios.Stage) string {
 
 func outcomeCounts(tally *measure.Tally) map[string]int64 {
 	counts := map[string]int64{}
-	for outcome := range history.NotSent {
+	for _, outcome := range history.ReplyOutcomes() {
 		counts[outcome.String()] = tally.Outcomes[outcome]
 	}
 	return counts

@@ -26,7 +26,7 @@ func (a *analysis) routes() (routes []Route) {
 			continue
 		}
 		r := Route{Name: measured.Name, Count: measured.Count, Outcomes: map[string]int64{}, Latency: summarise(measured.Latency)}
-		for outcome := range history.OutcomeCount {
+		for _, outcome := range history.Outcomes() {
 			name := outcomeOf(measured.Action, outcome)
 			if state, afterSale := acknowledged[measured.Action]; afterSale && outcome == history.Won {
 				name = string(state)

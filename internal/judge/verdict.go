@@ -22,17 +22,19 @@ func (a *analysis) verdict(r *Report) (Verdict, []string) {
 	var failures, unknowns []string
 	for _, inv := range r.Invariants {
 		switch invariant.Status(inv.Status) {
+		case invariant.Held, invariant.Skipped:
 		case invariant.Violated:
 			failures = append(failures, fmt.Sprintf("%s is violated: %s", inv.ID, inv.Note))
-		case invariant.Unknown:
+		default:
 			unknowns = append(unknowns, fmt.Sprintf("%s is unknown: %s", inv.ID, inv.Note))
 		}
 	}
 	for _, t := range r.Thresholds {
 		switch t.Status {
+		case Met, NotApplicable:
 		case Missed:
 			failures = append(failures, fmt.Sprintf("%s is %s against a threshold of %s", t.ID, t.Actual, t.Limit))
-		case Unjudged:
+		default:
 			unknowns = append(unknowns, fmt.Sprintf("%s cannot be judged: %s", t.ID, t.Note))
 		}
 	}

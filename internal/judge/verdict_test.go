@@ -119,3 +119,18 @@ func TestAMergePassesOnlyWithEveryShardInStep(t *testing.T) {
 		}
 	}
 }
+
+func TestAStatusThatWasNeverSetIsNoPass(t *testing.T) {
+	a, err := analyse(evidencetest.Passing().Gathered())
+	must(t, err)
+	for name, forget := range map[string]func(*Report){
+		"an invariant": func(r *Report) { r.Invariants[0].Status = "" },
+		"a threshold":  func(r *Report) { r.Thresholds[0].Status = "" },
+	} {
+		r := a.report()
+		forget(r)
+		if verdict, _ := a.verdict(r); verdict != Inconclusive {
+			t.Errorf("%s without a status gives %s", name, verdict)
+		}
+	}
+}

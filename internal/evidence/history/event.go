@@ -1,6 +1,7 @@
 package history
 
 import (
+	"fmt"
 	"strings"
 	"time"
 )
@@ -181,10 +182,13 @@ func (h *History) ViewName(r *Request) string {
 	return h.Views[r.View]
 }
 
-// InMemory serves requests from a slice, as History.Requests.
+// InMemory serves requests from a slice, as History.Requests. It refuses the same outcomes as a file does.
 func InMemory(requests []Request) func(visit func(*Request)) error {
 	return func(visit func(*Request)) error {
 		for i := range requests {
+			if !requests[i].isValid() {
+				return fmt.Errorf("request %d has no valid outcome, action or cause", i)
+			}
 			visit(&requests[i])
 		}
 		return nil

@@ -66,11 +66,15 @@ func markIf(set bool, mark byte) byte {
 	return 0
 }
 
+// The file stores Won as 0. NoOutcome wraps around to 255, which no reader accepts.
+func encodeOutcome(o Outcome) byte { return byte(o - Won) }
+func decodeOutcome(b byte) Outcome { return Outcome(b) + Won }
+
 func appendRequest(b []byte, r *Request) []byte {
 	journey := r.View != 0 || r.Viewing != 0 || r.Preparing != 0
 	marks := markIf(r.Late, markLate) | markIf(r.Bot, markBot) | markIf(r.AtDeadline, markAtDeadline) |
 		markIf(r.EndedAtLink, markEndedAtLink) | markIf(journey, markJourney)
-	b = append(b, byte(r.Action), marks, byte(r.Outcome), byte(r.Final), byte(r.Cause))
+	b = append(b, byte(r.Action), marks, encodeOutcome(r.Outcome), encodeOutcome(r.Final), byte(r.Cause))
 	scheduled, sent, answered := r.Scheduled.Microseconds(), r.Sent.Microseconds(), r.Answered.Microseconds()
 	for _, number := range [...]int64{
 		int64(r.Stage), int64(r.Quantity), int64(r.Status), r.Resolved.Microseconds() - answered, int64(len(r.Order)),
@@ -92,7 +96,7 @@ func parseRequest(b []byte, r *Request) bool {
 		return false
 	}
 	marks := b[1]
-	r.Action, r.Outcome, r.Final, r.Cause = Action(b[0]), Outcome(b[2]), Outcome(b[3]), Cause(b[4])
+	r.Action, r.Outcome, r.Final, r.Cause = Action(b[0]), decodeOutcome(b[2]), decodeOutcome(b[3]), Cause(b[4])
 	r.Late, r.Bot, r.AtDeadline, r.EndedAtLink = marks&markLate != 0, marks&markBot != 0, marks&markAtDeadline != 0, marks&markEndedAtLink != 0
 	b = b[flags:]
 	var numbers [13]int64
@@ -108,7 +112,7 @@ func parseRequest(b []byte, r *Request) bool {
 		numbers[i], b = number, b[size:]
 	}
 	orderLength := numbers[4]
-	if orderLength > int64(len(b)) || marks >= markLimit || r.Action >= actionCount || max(r.Outcome, r.Final) >= OutcomeCount || r.Cause >= causeCount {
+	if orderLength > int64(len(b)) || marks >= markLimit || !r.isValid() {
 		return false
 	}
 	r.Stage, r.Quantity, r.Status, r.Seq, r.Buyer = int(numbers[0]), int(numbers[1]), int(numbers[2]), numbers[5], int(numbers[6])

@@ -72,11 +72,11 @@ var views = []string{"page", "item"}
 
 // numbered is a request in which every field depends on n.
 func numbered(n int) Request {
-	at := time.Duration(n) * time.Millisecond
+	at, outcomes := time.Duration(n)*time.Millisecond, Outcomes()
 	return Request{
 		Seq: int64(n), Action: Action(n % int(actionCount)), Late: n%2 == 1, Stage: n % 3, Buyer: n % buyers, Quantity: n%5 + 1,
 		Scheduled: at, Sent: at + time.Microsecond, Answered: at + time.Second, Resolved: at + time.Hour,
-		Outcome: Outcome(n % int(OutcomeCount)), Final: Outcome((n + 1) % int(OutcomeCount)), Cause: Cause(n % int(causeCount)),
+		Outcome: outcomes[n%len(outcomes)], Final: outcomes[(n+1)%len(outcomes)], Cause: Cause(n % int(causeCount)),
 		Bot: n%3 == 1, AtDeadline: n%5 == 1, EndedAtLink: n%7 == 1, View: n % 2, Viewing: time.Duration(n%3) * time.Microsecond, Preparing: at % 4e6,
 		Status: 200 + n%300, Order: fmt.Sprint("order-", n)[:n%2*7], Reply: "库存不足\xff"[:n%14],
 	}
@@ -135,14 +135,5 @@ func TestRequestEncodingIsFixed(t *testing.T) {
 	want := []byte{3, 1, 1, 7, 9, 4, 8, 10, 18, 2, 2, 6, 12, 14, 16, 'o', 'r'}
 	if got := appendRequest(nil, &r); !bytes.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
-	}
-}
-
-func TestOnlyOutcomesOfRepliesParse(t *testing.T) {
-	for outcome := range OutcomeCount {
-		got, ok := ParseOutcome(outcome.String())
-		if ok != (outcome != NotSent) || ok && got != outcome {
-			t.Errorf("ParseOutcome(%q) = %v, %v", outcome, got, ok)
-		}
 	}
 }

@@ -2,6 +2,7 @@ package history
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io/fs"
 	"path/filepath"
@@ -72,7 +73,10 @@ func TestDamage(t *testing.T) {
 		return file.Bytes()
 	}
 	event := func(json string) string { return string(appendRecord(nil, tagEvent, []byte(json))) }
-	request := func(r Request) string { return string(appendRecord(nil, tagRequest, appendRequest(nil, &r))) }
+	request := func(r Request) string {
+		r.Outcome, r.Final = Won, cmp.Or(r.Final, Won) // so that only the damage that a case names is found
+		return string(appendRecord(nil, tagRequest, appendRequest(nil, &r)))
+	}
 	roster := event(`{"roster":{"count":1}}`)
 	for name, file := range map[string][]byte{
 		"empty":                    nil,
@@ -85,7 +89,7 @@ func TestDamage(t *testing.T) {
 		"a name is missing":        compressed(magic, event(`{"roster":{"count":2,"names":["ann"]}}`)),
 		"a request is too short":   compressed(magic, roster, "r\x01\x00"),
 		"a buyer is not on a list": compressed(magic, roster, request(Request{Buyer: 1})),
-		"an unknown outcome":       compressed(magic, roster, request(Request{Final: OutcomeCount})),
+		"an unknown outcome":       compressed(magic, roster, request(Request{Final: OutcomeLimit})),
 		"an unknown action":        compressed(magic, roster, request(Request{Action: actionCount})),
 		"an unknown cause":         compressed(magic, roster, request(Request{Cause: causeCount})),
 	} {

@@ -10,42 +10,6 @@ import (
 	"time"
 )
 
-// Outcome is what a buyer was told. The numbers are part of the file format.
-type Outcome uint8
-
-// The outcomes, and NotSent for a request that never left.
-const (
-	Won Outcome = iota
-	Queued
-	SoldOut
-	Duplicate
-	Throttled
-	Closed
-	Rejected
-	Unknown
-	NotSent
-	OutcomeCount
-)
-
-var outcomeNames = []string{"won", "queued", "sold_out", "duplicate", "throttled", "closed", "rejected", "unknown", "not_sent"}
-
-func (o Outcome) String() string { return outcomeNames[o] }
-
-// OutcomeNames lists the outcomes that a reply can have.
-func OutcomeNames() []string { return slices.Clone(outcomeNames[:NotSent]) }
-
-// ParseOutcome finds the outcome of a reply by its name.
-func ParseOutcome(name string) (Outcome, bool) {
-	i := slices.Index(outcomeNames[:NotSent], name)
-	return Outcome(max(i, 0)), i >= 0
-}
-
-// MayHaveEffect reports whether a request with this outcome may have changed the books.
-func (o Outcome) MayHaveEffect() bool { return o == Won || o == Queued || o == Unknown }
-
-// IsError reports whether the buyer got no usable answer.
-func (o Outcome) IsError() bool { return o == Unknown || o == NotSent }
-
 // Action is what a request asked for. The numbers are part of the file format.
 type Action uint8
 
@@ -126,6 +90,10 @@ type Request struct {
 	Status  int    // of the HTTP reply
 	Order   string // empty if the target named none
 	Reply   string // the start of a reply that made the request Unknown or NotSent, with secrets masked
+}
+
+func (r *Request) isValid() bool {
+	return r.Outcome.isValid() && r.Final.isValid() && r.Action < actionCount && r.Cause < causeCount
 }
 
 // Began is when the generator took the request up. The time of the views after that is the target's.

@@ -34,7 +34,7 @@ func TestOnlyScheduledBuysAreCountedByTheirFirstReply(t *testing.T) {
 	polled.Final, second.Stage, late.Late, payment.Action = history.Won, 1, true, history.Pay
 	f := measured(t, 2, []history.Request{buy(0, history.Won), buy(0, history.NotSent), polled, second, late, payment})
 
-	want := [history.OutcomeCount]int64{history.Won: 1, history.Queued: 1, history.Unknown: 1, history.NotSent: 1}
+	want := [history.OutcomeLimit]int64{history.Won: 1, history.Queued: 1, history.Unknown: 1, history.NotSent: 1}
 	if f.Total.Outcomes != want {
 		t.Errorf("outcomes %v, want %v", f.Total.Outcomes, want)
 	}

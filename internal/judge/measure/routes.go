@@ -13,7 +13,7 @@ type Route struct {
 	Name     string
 	Action   history.Action
 	Count    int64
-	Outcomes [history.OutcomeCount]int64
+	Outcomes [history.OutcomeLimit]int64
 	Latency  *hdrhistogram.Histogram // from sending to the reply; nil until the first request
 
 	Unexcused Unexcused // only for a view

@@ -10,7 +10,7 @@ import (
 
 // Tally counts a set of buys.
 type Tally struct {
-	Outcomes [history.OutcomeCount]int64
+	Outcomes [history.OutcomeLimit]int64
 	// Latency counts from the scheduled time. It is kept per outcome, or fast refusals would hide slow wins.
 	// An outcome that never came has nil.
 	Latency                [history.NotSent]*hdrhistogram.Histogram
@@ -34,7 +34,7 @@ func (t *Tally) histogram(outcome history.Outcome) *hdrhistogram.Histogram {
 }
 
 func (t *Tally) merge(other *Tally) {
-	for outcome := range history.OutcomeCount {
+	for _, outcome := range history.Outcomes() {
 		t.Outcomes[outcome] += other.Outcomes[outcome]
 		if outcome != history.NotSent && other.Latency[outcome] != nil {
 			t.histogram(outcome).Merge(other.Latency[outcome])

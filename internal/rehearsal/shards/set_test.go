@@ -35,7 +35,7 @@ func writeShard(t *testing.T, index int, change func(*record)) string {
 	r := record{scenario: scenarios.Default(), roster: history.Roster{Count: 3, Names: make([]string, 3)}, shard: history.Shard{
 		Part: history.Part{Index: index, Count: 2}, StartAt: time.Unix(1e9, 0), Split: history.Split{Shards: 2, People: 2, Crowd: 2}, Started: true,
 	}}
-	r.roster.Names[index] = fmt.Sprint("user-", index)
+	r.roster.Names[index], r.outcome = fmt.Sprint("user-", index), history.Won
 	change(&r)
 	folder := runfolder.Folder{Dir: t.TempDir()}
 	writer, err := folder.Begin(r.scenario, func(err error) { t.Error(err) })

@@ -126,7 +126,7 @@ func (c *compiler) compileStep(key string, spec stepSpec) *Step {
 }
 
 func (c *compiler) requireSuccess(step *Step) {
-	if !step.gives(history.Won) {
+	if !step.gives(history.Won) && !step.gives(history.NoOutcome) { // a misspelt outcome has its own message
 		c.source.Problemf(step.Key+".outcomes", "no rule says what success looks like; add one such as {is: won, json: {success: true}}")
 	}
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // viewOutcomes are the words of a view's rules, in which ok stands for won.
-var viewOutcomes = slices.Replace(history.OutcomeNames(), int(history.Won), int(history.Won)+1, "ok")
+var viewOutcomes = slices.Replace(history.OutcomeNames(), 0, 1, "ok")
 
 func (c *compiler) compileViews(specs map[string]viewSpec) {
 	c.Views, c.scope.inView = map[string]*Step{}, true
@@ -26,7 +26,7 @@ func (c *compiler) compileViews(specs map[string]viewSpec) {
 				c.source.Problemf(ruleKey+".is", "%s", input.Unknown("outcome", rule.Is, viewOutcomes))
 				continue
 			}
-			rule.Is = history.Outcome(outcome).String()
+			rule.Is = history.OutcomeNames()[outcome]
 			step.rules = append(step.rules, c.compileRule(ruleKey, rule))
 		}
 		step.preliminary, c.Views[name] = true, step
