@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"time"
 
+	"seckillctl/internal/platform/wait"
+
 	"github.com/alicebob/miniredis/v2"
 	nats "github.com/nats-io/nats-server/v2/server"
 )
@@ -54,14 +56,10 @@ func runMiniredis(ctx context.Context, port string) error {
 	}
 	defer emulator.Close()
 	const tick = 100 * time.Millisecond
-	for {
-		select {
-		case <-time.After(tick):
-			emulator.FastForward(tick) // its keys expire only when told that time has passed
-		case <-ctx.Done():
-			return nil
-		}
+	for wait.Sleep(ctx, tick) {
+		emulator.FastForward(tick) // its keys expire only when told that time has passed
 	}
+	return nil
 }
 
 func moduleVersion(path string) string {

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"seckillctl/internal/platform/docker"
+	"seckillctl/internal/platform/wait"
 	"seckillctl/scenarios"
 )
 
@@ -188,10 +189,8 @@ func awaitFor(ctx context.Context, timeout time.Duration, what string, check fun
 		if time.Now().After(deadline) {
 			return fmt.Errorf("waited %s for %s: %w", timeout, what, err)
 		}
-		select {
-		case <-ctx.Done():
+		if !wait.Sleep(ctx, pollEvery) {
 			return context.Cause(ctx)
-		case <-time.After(pollEvery):
 		}
 	}
 }

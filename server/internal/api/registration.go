@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"time"
 
+	"seckillctl/internal/platform/wait"
 	"seckillctl/server/internal/retry"
 	"seckillctl/server/internal/sale"
 )
@@ -43,9 +44,7 @@ func (in *Instance) register(c call) {
 
 // readRegistrations keeps the closed list in memory, so that a buy costs the ledger nothing.
 func (in *Instance) readRegistrations(ctx context.Context, s *servedSale) {
-	select {
-	case <-time.After(time.Until(in.registerBy(s).Add(registrationGrace))):
-	case <-ctx.Done():
+	if !wait.Sleep(ctx, time.Until(in.registerBy(s).Add(registrationGrace))) {
 		return
 	}
 	_ = retry.UntilSuccess(ctx, "reading the registrations", func() error {

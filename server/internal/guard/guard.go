@@ -7,10 +7,10 @@ import (
 	"net/netip"
 	"slices"
 	"sync/atomic"
-	"time"
 
 	"github.com/redis/go-redis/v9"
 
+	"seckillctl/internal/platform/wait"
 	"seckillctl/internal/settings"
 	"seckillctl/server/internal/limit"
 )
@@ -101,14 +101,9 @@ func (g *Gate) deniesAgent(agent []byte) bool {
 }
 
 func pass(ctx context.Context, limiter limit.Limiter, key string) bool {
-	wait, ok := limiter.Take(ctx, key)
-	if wait == 0 {
+	delay, ok := limiter.Take(ctx, key)
+	if delay == 0 {
 		return ok
 	}
-	select {
-	case <-time.After(wait):
-		return true
-	case <-ctx.Done():
-		return false
-	}
+	return wait.Sleep(ctx, delay)
 }

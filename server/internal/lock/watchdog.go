@@ -5,6 +5,8 @@ import (
 	_ "embed"
 	"time"
 
+	"seckillctl/internal/platform/wait"
+
 	"github.com/redis/go-redis/v9"
 )
 
@@ -49,13 +51,8 @@ func (l *Watchdog) Try(ctx context.Context) (bool, error) {
 
 func (l *Watchdog) keepRenewing(ctx context.Context) {
 	const renewalsPerLease = 3
-	for {
-		select {
-		case <-time.After(l.Lease / renewalsPerLease):
-			_, _ = l.step(ctx, renew) // the next one may get through in time
-		case <-ctx.Done():
-			return
-		}
+	for wait.Sleep(ctx, l.Lease/renewalsPerLease) {
+		_, _ = l.step(ctx, renew) // after a failure, the next renewal may still be in time
 	}
 }
 

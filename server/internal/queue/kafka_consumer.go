@@ -6,6 +6,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"seckillctl/internal/platform/wait"
 	"seckillctl/server/internal/retry"
 )
 
@@ -55,7 +56,7 @@ func (m member) poll(ctx context.Context, handle func([][]byte) error) error {
 	noteRedelivery(again)
 	if handled := handle(bodies) == nil; !handled {
 		m.rewind(records)
-		rest(ctx, retryDelay)
+		wait.Sleep(ctx, retryDelay)
 		return nil
 	}
 	committing, cancel := context.WithTimeout(context.WithoutCancel(ctx), confirmTimeout) // a shutdown lets it finish

@@ -78,10 +78,3 @@ func noteRedelivery(count int) {
 		slog.Info("messages came again", "count", count)
 	}
 }
-
-func rest(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-}

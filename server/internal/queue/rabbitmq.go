@@ -8,6 +8,7 @@ import (
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
+	"seckillctl/internal/platform/wait"
 	"seckillctl/server/internal/batch"
 	"seckillctl/server/internal/retry"
 )
@@ -169,7 +170,7 @@ func (q *rabbitMQ) deliver(ctx context.Context, s *session, channel *amqp.Channe
 	noteRedelivery(again)
 	const allUpTo, requeue = true, true
 	if handle(bodies) != nil {
-		rest(ctx, retryDelay)
+		wait.Sleep(ctx, retryDelay)
 		return s.withTimeout(func() error { return channel.Nack(last, allUpTo, requeue) })
 	}
 	return s.withTimeout(func() error {

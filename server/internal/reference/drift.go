@@ -5,10 +5,10 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/redis/go-redis/v9"
 
+	"seckillctl/internal/platform/wait"
 	"seckillctl/server/internal/ledger"
 	"seckillctl/server/internal/sale"
 )
@@ -137,9 +137,7 @@ func (w *Worker) Repair(ctx context.Context) error {
 		if seen, err = w.readRedis(ctx); err != nil || seen.Epoch > state.Epoch && seen.State == "open" {
 			return err
 		}
-		select {
-		case <-time.After(reconcileEvery / 4):
-		case <-ctx.Done():
+		if !wait.Sleep(ctx, reconcileEvery/4) {
 			return ctx.Err()
 		}
 	}

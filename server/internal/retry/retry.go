@@ -5,6 +5,8 @@ import (
 	"context"
 	"log/slog"
 	"time"
+
+	"seckillctl/internal/platform/wait"
 )
 
 const retryEvery = 100 * time.Millisecond
@@ -25,10 +27,8 @@ func UntilSuccess(ctx context.Context, what string, work func() error) error {
 			since = time.Now()
 			slog.Warn(what+" failed; will keep trying", "error", err)
 		}
-		select {
-		case <-ctx.Done():
+		if !wait.Sleep(ctx, retryEvery) {
 			return err
-		case <-time.After(retryEvery):
 		}
 	}
 }
@@ -37,9 +37,6 @@ func UntilSuccess(ctx context.Context, what string, work func() error) error {
 func Repeat(ctx context.Context, what string, interval time.Duration, work func(context.Context) error) {
 	for ctx.Err() == nil {
 		_ = UntilSuccess(ctx, what, func() error { return work(ctx) })
-		select {
-		case <-ctx.Done():
-		case <-time.After(interval):
-		}
+		wait.Sleep(ctx, interval)
 	}
 }

@@ -8,17 +8,14 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"seckillctl/internal/platform/wait"
 	"seckillctl/server/internal/sale"
 )
 
 // expire is the write-up's scheduled job. It runs on every instance, on the same beat of the clock, as cron does.
 func (s *luaSeller) expire(ctx context.Context) {
-	for every := s.Settings.Orders.SweepEvery.Std(); ; {
-		select {
-		case <-time.After(time.Until(time.Now().Truncate(every).Add(every))):
-		case <-ctx.Done():
-			return
-		}
+	every := s.Settings.Orders.SweepEvery.Std()
+	for wait.Sleep(ctx, time.Until(time.Now().Truncate(every).Add(every))) {
 		unpaid, err := s.Ledger.Overdue(ctx, s.Sale.ID)
 		if err == nil && len(unpaid) > 0 {
 			time.Sleep(s.Work) // a payment can land here, and another instance can find the same orders
