@@ -53,14 +53,11 @@ func (s *Stack) startNginx(ctx context.Context, image string) error {
 	if err := s.configureNginx(filepath.Join(node.dir, config), node, user); err != nil {
 		return err
 	}
-	s.Gateway, node.ping = node, func(ctx context.Context) error {
+	s.Gateway = node
+	return s.startVersioned(ctx, "gateway", node, image, func(ctx context.Context) (string, error) {
 		header, err := get(ctx, node.Address, "/gateway")
-		if err == nil {
-			s.setPart("gateway", withImage(strings.Replace(header.Get("Server"), "/", " ", 1), image))
-		}
-		return err
-	}
-	return node.Start(ctx)
+		return strings.Replace(header.Get("Server"), "/", " ", 1), err
+	})
 }
 
 func (s *Stack) configureNginx(path string, node *Node, user string) error {

@@ -49,6 +49,8 @@ func isFree(port int) bool {
 }
 
 func (p *ports) release() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	for _, marker := range p.held {
 		_ = marker.Close()
 	}

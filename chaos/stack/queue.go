@@ -29,16 +29,12 @@ func (s *Stack) startNATS(ctx context.Context, image string) error {
 	} else {
 		node.runIn(docker.Spec{Image: image, Args: []string{"-js", "-sd", "/data"}, Ports: node.publishing(clientPort)})
 	}
-	node.ping = func(ctx context.Context) error {
-		version, err := natsVersion(ctx, node.Address)
-		if err == nil {
-			s.setPart("queue", withImage("NATS JetStream "+version, image))
-		}
-		return err
-	}
 	s.Queue, s.queueAt = node, func(address string) string { return "nats://" + address }
 	s.LoseAcks = redirectNATSAcks
-	return node.Start(ctx)
+	return s.startVersioned(ctx, "queue", node, image, func(ctx context.Context) (string, error) {
+		version, err := natsVersion(ctx, node.Address)
+		return "NATS JetStream " + version, err
+	})
 }
 
 // natsVersion reads the greeting, which comes once JetStream has recovered.

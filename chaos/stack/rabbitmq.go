@@ -32,20 +32,10 @@ func (s *Stack) startRabbitMQ(ctx context.Context, image string) error {
 		return err
 	}
 	node.startTimeout = rabbitMQStartTimeout
-	node.ping = func(ctx context.Context) error {
-		_, err := rabbit.Version(ctx)
-		return err
-	}
 	s.Queue, s.queueAt, s.LoseAcks = node, rabbit.URL, dropBasicAck
-	if err := node.Start(ctx); err != nil {
-		return err
-	}
-	return Await(ctx, "RabbitMQ's version", func(ctx context.Context) error {
+	return s.startVersioned(ctx, "queue", node, image, func(ctx context.Context) (string, error) {
 		version, err := rabbit.Version(ctx)
-		if err == nil {
-			s.setPart("queue", withImage("RabbitMQ "+version, image))
-		}
-		return err
+		return "RabbitMQ " + version, err
 	})
 }
 

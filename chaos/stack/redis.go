@@ -130,6 +130,8 @@ func (r *Redis) Client(node *Node) *redis.Client {
 }
 
 func (r *Redis) close() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	for _, client := range r.clients {
 		_ = client.Close()
 	}

@@ -155,13 +155,34 @@ func (s *Stack) Healthy(ctx context.Context) error {
 	return s.Redis.Healthy(ctx)
 }
 
+// setPart may be called only during Start. After that, callers read Parts without a lock.
 func (s *Stack) setPart(part, version string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.Parts[part] == "" { // it is read without the lock once the stack has started
-		s.Parts[part] = version
-	}
+	s.Parts[part] = version
 }
+
+// startVersioned starts a node that is ready once it tells its version, and records that as the part's.
+// The readiness check itself records nothing, because it runs again after each fault.
+func (s *Stack) startVersioned(ctx context.Context, part string, node *Node, image string, version versionReader) error {
+	node.ping = func(ctx context.Context) error {
+		_, err := version(ctx)
+		return err
+	}
+	if err := node.Start(ctx); err != nil {
+		return err
+	}
+	return Await(ctx, node.Name+" to tell its version", func(ctx context.Context) error {
+		name, err := version(ctx)
+		if err == nil {
+			s.setPart(part, withImage(name, image))
+		}
+		return err
+	})
+}
+
+// versionReader asks a node for the name and version of its program.
+type versionReader func(context.Context) (string, error)
 
 // CheckDisk fails if the nodes have run out of space, which would otherwise look like the sale's fault.
 func (s *Stack) CheckDisk() error {
