@@ -37,12 +37,13 @@ func (s *Stack) startRedis(ctx context.Context) (err error) {
 	topologyName := s.options.Scenario.Stack.Redis
 	s.Redis, r.topology = r, topologies[topologyName](r)
 	if r.image, err = s.imageFor(ctx, redisSoftware); err != nil {
-		lack, triedDocker := errors.AsType[unavailableError](err)
+		unavailable, triedDocker := errors.AsType[unavailableError](err)
 		if NeedsRealRedis(s.options.Scenario) || !triedDocker && !errors.Is(err, ErrNoRedis) {
 			return err
 		}
-		if lack.pulled {
-			s.options.Say("A container cannot stand in for Redis: %v", lack.cause)
+		if unavailable.pullFailed { // the run goes on, so the daemon's own error would only be noise
+			s.options.Say("Docker cannot get the image for Redis, so an emulated Redis is used. " +
+				"To see why, add --runtime docker.")
 		}
 		return r.startEmulated(ctx)
 	}

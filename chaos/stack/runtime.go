@@ -21,11 +21,11 @@ type software struct {
 // unavailableError is the error for software that is not installed, and that Docker cannot provide either.
 type unavailableError struct {
 	missing, cause error
-	pulled         bool // Docker is there, and its image is not
+	pullFailed     bool // Docker is there, and its image is not
 }
 
 func (e unavailableError) Error() string {
-	return fmt.Sprintf("%v\nA container cannot stand in: %v", e.missing, e.cause)
+	return fmt.Sprintf("%v\nA container cannot be used instead: %v", e.missing, e.cause)
 }
 
 // needsDocker decides how the software is to run.
@@ -72,7 +72,7 @@ func (s *Stack) imageFor(ctx context.Context, w software) (string, error) {
 	}
 	image, err := engine.Provide(ctx, w.image, func(name string) { s.options.Say("Pulling the image %s.", name) })
 	if err != nil && s.options.Scenario.Stack.Runtime != "docker" {
-		return "", unavailableError{missing: w.installed(), cause: err, pulled: true}
+		return "", unavailableError{missing: w.installed(), cause: err, pullFailed: true}
 	} else if err != nil {
 		return "", err
 	}
