@@ -12,7 +12,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"seckillctl/internal/evidence/history"
-	"seckillctl/internal/load/transport"
 	"seckillctl/internal/service/target"
 	"seckillctl/scenarios"
 )
@@ -67,9 +66,9 @@ func New(scenario scenarios.Scenario, part history.Part, t *target.Target, write
 
 // Dial opens every connection, so that none is opened on the clock. They spread over the addresses of each host name.
 func (g *Generator) Dial(ctx context.Context) error {
-	endpoints := transport.Spread(ctx, g.target.Endpoints)
+	pool := g.target.Pool.Spread(ctx)
 	for _, s := range g.allSenders() {
-		s.conn.Use(endpoints)
+		s.conn.Use(pool)
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(dialsAtOnce)

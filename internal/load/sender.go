@@ -27,7 +27,7 @@ type sender struct {
 
 func (g *Generator) newSender(n int) *sender {
 	return &sender{
-		Generator: g, conn: transport.NewConn(g.target.Endpoints, n), vars: g.target.NewVars(g.runID),
+		Generator: g, conn: g.target.Pool.NewConn(n), vars: g.target.NewVars(g.runID),
 		lane: g.history.Lane(n), meter: g.Meter.shard(n),
 	}
 }

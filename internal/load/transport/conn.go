@@ -1,147 +1,86 @@
-// Package transport exchanges prebuilt HTTP/1.1 requests for replies on a connection that its caller owns.
-// It never sends a request twice, which every general HTTP client may do.
 package transport
 
 import (
-	"bufio"
 	"context"
-	"crypto/tls"
-	"errors"
-	"io"
-	"net"
 	"sync"
 	"time"
 
 	"github.com/valyala/fasthttp"
 )
 
-const (
-	// MaxBody is the largest reply that is read.
-	MaxBody   = 1 << 20
-	maxHeader = 16 << 10
+// returnHome is how long a connection stays with another server before it tries its own again.
+const returnHome = time.Second
 
-	returnHome    = time.Second
-	deadlineSlack = 10 * time.Millisecond // moving the deadline for every request would cost a timer each
-)
-
-// Conn is one connection, dialled again when it breaks. Only Abort may be called concurrently.
+// Conn carries one request at a time, and connects again when it breaks. Only Abort may be called concurrently.
 type Conn struct {
 	Reply fasthttp.Response // of the last exchange
 
-	endpoints     []Endpoint
-	number        int // in its pool
-	current       int // position in endpoints
-	source        source
-	reader        *bufio.Reader
-	socket        *socket
-	writer        io.Writer
-	dialled, used time.Time
-	deadline      time.Time
-	replies       int           // since it was dialled
-	idle          time.Duration // before this exchange
+	pool      Pool
+	number    int      // in the pool
+	current   int      // the position of its server in the pool
+	streams   []stream // by server; kept so that connecting again reuses their buffers
+	connected time.Time
 
 	mu   sync.Mutex
-	conn net.Conn
+	open stream // nil while there is no connection
 }
 
-// NewConn makes the n-th connection of a pool, which spreads evenly over the endpoints.
-func NewConn(endpoints []Endpoint, n int) *Conn {
-	return &Conn{endpoints: endpoints, number: n, reader: bufio.NewReaderSize(nil, maxHeader)}
-}
-
-// Use replaces the endpoints, and drops the connection.
-func (c *Conn) Use(endpoints []Endpoint) {
+// Use moves the connection to another pool, and closes it.
+func (c *Conn) Use(pool Pool) {
 	c.Close()
-	c.endpoints, c.current = endpoints, 0
+	c.pool, c.current, c.streams = pool, 0, make([]stream, len(pool))
 }
 
 // Host is the Host header for the open connection.
-func (c *Conn) Host() string { return c.endpoints[c.current].Host }
+func (c *Conn) Host() string { return c.pool[c.current].Host }
 
-// Open makes sure of a live connection. While its own endpoint is down it borrows another, as a load balancer would.
+// Open makes sure of a live connection. While its own server is down it uses another, as a load balancer would.
 func (c *Conn) Open(ctx context.Context, now time.Time, timeout time.Duration) error {
-	home := c.number % len(c.endpoints)
-	if c.conn != nil {
-		strayed := c.current != home && now.Sub(c.dialled) > returnHome
-		if !strayed && c.reusable(now, timeout) {
+	home := c.number % len(c.pool)
+	if c.open != nil {
+		awayTooLong := c.current != home && now.Sub(c.connected) > returnHome
+		if !awayTooLong && c.open.usable(now, timeout) {
 			return nil
 		}
 		c.Close()
 	}
 	var err error
-	for i := range c.endpoints {
-		c.current = (home + i) % len(c.endpoints)
-		if err = c.dial(ctx, timeout); err == nil {
+	for i := range c.pool {
+		c.current = (home + i) % len(c.pool)
+		if err = c.connect(ctx, timeout); err == nil {
 			return nil
 		}
 	}
 	return err
 }
 
-func (c *Conn) dial(ctx context.Context, timeout time.Duration) error {
+func (c *Conn) connect(ctx context.Context, timeout time.Duration) error {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	endpoint := c.endpoints[c.current]
-	conn, err := endpoint.dial(ctx)
-	if err != nil {
+	if c.streams[c.current] == nil {
+		c.streams[c.current] = c.pool[c.current].newStream()
+	}
+	if err := c.streams[c.current].connect(ctx); err != nil {
 		return err
 	}
-	if c.socket, err = newSocket(conn.(*net.TCPConn)); err != nil {
-		return errors.Join(err, conn.Close())
-	}
-	var stream io.ReadWriter = c.socket
-	if endpoint.TLS != nil {
-		secure := tls.Client(conn, endpoint.TLS)
-		if err := secure.HandshakeContext(ctx); err != nil {
-			_ = conn.Close()
-			return err
-		}
-		conn, stream = secure, secure
-	}
-	c.source.stream, c.source.again = stream, nil
-	c.reader.Reset(&c.source)
-	c.writer, c.replies = stream, 0
-	c.dialled, c.deadline = time.Now(), time.Time{}
-	c.used = c.dialled
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.conn = conn
+	c.open, c.connected = c.streams[c.current], time.Now()
 	return nil
 }
 
-// Exchange writes the request on the open connection, once, and reads its reply into Reply. It returns when it ended.
-// The error is a *BadReply if any bytes came.
+// Exchange sends the request on the open connection, once, and reads its reply into Reply. It returns the time at
+// which it ended. The error is a *BadReply if any bytes came.
 func (c *Conn) Exchange(request []byte, deadline time.Time) (time.Time, error) {
-	if spare := c.deadline.Sub(deadline); spare < 0 || spare > deadlineSlack {
-		c.deadline = deadline.Add(deadlineSlack)
-		_ = c.conn.SetDeadline(c.deadline) // fails only on a closed connection, which the write reports
-	}
-	c.source.begin()
-	_, err := c.writer.Write(request)
-	if err == nil {
-		err = c.readReply()
-	}
-	c.used = c.dialled.Add(time.Since(c.dialled)) // time.Now would read the wall clock too
-	if err == nil {
-		c.noteReply()
-	} else {
-		err = c.explain(err, c.used.After(deadline))
-		if len(c.source.came) == 0 && !c.socket.isQuiet() {
-			c.noteClose(c.idle)
-		}
-	}
-	if err != nil || c.Reply.ConnectionClose() || c.reader.Buffered()+len(c.source.again) > 0 || asksToClose(request) {
-		c.Close()
-	}
-	return c.used, err
+	return c.open.exchange(request, &c.Reply, deadline)
 }
 
 // Abort makes an exchange that is under way fail at once.
 func (c *Conn) Abort() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.conn != nil {
-		_ = c.conn.Close()
+	if c.open != nil {
+		c.open.close()
 	}
 }
 
@@ -150,5 +89,5 @@ func (c *Conn) Close() {
 	c.Abort()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.conn = nil
+	c.open = nil
 }

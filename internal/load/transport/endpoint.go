@@ -17,33 +17,23 @@ const answerWithin = 2 * time.Second
 
 // Endpoint is one address of a target.
 type Endpoint struct {
-	Host       string // for the Host header
-	Address    string
-	TLS        *tls.Config // nil for plain HTTP
-	AnyAddress bool        // the user allowed this host; otherwise only loopback is dialled, whatever a name resolves to
+	Host     string // for the Host header
+	Address  string
+	TLS      *tls.Config // nil for plain HTTP
+	Protocol Protocol
 
-	chosen  netip.AddrPort // one of the addresses of a name that has several
-	closing *closing
+	// AnyAddress says that the user allowed this host. Otherwise only loopback is dialled, whatever a name resolves to.
+	AnyAddress bool
+
+	chosen netip.AddrPort // one of the addresses of a name that has several
 }
 
-// NewEndpoint is for plain HTTP on loopback, until its fields say otherwise.
+// NewEndpoint is for plain HTTP/1.1 on loopback, until its fields say otherwise.
 func NewEndpoint(host, address string) Endpoint {
-	return Endpoint{Host: host, Address: address, closing: &closing{}}
+	return Endpoint{Host: host, Address: address, Protocol: HTTP1}
 }
 
-// Spread replaces each endpoint whose name has several addresses by one for each address that takes a connection.
-// An endpoint stays as it is if none does, so that dialling it says why.
-func Spread(ctx context.Context, endpoints []Endpoint) (spread []Endpoint) {
-	for _, endpoint := range endpoints {
-		if answering := endpoint.answering(ctx); len(answering) > 0 {
-			spread = append(spread, answering...)
-		} else {
-			spread = append(spread, endpoint)
-		}
-	}
-	return spread
-}
-
+// answering has an endpoint for each address of the name that takes a connection, if the name has several.
 func (e Endpoint) answering(ctx context.Context) []Endpoint {
 	addresses := e.lookUp(ctx)
 	if len(addresses) < 2 {
@@ -58,7 +48,7 @@ func (e Endpoint) answering(ctx context.Context) []Endpoint {
 			if conn, err := e.dialAt(ctx, address.String()); err == nil {
 				_ = conn.Close()
 				each[i] = e
-				each[i].chosen, each[i].closing = address, &closing{}
+				each[i].chosen = address
 			}
 		})
 	}

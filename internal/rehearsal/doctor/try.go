@@ -28,7 +28,7 @@ func (e *exam) tryPurchase(ctx context.Context) {
 		e.add("purchase", fail("not tried, for want of a service or a buyer", "mend the findings on the service and the users first"))
 		return
 	}
-	p := purchase{e, transport.NewConn(e.target.Endpoints, 0), e.target.NewVars(e.runID)}
+	p := purchase{e, e.target.Pool.NewConn(0), e.target.NewVars(e.runID)}
 	defer p.conn.Close()
 	p.vars.Set(firstUser, 1, 0)
 	e.printf("")

@@ -19,7 +19,7 @@ type DateReader struct {
 
 // NewDateReader opens no connection yet. Close it at the end.
 func (t *Target) NewDateReader() *DateReader {
-	return &DateReader{t, transport.NewConn(t.Endpoints[:1], 0)}
+	return &DateReader{t, t.Pool[:1].NewConn(0)}
 }
 
 // ErrNoDate marks a target that will not tell its time, however often it is asked.

@@ -63,7 +63,7 @@ buy:
   capture: {order: {json: 库}}
   outcomes: [{is: won, contains: 库, json: {库: 7}}, {is: rejected, status: 200}]
 audit: {backlog: {http: /backlog, json: 库}}`, "")
-	conn := transport.NewConn(target.Endpoints, 0)
+	conn := target.Pool.NewConn(0)
 	t.Cleanup(conn.Close)
 	return target, vars, conn
 }

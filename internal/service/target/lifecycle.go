@@ -71,16 +71,15 @@ func (t *Target) AwaitReady(ctx context.Context) error {
 
 // Ready checks once that every address takes a connection, and answers the ready request, if there is one, with 2xx.
 func (t *Target) Ready(ctx context.Context) error {
-	for _, endpoint := range t.Endpoints {
-		if err := t.readyAt(ctx, endpoint); err != nil {
+	for i, endpoint := range t.Endpoints {
+		if err := t.readyAt(ctx, t.Pool[i:i+1].NewConn(0)); err != nil {
 			return fmt.Errorf("%s: %w", endpoint.Host, err)
 		}
 	}
 	return nil
 }
 
-func (t *Target) readyAt(ctx context.Context, endpoint transport.Endpoint) error {
-	conn := transport.NewConn([]transport.Endpoint{endpoint}, 0)
+func (t *Target) readyAt(ctx context.Context, conn *transport.Conn) error {
 	defer conn.Close()
 	if err := conn.Open(ctx, time.Now(), readyTimeout); err != nil || t.ready == nil {
 		return err

@@ -54,7 +54,7 @@ func (t *Target) LogIn(ctx context.Context, runID string, chosen func(buyer int)
 	group, ctx := errgroup.WithContext(ctx)
 	for n := range connections {
 		group.Go(func() error {
-			conn, vars := transport.NewConn(t.Endpoints, n), t.NewVars(runID+"-login")
+			conn, vars := t.Pool.NewConn(n), t.NewVars(runID+"-login")
 			defer conn.Close()
 			for buyer := int(next.Add(1) - 1); buyer < count && ctx.Err() == nil; buyer = int(next.Add(1) - 1) {
 				if !chosen(buyer) {

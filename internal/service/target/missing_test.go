@@ -4,8 +4,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"seckillctl/internal/load/transport"
 )
 
 func TestAVariableWithNoValueIsNamedWhereverItStands(t *testing.T) {
@@ -21,7 +19,7 @@ func TestAVariableWithNoValueIsNamedWhereverItStands(t *testing.T) {
 		if name := step.Missing(vars); name != "v" {
 			t.Errorf("%s lacks %q in the next purchase, want v", request, name)
 		}
-		_, err := step.Do(t.Context(), transport.NewConn(vars.target.Endpoints, 0), vars, time.Second)
+		_, err := step.Do(t.Context(), vars.target.Pool.NewConn(0), vars, time.Second)
 		wantRefusal(t, err, "buy was not sent, because {{v}} has no value")
 	}
 }

@@ -18,6 +18,7 @@ type Target struct {
 	Path      string
 	Sale      scenarios.Sale
 	Endpoints []transport.Endpoint
+	Pool      transport.Pool
 	Probes    *Probes
 	Metrics   *Metrics
 	Users     *Users
@@ -66,6 +67,7 @@ func Load(path string, allowedHosts []string) (*Target, error) {
 	c := &compiler{Target: t}
 	c.noteEnvironmentSecrets()
 	c.compileEndpoints(spec, allowedHosts)
+	t.Pool = transport.NewPool(t.Endpoints)
 	c.compileCommands(spec)
 	if source.Has("sale.stock") {
 		spec.Sale.Validate(source)

@@ -20,55 +20,57 @@ const (
 	longCloseWait  = 250 * time.Millisecond // once it has closed one
 )
 
-// closing is what the connections to one server have learnt about how it closes them.
-type closing struct {
+// closeHabits is what the connections to one server have learnt about how it closes them.
+type closeHabits struct {
 	keepsOpen   atomic.Bool // it has answered twice on one connection
 	unannounced atomic.Bool // it has closed one soon after a reply that did not say so
 }
 
-// reusable reports whether the open connection can take a request.
-func (c *Conn) reusable(now time.Time, timeout time.Duration) bool {
-	server, idle := c.endpoints[c.current].closing, now.Sub(c.used)
-	c.idle = idle
+func (h *http1) usable(now time.Time, timeout time.Duration) bool {
+	if h.ended {
+		return false
+	}
+	server, idle := h.server, now.Sub(h.used)
+	h.idle = idle
 	var wait time.Duration
 	switch {
-	case c.replies >= trustAfter && idle < checkAfterIdle && !server.unannounced.Load():
+	case h.replies >= trustAfter && idle < checkAfterIdle && !server.unannounced.Load():
 		return true
-	case c.replies != 1 || server.keepsOpen.Load():
+	case h.replies != 1 || server.keepsOpen.Load():
 	case server.unannounced.Load():
 		wait = longCloseWait - idle
 	default:
 		wait = shortCloseWait - idle
 	}
-	if c.staysOpen(min(wait, timeout/2)) {
+	if h.staysOpen(min(wait, timeout/2)) {
 		return true
 	}
-	c.noteClose(time.Since(c.used))
+	h.noteClose(time.Since(h.used))
 	return false
 }
 
 // staysOpen reports that nothing has come, and that nothing comes within wait. A close ends the wait.
-func (c *Conn) staysOpen(wait time.Duration) bool {
-	if wait <= 0 && c.socket.isQuiet() {
+func (h *http1) staysOpen(wait time.Duration) bool {
+	if wait <= 0 && h.socket.isQuiet() {
 		return true
 	}
 	// What waits may be a TLS session ticket, which a read consumes and then times out.
-	c.deadline = time.Time{}
-	_ = c.conn.SetDeadline(time.Now().Add(max(wait, time.Millisecond)))
-	_, err := c.reader.Peek(1)
-	return errors.Is(err, os.ErrDeadlineExceeded) && c.socket.isQuiet()
+	h.deadline = time.Time{}
+	_ = h.conn.SetDeadline(time.Now().Add(max(wait, time.Millisecond)))
+	_, err := h.reader.Peek(1)
+	return errors.Is(err, os.ErrDeadlineExceeded) && h.socket.isQuiet()
 }
 
-func (c *Conn) noteReply() {
-	if c.replies++; c.replies == 2 {
-		c.endpoints[c.current].closing.keepsOpen.Store(true)
+func (h *http1) noteReply() {
+	if h.replies++; h.replies == 2 {
+		h.server.keepsOpen.Store(true)
 	}
 }
 
 // noteClose leaves out a close that came after a long idle time, which is an ordinary idle timeout.
-func (c *Conn) noteClose(idle time.Duration) {
-	if c.replies > 0 && idle < longCloseWait {
-		c.endpoints[c.current].closing.unannounced.Store(true)
+func (h *http1) noteClose(idle time.Duration) {
+	if h.replies > 0 && idle < longCloseWait {
+		h.server.unannounced.Store(true)
 	}
 }
 

@@ -10,28 +10,12 @@ import (
 	"github.com/valyala/fasthttp"
 )
 
-// Why a reply could not be read, besides os.ErrDeadlineExceeded.
-var (
-	ErrMalformed = errors.New("what came is not valid HTTP")
-	ErrTooLarge  = errors.New("the reply is too large")
-	ErrCutShort  = errors.New("the connection ended before the reply was complete")
-)
-
-// BadReply is an exchange in which bytes came, but no whole reply. Its text holds none of them, since they may be secret.
-type BadReply struct {
-	Why  error
-	Came []byte // the start of them, valid until the next exchange
-}
-
-func (b *BadReply) Error() string { return b.Why.Error() }
-func (b *BadReply) Unwrap() error { return b.Why }
-
 // source feeds a connection's reader, and remembers what the parser's errors do not keep.
 type source struct {
-	stream   io.Reader
+	wire     io.Reader
 	came     []byte // the start of this reply
-	err      error  // of the stream, in this exchange
-	again    []byte // what is left of repaired, to be read before the stream
+	err      error  // of the wire, in this exchange
+	again    []byte // what is left of repaired, to be read before the wire
 	repaired []byte
 }
 
@@ -43,39 +27,39 @@ func (s *source) Read(into []byte) (n int, err error) {
 		s.again = s.again[n:]
 		return n, nil
 	}
-	n, s.err = s.stream.Read(into)
+	n, s.err = s.wire.Read(into)
 	s.came = append(s.came, into[:min(n, maxHeader-len(s.came))]...)
 	return n, s.err
 }
 
 // readReply reads the final reply, after any interim ones such as 100 Continue.
-func (c *Conn) readReply() error {
+func (h *http1) readReply(reply *fasthttp.Response) error {
 	for {
-		head, bareLF, err := c.peekHead()
+		head, bareLF, err := h.peekHead()
 		if err != nil {
 			return err
 		}
 		if isInterim(head) {
-			_, _ = c.reader.Discard(len(head)) // it is buffered
+			_, _ = h.reader.Discard(len(head)) // it is buffered
 			continue
 		}
 		if bareLF {
-			c.repairHead(head)
+			h.repairHead(head)
 		}
-		return c.Reply.ReadLimitBody(c.reader, MaxBody)
+		return reply.ReadLimitBody(h.reader, MaxBody)
 	}
 }
 
 // peekHead waits for the status line and the headers, and leaves them in the reader.
-func (c *Conn) peekHead() (head []byte, bareLF bool, err error) {
+func (h *http1) peekHead() (head []byte, bareLF bool, err error) {
 	const protocol = "HTTP/"
 	for end := 0; ; {
-		if _, err := c.reader.Peek(len(head) + 1); err != nil {
+		if _, err := h.reader.Peek(len(head) + 1); err != nil {
 			return nil, false, err
 		}
-		head, _ = c.reader.Peek(c.reader.Buffered())
+		head, _ = h.reader.Peek(h.reader.Buffered())
 		if head[0] == '\r' || head[0] == '\n' { // left over from the last reply
-			_, _ = c.reader.Discard(1)
+			_, _ = h.reader.Discard(1)
 			head = nil
 			continue
 		}
@@ -103,34 +87,34 @@ func isInterim(head []byte) bool {
 
 // repairHead has the reader start over with every line of the head ending in CRLF. Browsers take a bare LF, and
 // fasthttp does not.
-func (c *Conn) repairHead(head []byte) {
-	s := &c.source
+func (h *http1) repairHead(head []byte) {
+	s := &h.source
 	s.repaired = s.repaired[:0]
 	for line := range bytes.Lines(head) {
 		s.repaired = append(append(s.repaired, bytes.TrimRight(line, "\r\n")...), "\r\n"...)
 	}
-	buffered, _ := c.reader.Peek(c.reader.Buffered())
+	buffered, _ := h.reader.Peek(h.reader.Buffered())
 	s.repaired = append(s.repaired, buffered[len(head):]...)
 	s.again = s.repaired
-	c.reader.Reset(s)
+	h.reader.Reset(s)
 }
 
 // explain replaces the error of an exchange. Those of the parser quote the reply, and do not always keep their cause.
-func (c *Conn) explain(err error, late bool) error {
+func (h *http1) explain(err error, late bool) error {
 	_, hugeHeader := errors.AsType[*fasthttp.ErrSmallBuffer](err)
 	switch {
 	case late:
 		err = os.ErrDeadlineExceeded
-	case len(c.source.came) == 0:
+	case len(h.source.came) == 0:
 	case hugeHeader || errors.Is(err, bufio.ErrBufferFull) || errors.Is(err, fasthttp.ErrBodyTooLarge):
 		err = ErrTooLarge
-	case c.source.err != nil && !errors.Is(err, ErrMalformed):
+	case h.source.err != nil && !errors.Is(err, ErrMalformed):
 		err = ErrCutShort
 	default:
 		err = ErrMalformed
 	}
-	if len(c.source.came) == 0 {
+	if len(h.source.came) == 0 {
 		return err
 	}
-	return &BadReply{err, c.source.came}
+	return &BadReply{err, h.source.came}
 }
