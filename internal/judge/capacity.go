@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"errors"
 	"fmt"
 
 	"seckillctl/internal/evidence/runfolder"
@@ -32,7 +33,7 @@ type Capacity struct {
 	Repeat         string             `json:"repeat"`
 	Steps          []CapacityStep     `json:"steps"`
 
-	question        CapacityQuestion
+	question        *CapacityQuestion // nil in a search that was read from its file
 	limit           limitingStep
 	quickestService Milliseconds // what a reply takes when nothing queues
 }
@@ -51,12 +52,18 @@ func NewCapacity(q CapacityQuestion) *Capacity {
 	limits := q.Scenario.Thresholds
 	return &Capacity{
 		FormatVersion: runfolder.FormatVersion, Status: Unfinished, Verdict: Inconclusive, Scenario: q.Scenario.Name, Instances: q.Instances, Repeat: q.Repeat,
-		P99Limit: ms(limits.P99.Std()), ErrorLimit: float64(*limits.ErrorRate), Settings: map[string]string{}, Steps: []CapacityStep{}, question: q,
+		P99Limit: ms(limits.P99.Std()), ErrorLimit: float64(*limits.ErrorRate), Settings: map[string]string{}, Steps: []CapacityStep{}, question: &q,
 	}
 }
 
 // Add takes the report of a step, which is stored in the folder of that name. It returns a line on how the step went.
 func (c *Capacity) Add(qps int, folder string, r *Report) (string, error) {
+	if c.question == nil {
+		return "", errors.New("a search that was read from its file cannot go on; start one with reports.NewCapacity")
+	}
+	if err := r.RequireVerdict(); err != nil {
+		return "", err
+	}
 	s, err := c.judge(qps, folder, r)
 	if err != nil {
 		return "", err
@@ -87,6 +94,9 @@ func (c *Capacity) Tries() (tries []ratesearch.Try) {
 
 // Conclude draws the answer from a search that is over.
 func (c *Capacity) Conclude() {
+	if c.question == nil {
+		return // the stored steps do not hold the evidence for a bottleneck
+	}
 	c.Status = Complete
 	bounds := ratesearch.Bound(c.Tries())
 	c.AtLeast, c.Bottleneck, c.BottleneckNote = true, NoPart, "the search stopped at --max-qps"

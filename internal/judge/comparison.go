@@ -74,9 +74,13 @@ func NewComparison(scenario scenarios.Scenario, strategies []string, leftOut []A
 	return c
 }
 
-// Add gives a row to a report that Recheck has made.
+// Add gives a row to a report.
 func (c *Comparison) Add(r *Report) error {
-	pace, err := r.source.analysis.pace()
+	a, err := r.analysis()
+	if err != nil {
+		return err
+	}
+	pace, err := a.pace()
 	if err != nil {
 		return err
 	}
@@ -92,6 +96,9 @@ func (c *Comparison) Add(r *Report) error {
 		if inv.Status == string(invariant.Violated) {
 			row.Broken = append(row.Broken, inv.ID)
 		}
+	}
+	if c.Settings == nil {
+		c.Settings = map[string]string{}
 	}
 	for name, value := range r.Run.Settings {
 		if name != "target" && value != "" { // the target names the strategy; Stack has the rest of it

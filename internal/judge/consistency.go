@@ -26,7 +26,7 @@ type grounds struct{ failures, doubts []string }
 
 // contradict fails unless the verdict is the one that follows from the grounds and the reasons.
 func (g grounds) contradict(verdict Verdict, reasons []string) error {
-	if len(reasons) == 0 || !slices.Contains([]Verdict{Pass, Fail, Inconclusive}, verdict) {
+	if len(reasons) == 0 || !verdict.IsValid() {
 		return errors.New("it lacks its verdict")
 	}
 	passes := slices.ContainsFunc(passOpenings, func(words string) bool { return strings.HasPrefix(reasons[0], words) })

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -16,6 +17,17 @@ const (
 	Fail         Verdict = "fail"
 	Inconclusive Verdict = "inconclusive"
 )
+
+// IsValid reports whether v is one of the three verdicts.
+func (v Verdict) IsValid() bool { return v == Pass || v == Fail || v == Inconclusive }
+
+// RequireVerdict fails for a report that was never judged, such as the zero Report.
+func (r *Report) RequireVerdict() error {
+	if !r.Verdict.IsValid() || len(r.Reasons) == 0 {
+		return errors.New("this report has no verdict; get it from reports.Open or Recheck")
+	}
+	return nil
+}
 
 // verdict passes a run only if nothing speaks against it and nothing is in doubt.
 func (a *analysis) verdict(r *Report) (Verdict, []string) {

@@ -3,6 +3,8 @@ package reports
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
+	"io"
 	"io/fs"
 	"syscall"
 
@@ -38,13 +40,34 @@ func readStored(dir string) (*Report, error) {
 	}
 	var report Report
 	err = json.Unmarshal(stored, &report) // fills the version even if a later format's other fields do not fit
-	switch known := report.Verdict == Pass || report.Verdict == Fail || report.Verdict == Inconclusive; {
+	switch {
 	case report.FormatVersion > FormatVersion:
 		return nil, runfolder.Folder{Dir: dir}.CheckVersion(report.FormatVersion)
 	case err != nil:
 		return nil, input.Errorf(path, "the report is damaged (%v); `report --recheck` makes it anew from the history", err)
-	case report.FormatVersion < 1 || !known || len(report.Reasons) == 0:
+	case report.FormatVersion < 1 || report.judged().RequireVerdict() != nil:
 		return nil, input.Errorf(path, "the report is damaged: it lacks its version or verdict; `report --recheck` makes it anew from the history")
 	}
 	return &report, nil
+}
+
+// Save writes report.json, report.html, junit.xml and latency.hlog into dir, which must exist. It copies no evidence.
+// A report that came from Open needs the history in its own folder, because latency.hlog is made from that.
+func (r *Report) Save(dir string) error {
+	intervals, err := r.judged().Intervals()
+	if err != nil {
+		return fmt.Errorf("cannot save the report: %w", err)
+	}
+	folder := runfolder.Folder{Dir: dir}
+	err = folder.Write(runfolder.Latency, func(w io.Writer) error { return intervals.WriteLog(w, r.Run.Started) })
+	if err != nil {
+		return err
+	}
+	// report.json comes last, so a folder that has it is complete.
+	for _, file := range []string{runfolder.HTML, runfolder.JUnit, runfolder.Report} {
+		if err := folder.Write(file, func(w io.Writer) error { return r.Render(w, FormatOf(file)) }); err != nil {
+			return err
+		}
+	}
+	return nil
 }
