@@ -1,8 +1,11 @@
 package compat
 
 import (
+	"archive/zip"
 	"bytes"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,7 +18,6 @@ const (
 	exitFail
 	exitBadInput
 	exitInconclusive
-	exitCannotRun
 )
 
 var binDir string
@@ -52,12 +54,16 @@ func command(t *testing.T, args ...string) *exec.Cmd {
 // run expects the exit code, and returns stdout.
 func run(t *testing.T, exit int, args ...string) []byte {
 	t.Helper()
+	return finish(t, exit, command(t, args...))
+}
+
+func finish(t *testing.T, exit int, c *exec.Cmd) []byte {
+	t.Helper()
 	var stderr bytes.Buffer
-	c := command(t, args...)
 	c.Stderr = &stderr
 	stdout, err := c.Output()
 	if c.ProcessState.ExitCode() != exit {
-		t.Fatalf("%v: want exit code %d, got %v\n%s\n%.2000s", args, exit, err, &stderr, stdout)
+		t.Fatalf("%v: want exit code %d, got %v\n%s\n%.2000s", c.Args[1:], exit, err, &stderr, stdout)
 	}
 	return stdout
 }
@@ -67,4 +73,29 @@ func must(t *testing.T, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
+}
+
+// release1 unpacks a private copy of what release 1 wrote, and returns its folder.
+func release1(t *testing.T) string {
+	t.Helper()
+	archive, err := zip.OpenReader("testdata/release-1.zip")
+	must(t, err)
+	defer archive.Close()
+	dir := t.TempDir()
+	must(t, os.CopyFS(dir, archive))
+	return dir
+}
+
+func read(t *testing.T, path ...string) []byte {
+	t.Helper()
+	content, err := os.ReadFile(filepath.Join(path...))
+	must(t, err)
+	return content
+}
+
+// alwaysOK starts a service that answers every request with 200, and returns its URL.
+func alwaysOK(t *testing.T) string {
+	service := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	t.Cleanup(service.Close)
+	return service.URL
 }
