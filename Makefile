@@ -7,7 +7,7 @@ PACKAGES  = $(filter-out seckillctl/e2e seckillctl/compat,$(shell go list ./...)
 DIST      ?= dist
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: run build install dist test lint vuln bench soak docker-images
+.PHONY: run build install dist quick test lint vuln bench soak docker-images
 
 run: build
 	bin/seckillctl run $(ARGS)
@@ -20,6 +20,11 @@ install:
 
 dist:
 	@scripts/dist '$(DIST)' '$(VERSION)' $(PLATFORMS)
+
+# For the edit loop. It leaves out the end-to-end tests, and -short skips the tests that need a server or are slow.
+# Go runs again only the tests that a change can affect.
+quick:
+	CGO_ENABLED=0 go test -vet=off -short $(PACKAGES) ./compat
 
 # The end-to-end tests start whole stacks, so no other test runs beside them. Vetting is left to lint.
 test:

@@ -111,12 +111,13 @@ func wantRowsKept(t *testing.T, original, ledger string) {
 		must(t, db.QueryRow(query, args...).Scan(&value))
 		return value
 	}
-	for table := range strings.SplitSeq(one("SELECT group_concat(name) FROM original.sqlite_schema WHERE type = 'table'"), ",") {
+	tables := one("SELECT group_concat(name) FROM original.sqlite_schema WHERE type = 'table'")
+	for table := range strings.SplitSeq(tables, ",") {
 		// Each load of a sale into Redis changes its epoch and installed.
 		columns := one("SELECT group_concat(name) FROM pragma_table_info(?, 'original') "+
 			"WHERE name NOT IN ('epoch', 'installed')", table)
-		lost := one(fmt.Sprintf("SELECT count(*) FROM (SELECT %[1]s FROM original.%[2]s EXCEPT SELECT %[1]s FROM main.%[2]s)",
-			columns, table))
+		lost := one(fmt.Sprintf("SELECT count(*) FROM "+
+			"(SELECT %[1]s FROM original.%[2]s EXCEPT SELECT %[1]s FROM main.%[2]s)", columns, table))
 		if lost != "0" {
 			t.Errorf("%s rows of the table %s were lost or changed", lost, table)
 		}

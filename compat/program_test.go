@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"sync"
 	"testing"
+
+	"seckillctl/internal/platform/testenv"
 )
 
 const (
@@ -46,6 +48,7 @@ var build = sync.OnceValues(func() (string, error) {
 // command prepares a start of the present seckillctl.
 func command(t *testing.T, args ...string) *exec.Cmd {
 	t.Helper()
+	testenv.SkipInQuick(t, "it builds seckillctl")
 	program, err := build()
 	must(t, err)
 	return exec.CommandContext(t.Context(), program, args...)

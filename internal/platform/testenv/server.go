@@ -28,6 +28,7 @@ type server struct {
 
 func newServer(t testing.TB) *server {
 	t.Helper()
+	SkipInQuick(t, "it starts a server")
 	s := &server{TB: t, ended: make(chan struct{})}
 	var err error
 	s.dir, err = os.MkdirTemp("", "seckillctl-test-server-") //nolint:usetesting // no other user may enter t.TempDir

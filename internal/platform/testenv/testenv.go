@@ -9,10 +9,20 @@ import (
 	"time"
 )
 
+// SkipInQuick skips a test under `go test -short`, which is what `make quick` runs. Everything in this package that
+// finds a program or starts a server calls it, so only a test that is slow for another reason needs to.
+func SkipInQuick(t testing.TB, reason string) {
+	t.Helper()
+	if testing.Short() {
+		t.Skipf("left out of `make quick` (-short), because %s; `make test` runs it", reason)
+	}
+}
+
 // Program returns the path of a program from the Debian package pkg.
 // Without it the test is skipped with the reason or, in CI, fails.
 func Program(t testing.TB, name, pkg string) string {
 	t.Helper()
+	SkipInQuick(t, "it needs "+name)
 	for _, candidate := range []string{name, filepath.Join("/usr/sbin", name)} {
 		if path, err := exec.LookPath(candidate); err == nil {
 			return path
@@ -25,6 +35,7 @@ func Program(t testing.TB, name, pkg string) string {
 // Missing ends a test that lacks a program.
 func Missing(t testing.TB, name, pkg string) {
 	t.Helper()
+	SkipInQuick(t, "it needs "+name)
 	skipOrFail(t, "%s is not installed; run `sudo apt-get install %s`", name, pkg)
 }
 
