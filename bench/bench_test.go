@@ -1,7 +1,7 @@
 //go:build bench
 
 // Package bench measures seckillctl against its peers in alternating runs on one machine. Run it with `make bench`.
-// It prints ratios and fails only if a run does: speed on a shared machine is no matter for pass or fail.
+// It prints ratios and fails only if a run does: speed on a shared machine varies too much to pass or fail on.
 package bench
 
 import (
@@ -27,7 +27,7 @@ import (
 var (
 	rounds  = flag.Int("rounds", 5, "alternating rounds")
 	length  = flag.Duration("length", 4*time.Second, "length of each run")
-	earlier = flag.String("earlier", "", "an earlier build of seckillctl, to race the generator and the server against")
+	earlier = flag.String("earlier", "", "an earlier build of seckillctl, to compare the generator and the server with")
 )
 
 type contender struct {
@@ -35,8 +35,8 @@ type contender struct {
 	measure func() float64
 }
 
-// race runs the contenders in turn, and prints how the first compares with each other one in the same round.
-func race(unit string, contenders ...contender) {
+// compare runs the contenders in turn, and prints how the first compares with each other one in the same round.
+func compare(unit string, contenders ...contender) {
 	scores := make([][]float64, len(contenders))
 	for range *rounds {
 		for i, c := range contenders {
@@ -47,7 +47,8 @@ func race(unit string, contenders ...contender) {
 	fmt.Fprintf(table, "\n%s\tmedian\trange\t%s is\n", unit, contenders[0].name)
 	whole := func(n float64) string { return humanize.Comma(int64(n)) }
 	for i, c := range contenders {
-		fmt.Fprintf(table, "%s\t%s\t%s to %s\t", c.name, whole(median(scores[i])), whole(slices.Min(scores[i])), whole(slices.Max(scores[i])))
+		fmt.Fprintf(table, "%s\t%s\t%s to %s\t",
+			c.name, whole(median(scores[i])), whole(slices.Min(scores[i])), whole(slices.Max(scores[i])))
 		if i > 0 {
 			ratios := make([]float64, *rounds)
 			for round := range ratios {

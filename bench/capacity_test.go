@@ -50,7 +50,8 @@ sale: {stock: 1}
 setup: curl -s %[1]s/reset
 buy: {request: {path: "/buy?user={{user}}"}, outcomes: [{is: won, status: 200}, {is: sold_out, status: 410}]}
 `, service.URL))
-		output, _ := execute(t, exec.Command("seckillctl", "capacity", "--target", target, "--duration", length.String(), "--format", "json", "--out", t.TempDir()), 0)
+		output, _ := execute(t, exec.Command("seckillctl", "capacity", "--target", target,
+			"--duration", length.String(), "--format", "json", "--out", t.TempDir()), 0)
 		service.Close()
 		var found reports.Capacity
 		if err := json.Unmarshal([]byte(output), &found); err != nil {

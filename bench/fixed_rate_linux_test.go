@@ -19,8 +19,8 @@ import (
 const fixedRate = 10_000
 
 func TestFixedRate(t *testing.T) {
-	f, rate := newField(t), strconv.Itoa(fixedRate)
-	race("requests per CPU second at "+rate+"/s",
+	f, rate := newTestbed(t), strconv.Itoa(fixedRate)
+	compare("requests per CPU second at "+rate+"/s",
 		contender{"seckillctl", func() float64 {
 			requests, cpu, _ := f.rehearse(rate, *length, distinctBuyers)
 			return requests / cpu
@@ -32,13 +32,13 @@ func TestFixedRate(t *testing.T) {
 // bareLoop is the least that a generator can do: one thread sends one request over and over, and neither parses nor
 // records the replies. It shows how much of the cost is the kernel's.
 type bareLoop struct {
-	field
+	testbed
 	poller     int // 0 if replies wait for the next tick, which would falsify their latency
 	free, busy []int
 	answered   int
 }
 
-func (f field) bare(name string, prompt bool) contender {
+func (f testbed) bare(name string, prompt bool) contender {
 	return contender{name, func() float64 {
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
@@ -48,7 +48,7 @@ func (f field) bare(name string, prompt bool) contender {
 		f.must(unix.SchedSetaffinity(0, &second))
 		defer func() { f.must(unix.SchedSetaffinity(0, &anywhere)) }()
 
-		loop := bareLoop{field: f}
+		loop := bareLoop{testbed: f}
 		if prompt {
 			poller, err := unix.EpollCreate1(unix.EPOLL_CLOEXEC)
 			f.must(err)
@@ -71,7 +71,8 @@ func (l *bareLoop) dial() int {
 	l.must(unix.Connect(fd, &unix.SockaddrInet4{Addr: to.Addr().As4(), Port: int(to.Port())}))
 	l.must(unix.SetNonblock(fd, true))
 	if l.poller != 0 {
-		l.must(unix.EpollCtl(l.poller, unix.EPOLL_CTL_ADD, fd, &unix.EpollEvent{Events: unix.EPOLLIN | unix.EPOLLET, Fd: int32(fd)}))
+		readable := unix.EpollEvent{Events: unix.EPOLLIN | unix.EPOLLET, Fd: int32(fd)}
+		l.must(unix.EpollCtl(l.poller, unix.EPOLL_CTL_ADD, fd, &readable))
 	}
 	l.free = append(l.free, fd)
 	return fd
@@ -96,7 +97,8 @@ func (l *bareLoop) run() {
 			l.busy, l.free = append(l.busy, l.free[0]), l.free[1:]
 		}
 		if l.poller == 0 {
-			_ = unix.Nanosleep(&unix.Timespec{Nsec: int64(time.Millisecond)}, nil) // a signal only brings the tick forward
+			// A signal only brings the tick forward.
+			_ = unix.Nanosleep(&unix.Timespec{Nsec: int64(time.Millisecond)}, nil)
 			l.busy = slices.DeleteFunc(l.busy, receive)
 			continue
 		}
@@ -109,13 +111,13 @@ func (l *bareLoop) run() {
 	}
 }
 
-func (f field) threadCPU() time.Duration {
+func (f testbed) threadCPU() time.Duration {
 	var usage unix.Rusage
 	f.must(unix.Getrusage(unix.RUSAGE_THREAD, &usage))
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
-func (f field) must(err error) {
+func (f testbed) must(err error) {
 	f.Helper()
 	if err != nil {
 		f.Fatal(err)

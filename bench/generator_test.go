@@ -40,22 +40,22 @@ buy:
     - {is: sold_out, json: {code: sold_out}}
 `
 
-// field is an nginx on one core, for generators on the other. Each is measured by the CPU time of its process while it
+// testbed is an nginx on one core, for generators on the other. Each is measured by the CPU time of its process while it
 // sends and records.
-type field struct {
+type testbed struct {
 	*testing.T
 	program, address, url, target string
 }
 
-func newField(t *testing.T) field {
+func newTestbed(t *testing.T) testbed {
 	address, _ := startNginx(t)
-	f := field{t, "seckillctl", address, "http://" + address + "/buy?user=1", filepath.Join(t.TempDir(), "target.yaml")}
+	f := testbed{t, "seckillctl", address, "http://" + address + "/buy?user=1", filepath.Join(t.TempDir(), "target.yaml")}
 	write(t, f.target, fmt.Sprintf(nginxTarget, address))
 	return f
 }
 
 // rehearse returns the requests that were answered, the CPU seconds of the load, and the process that has ended.
-func (f field) rehearse(qps string, length time.Duration, users int) (requests, cpu float64, _ *os.ProcessState) {
+func (f testbed) rehearse(qps string, length time.Duration, users int) (requests, cpu float64, _ *os.ProcessState) {
 	const nobodyWon = 3
 	out := f.TempDir()
 	command := onCore("1", f.program, "run", "--target", f.target, "--qps", qps, "--duration", length.String(),
@@ -65,7 +65,7 @@ func (f field) rehearse(qps string, length time.Duration, users int) (requests, 
 	return float64(report.Outcomes["sold_out"]), float64(report.Load.GeneratorCPU) / 1000, command.ProcessState
 }
 
-func (f field) count(pattern, output string) float64 {
+func (f testbed) count(pattern, output string) float64 {
 	found := regexp.MustCompile(pattern).FindStringSubmatch(output)
 	if found == nil {
 		f.Fatalf("no %s in:\n%s", pattern, output)
@@ -74,17 +74,18 @@ func (f field) count(pattern, output string) float64 {
 	return count
 }
 
-func (f field) peer(name, pattern string, words ...string) contender {
+func (f testbed) peer(name, pattern string, words ...string) contender {
 	return contender{name, func() float64 {
 		output, cpu := execute(f.T, onCore("1", append(words, f.url)...), 0)
 		return f.count(pattern, output) / cpu
 	}}
 }
 
-func (f field) vegeta(rate string) contender {
+func (f testbed) vegeta(rate string) contender {
 	results := filepath.Join(f.TempDir(), "vegeta.bin")
 	return contender{"vegeta", func() float64 {
-		attack := onCore("1", "vegeta", "attack", "-rate="+rate, "-workers=64", "-max-workers=64", "-duration="+length.String(), "-output="+results)
+		attack := onCore("1", "vegeta", "attack", "-rate="+rate, "-workers=64", "-max-workers=64",
+			"-duration="+length.String(), "-output="+results)
 		attack.Stdin = strings.NewReader("GET " + f.url + "\n")
 		_, cpu := execute(f.T, attack, 0)
 		output, _ := execute(f.T, exec.Command("vegeta", "report", "-type=json", results), 0)
@@ -96,7 +97,7 @@ const distinctBuyers = 10_000_000
 
 // Like vegeta, seckillctl makes its report after the load; a row of its own shows the whole command.
 func TestGenerator(t *testing.T) {
-	f := newField(t)
+	f := newTestbed(t)
 	var withReport float64
 	contenders := []contender{
 		{"seckillctl", func() float64 {
@@ -116,20 +117,20 @@ func TestGenerator(t *testing.T) {
 			return requests / cpu
 		}})
 	}
-	race("requests per CPU second", contenders...)
+	compare("requests per CPU second", contenders...)
 }
 
 // TestMemory takes the peak of the whole command. Even the short run sends every buyer.
 func TestMemory(t *testing.T) {
 	const rate, buyers, short = "50000", 100_000, 2 * time.Second
-	f := newField(t)
+	f := newTestbed(t)
 	peak := func(name string, length time.Duration) contender {
 		return contender{name, func() float64 {
 			_, _, whole := f.rehearse(rate, length, buyers)
 			return float64(peakBytes(whole)) / 1e3
 		}}
 	}
-	race("peak memory in kB", peak("1,000,000 requests", 10*short), peak("100,000 requests", short))
+	compare("peak memory in kB", peak("1,000,000 requests", 10*short), peak("100,000 requests", short))
 }
 
 func startNginx(t *testing.T) (address string, pid int) {

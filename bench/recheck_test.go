@@ -30,7 +30,7 @@ func TestRecheck(t *testing.T) {
 	writeLongRun(t, runfolder.Folder{Dir: dir})
 	page := filepath.Join(t.TempDir(), "page.html")
 	var peak int64
-	race("requests rechecked per second", contender{"seckillctl", func() float64 {
+	compare("requests rechecked per second", contender{"seckillctl", func() float64 {
 		const failed = 1
 		command, began := exec.Command("seckillctl", "report", dir, "--recheck", "-o", page), time.Now()
 		execute(t, command, failed)
@@ -59,22 +59,28 @@ func writeLongRun(t *testing.T, folder runfolder.Folder) {
 	}
 	writer.Note(history.Event{Run: &history.Run{Sale: history.Sale{Stock: longStock, PerUser: 1}}})
 	writer.Note(history.Event{Roster: &roster})
-	audit := history.Audit{At: length, Settled: true, Orders: &history.Orders{}, Stock: []history.Reading{{Store: "ledger"}}}
+	audit := history.Audit{
+		At: length, Settled: true, Orders: &history.Orders{}, Stock: []history.Reading{{Store: "ledger"}},
+	}
 	for n := range longRequests {
 		due := time.Duration(n) * gap
-		r := history.Request{Seq: int64(n), Buyer: n % longBuyers, Quantity: 1, Status: 410, Outcome: history.SoldOut, Scheduled: due}
+		r := history.Request{
+			Seq: int64(n), Buyer: n % longBuyers, Quantity: 1, Status: 410, Outcome: history.SoldOut, Scheduled: due,
+		}
 		r.Sent = due + time.Duration(n*7919%997)*time.Microsecond
 		r.Answered = r.Sent + time.Duration(n*104729%9973)*time.Microsecond
 		if n < longStock {
 			r.Outcome, r.Status, r.Order = history.Won, 200, fmt.Sprintf("01a2aec4-7366-7ba4-b78f-%012x", n*2654435761)
-			audit.Orders.Rows = append(audit.Orders.Rows, history.Order{ID: r.Order, Buyer: roster.Names[n], Quantity: 1, State: history.Unpaid})
+			audit.Orders.Rows = append(audit.Orders.Rows,
+				history.Order{ID: r.Order, Buyer: roster.Names[n], Quantity: 1, State: history.Unpaid})
 		} else if n%20 == 0 {
 			r.Outcome, r.Status, r.Cause = history.Unknown, 0, history.TimedOut
 		}
 		r.Final, r.Resolved = r.Outcome, r.Answered
 		writer.Lane(n).Add(&r)
 		if n%(longQPS/5) == 0 {
-			writer.Note(history.Event{Sample: &history.Sample{At: due, Stock: map[string]int64{"ledger": int64(max(longStock-n, 0))}}})
+			stock := map[string]int64{"ledger": int64(max(longStock-n, 0))}
+			writer.Note(history.Event{Sample: &history.Sample{At: due, Stock: stock}})
 		}
 	}
 	audit.Orders.Rows = audit.Orders.Rows[1:]

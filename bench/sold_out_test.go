@@ -18,7 +18,7 @@ import (
 )
 
 // TestSoldOut counts the CPU time of the one process that answers. wrk sends each the same buys, with real tokens.
-// There are many buyers, since one would be throttled whenever the sold-out flag is down.
+// There are many buyers, since one would be throttled whenever the sold-out flag is not set.
 func TestSoldOut(t *testing.T) {
 	testenv.Program(t, "redis-server", "redis-server")
 	address, pid, tokens := startServer(t, "seckillctl")
@@ -29,12 +29,14 @@ func TestSoldOut(t *testing.T) {
 		address, pid, tokens = startServer(t, *earlier)
 		contenders = append(contenders, replies(t, "the earlier build", address, pid, tokens))
 	}
-	race("sold-out replies per CPU second", contenders...)
+	compare("sold-out replies per CPU second", contenders...)
 }
 
 const buyersInTurn = `local buys, last = {}, 0
 function init()
-  for line in io.lines(%q) do buys[#buys + 1] = wrk.format("POST", nil, {authorization = "Bearer " .. line:match(",(.*)")}) end
+  for line in io.lines(%q) do
+    buys[#buys + 1] = wrk.format("POST", nil, {authorization = "Bearer " .. line:match(",(.*)")})
+  end
 end
 function request()
   last = last %% #buys + 1
@@ -53,7 +55,8 @@ func replies(t *testing.T, name, address string, pid int, tokens string) contend
 	}
 	return contender{name, func() float64 {
 		before := cpu()
-		output, _ := execute(t, onCore("1", testenv.Program(t, "wrk", "wrk"), "-t1", "-c64", "-d"+length.String(), "-s", script,
+		output, _ := execute(t, onCore("1", testenv.Program(t, "wrk", "wrk"),
+			"-t1", "-c64", "-d"+length.String(), "-s", script,
 			"http://"+address+"/sales/1/buy?quantity=1"), 0)
 		count, _ := strconv.ParseFloat(regexp.MustCompile(`(\d+) requests in`).FindStringSubmatch(output)[1], 64)
 		return count / (cpu() - before)

@@ -20,7 +20,8 @@ func TestWriter(t *testing.T) {
 	execute(t, exec.Command("go", "test", "-c", "-tags", "bench", "-o", program, "../server/internal/ledger"), 0)
 	storing := func(name, benchmark string) contender {
 		return contender{name, func() float64 {
-			output, _ := execute(t, exec.Command(program, "-test.run=^$", "-test.bench="+benchmark+"$", "-test.benchtime="+length.String()), 0)
+			output, _ := execute(t, exec.Command(program, "-test.run=^$",
+				"-test.bench="+benchmark+"$", "-test.benchtime="+length.String()), 0)
 			figure := regexp.MustCompile(`([\d.]+) orders/s`).FindStringSubmatch(output)
 			if figure == nil {
 				t.Fatalf("no figure in:\n%s", output)
@@ -29,7 +30,7 @@ func TestWriter(t *testing.T) {
 			return rate
 		}}
 	}
-	race("orders stored per second",
+	compare("orders stored per second",
 		storing("the writer, 4,096 a transaction", "Batched/4096"),
 		storing("the writer, 256 a transaction", "Batched/^256"),
 		storing("one a transaction, 1 connection", "OneByOne/^1"),
