@@ -6,6 +6,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"seckillctl/chaos"
 	"seckillctl/scenarios"
@@ -34,11 +35,17 @@ func TestTheReferencePassesEveryFaultScenario(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			u := userWithRedis(t)
-			run := u.run(exitPass, "chaos", u.unhurried(name)).prints("0 missing", "landed, recovered in", "inject", "heal", "ready")
-			if name == "pool-exhaustion" {
-				run.prints("refused by an exhausted pool (redis)")
+			r := u.run(exitPass, "chaos", u.untimed(name)).result()
+			r.wantNoneMissing().wantLanded().wantTimeline("inject", "heal", "ready")
+			recovered := false
+			for _, fault := range r.Faults {
+				recovered = recovered || fault.Recovery != nil
 			}
-			if sold := u.report().Orders.LiveUnits; sold != int64(scenario.Sale.Stock) {
+			r.want(recovered, "a recovery", r.Faults)
+			if name == "pool-exhaustion" {
+				r.wantMetric("seckill_pool_exhausted_total", "pool=redis")
+			}
+			if sold := r.Orders.LiveUnits; sold != int64(scenario.Sale.Stock) {
 				t.Errorf("sold %d of %d units", sold, scenario.Sale.Stock)
 			}
 			if want, ok := logged[name]; ok {
@@ -48,17 +55,32 @@ func TestTheReferencePassesEveryFaultScenario(t *testing.T) {
 	}
 }
 
+// wantCaseNear expects a fault that began within a second of its time, and a case of the invariant that names it.
+func (r *runReport) wantCaseNear(id, kind string, at time.Duration) *runReport {
+	r.t.Helper()
+	var onTime, named bool
+	for _, fault := range r.Faults {
+		late := int64(fault.At) - at.Milliseconds()
+		onTime = onTime || fault.Kind == kind && late >= 0 && late < 1000
+	}
+	cases := r.Invariants[r.invariant(id)].Examples
+	for _, c := range cases {
+		named = named || mentions(c.FaultBefore+" "+c.FaultActive+" "+c.FaultAfter, kind)
+	}
+	return r.want(onTime, []any{kind, at}, r.Faults).want(named, []any{"a case near", kind}, cases)
+}
+
 func TestAFailoverNamesTheBuyersThatLuaMQLost(t *testing.T) {
 	t.Parallel()
-	u := userWithRedis(t)
-	u.run(exitFail, "chaos", "--strategy", "lua-mq").prints(
-		"FAIL", "Target     alive", " missing; backlog 0", "ledger: 0 left + 8000 sold", "no-lost-order", "buyer ", "order ",
-		"was told won and has no order", "redis-master-kill at 2.", "Timeline", "inject", "replica promoted", "heal", "Repeat     seckillctl chaos")
-	for _, invariant := range u.report().Invariants {
-		if invariant.ID == "no-lost-order" && invariant.Examples[0].Requests[0].Outcome != "won" {
-			t.Errorf("the case lacks its buyer's win: %+v", invariant.Examples[0])
-		}
-	}
+	run := userWithRedis(t).run(exitFail, "chaos", "--strategy", "lua-mq")
+	r := run.result().wantLostWin().wantBacklog(0).wantStock("ledger", 0, 8000)
+	r.wantCaseNear("no-lost-order", "redis-master-kill", 2*time.Second).wantTimeline("inject", "promoted", "heal")
+	r.want(r.Run.Audited && r.Run.TargetDown == "", "a target that is alive", r.Run)
+	r.want(strings.HasPrefix(r.Run.Repeat, "seckillctl chaos "), "a command to repeat the run", r.Run)
+
+	// The text must be enough to find the buyer.
+	lost := r.Invariants[r.invariant("no-lost-order")].Examples[0]
+	run.printsLine(lost.Buyer, lost.Order).prints("no-lost-order", "redis-master-kill", r.Run.Repeat)
 }
 
 // These run side by side, which also shows that rehearsals keep out of each other's way.
@@ -79,7 +101,7 @@ func TestTheFaultsThatNoScenarioHas(t *testing.T) {
 	}
 	for _, kind := range chaos.Names() {
 		if !slices.Contains(covered, kind) && !strings.Contains(strings.Join(runs, " "), kind+"@") {
-			t.Errorf("no test strikes with %s", kind)
+			t.Errorf("no test injects %s", kind)
 		}
 	}
 	for i, flags := range runs {
@@ -100,72 +122,74 @@ func TestAWipeReportsTheWinsThatOnlyRedisHeld(t *testing.T) {
 	t.Parallel()
 	u := userWithRedis(t)
 	u.write("light.yaml", light)
-	u.run(exitFail, "chaos", "light.yaml", "--duration", "5s", "--fault", "worker-kill@1s+2s", "--fault", "redis-wipe@2s").
-		prints("was told won and has no order", "worker-kill at 1.")
-	u.wantInvariant("counts-reconcile", "held")
+	r := u.run(exitFail, "chaos", "light.yaml", "--duration", "5s",
+		"--fault", "worker-kill@1s+2s", "--fault", "redis-wipe@2s").result()
+	r.wantLostWin().wantInvariant("counts-reconcile", "held").wantCaseNear("no-lost-order", "worker-kill", time.Second)
 }
 
 func TestAFaultAfterTheSellOutProvesNothing(t *testing.T) {
 	t.Parallel()
 	u := userWithRedis(t)
 	u.write("light.yaml", light)
-	u.run(exitInconclusive, "chaos", "light.yaml", "--stock", "5", "--duration", "4s", "--fault", "queue-kill@3s+200ms").prints("did not land")
+	u.run(exitInconclusive, "chaos", "light.yaml", "--stock", "5", "--duration", "4s",
+		"--fault", "queue-kill@3s+200ms").
+		result().wantNotLanded("stock")
 }
 
-func TestAFailoverThatNobodyOrderedIsInconclusive(t *testing.T) {
+func TestAFailoverThatNoFaultCausedIsInconclusive(t *testing.T) {
 	t.Parallel()
 	u := userWithRedis(t)
 	u.write("light.yaml", light)
-	run := u.start("run", "light.yaml", "--redis", "sentinel").awaitProgress("load ")
+	run := u.start("run", "light.yaml", "--redis", "sentinel").awaitPhase("load")
 	master := u.nodes()["redis-1"]
 	u.must(master.Suspend())
 	u.eventually(func() string { return "a failover" }, func() bool {
 		return strings.Contains(u.read("runs/latest/logs/sentinel-1.log"), "+switch-master")
 	})
 	u.must(master.Resume())
-	run.wait(exitInconclusive).prints("no fault had ordered it")
+	run.wait(exitInconclusive).result().wantReason("Redis", "failed over")
 }
 
 func TestSIGKILLInMidFaultLeavesNotEvenAStoppedNode(t *testing.T) {
 	t.Parallel()
 	u := userWithRedis(t)
-	run := u.start("chaos", "--fault", "redis-master-pause@1s+1m", "--qps", "200").awaitProgress("inject")
+	run := u.start("chaos", "--fault", "redis-master-pause@1s+1m", "--qps", "200").awaitPhase("inject")
 	if status, err := u.nodes()["redis-1"].Status(); err != nil || status[0] != "stop" || len(u.nodes()) != 9 {
 		t.Errorf("want nine nodes and the master stopped: %v, %v, %v", u.nodes(), status, err)
 	}
 	u.must(run.command.Process.Kill())
 	run.wait(-1)
-	u.eventually(func() string { return fmt.Sprint("the end of ", u.leftovers()) }, func() bool { return u.leftovers() == nil })
+	u.awaitNoLeftovers()
 }
 
 func TestCtrlCInMidFaultHealsIt(t *testing.T) {
 	t.Parallel()
 	u := userWithRedis(t)
-	run := u.start("chaos", "queue-outage", "--fault", "queue-kill@1s+1m", "--qps", "200").awaitProgress("inject")
+	run := u.start("chaos", "queue-outage", "--fault", "queue-kill@1s+1m", "--qps", "200").awaitPhase("inject")
 	u.must(run.command.Process.Signal(syscall.SIGINT))
-	run.wait(exitInconclusive).complains("inject", "heal").prints("interrupted")
-	if starts := strings.Count(u.read("runs/latest/logs/nats.log"), "Starting nats-server"); starts != 2 || u.leftovers() != nil {
+	run.wait(exitInconclusive).showsProgress("inject", "heal").result().wantReason("interrupted")
+	starts := strings.Count(u.read("runs/latest/logs/nats.log"), "Starting nats-server")
+	if starts != 2 || u.leftovers() != nil {
 		t.Errorf("the broker started %d times; left behind: %v", starts, u.leftovers())
 	}
 }
 
-func TestFaultsThatCannotBe(t *testing.T) {
+func TestInvalidFaultsAreRefused(t *testing.T) {
 	u := newUser(t)
 	u.write("lag.yaml", "faults:\n  - {kind: queue-kill, at: 1s, lag: 1s}\n")
-	for command, want := range map[string]string{
-		"chaos --fault queue-kil@1s":                             `the nearest is "queue-kill"`,
-		"chaos --fault queue-kill":                               "as in queue-kill@3s+2s",
-		"chaos --fault queue-kill@20s":                           "the load, which ends at 14s",
-		"chaos --fault redis-shard-loss@1s":                      "use --redis cluster",
-		"chaos --fault redis-replica-kill@1s --redis standalone": "use --redis sentinel or --redis cluster",
-		"chaos --fault db-latency@1s":                            "db-kill works",
-		"chaos --fault storm@1s":                                 "shorten it",
-		"chaos last-ten --fault db-kill@1s":                      "--qps",
-		"chaos flash-sale":                                       "has no faults",
-		"chaos lag.yaml":                                         "lag.yaml:2: faults[0].lag: queue-kill takes no lag",
-	} {
-		u.run(exitBadInput, strings.Fields(command)...).complains(want)
-	}
+	u.wantRefused("chaos", refusals{
+		"--fault queue-kil@1s":        {"queue-kil", `"queue-kill"`},
+		"--fault queue-kill":          {"queue-kill@3s+2s"},
+		"--fault queue-kill@20s":      {"load", "14s"},
+		"--fault redis-shard-loss@1s": {"--redis cluster"},
+		"--fault db-latency@1s":       {"db-latency", "db-kill"},
+		"--fault storm@1s":            {"storm", "shorten"},
+		"last-ten --fault db-kill@1s": {"--qps"},
+		"flash-sale":                  {"flash-sale", "no faults"},
+		"lag.yaml":                    {"lag.yaml:2", "faults[0].lag", "queue-kill"},
+
+		"--fault redis-replica-kill@1s --redis standalone": {"--redis sentinel", "--redis cluster"},
+	})
 	u.env = []string{"PATH=" + t.TempDir()}
 	for _, command := range []string{"chaos", "chaos queue-outage", "run --redis cluster"} {
 		u.run(exitCannotRun, strings.Fields(command)...).complains("apt-get install redis-server")

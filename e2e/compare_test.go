@@ -1,38 +1,60 @@
 package e2e
 
 import (
+	"encoding/json"
 	"os"
-	"strings"
+	"slices"
 	"syscall"
 	"testing"
+
+	"seckillctl/reports"
 )
+
+// comparison reads runs/latest, and expects its status and its rows, each as STRATEGY VERDICT.
+func (u *user) comparison(status reports.Status, rows ...string) (c reports.Comparison) {
+	u.Helper()
+	u.must(json.Unmarshal([]byte(u.read("runs/latest/compare.json")), &c))
+	var got []string
+	for _, row := range c.Rows {
+		got = append(got, row.Strategy+" "+string(row.Verdict))
+	}
+	if c.Status != status || !slices.Equal(got, rows) {
+		u.Fatalf("want %s with the rows %q, got %+v", status, rows, c)
+	}
+	return c
+}
 
 func TestCompare(t *testing.T) {
 	t.Parallel()
 	u := userWithRedis(t)
-	u.write("race.yaml", "sale: {stock: 10}\ncrowd: {users: 100}\nload: [{burst: 100}]\nstack: {work: 20ms}\nsettle: {quiet: 500ms}\n")
+	u.write("race.yaml", "sale: {stock: 10}\ncrowd: {users: 100}\nload: [{burst: 100}]\n"+
+		"stack: {work: 20ms}\nsettle: {quiet: 500ms}\n")
 	table := u.run(exitPass, "compare", "race.yaml", "--strategy", "redis-get-decr,reference").
-		prints("1 of 2 passed", "wins/s", "redis-get-decr", "fail", "no-oversell", "reference", "pass").stdout.String()
+		prints("wins/s", "redis-get-decr", "fail", "no-oversell", "reference", "pass").stdout.String()
+	c := u.comparison(reports.Complete, "redis-get-decr fail", "reference pass")
+	if !slices.Contains(c.Rows[0].Broken, "no-oversell") || len(c.Rows[1].Broken) > 0 || c.Rows[1].WinsPerSecond == 0 {
+		t.Errorf("got %+v", c.Rows)
+	}
 	u.run(exitPass, "report").prints(table)
-	wantInOrder(t, u.read("runs/latest/compare.html"), []string{`href="reference/report.html"`, "<svg", "redis-get-decr: WRONG"})
+	wantInOrder(t, u.read("runs/latest/compare.html"),
+		[]string{`href="reference/report.html"`, "<svg", "redis-get-decr: WRONG"})
 	u.run(exitFail, "report", "runs/latest/redis-get-decr").prints("FAIL", "seckillctl run ")
-	u.run(exitBadInput, "report", "--recheck").complains("name one of them")
-	u.run(exitBadInput, "report", "-o", "runs/latest/reference/report.html").complains("never changed")
-	u.run(exitBadInput, "compare", "--out", "runs/latest").complains("never overwritten")
+	u.run(exitBadInput, "report", "--recheck").complains("runs/latest/redis-get-decr")
+	u.run(exitBadInput, "report", "-o", "runs/latest/reference/report.html").
+		complains("--output", "runs/latest/reference/report.html")
+	u.run(exitBadInput, "compare", "--out", "runs/latest").complains("runs/latest", "overwritten")
 }
 
 func TestCompareChecksEverythingFirst(t *testing.T) {
 	u := newUser(t)
-	for flags, want := range map[string]string{
-		"--strategy reference,lua-qm":        `the nearest is "lua-mq"`,
-		"--strategy lua-mq,lua-mq":           "more than once",
-		"--strategy reference,all":           "give it alone",
-		"--strategy=":                        "no strategy is named",
-		"--strategy reference,db-for-update": "--db mysql",
-		"--format junit":                     "--format",
-	} {
-		u.run(exitBadInput, strings.Fields("compare "+flags)...).complains(want)
-	}
+	u.wantRefused("compare", refusals{
+		"--strategy reference,lua-qm":        {"lua-qm", `"lua-mq"`},
+		"--strategy lua-mq,lua-mq":           {"--strategy", "lua-mq", "once"},
+		"--strategy reference,all":           {"--strategy", "all", "alone"},
+		"--strategy=":                        {"--strategy", "no strategy"},
+		"--strategy reference,db-for-update": {"--db mysql"},
+		"--format junit":                     {"--format"},
+	})
 	if _, err := os.Stat(u.path("runs")); err == nil {
 		t.Error("bad input made a folder")
 	}
@@ -43,7 +65,14 @@ func TestCompareGivesUpOnAMachineThatStartsNoStack(t *testing.T) {
 	u := newUser(t)
 	u.write("bin/redis-server", "#!/bin/sh\nexit 1\n")
 	u.env = []string{"PATH=" + u.path("bin")}
-	u.run(exitCannotRun, "compare", "--strategy", "all").prints("Not run", "redis ended by itself", "did not get this far", "Left out", "redlock")
+	u.run(exitCannotRun, "compare", "--strategy", "all").prints("exit status 1", "redlock")
+	c := u.comparison(reports.Broken)
+	leftOut := slices.ContainsFunc(c.LeftOut, func(a reports.Absence) bool { return a.Strategy == "redlock" })
+	// Only the first strategy was tried.
+	if !leftOut || len(c.NotRun) < 2 || !mentions(c.NotRun[0].Reason, "redis", "exit status 1") ||
+		c.NotRun[1].Reason == "" || mentions(c.NotRun[1].Reason, "exit status 1") {
+		t.Errorf("got %+v", c)
+	}
 	u.run(exitCannotRun, "report")
 }
 
@@ -51,8 +80,13 @@ func TestCtrlCKeepsTheFinishedRows(t *testing.T) {
 	t.Parallel()
 	u := userWithRedis(t)
 	u.write("brief.yaml", "sale: {stock: 10}\nload: [{burst: 20}]\nsettle: {quiet: 500ms}\n")
-	run := u.start("compare", "brief.yaml", "--strategy", "reference,lua-mq,redis-get-decr").awaitProgress("Strategy 2 of 3")
+	run := u.start("compare", "brief.yaml", "--strategy", "reference,lua-mq,redis-get-decr")
+	u.awaitFile("runs/latest/lua-mq")
 	u.must(run.command.Process.Signal(syscall.SIGINT))
-	run.wait(exitInconclusive).prints("Incomplete", "reference", "pass", "Not run", "it was interrupted")
+	run.wait(exitInconclusive).prints("reference", "pass", "lua-mq")
+	c := u.comparison(reports.Unfinished, "reference pass")
+	if len(c.NotRun) != 2 || !mentions(c.NotRun[0].Reason, "interrupted") {
+		t.Errorf("not run: %+v", c.NotRun)
+	}
 	u.run(exitInconclusive, "report").prints("reference", "pass")
 }

@@ -42,7 +42,7 @@ type group struct {
 // group waits for the load, and checks that every port is published on loopback alone.
 func (i *invocation) group() group {
 	i.Helper()
-	i.awaitProgress("load ")
+	i.awaitPhase("load")
 	notes, _ := filepath.Glob(filepath.Join(i.tmp, "*", "docker-group"))
 	if len(notes) != 1 {
 		i.Fatalf("want one group, got %v", notes)
@@ -66,8 +66,10 @@ func (g group) containers() []string {
 }
 
 func (g group) remains() []string {
-	volumes := slices.DeleteFunc(g.askDocker("volume", "ls", "--quiet"), func(name string) bool { return !slices.Contains(g.volumes, name) })
-	return slices.Concat(g.containers(), g.askDocker("network", "ls", "--quiet", "--filter", "name="+g.name), volumes, g.leftovers())
+	foreign := func(name string) bool { return !slices.Contains(g.volumes, name) }
+	volumes := slices.DeleteFunc(g.askDocker("volume", "ls", "--quiet"), foreign)
+	networks := g.askDocker("network", "ls", "--quiet", "--filter", "name="+g.name)
+	return slices.Concat(g.containers(), networks, volumes, g.leftovers())
 }
 
 func (g group) wantGone() {
@@ -88,24 +90,28 @@ func TestFaultsInContainers(t *testing.T) {
 		"cluster":  {"cluster-failover", "", exitPass, []string{"redis"}},
 		"lua-mq":   {"redis-failover", "--strategy lua-mq", exitFail, []string{"redis"}},
 		"queue":    {"queue-outage", "--db postgres", exitPass, []string{"queue", "ledger"}},
-		"the rest": {"", "--queue rabbitmq --db mysql --gateway nginx --fault redis-master-pause@1s+1s --fault queue-kill@3s+1s --fault db-kill@5s+1s", exitPass, []string{"queue", "ledger"}},
+		"the rest": {
+			"", "--queue rabbitmq --db mysql --gateway nginx " +
+				"--fault redis-master-pause@1s+1s --fault queue-kill@3s+1s --fault db-kill@5s+1s",
+			exitPass, []string{"queue", "ledger"},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			u := userWithDocker(t)
 			scenario := "light.yaml"
 			if u.write(scenario, light); c.scenario != "" {
-				scenario = u.unhurried(c.scenario)
+				scenario = u.untimed(c.scenario)
 			}
 			run := u.start(append([]string{"chaos", scenario, "--runtime", "docker"}, strings.Fields(c.flags)...)...)
 			g := run.group()
-			run.wait(c.exit).prints("landed")
+			run.wait(c.exit).result().wantLanded()
 			g.wantGone()
 			if c.exit == exitFail {
 				u.wantInvariant("no-lost-order", "violated")
 			}
 			for _, part := range c.parts {
-				wantInOrder(t, u.report().Run.Parts[part], []string{"in a container of seckillctl-local/"})
+				wantInOrder(t, u.report().Run.Parts[part], []string{"container", "seckillctl-local/"})
 			}
 		})
 	}
@@ -114,10 +120,12 @@ func TestFaultsInContainers(t *testing.T) {
 func TestCtrlCRemovesEvenAPausedContainer(t *testing.T) {
 	t.Parallel()
 	u := userWithDocker(t)
-	run := u.start("chaos", "queue-outage", "--fault", "redis-master-pause@1s+1m", "--qps", "200") // auto finds no Redis on PATH
+	// The runtime auto finds no Redis on PATH.
+	run := u.start("chaos", "queue-outage", "--fault", "redis-master-pause@1s+1m", "--qps", "200")
 	g := run.group()
-	run.awaitProgress("inject")
-	if paused := u.askDocker("ps", "--filter", "name="+g.name, "--filter", "status=paused", "--quiet"); len(paused) != 1 || len(g.containers()) != 1 {
+	run.awaitPhase("inject")
+	paused := u.askDocker("ps", "--filter", "name="+g.name, "--filter", "status=paused", "--quiet")
+	if len(paused) != 1 || len(g.containers()) != 1 {
 		t.Errorf("want Redis alone in a container, and paused: %v of %v", paused, g.containers())
 	}
 	u.must(run.command.Process.Signal(syscall.SIGINT))
@@ -133,11 +141,12 @@ func TestContainersGoAfterSIGKILL(t *testing.T) {
 	g := run.group()
 	u.must(run.command.Process.Kill())
 	run.wait(-1)
-	u.eventually(func() string { return fmt.Sprint("the end of ", g.remains()) }, func() bool { return len(g.remains()) == 0 })
+	u.eventually(func() string { return fmt.Sprint("the end of ", g.remains()) },
+		func() bool { return len(g.remains()) == 0 })
 }
 
 // It runs alone, since any other run would do the removing.
-func TestTheNextRunRemovesWhatADeadJanitorLeft(t *testing.T) {
+func TestTheNextRunRemovesWhatAKilledCleanUpLeft(t *testing.T) {
 	u := userWithDocker(t)
 	run := u.start("run", "--runtime", "docker", "--qps", "100", "--duration", "1m")
 	g := run.group()
@@ -164,16 +173,16 @@ func TestAContainerThatDiesEndsTheRun(t *testing.T) {
 	run := u.start("run", "--runtime", "docker", "--qps", "100", "--duration", "1m")
 	g := run.group()
 	u.askDocker("kill", g.name+"-nats")
-	run.wait(exitCannotRun).complains("nats ended by itself (exit status 137)", "Server is ready")
+	run.wait(exitCannotRun).complains("nats", "exit status 137", "Server is ready")
 	g.wantGone()
 }
 
 func TestNoDockerIsNamed(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
-	u.run(exitCannotRun, "run", "--runtime", "docker").complains("cannot use Docker", "no-docker.sock", "install and start it")
+	u.run(exitCannotRun, "run", "--runtime", "docker").complains("Docker", "no-docker.sock", "install")
 	u.env = []string{"DOCKER_HOST=ssh://builder.invalid"}
-	u.run(exitCannotRun, "serve", "--runtime", "docker").complains("on another machine", "DOCKER_HOST")
+	u.run(exitCannotRun, "serve", "--runtime", "docker").complains("another machine", "DOCKER_HOST")
 }
 
 func TestAMissingImageIsNamed(t *testing.T) {
@@ -182,7 +191,9 @@ func TestAMissingImageIsNamed(t *testing.T) {
 	t.Cleanup(registry.Close)
 	u, image := userWithDocker(t), registry.Listener.Addr().String()+"/redis:none"
 	u.env = append(u.env, "SECKILL_IMAGE_REDIS="+image)
-	u.run(exitCannotRun, "run", "--runtime", "docker").complains("Pulling the image "+image, "cannot get the image", "SECKILL_IMAGE_REDIS", "make docker-images")
-	u.run(exitCannotRun, "chaos").complains("apt-get install redis-server", "cannot get the image")
-	u.run(exitPass, "run", "last-ten", "--users", "50").complains("cannot get the image", "it is emulated")
+	u.run(exitCannotRun, "run", "--runtime", "docker").complains("Pulling", image).
+		complains(image, "SECKILL_IMAGE_REDIS", "make docker-images")
+	u.run(exitCannotRun, "chaos").complains("apt-get install redis-server", image)
+	r := u.run(exitPass, "run", "last-ten", "--users", "50").complains("image", "emulated").result()
+	r.want(r.Run.Emulated, "an emulated Redis", r.Run)
 }

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -25,8 +24,9 @@ faults:
 `
 
 func userWithDatabase(t *testing.T, db string) *user {
+	packages := map[string]string{"mysql": "mariadb-server-core mariadb-client-core", "postgres": "postgresql"}
 	if err := stack.Installed(scenarios.Scenario{Stack: scenarios.Stack{Redis: "standalone", DB: db}}); err != nil {
-		testenv.Missing(t, db, map[string]string{"mysql": "mariadb-server-core mariadb-client-core", "postgres": "postgresql"}[db])
+		testenv.Missing(t, db, packages[db])
 	}
 	u := userWithRedis(t)
 	u.must(os.Chmod(u.tmp, 0o700)) // under root, PostgreSQL runs as a user who cannot enter it
@@ -34,13 +34,16 @@ func userWithDatabase(t *testing.T, db string) *user {
 	return u
 }
 
-func TestTheReferenceOutlastsASlowAndADeadDatabase(t *testing.T) {
+func TestTheReferenceSurvivesASlowAndADeadDatabase(t *testing.T) {
 	t.Parallel()
 	for _, db := range []string{"mysql", "postgres"} {
 		t.Run(db, func(t *testing.T) {
 			t.Parallel()
 			u := userWithDatabase(t, db)
-			u.run(exitPass, "chaos", "paying.yaml", "--db", db).prints("db-latency ("+db+")", "landed", "db-kill ("+db+")", "landed")
+			r := u.run(exitPass, "chaos", "paying.yaml", "--db", db).result().wantLanded("db-latency", "db-kill")
+			for _, fault := range r.Faults {
+				r.want(fault.Node == db, db, fault)
+			}
 			u.wantInvariant("payment-final", "held")
 			wantInOrder(t, u.read("runs/latest/logs/worker.log"), []string{"storing orders works again"})
 		})
@@ -60,18 +63,21 @@ func TestSIGKILLLeavesNothingOfPostgreSQL(t *testing.T) {
 		t.Run(state, func(t *testing.T) {
 			t.Parallel()
 			u := userWithDatabase(t, "postgres")
-			run := u.start("chaos", "paying.yaml", "--db", "postgres", "--fault", fault+"@300ms+1m").awaitProgress("inject")
+			run := u.start("chaos", "paying.yaml", "--db", "postgres", "--fault", fault+"@300ms+1m").
+				awaitPhase("inject")
 			locks, err := filepath.Glob(filepath.Join(u.tmp, "*", "postgres", "data", "postmaster.pid"))
 			u.must(err)
 			lock, err := os.ReadFile(locks[0])
 			u.must(err)
-			segment := " " + strings.Join(strings.Fields(strings.Split(string(lock), "\n")[6]), " ") + " " // its key and id
+			keyAndID := strings.Fields(strings.Split(string(lock), "\n")[6])
+			segment := " " + strings.Join(keyAndID, " ") + " "
 			if !strings.Contains(segments(), segment) || (u.nodes()["data"] != nil) != (state == "running") {
-				t.Errorf("want PostgreSQL %s, and its segment%sin %q; the nodes are %v", state, segment, segments(), u.nodes())
+				t.Errorf("want PostgreSQL %s, and its segment%sin %q; the nodes are %v",
+					state, segment, segments(), u.nodes())
 			}
 			u.must(run.command.Process.Kill())
 			run.wait(-1)
-			u.eventually(func() string { return fmt.Sprint("the end of ", u.leftovers()) }, func() bool { return u.leftovers() == nil })
+			u.awaitNoLeftovers()
 			if strings.Contains(segments(), segment) {
 				t.Errorf("the segment%sis left", segment)
 			}

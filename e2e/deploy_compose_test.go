@@ -17,7 +17,8 @@ func TestComposeStackPassesARehearsal(t *testing.T) {
 	u := newUser(t)
 	docker, compose := testenv.Docker(t), testenv.Program(t, "docker-compose", "docker-compose")
 	local := func(name string) string { return "seckillctl-local/" + name + ":latest" }
-	if err := exec.Command(docker, "image", "inspect", local("base"), local("redis"), local("nats"), local("postgres")).Run(); err != nil {
+	inspect := exec.Command(docker, "image", "inspect", local("base"), local("redis"), local("nats"), local("postgres"))
+	if err := inspect.Run(); err != nil {
 		if os.Getenv("CI") != "" {
 			t.Fatal("the local images are missing; run `make docker-images`")
 		}
@@ -40,7 +41,8 @@ func TestComposeStackPassesARehearsal(t *testing.T) {
 		"COMPOSE_FILE=" + u.inRepository("compose.yaml"), "COMPOSE_PROJECT_NAME=" + project, "SECKILL_STOCK=10",
 		"SECKILL_TOKEN_SECRET=" + rand.Text(), "SECKILL_ADMIN_TOKEN=" + rand.Text(),
 		"SECKILL_REDIS_PASSWORD=" + password, "SECKILL_DB_PASSWORD=" + password,
-		"SECKILL_IMAGE=" + project, "SECKILL_IMAGE_REDIS=" + local("redis"), "SECKILL_IMAGE_NATS=" + local("nats"), "SECKILL_IMAGE_POSTGRES=" + local("postgres"),
+		"SECKILL_IMAGE=" + project, "SECKILL_IMAGE_REDIS=" + local("redis"),
+		"SECKILL_IMAGE_NATS=" + local("nats"), "SECKILL_IMAGE_POSTGRES=" + local("postgres"),
 		"SECKILL_API_PORT=0", "SECKILL_WORKER_PORT=0", "SECKILL_REDIS_PORT=0", "SECKILL_DB_PORT=0",
 	}
 
@@ -54,7 +56,8 @@ func TestComposeStackPassesARehearsal(t *testing.T) {
 
 	published := func(service string, port int) string {
 		address := do(docker, "ps", "--format={{.Ports}}",
-			"--filter=label=com.docker.compose.project="+project, "--filter=label=com.docker.compose.service="+service)
+			"--filter=label=com.docker.compose.project="+project,
+			"--filter=label=com.docker.compose.service="+service)
 		address, found := strings.CutSuffix(address, fmt.Sprintf("->%d/tcp", port))
 		if !found || !strings.HasPrefix(address, "127.0.0.1:") {
 			t.Fatalf("%s is published as %q, want one port on 127.0.0.1\n%s", service, address, do(compose, "logs"))
@@ -70,6 +73,7 @@ func TestComposeStackPassesARehearsal(t *testing.T) {
 		"--api-url=http://"+published("api", 8080), "--worker-url="+worker,
 		"--redis-url=redis://:"+password+"@"+published("redis", 6379),
 		"--db-url=postgres://seckill:"+password+"@"+published("postgres", 5432)+"/seckill?sslmode=disable")
-	u.run(exitPass, "run", u.unhurried("flash-sale"), "--target=target.yaml", "--qps=200", "--duration=1s", "--users=200").
-		prints("PASS", "10 won, 10 stored")
+	u.run(exitPass, "run", u.untimed("flash-sale"), "--target=target.yaml",
+		"--qps=200", "--duration=1s", "--users=200").
+		result().wantOrders(10, 10, 0)
 }

@@ -154,7 +154,8 @@ func TestManifestServicesReachTheirPods(t *testing.T) {
 	urls := map[string]string{}
 	for name, deployment := range m.deployments {
 		service, container := m.services[name].Spec, deployment.Spec.Template.Spec.Containers[0]
-		wantManifest(u, "what the Deployment selects", strings.Join(m.selected(deployment.Spec.Selector.MatchLabels), " "), name)
+		wantManifest(u, "what the Deployment selects",
+			strings.Join(m.selected(deployment.Spec.Selector.MatchLabels), " "), name)
 		wantManifest(u, "what the Service selects", strings.Join(m.selected(service.Selector), " "), name)
 		port := container.Ports[0]
 		wantManifest(u, name+"'s targetPort", service.Ports[0].TargetPort.String(), port.Name)
@@ -168,7 +169,8 @@ func TestManifestServicesReachTheirPods(t *testing.T) {
 		wantManifest(u, name+"'s --allow-host", flagOf(main, "--allow-host"), "seckill-api")
 		wantManifest(u, name+"'s --target", flagOf(main, "--target"), flagOf(describe, "--out")+"/target.yaml")
 		for server, deployment := range m.deployments {
-			wantManifest(u, server+"'s --stock", flagOf(deployment.Spec.Template.Spec.Containers[0], "--stock"), flagOf(describe, "--stock"))
+			wantManifest(u, server+"'s --stock",
+				flagOf(deployment.Spec.Template.Spec.Containers[0], "--stock"), flagOf(describe, "--stock"))
 		}
 	}
 }
@@ -180,7 +182,8 @@ func TestManifestVolumesExist(t *testing.T) {
 		usable := map[string]bool{}
 		for _, volume := range pod.Spec.Volumes {
 			claim := volume.PersistentVolumeClaim
-			usable[volume.Name] = claim == nil || slices.Contains(m.claims[claim.ClaimName].Spec.AccessModes, corev1.ReadWriteMany)
+			usable[volume.Name] = claim == nil ||
+				slices.Contains(m.claims[claim.ClaimName].Spec.AccessModes, corev1.ReadWriteMany)
 		}
 		for _, container := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
 			for _, mount := range container.VolumeMounts {
@@ -208,7 +211,8 @@ func TestManifestShardsRunOnceAndAreAllMerged(t *testing.T) {
 	wantManifest(u, "--shard", flagOf(generator, "--shard"), fmt.Sprint(index, "/", shards))
 	merge := m.jobs["seckill-merge"].Spec.Template.Spec.Containers[0]
 	for shard := range shards {
-		if folder := strings.Replace(flagOf(generator, "--out"), index, fmt.Sprint(shard), 1); !slices.Contains(merge.Args, folder) {
+		folder := strings.Replace(flagOf(generator, "--out"), index, fmt.Sprint(shard), 1)
+		if !slices.Contains(merge.Args, folder) {
 			t.Errorf("the merge leaves out %s", folder)
 		}
 	}
@@ -240,7 +244,7 @@ func TestManifestProbesAreAnswered(t *testing.T) {
 	u := userWithRedis(t)
 	m := u.manifests()
 	serving := u.start("serve", "--users", "10", "--servers", "1")
-	u.eventually(serving.stderr.String, func() bool { return strings.Contains(serving.stdout.String(), "Rehearse it") })
+	serving.awaitTargetFile()
 	urls := regexp.MustCompile(`http://[\d.:]+`).FindAllString(serving.stdout.String(), 2)
 	roles := map[string]string{"api": urls[0], "worker": urls[1]}
 	for name, deployment := range m.deployments {

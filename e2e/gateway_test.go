@@ -11,8 +11,8 @@ func TestAServerCrashBehindNginx(t *testing.T) {
 	t.Parallel()
 	testenv.Program(t, "nginx", "nginx-light")
 	u := userWithRedis(t)
-	u.run(exitPass, "chaos", u.unhurried("server-crash"), "--gateway", "nginx").prints("0 missing", "landed")
-	r := u.report()
+	r := u.run(exitPass, "chaos", u.untimed("server-crash"), "--gateway", "nginx").result()
+	r.wantNoneMissing().wantLanded()
 	if r.Outcomes["unknown"] == 0 || r.Outcomes["duplicate"] > 0 || r.Orders.LiveUnits != r.Stock.Initial {
 		t.Errorf("the purchases under way must end unknown, and not be sent again: %v, %+v", r.Outcomes, r.Orders)
 	}

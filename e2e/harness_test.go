@@ -3,7 +3,6 @@ package e2e
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -12,12 +11,10 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/shirou/gopsutil/v4/process"
 
 	"seckillctl/internal/platform/testenv"
-	"seckillctl/reports"
 )
 
 const (
@@ -45,11 +42,14 @@ func TestMain(m *testing.M) {
 	os.Exit(code)
 }
 
-var buildWithRaceDetector = sync.OnceValues(func() (string, error) { return build("seckillctl-race", "CGO_ENABLED=1", "-race") })
+var buildWithRaceDetector = sync.OnceValues(func() (string, error) {
+	return build("seckillctl-race", "CGO_ENABLED=1", "-race")
+})
 
 func build(name, env string, flags ...string) (string, error) {
 	path := filepath.Join(binDir, name)
-	command := exec.Command("go", slices.Concat([]string{"build", "-o", path}, flags, []string{"../cmd/seckillctl"})...)
+	args := slices.Concat([]string{"build", "-o", path}, flags, []string{"../cmd/seckillctl"})
+	command := exec.Command("go", args...)
 	command.Env = append(os.Environ(), env)
 	if output, err := command.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w: %s", err, output)
@@ -63,7 +63,7 @@ type user struct {
 	program  string
 	dir, tmp string
 	env      []string
-	docker   bool // otherwise no daemon answers, so that no container stands in for a missing program
+	docker   bool // otherwise no daemon answers, so that no container replaces a missing program
 }
 
 func newUser(t *testing.T) *user {
@@ -95,23 +95,6 @@ func (u *user) read(name string) string {
 	text, err := os.ReadFile(u.path(name))
 	u.must(err)
 	return string(text)
-}
-
-// report reads runs/latest.
-func (u *user) report() (report reports.Report) {
-	u.Helper()
-	u.must(json.Unmarshal([]byte(u.read("runs/latest/report.json")), &report))
-	return report
-}
-
-func (u *user) wantInvariant(id, status string) {
-	u.Helper()
-	for _, invariant := range u.report().Invariants {
-		if invariant.ID == id && invariant.Status == status {
-			return
-		}
-	}
-	u.Errorf("want %s %s, got %+v", id, status, u.report().Invariants)
 }
 
 // output is written by a running program while the test reads it.
@@ -169,47 +152,6 @@ func (i *invocation) wait(exit int) *invocation {
 		i.Fatalf("%v exited with %d, want %d\n%s\n%s", i.command.Args[1:], code, exit, &i.stderr, &i.stdout)
 	}
 	return i
-}
-
-// prints expects the texts on stdout, in this order.
-func (i *invocation) prints(texts ...string) *invocation {
-	i.Helper()
-	wantInOrder(i.T, i.stdout.String(), texts)
-	return i
-}
-
-// complains expects the texts on stderr, in this order.
-func (i *invocation) complains(texts ...string) *invocation {
-	i.Helper()
-	wantInOrder(i.T, i.stderr.String(), texts)
-	return i
-}
-
-func wantInOrder(t *testing.T, all string, texts []string) {
-	t.Helper()
-	rest := all
-	for _, text := range texts {
-		var found bool
-		if _, rest, found = strings.Cut(rest, text); !found {
-			t.Fatalf("want %q, in the order of %q, in:\n%s", text, texts, all)
-		}
-	}
-}
-
-// awaitProgress returns once stderr holds the text.
-func (i *invocation) awaitProgress(text string) *invocation {
-	i.Helper()
-	i.eventually(func() string { return fmt.Sprintf("%q in:\n%s", text, &i.stderr) }, func() bool { return strings.Contains(i.stderr.String(), text) })
-	return i
-}
-
-func (u *user) eventually(what func() string, holds func() bool) {
-	u.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			u.Fatalf("waited a minute for %s", what())
-		}
-	}
 }
 
 // nodes finds the processes that work in the user's temporary folder, by the name of their own folder.

@@ -14,7 +14,8 @@ import (
 func TestInitWritesFilesThatRunOnceTheURLIsSet(t *testing.T) {
 	u := newUser(t)
 	u.run(exitPass, "init", "my sale").prints("my sale/scenario.yaml", "my sale/target.schema.json",
-		"seckillctl doctor --target 'my sale/target.yaml'", "seckillctl run 'my sale/scenario.yaml' --target 'my sale/target.yaml'")
+		"seckillctl doctor --target 'my sale/target.yaml'",
+		"seckillctl run 'my sale/scenario.yaml' --target 'my sale/target.yaml'")
 	for _, kind := range []string{"scenario", "target"} {
 		first, _, _ := strings.Cut(u.read("my sale/"+kind+".yaml"), "\n")
 		schema, tied := strings.CutPrefix(first, "# yaml-language-server: $schema=")
@@ -45,15 +46,18 @@ func TestInitWritesFilesThatRunOnceTheURLIsSet(t *testing.T) {
 		}
 	}))
 	defer shop.Close()
-	u.write("my sale/target.yaml", strings.Replace(u.read("my sale/target.yaml"), "http://127.0.0.1:8080", shop.URL, 1))
-	u.run(exitPass, "run", "my sale/scenario.yaml", "--target", "my sale/target.yaml", "--qps", "150", "--duration", "2s").prints("100 won")
+	const target = "my sale/target.yaml"
+	u.write(target, strings.Replace(u.read(target), "http://127.0.0.1:8080", shop.URL, 1))
+	r := u.run(exitPass, "run", "my sale/scenario.yaml", "--target", target, "--qps", "150", "--duration", "2s").
+		result()
+	r.want(r.Orders.Won == 100, "100 wins", r.Orders)
 }
 
 func TestInitOverwritesNothing(t *testing.T) {
 	for _, name := range []string{"scenario.yaml", "target.yaml", "scenario.schema.json", "target.schema.json"} {
 		u := newUser(t)
 		u.write(name, "mine")
-		u.run(exitBadInput, "init").complains(name, "exists already", "nothing was written")
+		u.run(exitBadInput, "init").complains(name, "exists", "nothing")
 		entries, err := os.ReadDir(u.dir)
 		if u.must(err); len(entries) != 1 || u.read(name) != "mine" {
 			t.Errorf("with %s there, the folder became %v", name, entries)
@@ -64,5 +68,5 @@ func TestInitOverwritesNothing(t *testing.T) {
 func TestInitRefusesAFileForItsFolder(t *testing.T) {
 	u := newUser(t)
 	u.write("notes", "mine")
-	u.run(exitBadInput, "init", "notes").complains("notes: cannot make the folder", "not a directory")
+	u.run(exitBadInput, "init", "notes").complains("notes", "not a directory")
 }

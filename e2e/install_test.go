@@ -36,18 +36,21 @@ func TestInstallFromAnArchive(t *testing.T) {
 		t.Skip("make dist needs a git clone:", err)
 	}
 	u := newUser(t)
-	u.runMake(2, "dist", "DIST="+u.dir, "PLATFORMS=windows").complains("cannot build for windows", "linux/amd64")
+	u.runMake(2, "dist", "DIST="+u.dir, "PLATFORMS=windows").complains("windows", "linux/amd64")
 	// Without -trimpath, the packages that were compiled for the other tests serve here too.
-	u.runMake(0, "dist", "DIST="+u.dir, "VERSION=v1.2.3", "PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH, "DIST_FLAGS=")
+	u.runMake(0, "dist", "DIST="+u.dir, "VERSION=v1.2.3",
+		"PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH, "DIST_FLAGS=")
 
 	name := fmt.Sprintf("seckillctl_v1.2.3_%s_%s", runtime.GOOS, runtime.GOARCH)
 	archive := name + ".tar.gz"
-	if got, want := u.read("checksums.txt"), fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(u.read(archive))), archive); got != want {
+	want := fmt.Sprintf("%x  %s\n", sha256.Sum256([]byte(u.read(archive))), archive)
+	if got := u.read("checksums.txt"); got != want {
 		t.Errorf("checksums.txt is %q, want %q", got, want)
 	}
 	u.tool("tar").run(0, "-xzf", archive)
 
 	elsewhere := newUser(t).tool(u.path(name + "/seckillctl"))
 	elsewhere.run(exitPass, "--version").prints("v1.2.3")
-	elsewhere.run(exitPass, "run", elsewhere.unhurried("flash-sale"), "--qps", "200", "--duration", "1s", "--users", "200", "--stock", "10").prints("PASS", "10 won, 10 stored")
+	elsewhere.run(exitPass, "run", elsewhere.untimed("flash-sale"),
+		"--qps", "200", "--duration", "1s", "--users", "200", "--stock", "10").result().wantOrders(10, 10, 0)
 }

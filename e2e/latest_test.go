@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"seckillctl/e2e/internal/shop"
 )
@@ -23,9 +24,11 @@ func TestARunWithOutBecomesTheLatest(t *testing.T) {
 	older := k.latestFolder()
 	// One more unit: by the stores alone, this could as well be an oversell of the older sale.
 	k.rehearse(exitPass, "--stock", "21", "--out", "runs/x")
-	k.run(exitPass, "report").prints("21 won").complains("latest run", "runs/x")
-	k.run(exitPass, "audit", "--target", k.file).prints("21 won, 21 stored").complains("latest run", "runs/x")
-	k.run(exitInconclusive, "audit", older, "--target", k.file).prints("another sale", "runs/x", "20 won, 20 stored")
+	r := k.runJSON(exitPass, "report").complains("latest", "runs/x").result()
+	r.wantOrders(21, 21, 0)
+	k.runJSON(exitPass, "audit", "--target", k.file).complains("latest", "runs/x").result().wantOrders(21, 21, 0)
+	r = k.runJSON(exitInconclusive, "audit", older, "--target", k.file).result()
+	r.wantReason("another sale", "runs/x").wantOrders(20, 20, 0)
 }
 
 func TestARunThatDiedBeforeItsReportIsStillTheLatest(t *testing.T) {
@@ -35,14 +38,14 @@ func TestARunThatDiedBeforeItsReportIsStillTheLatest(t *testing.T) {
 	older, wins, elsewhere := k.latestFolder(), k.shop.Count("wins"), filepath.Join(t.TempDir(), "x")
 	run := k.start("run", "sale.yaml", "--target", k.file, "--stock", "25",
 		"--qps", "10", "--duration", "5m", "--out", elsewhere)
-	run.awaitProgress("won 25").awaitProgress("load          4.")
+	run.awaitPhaseAt("load", 4*time.Second, "won 25") // the history is flushed each second
 	k.must(run.command.Process.Kill())
 	run.wait(-1)
 	if k.shop.Count("wins") == wins {
 		t.Fatal("the second run sold nothing")
 	}
-	k.run(exitInconclusive, "report").prints("the history is cut short").complains(elsewhere)
-	k.run(exitInconclusive, "audit", older, "--target", k.file).prints("another sale", elsewhere)
+	k.runJSON(exitInconclusive, "report").complains(elsewhere).result().wantHistoryCutShort()
+	k.runJSON(exitInconclusive, "audit", older, "--target", k.file).result().wantReason("another sale", elsewhere)
 }
 
 func TestALaterRunOnAnotherServiceHidesNoViolation(t *testing.T) {
@@ -54,7 +57,7 @@ func TestALaterRunOnAnotherServiceHidesNoViolation(t *testing.T) {
 	other.rehearse(exitPass, "--stock", "30")
 	_, err := k.shop.Ledger.Exec("DELETE FROM orders WHERE id = (SELECT MIN(id) FROM orders)")
 	k.must(err)
-	k.run(exitFail, "audit", older, "--target", k.file).prints("no-lost-order is violated")
+	k.runJSON(exitFail, "audit", older, "--target", k.file).result().wantViolations("no-lost-order", 1)
 }
 
 func TestOutMakesNoRunsFolder(t *testing.T) {
@@ -73,7 +76,7 @@ func TestAnEditedVerdictIsRefusedAsARunAndAsABaseline(t *testing.T) {
 	k.must(os.CopyFS(k.path("edited"), os.DirFS(k.path("honest"))))
 	k.write("edited/report.json", strings.Replace(k.read("honest/report.json"), `"fail"`, `"pass"`, 1))
 	for _, command := range []string{"report edited", "report honest --baseline edited"} {
-		k.run(exitBadInput, strings.Fields(command)...).complains("edited/report.json", "is violated", "--recheck")
+		k.run(exitBadInput, strings.Fields(command)...).complains("edited/report.json", "violated", "--recheck")
 	}
 	k.run(exitFail, "report", "edited", "--recheck")
 }

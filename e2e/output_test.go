@@ -32,14 +32,6 @@ func (u *user) startOnPipe(full bool, args ...string) (_ *invocation, reader *os
 	return i, reader
 }
 
-func (u *user) awaitFile(name string) {
-	u.Helper()
-	u.eventually(func() string { return name }, func() bool {
-		_, err := os.Stat(u.path(name))
-		return err == nil
-	})
-}
-
 func newMarkingShopkeeper(t *testing.T) *shopkeeper {
 	return newShopkeeper(t, shop.Options{Stock: 105}).target(yamlKeys{
 		"faults": "{mark: {inject: touch injected, heal: touch healed}}", "teardown": "touch torn-down",
@@ -87,14 +79,16 @@ func TestCommandsStillDieOfSIGPIPE(t *testing.T) {
 func TestAScenarioThatLeavesTheRateToTheDefaultIsWarnedOf(t *testing.T) {
 	t.Parallel()
 	k := newShopkeeper(t, shop.Options{}).target(yamlKeys{"setup": "exit 1"}) // so the warning came before any load
-	const rate = "10,000 requests a second for 10s"
+	rate := []string{"10,000", "10s"}
 	for _, text := range []string{"", "# to do\n", "{}"} {
 		k.write("sale.yaml", text)
-		k.rehearse(exitCannotRun).complains("sale.yaml sets nothing, so every default applies", rate, "setup failed")
+		run := k.rehearse(exitCannotRun).complains("sale.yaml", "nothing", "default")
+		run.complains(rate...).complains("setup", "exit status 1")
 	}
 	k.write("sale.yaml", "crowd: {users: 5}")
-	k.rehearse(exitCannotRun).complains("sale.yaml sets no load", rate)
-	for _, run := range []*invocation{k.rehearse(exitCannotRun, "--qps", "5"), k.scenario(nil).rehearse(exitCannotRun)} {
+	k.rehearse(exitCannotRun).complains("sale.yaml", "load").complains(rate...)
+	byFlag, byFile := k.rehearse(exitCannotRun, "--qps", "5"), k.scenario(nil).rehearse(exitCannotRun)
+	for _, run := range []*invocation{byFlag, byFile} {
 		if said := run.stderr.String(); strings.Contains(said, "default") {
 			t.Errorf("a chosen rate was warned of:\n%s", said)
 		}
@@ -105,10 +99,10 @@ func TestAScenarioThatLeavesTheRateToTheDefaultIsWarnedOf(t *testing.T) {
 func TestChaosWithoutAScenarioIsNamedAfterItsFault(t *testing.T) {
 	t.Parallel()
 	k := newMarkingShopkeeper(t)
-	run := k.start("chaos", "--target", k.file, "--users", "40", "--qps", "20", "--duration", "2s", "--connections", "8",
-		"--fault", "mark@500ms+100ms", "--fault", "mark@1s+100ms")
+	run := k.start("chaos", "--target", k.file, "--users", "40", "--qps", "20", "--duration", "2s",
+		"--connections", "8", "--fault", "mark@500ms+100ms", "--fault", "mark@1s+100ms")
 	_ = run.command.Wait() // the verdict is not the point
-	run.prints("mark on target.yaml")
+	run.printsLine("mark", "target.yaml")
 	folder, err := os.Readlink(k.path("runs/latest"))
 	if name := k.report().Run.Scenario; err != nil || name != "mark" || !strings.HasSuffix(folder, "-mark") {
 		t.Errorf("the run is called %q, in %s: %v", name, folder, err)

@@ -42,18 +42,19 @@ func TestOwnFailingSetupStopsTheRun(t *testing.T) {
 	t.Parallel()
 	k := newShopkeeper(t, shop.Options{})
 	k.target(yamlKeys{"setup": "echo no such sale; exit 7", "teardown": "echo ran > torn-down"})
-	k.rehearse(exitCannotRun).complains("setup failed: exit status 7: no such sale")
+	k.rehearse(exitCannotRun).complains("setup", "exit status 7", "no such sale")
 	if k.read("torn-down") != "ran\n" || k.read("runs/latest/logs/setup.log") != "no such sale\n" {
 		t.Error("teardown did not run, or the output of setup was not kept")
 	}
-	k.target(yamlKeys{"setup": "sleep 600", "command_timeout": "200ms"}).rehearse(exitCannotRun).complains("setup failed", "command_timeout")
+	k.target(yamlKeys{"setup": "sleep 600", "command_timeout": "200ms"})
+	k.rehearse(exitCannotRun).complains("setup", "command_timeout")
 	k.wantNoLoad()
 }
 
 func TestOwnWrongStockStopsTheRun(t *testing.T) {
 	t.Parallel()
 	k := newShopkeeper(t, shop.Options{Stock: 19}).target(yamlKeys{"sale": "{stock: 20}"})
-	k.rehearse(exitCannotRun).complains("the sale is not fresh", "cache holds 19 units, and sale.stock is 20")
+	k.rehearse(exitCannotRun).complains("fresh", "cache", "19", "sale.stock", "20")
 	k.wantNoLoad()
 }
 
@@ -62,7 +63,7 @@ func TestOwnHostBeyondLoopbackIsRefused(t *testing.T) {
 	k := newShopkeeper(t, shop.Options{})
 	// The name can never resolve. Should the refusal be lost, the failing setup still ends the run before any request.
 	k.target(yamlKeys{"url": "http://shop.invalid", "setup": "touch set-up; exit 1"})
-	k.rehearse(exitBadInput).complains("shop.invalid is not a loopback address", "--allow-host shop.invalid")
+	k.rehearse(exitBadInput).complains("loopback", "--allow-host shop.invalid")
 	for _, name := range []string{"set-up", "runs"} {
 		if _, err := os.Stat(k.path(name)); err == nil {
 			t.Errorf("a refused run made %s", name)
@@ -70,10 +71,12 @@ func TestOwnHostBeyondLoopbackIsRefused(t *testing.T) {
 	}
 }
 
-// newChaosShopkeeper has the one-time-link example, a load that never sells out, and a stand-in for docker that steers the shop.
+// newChaosShopkeeper has the one-time-link example, a load that never sells out, and a fake docker
+// program that controls the shop.
 func newChaosShopkeeper(t *testing.T) *shopkeeper {
 	k := newLinkShopkeeper(t, shop.Options{})
-	k.write("bin/docker", fmt.Sprintf("#!/bin/sh\nif [ $1 = inspect ]; then %s; else %s; fi\n", shopCall("GET", "queue"), shopCall("POST", "writer/$1")))
+	const docker = "#!/bin/sh\nif [ $1 = inspect ]; then %s; else %s; fi\n"
+	k.write("bin/docker", fmt.Sprintf(docker, shopCall("GET", "queue"), shopCall("POST", "writer/$1")))
 	k.env = append(k.env, "PATH="+k.path("bin")+":"+os.Getenv("PATH"))
 	return k.scenario(yamlKeys{"crowd": "{users: 200}", "load": "[{qps: 40, for: 2500ms}]"})
 }
@@ -89,11 +92,12 @@ func (k *shopkeeper) chaosArgs(fault string) []string {
 func TestOwnFaultIsInjectedConfirmedAndHealed(t *testing.T) {
 	t.Parallel()
 	k := newChaosShopkeeper(t)
-	k.run(exitBadInput, "chaos", "--target", k.file).complains("no fault is chosen", "it defines writer-pause", "--fault writer-pause@")
-	k.run(exitBadInput, k.chaosArgs("queue-kill@1s")...).complains(`has no fault "queue-kill"`, "it defines writer-pause")
+	k.run(exitBadInput, "chaos", "--target", k.file).complains("no fault", "--fault writer-pause@")
+	k.run(exitBadInput, k.chaosArgs("queue-kill@1s")...).complains(`"queue-kill"`, "writer-pause")
 	k.wantNoLoad()
 
-	k.run(exitPass, k.chaosArgs("writer-pause@1500ms+500ms")...).complains("inject", "heal").prints("105 won, 105 stored", "writer-pause at", ": landed")
+	k.run(exitPass, k.chaosArgs("writer-pause@1500ms+500ms")...).showsProgress("inject", "heal").
+		result().wantOrders(105, 105, 0).wantLanded("writer-pause")
 	if k.shop.WriterPaused() {
 		t.Error("the fault was not healed")
 	}
@@ -103,7 +107,8 @@ func TestOwnFaultThatIsNotConfirmedIsInconclusive(t *testing.T) {
 	t.Parallel()
 	k := newChaosShopkeeper(t)
 	k.write("bin/docker", "#!/bin/sh\necho false\n")
-	k.run(exitInconclusive, k.chaosArgs("writer-pause@1500ms+500ms")...).prints("did not land", "faults.writer-pause.confirm failed: exit status 1")
+	k.run(exitInconclusive, k.chaosArgs("writer-pause@1500ms+500ms")...).
+		result().wantNotLanded("faults.writer-pause.confirm", "exit status 1")
 }
 
 func TestOwnFaultIsHealedOnCtrlC(t *testing.T) {
@@ -112,7 +117,7 @@ func TestOwnFaultIsHealedOnCtrlC(t *testing.T) {
 	run := k.start(k.chaosArgs("writer-pause@500ms+10m")...)
 	k.eventually(func() string { return "the fault:\n" + run.stderr.String() }, k.shop.WriterPaused)
 	k.must(run.command.Process.Signal(syscall.SIGINT))
-	run.wait(exitInconclusive).prints("INCONCLUSIVE", "interrupted")
+	run.wait(exitInconclusive).result().wantReason("interrupted")
 	if k.shop.WriterPaused() {
 		t.Error("the fault was not healed")
 	}
@@ -122,14 +127,21 @@ func TestOwnTargetThatNeverReturnsIsNamedAsTheCause(t *testing.T) {
 	t.Parallel()
 	testenv.Program(t, "curl", "curl")
 	k := newShopkeeper(t, shop.Options{Stock: 105, StoreEvery: time.Hour})
-	k.target(yamlKeys{"audit": "{" + shopOrders + "}", "faults": "{crash: {inject: '" + shopCall("POST", "crash") + "', heal: 'true'}}"})
-	k.scenario(yamlKeys{"crowd": "{users: 100}", "load": "[{qps: 40, for: 1500ms}]", "settle": "{quiet: 500ms, timeout: 1s}"})
-	k.run(exitFail, k.chaosArgs("crash@1s+100ms")...).prints("FAIL", "no-lost-order is violated", "the target is not alive", "connection refused", "0 stored")
+	k.target(yamlKeys{
+		"audit":  "{" + shopOrders + "}",
+		"faults": "{crash: {inject: '" + shopCall("POST", "crash") + "', heal: 'true'}}",
+	})
+	k.scenario(yamlKeys{
+		"crowd": "{users: 100}", "load": "[{qps: 40, for: 1500ms}]", "settle": "{quiet: 500ms, timeout: 1s}",
+	})
+	r := k.run(exitFail, k.chaosArgs("crash@1s+100ms")...).result().wantLostWin().wantReason("connection refused")
+	r.want(mentions(r.Run.TargetDown, "connection refused"), "a target that is down", r.Run)
+	r.want(r.Orders.Stored == 0, "no stored order", r.Orders)
 }
 
 func TestOwnStuckBacklogIsNamedAsTheCause(t *testing.T) {
 	t.Parallel()
 	k := newShopkeeper(t, shop.Options{Stock: 100, StoreEvery: time.Hour})
 	k.scenario(yamlKeys{"settle": "{quiet: 1s, timeout: 1s}"})
-	k.rehearse(exitFail).prints("no-lost-order is violated", "the backlog is stuck at 60", "60 won, 0 stored, 60 missing; backlog 60")
+	k.rehearse(exitFail).result().wantLostWin().wantOrders(60, 0, 60).wantBacklog(60).wantReason("backlog", "60")
 }

@@ -24,22 +24,19 @@ func (k *shopkeeper) capturesOrderAt(path string) *shopkeeper {
 
 func TestOwnCaptureThatIsNeverFoundKeepsTheRunFromPassing(t *testing.T) {
 	t.Parallel()
-	const never = "buy.capture.order was never found"
+	never := []string{"buy.capture.order", "never"}
 	k := newShopkeeper(t, shop.Options{}).capturesOrderAt("$.id")
-	k.rehearse(exitInconclusive)
-	if reasons := k.report().Reasons; !strings.Contains(strings.Join(reasons, "\n"), never) {
-		k.Errorf("the reasons are %q", reasons)
-	}
-	k.run(exitInconclusive, "report").prints(never)
+	k.rehearse(exitInconclusive).result().wantReason(never...)
+	k.run(exitInconclusive, "report").printsLine(never...)
 
 	k = newShopkeeper(t, shop.Options{}).capturesOrderAt("$.id")
-	k.run(exitFail, "doctor", "--target", k.file, "--try").prints(never)
+	k.run(exitFail, "doctor", "--target", k.file, "--try").printsLine(never...)
 }
 
 func TestOwnJSONPathsAsJMeterWritesThem(t *testing.T) {
 	t.Parallel()
 	k := newShopkeeper(t, shop.Options{}).capturesOrderAt("$..id")
-	k.rehearse(exitBadInput).complains("target.yaml:2: buy.capture.order.json: $..id", "write every step")
+	k.rehearse(exitBadInput).complains("target.yaml:2", "buy.capture.order.json", "$..id", "every step")
 	k.wantNoLoad()
 
 	withDollars := strings.NewReplacer("data.id", "$.data.id", "contains: sold_out", "json: {$.error: sold_out}")

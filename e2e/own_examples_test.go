@@ -9,10 +9,12 @@ import (
 	"seckillctl/internal/platform/testenv"
 )
 
-// wantSoldOutAndSound expects a sale of 20 whose books were all checked.
+// wantSoldOutAndSound expects a sale of 20 whose stock and orders were all checked.
 func (k *shopkeeper) wantSoldOutAndSound(stores ...string) {
 	k.Helper()
-	for _, id := range []string{"no-oversell", "one-order-per-user", "counts-reconcile", "no-lost-order", "no-phantom-order", "no-undersell"} {
+	for _, id := range []string{
+		"no-oversell", "one-order-per-user", "counts-reconcile", "no-lost-order", "no-phantom-order", "no-undersell",
+	} {
 		k.wantInvariant(id, "held")
 	}
 	r := k.report()
@@ -29,10 +31,11 @@ func (k *shopkeeper) wantSoldOutAndSound(stores ...string) {
 func TestOwnExampleSyncJSON(t *testing.T) {
 	t.Parallel()
 	k := newShopkeeper(t, shop.Options{Stock: 3}).example("sync-json") // its setup restocks
-	k.rehearse(exitPass).prints("PASS", "20 won, 20 stored, 0 missing")
+	k.rehearse(exitPass).result().wantOrders(20, 20, 0)
 	k.wantSoldOutAndSound("ledger")
 
-	k.run(exitPass, "run", examplePath(t, "sync-json", "pay-and-cancel.yaml"), "--target", k.file).prints("PASS", "cancelled")
+	r := k.run(exitPass, "run", examplePath(t, "sync-json", "pay-and-cancel.yaml"), "--target", k.file).result()
+	r.want(r.Orders.Stored > r.Orders.Live, "cancelled orders", r.Orders)
 	k.wantSoldOutAndSound("ledger")
 	k.wantInvariant("payment-final", "held")
 }
@@ -52,11 +55,12 @@ func TestOwnExampleTokenFile(t *testing.T) {
 	k := newShopkeeper(t, shop.Options{Ledger: db, Tokens: tokens}).example("token-file")
 	k.env = append(k.env, "SHOP_DB="+url)
 	k.scenario(yamlKeys{"crowd": "{users: 40, clicks: 2}", "load": "[{qps: 400, for: 200ms}]"})
-	k.rehearse(exitPass).prints("PASS", "20 won, 20 stored, 0 missing", "sold_out", "duplicate")
+	r := k.rehearse(exitPass).result().wantOrders(20, 20, 0)
+	r.want(r.Outcomes["sold_out"] > 0 && r.Outcomes["duplicate"] > 0, "sold_out and duplicate", r.Outcomes)
 	k.wantSoldOutAndSound("ledger")
 
 	buys := k.shop.Count("buys")
-	k.rehearse(exitCannotRun).complains("the sale is not fresh", "already finds 20 orders", "ledger holds 0 units")
+	k.rehearse(exitCannotRun).complains("fresh", "20 orders", "ledger", "0 units")
 	if now := k.shop.Count("buys"); now != buys {
 		t.Errorf("a stale sale got %d buys", now-buys)
 	}
@@ -65,7 +69,8 @@ func TestOwnExampleTokenFile(t *testing.T) {
 func TestOwnExampleOneTimeLink(t *testing.T) {
 	t.Parallel()
 	k := newLinkShopkeeper(t, shop.Options{})
-	k.rehearse(exitPass).prints("PASS", "20 won, 20 stored, 0 missing; backlog 0", "20 queued, 20 sold_out")
+	r := k.rehearse(exitPass).result().wantOrders(20, 20, 0).wantBacklog(0)
+	r.wantOutcome("queued", 20).wantOutcome("sold_out", 20)
 	k.wantSoldOutAndSound("ledger", "cache")
 	if raw := k.shop.Redis.HGet(t.Context(), "sale:7", "stock").Val(); raw != "-20" {
 		t.Errorf("the counter is %s; only one below zero puts floor to the test", raw)

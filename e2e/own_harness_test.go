@@ -41,9 +41,10 @@ func (k yamlKeys) String() string {
 }
 
 const (
-	shopBearer  = `headers: {authorization: "Bearer {{token}}"}`
-	shopAdmin   = `headers: {authorization: "Bearer ${SHOP_ADMIN_TOKEN}"}`
-	shopOrders  = `orders: {db: "${SHOP_DB}", sql: "SELECT id AS order_id, user_id, CASE status WHEN 0 THEN 'unpaid' WHEN 1 THEN 'paid' ELSE 'cancelled' END AS state FROM orders"}`
+	shopBearer = `headers: {authorization: "Bearer {{token}}"}`
+	shopAdmin  = `headers: {authorization: "Bearer ${SHOP_ADMIN_TOKEN}"}`
+	shopOrders = `orders: {db: "${SHOP_DB}", sql: "SELECT id AS order_id, user_id, ` +
+		`CASE status WHEN 0 THEN 'unpaid' WHEN 1 THEN 'paid' ELSE 'cancelled' END AS state FROM orders"}`
 	shopLedger  = `ledger: {db: "${SHOP_DB}", sql: SELECT stock FROM sales}`
 	shopStock   = `stock: {` + shopLedger + `, cache: {http: /admin/cache, json: stock, ` + shopAdmin + `}}`
 	shopBacklog = `backlog: {http: /admin/queue, json: depth, ` + shopAdmin + `}`
@@ -52,12 +53,16 @@ const (
 var shopTarget = yamlKeys{
 	"url":   "${SHOP_URL}",
 	"ready": "{path: /health}",
-	"login": `{request: {path: /api/login, json: {account: "{{user}}", password: "${SHOP_PASSWORD}"}}, capture: {token: {json: data.token}}}`,
-	"buy": `{request: {method: POST, path: /api/sales/7/orders, ` + shopBearer + `}, capture: {order: {json: data.id}}, outcomes: [` +
+	"login": `{request: {path: /api/login, json: {account: "{{user}}", password: "${SHOP_PASSWORD}"}}, ` +
+		`capture: {token: {json: data.token}}}`,
+	"buy": `{request: {method: POST, path: /api/sales/7/orders, ` + shopBearer + `}, ` +
+		`capture: {order: {json: data.id}}, outcomes: [` +
 		`{is: won, status: 201}, {is: sold_out, contains: sold_out}, {is: duplicate, contains: already_bought}]}`,
-	"pay":    `{request: {method: POST, path: "/api/orders/{{order}}/pay", ` + shopBearer + `}, outcomes: [{is: paid, status: 200}]}`,
-	"cancel": `{request: {method: POST, path: "/api/orders/{{order}}/cancel", ` + shopBearer + `}, outcomes: [{is: cancelled, status: 200}]}`,
-	"audit":  "{" + shopOrders + ", " + shopStock + ", " + shopBacklog + "}",
+	"pay": `{request: {method: POST, path: "/api/orders/{{order}}/pay", ` + shopBearer + `}, ` +
+		`outcomes: [{is: paid, status: 200}]}`,
+	"cancel": `{request: {method: POST, path: "/api/orders/{{order}}/cancel", ` + shopBearer + `}, ` +
+		`outcomes: [{is: cancelled, status: 200}]}`,
+	"audit": "{" + shopOrders + ", " + shopStock + ", " + shopBacklog + "}",
 }
 
 // shopScenario has 40 buyers ask once each, and judges no speed.
@@ -80,14 +85,16 @@ func newShopkeeper(t *testing.T, options shop.Options) *shopkeeper {
 	options.Stock = cmp.Or(options.Stock, 20)
 	k := &shopkeeper{user: newUser(t), shop: shop.Start(t, options), file: "target.yaml"}
 	k.env = []string{
-		"SHOP_URL=" + k.shop.URL, "SHOP_DB=" + k.shop.LedgerURL, "SHOP_PASSWORD=" + shop.Password, "SHOP_ADMIN_TOKEN=" + shop.AdminToken,
+		"SHOP_URL=" + k.shop.URL, "SHOP_DB=" + k.shop.LedgerURL,
+		"SHOP_PASSWORD=" + shop.Password, "SHOP_ADMIN_TOKEN=" + shop.AdminToken,
 		"no_proxy=127.0.0.1", // for curl
 	}
 	return k.target(nil).scenario(nil)
 }
 
 func (k *shopkeeper) target(changes yamlKeys) *shopkeeper {
-	k.write("target.yaml", shopTarget.with(yamlKeys{"sale": fmt.Sprintf("{stock: %d}", k.shop.Stock)}).with(changes).String())
+	sale := yamlKeys{"sale": fmt.Sprintf("{stock: %d}", k.shop.Stock)}
+	k.write("target.yaml", shopTarget.with(sale).with(changes).String())
 	return k
 }
 
@@ -177,7 +184,8 @@ func startShopRedis(t *testing.T) *redis.Client {
 	u.must(listener.Close())
 
 	var log output
-	server := exec.Command(program, "--bind", "127.0.0.1", "--port", fmt.Sprint(address.Port), "--save", "", "--dir", u.dir)
+	server := exec.Command(program, "--bind", "127.0.0.1", "--port", fmt.Sprint(address.Port),
+		"--save", "", "--dir", u.dir)
 	server.Stdout = &log
 	u.must(server.Start())
 	client := redis.NewClient(&redis.Options{Addr: address.String()})
@@ -186,6 +194,7 @@ func startShopRedis(t *testing.T) *redis.Client {
 		_ = server.Process.Kill()
 		_ = server.Wait()
 	})
-	u.eventually(func() string { return "Redis:\n" + log.String() }, func() bool { return strings.Contains(log.String(), "Ready to accept") })
+	u.eventually(func() string { return "Redis:\n" + log.String() },
+		func() bool { return strings.Contains(log.String(), "Ready to accept") })
 	return client
 }

@@ -44,24 +44,24 @@ func (k *shopkeeper) wantNoRecovery() {
 
 func TestOwnServiceThatNeverAnswersAgainDoesNotPass(t *testing.T) {
 	t.Parallel()
-	k := newFlakyShopkeeper(t, "{"+breaks+", heal: 'true'}", "", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
-	k.run(exitInconclusive, k.chaosArgs("break@1s+100ms")...)
-	k.wantReason("still not being served")
+	hang := func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
+	k := newFlakyShopkeeper(t, "{"+breaks+", heal: 'true'}", "", hang)
+	k.run(exitInconclusive, k.chaosArgs("break@1s+100ms")...).result().wantLanded("break").wantReason("break", "served")
 	k.wantNoRecovery()
 }
 
 func TestOwnWrongSoldOutIsNoRecovery(t *testing.T) {
 	t.Parallel()
-	k := newFlakyShopkeeper(t, "{"+breaks+", heal: 'true'}", ", recovery: 1s", func(w http.ResponseWriter, _ *http.Request) {
-		http.Error(w, "sold_out", http.StatusConflict)
-	})
+	soldOut := func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "sold_out", http.StatusConflict) }
+	k := newFlakyShopkeeper(t, "{"+breaks+", heal: 'true'}", ", recovery: 1s", soldOut)
 	k.run(exitFail, k.chaosArgs("break@1s+100ms")...)
 	k.wantNoRecovery()
 }
 
 func TestOwnCrashAfterTheHealIsNoRecovery(t *testing.T) {
 	t.Parallel()
-	k := newFlakyShopkeeper(t, "{inject: 'true', confirm: 'true', heal: '(sleep 0.5; touch broken) &'}", ", recovery: 1s", hangUp)
+	const crashesLater = "{inject: 'true', confirm: 'true', heal: '(sleep 0.5; touch broken) &'}"
+	k := newFlakyShopkeeper(t, crashesLater, ", recovery: 1s", hangUp)
 	k.run(exitFail, k.chaosArgs("break@1s+100ms")...)
 	k.wantNoRecovery()
 }
@@ -70,7 +70,8 @@ func TestOwnRecoveryCountsFromTheStartOfInject(t *testing.T) {
 	t.Parallel()
 	k := newFlakyShopkeeper(t, "{inject: 'touch broken; sleep 2', heal: rm broken}", ", recovery: 1s", hangUp)
 	k.run(exitFail, k.chaosArgs("break@1s+100ms")...)
-	if fault := k.report().Faults[0]; fault.Recovery == nil || *fault.Recovery < 2000 || !fault.Landed || !fault.Unconfirmed {
+	fault := k.report().Faults[0]
+	if fault.Recovery == nil || *fault.Recovery < 2000 || !fault.Landed || !fault.Unconfirmed {
 		t.Errorf("got %+v", fault)
 	}
 }
@@ -78,8 +79,8 @@ func TestOwnRecoveryCountsFromTheStartOfInject(t *testing.T) {
 func TestOwnFaultThatDoesNothingDidNotLand(t *testing.T) {
 	t.Parallel()
 	k := newFlakyShopkeeper(t, "{inject: 'true'}", "", hangUp)
-	k.run(exitInconclusive, k.chaosArgs("break@1s+2s")...)
-	k.wantReason("did not land", "unconfirmed and left no trace", "faults.break.confirm")
+	r := k.run(exitInconclusive, k.chaosArgs("break@1s+2s")...).result().wantNotLanded("faults.break.confirm")
+	r.want(r.Faults[0].Unconfirmed, "an unconfirmed fault", r.Faults)
 }
 
 func TestOwnOverlappingUsesOfAFaultEachLastTheirTime(t *testing.T) {

@@ -11,29 +11,37 @@ import (
 func TestOwnQueuedThatNeverResolvesIsInconclusive(t *testing.T) {
 	t.Parallel()
 	k := newLinkShopkeeper(t, shop.Options{Flaw: shop.ResultNeverTold})
-	k.rehearse(exitInconclusive, "--settle", "2s").prints("INCONCLUSIVE", "20 queued buys were polled and never resolved", "0 won, 20 stored")
+	r := k.rehearse(exitInconclusive, "--settle", "2s").result()
+	r.wantOutcome("queued", 20).wantOrders(0, 20, 0).wantReason("20", "queued", "poll", "--settle")
 }
 
 func TestOwnMostlyUnmatchedRepliesAreInconclusive(t *testing.T) {
 	t.Parallel()
 	k := newShopkeeper(t, shop.Options{Stock: 10})
 	k.target(yamlKeys{"buy": strings.Replace(shopTarget["buy"], "contains: sold_out", "contains: out_of_stock", 1)})
-	k.rehearse(exitInconclusive).prints("no rule matches 30 of the 40 replies", `30 x buy unknown: no rule matches the reply, status 409: {"error":"sold_out"}`)
+	k.rehearse(exitInconclusive).result().wantReason("rule", "30", "40").wantErrors(errorGroup{
+		count: 30, action: "buy", outcome: "unknown", cause: "no rule matches the reply",
+		status: 409, reply: `{"error":"sold_out"}`,
+	})
 	k.wantViolated()
 }
 
 func TestOwnPaymentsThatNoRuleMatchesAreInconclusive(t *testing.T) {
 	t.Parallel()
-	k := newShopkeeper(t, shop.Options{Flaw: shop.PaymentNotStored}).scenario(yamlKeys{"crowd": "{users: 40, pays: 100%}"})
+	k := newShopkeeper(t, shop.Options{Flaw: shop.PaymentNotStored})
+	k.scenario(yamlKeys{"crowd": "{users: 40, pays: 100%}"})
 	k.target(yamlKeys{"pay": strings.Replace(shopTarget["pay"], "status: 200", "status: 204", 1)})
-	k.rehearse(exitInconclusive).prints("payment-final is unknown", "20 x pay unknown")
+	r := k.rehearse(exitInconclusive).result().wantInvariant("payment-final", "unknown")
+	r.wantErrors(errorGroup{count: 20, action: "pay", outcome: "unknown"})
 }
 
 func TestOwnFailingPrepareIsNotSent(t *testing.T) {
 	t.Parallel()
 	k := newLinkShopkeeper(t, shop.Options{LinkFailsEvery: 4})
-	k.rehearse(exitPass).prints("10 x buy not_sent: prepare failed", "status 503", "no link today")
-	if r := k.report(); r.Load.Scheduled != 40 || r.Load.NotSent != 10 || r.Outcomes["unknown"] != 0 || k.shop.Count("buys") != 30 {
+	r := k.rehearse(exitPass).result().wantOutcome("unknown", 0).wantErrors(errorGroup{
+		count: 10, action: "buy", outcome: "not_sent", cause: "prepare failed", status: 503, reply: "no link today",
+	})
+	if r.Load.Scheduled != 40 || r.Load.NotSent != 10 || k.shop.Count("buys") != 30 {
 		t.Errorf("the shop got %d buys; load %+v, outcomes %v", k.shop.Count("buys"), r.Load, r.Outcomes)
 	}
 }

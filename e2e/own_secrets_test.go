@@ -33,8 +33,11 @@ func TestOwnSecretsOfALoginAreMasked(t *testing.T) {
 	const dbPassword = "l3dger-s3cret"
 	k := newShopkeeper(t, shop.Options{EchoesEvery: 4})
 	k.env = append(k.env, "REPLICA_DB=mysql://auditor:"+dbPassword+"@127.0.0.1/shop")
-	k.target(yamlKeys{"setup": `'echo "$SHOP_PASSWORD $SHOP_ADMIN_TOKEN"; echo "$REPLICA_DB" >&2'`, "teardown": `'echo "$SHOP_PASSWORD"; exit 1'`})
-	run := k.rehearse(exitPass).complains("teardown failed: exit status 1: ***")
+	k.target(yamlKeys{
+		"setup":    `'echo "$SHOP_PASSWORD $SHOP_ADMIN_TOKEN"; echo "$REPLICA_DB" >&2'`,
+		"teardown": `'echo "$SHOP_PASSWORD"; exit 1'`,
+	})
+	run := k.rehearse(exitPass).complains("teardown", "exit status 1", "***")
 	k.wantNoSecret(run, "for [Bearer ***] with ***", dbPassword)
 	if log := k.read("runs/latest/logs/setup.log"); log != "*** ***\nmysql://auditor:***@127.0.0.1/shop\n" {
 		t.Errorf("setup.log holds %q", log)
@@ -57,7 +60,7 @@ func TestOwnSecretsOfATokenFileAreMasked(t *testing.T) {
 	k.wantNoSecret(k.target(byFile).rehearse(exitPass), "for [Bearer ***] with ***")
 
 	run := k.target(byFile.with(yamlKeys{"setup": "tee tokens.csv < issued; exit 1"})).rehearse(exitCannotRun)
-	k.wantNoSecret(run, "setup failed: exit status 1: ***")
+	k.wantNoSecret(run.complains("setup", "exit status 1", "***"), "***")
 }
 
 func TestOwnOneTimeLinksAreMasked(t *testing.T) {
@@ -80,6 +83,6 @@ func TestOwnRefusedPasswordIsMasked(t *testing.T) {
 	t.Parallel()
 	k := newShopkeeper(t, shop.Options{})
 	k.env = append(k.env, "SHOP_PASSWORD=mistyped")
-	k.wantNoSecret(k.rehearse(exitCannotRun).complains("cannot log in", "status 401"), "wrong: ***", "mistyped")
+	k.wantNoSecret(k.rehearse(exitCannotRun).complains("log in", "401"), "wrong: ***", "mistyped")
 	k.wantNoLoad()
 }

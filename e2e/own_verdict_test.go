@@ -5,25 +5,12 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"seckillctl/e2e/internal/shop"
 )
-
-// wantReason expects a reason for the verdict that has all of these words.
-func (u *user) wantReason(words ...string) {
-	u.Helper()
-	reasons := u.report().Reasons
-	for _, reason := range reasons {
-		if !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(reason, word) }) {
-			return
-		}
-	}
-	u.Errorf("no reason says %q: %q", words, reasons)
-}
 
 func auditWith(old, changed string) yamlKeys {
 	return yamlKeys{"audit": strings.Replace(shopTarget["audit"], old, changed, 1)}
@@ -32,7 +19,7 @@ func auditWith(old, changed string) yamlKeys {
 func isBuy(r *http.Request) bool { return r.URL.Path == "/api/sales/7/orders" }
 
 // refuseAfter lets so many of some requests through, and answers the rest with a status.
-func refuseAfter(allowed int64, which func(*http.Request) bool, status int) func(http.ResponseWriter, *http.Request) bool {
+func refuseAfter(allowed int64, which func(*http.Request) bool, status int) shop.Gateway {
 	var seen atomic.Int64
 	return func(w http.ResponseWriter, r *http.Request) bool {
 		refuse := which(r) && seen.Add(1) > allowed
@@ -60,27 +47,27 @@ func TestOwnPaddedOrderIDsMatch(t *testing.T) {
 	newShopkeeper(t, shop.Options{}).target(auditWith("id AS order_id", "'000' || id AS order_id")).rehearse(exitPass)
 
 	k := newShopkeeper(t, shop.Options{}).target(auditWith("id AS order_id", "'NO-' || id AS order_id"))
-	k.rehearse(exitInconclusive)
-	k.wantReason("no order id in the replies is in the orders")
+	k.rehearse(exitInconclusive).result().wantInvariant("no-lost-order", "unknown", "order id", `"NO-`)
 }
 
 func TestOwnPaidOrderNeedsAPaymentOrTheKey(t *testing.T) {
 	t.Parallel()
 	paidAtOnce := auditWith("THEN 'unpaid'", "THEN 'paid'")
 	k := newShopkeeper(t, shop.Options{}).target(paidAtOnce)
-	k.rehearse(exitFail)
-	k.wantReason("payment-final", "sale.paid_elsewhere")
+	k.rehearse(exitFail).result().wantInvariant("payment-final", "violated", "sale.paid_elsewhere")
 
-	newShopkeeper(t, shop.Options{}).target(paidAtOnce.with(yamlKeys{"sale": "{stock: 20, paid_elsewhere: true}"})).rehearse(exitPass)
+	allowed := paidAtOnce.with(yamlKeys{"sale": "{stock: 20, paid_elsewhere: true}"})
+	newShopkeeper(t, shop.Options{}).target(allowed).rehearse(exitPass)
 }
 
 func TestOwnRejectedPaymentsDoNotPass(t *testing.T) {
 	t.Parallel()
 	isPayment := func(r *http.Request) bool { return strings.HasSuffix(r.URL.Path, "/pay") }
 	k := newShopkeeper(t, shop.Options{Gateway: refuseAfter(1, isPayment, http.StatusPaymentRequired)})
-	k.target(yamlKeys{"pay": strings.Replace(shopTarget["pay"], "outcomes: [", "outcomes: [{is: rejected, status: 402}, ", 1)})
-	k.scenario(yamlKeys{"crowd": "{users: 40, pays: 100%}"}).rehearse(exitInconclusive)
-	k.wantReason("pay", "19 of the 20 orders")
+	pay := strings.Replace(shopTarget["pay"], "outcomes: [", "outcomes: [{is: rejected, status: 402}, ", 1)
+	k.target(yamlKeys{"pay": pay})
+	k.scenario(yamlKeys{"crowd": "{users: 40, pays: 100%}"})
+	k.rehearse(exitInconclusive).result().wantReason("pay", "19", "20")
 }
 
 func TestOwnWrongBuyerIsFoundOnceTheIDColumnIsNamed(t *testing.T) {
@@ -97,9 +84,11 @@ func TestOwnWrongBuyerIsFoundOnceTheIDColumnIsNamed(t *testing.T) {
 		return k
 	}
 	both := func(id int, token string) string { return fmt.Sprint(id, ",", token) }
-	rehearse(exitInconclusive, "{file: users.csv}", "uid,token\n", both).wantReason("users.id", "uid")
-	rehearse(exitFail, "{file: users.csv, id: uid}", "uid,token\n", both).wantViolated("no-lost-order", "no-phantom-order")
-	rehearse(exitPass, "{file: users.csv}", "token\n", func(_ int, token string) string { return token }).wantReason("not checked", "users.id")
+	rehearse(exitInconclusive, "{file: users.csv}", "uid,token\n", both).report().wantReason("users.id", "uid")
+	rehearse(exitFail, "{file: users.csv, id: uid}", "uid,token\n", both).
+		wantViolated("no-lost-order", "no-phantom-order")
+	tokenOnly := func(_ int, token string) string { return token }
+	rehearse(exitPass, "{file: users.csv}", "token\n", tokenOnly).report().wantReason("not checked", "users.id")
 }
 
 func TestOwnRefusalsWithStockLeftDoNotPass(t *testing.T) {
@@ -115,30 +104,26 @@ func TestOwnRefusalsWithStockLeftDoNotPass(t *testing.T) {
 func TestOwnClosedInsideTheWindowFails(t *testing.T) {
 	t.Parallel()
 	k := newShopkeeper(t, shop.Options{Gateway: refuseAfter(2, isBuy, http.StatusForbidden)})
-	k.target(yamlKeys{"sale": "{stock: 20, closes: 10m}", "audit": "{" + shopStock + "}", "buy": buyWithRule("{is: closed, status: 403}")})
+	k.target(yamlKeys{
+		"sale": "{stock: 20, closes: 10m}", "audit": "{" + shopStock + "}",
+		"buy": buyWithRule("{is: closed, status: 403}"),
+	})
 	k.rehearse(exitFail)
 	k.wantInvariant("sale-window", "violated")
 }
 
 func TestOwnQuietTimeIsWaitedOutDespiteAnEmptyBacklog(t *testing.T) {
 	t.Parallel()
-	var k *shopkeeper
-	var buys atomic.Int64
-	var damage sync.WaitGroup
-	defer damage.Wait()
-	k = newShopkeeper(t, shop.Options{Gateway: func(_ http.ResponseWriter, r *http.Request) bool {
-		if isBuy(r) && buys.Add(1) == 40 {
-			damage.Go(func() {
-				time.Sleep(1500 * time.Millisecond) // a clean-up job of the shop's
-				if _, err := k.shop.Ledger.Exec("DELETE FROM orders WHERE id = (SELECT MIN(id) FROM orders)"); err != nil {
-					t.Error(err)
-				}
-			})
-		}
-		return false
-	}})
-	k.scenario(yamlKeys{"settle": "{quiet: 4s}"}).rehearse(exitFail)
-	k.wantInvariant("no-lost-order", "violated")
+	k := newShopkeeper(t, shop.Options{}).scenario(yamlKeys{"settle": "{quiet: 4s}"})
+	// A run that trusted the empty backlog would have settled within the first second.
+	run := k.start("run", "sale.yaml", "--target", k.file).awaitPhaseAt("settle", time.Second)
+	// A clean-up job of the shop removes an order.
+	_, err := k.shop.Ledger.Exec("DELETE FROM orders WHERE id = (SELECT MIN(id) FROM orders)")
+	k.must(err)
+	run.wait(exitFail).result().wantViolations("no-lost-order", 1)
+	if left := k.leftovers(); left != nil {
+		t.Errorf("left behind: %v", left)
+	}
 }
 
 func TestOwnReportSaysWhatWasNotExercised(t *testing.T) {
@@ -146,7 +131,9 @@ func TestOwnReportSaysWhatWasNotExercised(t *testing.T) {
 	k := newShopkeeper(t, shop.Options{Stock: 100})
 	k.rehearse(exitPass)
 	for _, invariant := range k.report().Invariants {
-		if want := invariant.Status == "held" && !slices.Contains([]string{"no-negative-stock", "no-oversell", "one-order-per-user"}, invariant.ID); *invariant.Exercised != want {
+		needsCompetition := []string{"no-negative-stock", "no-oversell", "one-order-per-user"}
+		want := invariant.Status == "held" && !slices.Contains(needsCompetition, invariant.ID)
+		if *invariant.Exercised != want {
 			t.Errorf("40 buyers ask once for 100 units: %+v", invariant)
 		}
 	}

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"fmt"
 	"os"
 	"testing"
 
@@ -19,16 +18,16 @@ func userWithQueue(t *testing.T, queue string) *user {
 }
 
 func TestTheReferencePassesTheQueueFaultsOnEachBroker(t *testing.T) {
-	for queue, part := range map[string]string{
-		"rabbitmq": "RabbitMQ ", "redis-streams": "Redis Streams", "kafka": "Kafka, experimental, on a fake broker",
+	for queue, part := range map[string][]string{
+		"rabbitmq": {"RabbitMQ "}, "redis-streams": {"Redis Streams"}, "kafka": {"Kafka", "experimental", "fake"},
 	} {
 		t.Run(queue, func(t *testing.T) {
 			t.Parallel()
 			u := userWithQueue(t, queue)
-			u.run(exitPass, "chaos", "light.yaml", "--queue", queue,
-				"--fault", "queue-ack-drop@1s+2s", "--fault", "queue-pause@4s+2s", "--fault", "queue-kill@6500ms+200ms").
-				prints("0 missing", "queue-ack-drop", "landed", "queue-pause", "landed", "queue-kill", "landed")
-			wantInOrder(t, u.report().Run.Parts["queue"], []string{part})
+			u.run(exitPass, "chaos", "light.yaml", "--queue", queue, "--fault", "queue-ack-drop@1s+2s",
+				"--fault", "queue-pause@4s+2s", "--fault", "queue-kill@6500ms+200ms").
+				result().wantNoneMissing().wantLanded("queue-ack-drop", "queue-pause", "queue-kill")
+			wantInOrder(t, u.report().Run.Parts["queue"], part)
 			for _, line := range []string{"messages came again", "publishing works again"} {
 				wantInOrder(t, u.read("runs/latest/logs/worker.log"), []string{line})
 			}
@@ -40,13 +39,14 @@ func TestTheReferencePassesTheQueueFaultsOnEachBroker(t *testing.T) {
 func TestSIGKILLLeavesNothingOfAPausedRabbitMQ(t *testing.T) {
 	t.Parallel()
 	u := userWithQueue(t, "rabbitmq")
-	run := u.start("chaos", "light.yaml", "--queue", "rabbitmq", "--fault", "queue-pause@200ms+1m").awaitProgress("inject")
+	run := u.start("chaos", "light.yaml", "--queue", "rabbitmq", "--fault", "queue-pause@200ms+1m").
+		awaitPhase("inject")
 	if u.nodes()["rabbitmq"] == nil {
 		t.Errorf("no RabbitMQ among %v", u.nodes())
 	}
 	u.must(run.command.Process.Kill())
 	run.wait(-1)
-	u.eventually(func() string { return fmt.Sprint("the end of ", u.leftovers()) }, func() bool { return u.leftovers() == nil })
+	u.awaitNoLeftovers()
 }
 
 func TestAMissingBrokerNamesItsPackage(t *testing.T) {

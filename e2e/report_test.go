@@ -22,40 +22,54 @@ func TestOneRunInEveryForm(t *testing.T) {
 	t.Parallel()
 	u := userWithRedis(t)
 	u.write("light.yaml", light)
-	u.run(exitFail, "chaos", "light.yaml", "--strategy", "lua-mq", "--duration", "3s", "--stock", "900", "--fault", "queue-kill@1s+1s", "--out", "lost")
+	u.run(exitFail, "chaos", "light.yaml", "--strategy", "lua-mq", "--duration", "3s", "--stock", "900",
+		"--fault", "queue-kill@1s+1s", "--out", "lost")
 	folder := func() (all string) {
-		for _, name := range []string{"report.json", "report.html", "junit.xml", "latency.hlog", "scenario.yaml", "history.bin.zst", "audit.json.zst"} {
+		for _, name := range []string{
+			"report.json", "report.html", "junit.xml", "latency.hlog", "scenario.yaml",
+			"history.bin.zst", "audit.json.zst",
+		} {
 			all += u.read("lost/" + name)
 		}
 		return all
 	}
-	before := folder()
+	before, r := folder(), u.reportIn("lost").wantLostWin()
 
 	t.Run("a recheck gives the same report", func(t *testing.T) {
-		for format, file := range map[string]string{"json": "report.json", "html": "report.html", "junit": "junit.xml"} {
+		files := map[string]string{"json": "report.json", "html": "report.html", "junit": "junit.xml"}
+		for format, file := range files {
 			for _, flags := range [][]string{nil, {"--recheck"}} {
-				if again := u.run(exitFail, append([]string{"report", "lost", "--format", format}, flags...)...); again.stdout.String() != u.read("lost/"+file) {
+				again := u.run(exitFail, append([]string{"report", "lost", "--format", format}, flags...)...)
+				if again.stdout.String() != u.read("lost/"+file) {
 					t.Errorf("%s %v differs from the stored %s", format, flags, file)
 				}
 			}
 		}
 	})
-	t.Run("the page in a browser", func(t *testing.T) { browse(t, u.path("lost/report.html")) })
+	t.Run("the page in a browser", func(t *testing.T) { browse(t, u.path("lost/report.html"), r.Orders.Missing) })
 
 	u.run(exitFail, "report", "lost", "-o", "summary.md")
-	wantInOrder(t, u.read("summary.md"), []string{"## ✗ FAIL", "no-lost-order", "To repeat it"})
-	_, rest, _ := strings.Cut(u.run(exitFail, "report", "lost").stdout.String(), "no-lost-order\n")
-	buyer := strings.TrimSuffix(strings.Fields(rest)[1], ",")
-	u.run(exitFail, "report", "lost", "--user", buyer).prints("Buyer      "+buyer, "buy 1", "won", "none in the ledger", "queue-kill")
-	u.run(exitFail, "report", "lost", "--user", buyer, "--format", "history").prints(`"type":"request"`, `"outcome":"won"`)
-
-	for command, want := range map[string]string{
-		"--user nobody --format text -o summary.md": "none of this run's", "--format htm": `the nearest is "html"`, "--user 1 --format html": "text, json or history",
-		"--recheck -o lost/report.json": "never changed", "--tolerance 5%": "add --baseline", "--baseline gone": "no such run folder",
-		"--baseline lost --tolerance 5": "not a percentage", "-o nowhere/page.html": "--output",
-	} {
-		u.run(exitBadInput, strings.Fields("report lost "+command)...).complains(want)
+	wantInOrder(t, u.read("summary.md"), []string{"## ✗ FAIL", "no-lost-order", r.Run.Repeat})
+	buyer := r.Invariants[r.invariant("no-lost-order")].Examples[0].Buyer
+	u.run(exitFail, "report", "lost").prints("no-lost-order", buyer)
+	if got := u.buyer(exitFail, "lost", buyer); !got.wonOne() || len(got.Orders) > 0 {
+		t.Errorf("want a win and no order, got %+v", got)
 	}
+	u.run(exitFail, "report", "lost", "--user", buyer).prints(buyer, "buy", "won", "none", "queue-kill")
+	u.run(exitFail, "report", "lost", "--user", buyer, "--format", "history").
+		prints(`"type":"request"`, `"outcome":"won"`)
+
+	u.wantRefused("report lost", refusals{
+		"--user nobody --format text -o summary.md": {"--user", `"nobody"`},
+
+		"--format htm":                  {"--format", `"html"`},
+		"--user 1 --format html":        {"--user", "text", "json", "history"},
+		"--recheck -o lost/report.json": {"--output", "lost/report.json"},
+		"--tolerance 5%":                {"--tolerance", "--baseline"},
+		"--baseline gone":               {"gone", "no such"},
+		"--baseline lost --tolerance 5": {"--tolerance", "percentage"},
+		"-o nowhere/page.html":          {"--output"},
+	})
 	if folder() != before || !strings.HasPrefix(u.read("summary.md"), "## ") {
 		t.Error("report changed the stored run, or a file that it had nothing to write to")
 	}
@@ -66,12 +80,23 @@ func TestASlowerRunFailsAgainstItsBaseline(t *testing.T) {
 	u.write("few.yaml", "sale: {stock: 8}\nload: [{burst: 8}]\nclient: {timeout: 1m}")
 	u.run(exitPass, "run", "few.yaml", "--out", "before")
 	u.run(exitPass, "run", "few.yaml", "--work", "3s")
-	u.run(exitFail, "report", "--baseline", "before").prints("FAIL", "p99 went from", "Baseline", "not comparable", "3s of work", "worse")
+	r := u.runJSON(exitFail, "report", "--baseline", "before").result().wantReason("p99", "baseline")
+	regressed := false
+	for _, difference := range r.Baseline.Differences {
+		regressed = regressed || difference.Figure == "p99" && difference.Regressed
+	}
+	warned := slices.ContainsFunc(r.Baseline.Warnings, func(warning string) bool {
+		return mentions(warning, "3s", "work")
+	})
+	r.want(regressed && warned, "a worse p99, and a warning about the work", r.Baseline)
+	u.run(exitFail, "report", "--baseline", "before").prints("FAIL", r.Baseline.ID, r.Baseline.Warnings[0], "p99")
 	u.run(exitPass, "report", "--baseline", "runs/latest").prints("+0%")
 }
 
-func browse(t *testing.T, path string) {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testenv.Program(t, "chromium", "chromium")),
+// browse expects the page of a run that lost so many orders.
+func browse(t *testing.T, path string, lost int64) {
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(testenv.Program(t, "chromium", "chromium")),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.WSURLReadTimeout(time.Minute))
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
@@ -102,7 +127,8 @@ func browse(t *testing.T, path string) {
 		reason: document.querySelector('#reason').textContent,
 		tilesEnd: document.querySelector('#books dl').getBoundingClientRect().bottom,
 		overflow: document.documentElement.scrollWidth - document.documentElement.clientWidth,
-		charts: [...document.querySelectorAll('figure > div > svg')].filter(svg => svg.getBoundingClientRect().height > 100 && svg.querySelector('path'))
+		charts: [...document.querySelectorAll('figure > div > svg')]
+			.filter(svg => svg.getBoundingClientRect().height > 100 && svg.querySelector('path'))
 			.map(svg => svg.closest('figure').id),
 	})`
 	type sight struct {
@@ -113,7 +139,8 @@ func browse(t *testing.T, path string) {
 		Charts   []string `json:"charts"`
 	}
 	for _, screen := range [][2]int64{{1280, 720}, {375, 667}} {
-		if err := chromedp.Do(ctx, chromedp.EmulateViewport(screen[0], screen[1]), chromedp.Navigate("file://"+path)); err != nil {
+		viewport := chromedp.EmulateViewport(screen[0], screen[1])
+		if err := chromedp.Do(ctx, viewport, chromedp.Navigate("file://"+path)); err != nil {
 			t.Fatal(err)
 		}
 		page, err := chromedp.Run(ctx, chromedp.Evaluate[sight](look))
@@ -121,7 +148,8 @@ func browse(t *testing.T, path string) {
 			t.Fatal(err)
 		}
 		charts := []string{"rate", "latency", "stock", "orders", "cpu", "memory", "distribution"}
-		if page.Verdict != "✗ FAIL" || !strings.Contains(page.Reason, "were told they had won") || !slices.Equal(page.Charts, charts) ||
+		if page.Verdict != "✗ FAIL" || !mentions(page.Reason, "won", fmt.Sprint(lost)) ||
+			!slices.Equal(page.Charts, charts) ||
 			page.TilesEnd > float64(screen[1]) || page.Overflow > 0 {
 			t.Errorf("on a screen of %v: %+v", screen, page)
 		}

@@ -4,7 +4,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -21,8 +20,8 @@ client: {connections: 16, timeout: 30s}
 thresholds: {min_rate: 0%}
 `
 
-// unhurried writes a built-in scenario as it is, except that it judges no speed, and returns the file's name.
-func (u *user) unhurried(name string) string {
+// untimed writes a built-in scenario as it is, except that it judges no speed, and returns the file's name.
+func (u *user) untimed(name string) string {
 	scenario, _, err := scenarios.Load(name)
 	u.must(err)
 	scenario.Thresholds = scenarios.Thresholds{MinRate: new(scenarios.Percent(0))}
@@ -35,18 +34,19 @@ func (u *user) unhurried(name string) string {
 func TestTheDefaultSale(t *testing.T) {
 	t.Parallel()
 	u := userWithRedis(t)
-	run := u.run(exitPass, "run", u.unhurried("flash-sale"), "--timeout", "1m").
-		prints("PASS", "100 won, 100 stored, 0 missing; backlog 0", "ledger: 0 left + 100 sold = 100", "Repeat").
-		complains("start", "load", "won 100", "stock 0", "p99", "settle")
-	r := u.report()
-	if r.Load.Scheduled != 100_000 || r.Load.Sent != 100_000 || r.Load.Buyers != 100_000 || r.Outcomes["won"] != 100 ||
-		r.Outcomes["sold_out"] != 99_900 || r.Orders.Live != 100 || r.Run.Emulated {
-		t.Errorf("%+v", r)
+	run := u.run(exitPass, "run", u.untimed("flash-sale"), "--timeout", "1m").
+		showsProgress("start", "load", "won 100", "stock 0", "p99", "settle")
+	r := run.result().wantOrders(100, 100, 0).wantBacklog(0).wantStock("ledger", 0, 100)
+	r.wantOutcome("won", 100).wantOutcome("sold_out", 99_900)
+	run.printsLine("100", "won", "stored").printsLine("ledger", "0", "100").printsLine(r.Run.Repeat)
+	if r.Load.Scheduled != 100_000 || r.Load.Sent != 100_000 || r.Load.Buyers != 100_000 ||
+		r.Orders.Live != 100 || r.Run.Emulated {
+		t.Errorf("%+v, %+v, %+v", r.Load, r.Orders, r.Run)
 	}
 	if again := u.run(exitPass, "report"); again.stdout.String() != run.stdout.String() {
 		t.Errorf("report shows:\n%s\nbut the run showed:\n%s", &again.stdout, &run.stdout)
 	}
-	if asJSON := u.run(exitPass, "report", "--format", "json"); asJSON.stdout.String() != u.read("runs/latest/report.json") {
+	if asJSON := u.runJSON(exitPass, "report"); asJSON.stdout.String() != u.read("runs/latest/report.json") {
 		t.Errorf("report --format json differs from the stored report:\n%s", &asJSON.stdout)
 	}
 }
@@ -58,7 +58,7 @@ func TestSoundStrategiesPassThePlainScenarios(t *testing.T) {
 			t.Run(strategy+"/"+scenario, func(t *testing.T) {
 				t.Parallel()
 				u := userWithRedis(t)
-				u.run(exitPass, "run", u.unhurried(scenario), "--strategy", strategy)
+				u.run(exitPass, "run", u.untimed(scenario), "--strategy", strategy)
 				if sold := u.report().Orders.LiveUnits; sold != units {
 					t.Errorf("sold %d units, want %d", sold, units)
 				}
@@ -74,7 +74,8 @@ func TestTheRepeatCommandRepeatsTheRun(t *testing.T) {
 	u.run(exitPass, "run", "small.yaml", "--stock", "7", "--servers", "3", "--qps", "max", "--duration", "300ms")
 	first, resolved := u.report(), u.read("runs/latest/scenario.yaml")
 	u.run(exitPass, strings.Fields(first.Run.Repeat)[1:]...)
-	if second := u.report(); u.read("runs/latest/scenario.yaml") != resolved || second.Run.ID == first.Run.ID || second.Orders.Live != 7 {
+	second := u.report()
+	if u.read("runs/latest/scenario.yaml") != resolved || second.Run.ID == first.Run.ID || second.Orders.Live != 7 {
 		t.Errorf("first %+v\nsecond %+v", first, second)
 	}
 	u.read("runs/latest/logs/server-3.log")
@@ -84,7 +85,7 @@ func TestLateBuyersTakeWhatTheLoadLeft(t *testing.T) {
 	t.Parallel()
 	u := userWithRedis(t)
 	u.write("small.yaml", small)
-	u.run(exitPass, "run", "small.yaml", "--stock", "430").prints("430 won, 430 stored", "late buyers: 30 requests, 30 won")
+	u.run(exitPass, "run", "small.yaml", "--stock", "430").result().wantOrders(430, 430, 0).wantLateBuyers(30, 30)
 	if r := u.report(); r.Outcomes["won"] != 400 || r.Load.Scheduled != 400 {
 		t.Errorf("the late buyers are counted with the load: %+v", r)
 	}
@@ -92,8 +93,9 @@ func TestLateBuyersTakeWhatTheLoadLeft(t *testing.T) {
 
 func TestTheSaleOpensAndCloses(t *testing.T) {
 	u := userWithRedis(t)
-	u.write("window.yaml", "sale: {stock: 5000, opens: 2s, closes: 3500ms}\nload: [{qps: 200, for: 4s}]\nthresholds: {min_rate: 0%}")
-	u.run(exitPass, "run", "window.yaml", "--users", "800").prints("sale-window")
+	u.write("window.yaml", "sale: {stock: 5000, opens: 2s, closes: 3500ms}\n"+
+		"load: [{qps: 200, for: 4s}]\nthresholds: {min_rate: 0%}")
+	u.run(exitPass, "run", "window.yaml", "--users", "800")
 	u.wantInvariant("sale-window", "held")
 	u.wantInvariant("no-undersell", "skipped")
 	if r := u.report(); r.Outcomes["closed"] == 0 || r.Outcomes["won"] == 0 {
@@ -104,7 +106,9 @@ func TestTheSaleOpensAndCloses(t *testing.T) {
 func TestAMissedThresholdFails(t *testing.T) {
 	u := userWithRedis(t)
 	u.write("slow.yaml", "sale: {stock: 8}\nload: [{burst: 8}]\nstack: {work: 3s}\nthresholds: {p99: 100ms}")
-	u.run(exitFail, "run", "slow.yaml").prints("p99 is 3.", "against a threshold of 100ms")
+	r := u.run(exitFail, "run", "slow.yaml").result().wantReason("p99", "100ms")
+	r.wantThreshold("p99", "missed")
+	r.want(r.Latency.P99 >= 3000 && r.Latency.P99 < 4000, "a p99 just over the 3 s of work", r.Latency)
 }
 
 func TestWithoutRedisItIsEmulatedAndSaysSo(t *testing.T) {
@@ -113,7 +117,9 @@ func TestWithoutRedisItIsEmulatedAndSaysSo(t *testing.T) {
 	u.env = []string{"PATH=" + t.TempDir()}
 	u.write("small.yaml", small)
 	for _, strategy := range []string{"reference", "lua-mq"} {
-		u.run(exitPass, "run", "small.yaml", "--strategy", strategy).complains("emulated").prints("emulated", "50 won, 50 stored")
+		run := u.run(exitPass, "run", "small.yaml", "--strategy", strategy).complains("emulated").printsLine("emulated")
+		r := run.result().wantOrders(50, 50, 0)
+		r.want(r.Run.Emulated, "an emulated Redis", r.Run)
 	}
 }
 
@@ -121,14 +127,12 @@ func TestServeIsATargetLikeAnyOther(t *testing.T) {
 	t.Parallel()
 	operator := userWithRedis(t)
 	serving := operator.start("serve", "--stock", "20", "--users", "400", "--servers", "2")
-	command := regexp.MustCompile(`--target (\S+)\n`)
-	operator.eventually(serving.stderr.String, func() bool { return command.MatchString(serving.stdout.String()) })
-	target := command.FindStringSubmatch(serving.stdout.String())[1]
+	target := serving.awaitTargetFile()
 
 	u := newUser(t)
 	u.write("small.yaml", small)
-	u.run(exitPass, "run", "small.yaml", "--target", target).prints("20 won, 20 stored")
-	u.run(exitCannotRun, "run", "small.yaml", "--target", target).complains("not fresh", "20 orders", "ledger holds 0 units")
+	u.run(exitPass, "run", "small.yaml", "--target", target).result().wantOrders(20, 20, 0)
+	u.run(exitCannotRun, "run", "small.yaml", "--target", target).complains("fresh", "20 orders", "ledger", "0 units")
 
 	u.must(serving.command.Process.Signal(syscall.SIGINT))
 	if serving.wait(exitPass); operator.leftovers() != nil {
@@ -162,6 +166,7 @@ func TestNoProcessHasADataRace(t *testing.T) {
 	u := racyUser(t)
 	u.write("small.yaml", small)
 	for _, strategy := range []string{"reference", "lua-mq"} {
-		u.run(exitPass, "run", "small.yaml", "--strategy", strategy, "--servers", "2", "--clicks", "2", "--stock", "210")
+		u.run(exitPass, "run", "small.yaml", "--strategy", strategy,
+			"--servers", "2", "--clicks", "2", "--stock", "210")
 	}
 }

@@ -27,7 +27,8 @@ func newDockerUser(t *testing.T) *dockerUser {
 	d.program, d.docker = testenv.Docker(t), true
 	t.Cleanup(func() {
 		for _, kind := range []string{"container", "image"} {
-			if ids := strings.Fields(d.call(nil, kind, "ls", "--all", "--quiet", "--filter", "label="+d.label)); len(ids) > 0 {
+			ids := strings.Fields(d.call(nil, kind, "ls", "--all", "--quiet", "--filter", "label="+d.label))
+			if len(ids) > 0 {
 				d.call(nil, append([]string{kind, "rm", "--force"}, ids...)...)
 			}
 		}
@@ -94,12 +95,15 @@ func TestShardsInContainersCatchAnOversellThatNoneCanSee(t *testing.T) {
 		}
 	}
 
-	k.mergeAll(exitFail, "--target", k.file).prints("FAIL", "no-oversell is violated: 21 units promised and 21 in live orders, of a stock of 20")
+	r := k.mergeAll(exitFail, "--target", k.file).result()
+	r.wantOrders(21, 21, 0).wantStock("ledger", -1, 21).wantViolations("no-oversell", 1, "21", "20")
 	k.wantSumOfShards(40)
 
 	// The shards' replies prove it together, with no ledger to help.
-	k.target(yamlKeys{"audit": cacheOnly}).mergeAll(exitFail, "--target", k.file).prints("no-oversell is violated: 21 units promised, of a stock of 20")
+	r = k.target(yamlKeys{"audit": cacheOnly}).mergeAll(exitFail, "--target", k.file).result()
+	r.wantViolations("no-oversell", 1, "21", "20").want(!r.Orders.Read && r.Orders.Won == 21, "21 wins alone", r.Orders)
 	// And the ledger proves it with a shard missing, whose orders are no phantoms.
-	k.target(nil).merge(exitFail, "shard-0", "shard-2", "--target", k.file).prints("no-oversell is violated", "shard 1 of 3 is missing")
+	r = k.target(nil).merge(exitFail, "shard-0", "shard-2", "--target", k.file).result()
+	r.wantInvariant("no-oversell", "violated").wantShards("whole", "missing", "whole").wantReason("shard 1", "missing")
 	k.wantInvariant("no-phantom-order", "unknown")
 }

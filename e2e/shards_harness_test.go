@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"encoding/json"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -47,7 +46,7 @@ func (u *user) startShards(start time.Time, args ...string) (shards []*invocatio
 func awaitShards(shards []*invocation) {
 	for index, shard := range shards {
 		shard.Helper()
-		shard.wait(exitPass).prints("SHARD", fmt.Sprintf("shard %d/3 sent its part", index), "seckillctl report --merge RUN_DIR...")
+		shard.wait(exitPass).prints("SHARD", fmt.Sprint(index, "/3"), "seckillctl report --merge RUN_DIR...")
 	}
 }
 
@@ -61,24 +60,21 @@ func (u *user) mergeAll(exit int, flags ...string) *invocation {
 	return u.merge(exit, slices.Concat(threeShards, flags)...)
 }
 
-func (u *user) reportIn(dir string) (report reports.Report) {
-	u.Helper()
-	u.must(json.Unmarshal([]byte(u.read(filepath.Join(dir, "report.json"))), &report))
-	return report
-}
-
 // wantSumOfShards holds runs/latest to the three shards, and to the count that the scenario schedules.
 func (u *user) wantSumOfShards(scheduled int64) {
 	u.Helper()
-	counts := func(r reports.Report) map[string]int64 {
-		all := map[string]int64{"scheduled": r.Load.Scheduled, "sent": r.Load.Sent, "buyers": int64(r.Load.Buyers), "latencies": r.Latency.Count}
+	counts := func(r *runReport) map[string]int64 {
+		all := map[string]int64{
+			"scheduled": r.Load.Scheduled, "sent": r.Load.Sent, "buyers": int64(r.Load.Buyers),
+			"latencies": r.Latency.Count,
+		}
 		maps.Copy(all, r.Outcomes)
 		return all
 	}
 	sum := map[string]int64{}
 	for _, dir := range threeShards {
 		shard := u.reportIn(dir)
-		if shard.Verdict != reports.Inconclusive || shard.Load.Sent == 0 {
+		if shard.Verdict != reports.Inconclusive || !shard.ShardDone() || shard.Load.Sent == 0 {
 			u.Errorf("%s stores the verdict %s after %d requests", dir, shard.Verdict, shard.Load.Sent)
 		}
 		for name, count := range counts(shard) {
@@ -119,4 +115,30 @@ func runWithClocks(t *testing.T, clocks ...string) *shopkeeper {
 	awaitShards(shards)
 	k.env = append(slices.Clone(env), "SHOP_CLOCK="+clocks[0])
 	return k
+}
+
+// wantShards expects a merged run, and the state of each shard's history.
+func (r *runReport) wantShards(histories ...string) *runReport {
+	r.t.Helper()
+	if r.Merge == nil {
+		r.t.Fatal("the run is not a merged one")
+	}
+	var got []string
+	for _, shard := range r.Merge.Shards {
+		got = append(got, shard.History)
+	}
+	return r.want(slices.Equal(got, histories), histories, r.Merge)
+}
+
+// wantWholeMerge expects all three shards, and clocks that were measured.
+func (r *runReport) wantWholeMerge() *runReport {
+	r.t.Helper()
+	r.wantShards("whole", "whole", "whole")
+	return r.want(r.Merge.ClockSkew != nil && !r.Merge.ClocksTrusted, "measured clocks", r.Merge)
+}
+
+// awaitStartOf returns once a shard is ready, and waits for the common start.
+func (i *invocation) awaitStartOf(start time.Time) *invocation {
+	i.Helper()
+	return i.awaitPhase("wait", start.Format(time.RFC3339))
 }

@@ -41,7 +41,8 @@ func TestSoakStarter(t *testing.T) {
 			}
 			slices.Sort(spreads)
 			t.Logf("%d of %d runs failed and %d passed; the burst arrived within %s (%s to %s)",
-				exits[exitFail], *repeats, exits[exitPass], spreads[len(spreads)/2], spreads[0], spreads[len(spreads)-1])
+				exits[exitFail], *repeats, exits[exitPass],
+				spreads[len(spreads)/2], spreads[0], spreads[len(spreads)-1])
 		})
 	}
 }

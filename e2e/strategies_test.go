@@ -37,15 +37,21 @@ func (u *user) try(strategy string, trial server.Trial) {
 	} else if strings.Contains(trial.Command, "postgres") {
 		testenv.Program(u, "pg_ctlcluster", "postgresql")
 	}
-	args[1] = u.unhurried(args[1])
+	args[1] = u.untimed(args[1])
 	switch {
 	case trial.Inconclusive:
-		u.run(exitInconclusive, args...).prints("nobody won", "CROSSSLOT")
+		r := u.run(exitInconclusive, args...).printsLine("CROSSSLOT").result().wantOutcome("won", 0)
+		r.want(r.Orders.Won == r.LateBuyers.Won, "no win under load", r.Orders).wantReason("won")
 	case trial.Breaks != nil:
-		u.run(exitFail, args...).prints("FAIL", "Target", "Books", "ledger:", "Cases", "Timeline", "Repeat")
+		run := u.run(exitFail, args...)
+		r := run.result()
+		_, read := r.Stock.Remaining["ledger"]
+		r.want(read && r.Orders.Read && len(r.Timeline) > 0, "an audit and a timeline", []any{r.Stock, r.Orders})
 		for _, id := range trial.Breaks {
-			u.wantInvariant(id, "violated")
+			r.wantCase(id)
+			run.printsLine(id)
 		}
+		run.printsLine("ledger").printsLine(r.Run.Repeat)
 		u.run(exitFail, "report")
 	default:
 		u.run(exitPass, args...)
@@ -55,17 +61,19 @@ func (u *user) try(strategy string, trial server.Trial) {
 	}
 }
 
-func TestSegmentsKeepTheirBooksThroughAFailover(t *testing.T) {
+func TestSegmentsStayReconciledThroughAFailover(t *testing.T) {
 	t.Parallel()
 	u := userWithRedis(t)
 	u.write("light.yaml", light)
-	u.run(exitPass, strings.Fields("chaos light.yaml --strategy reference-segments --redis cluster --stock 1003 --servers 2 "+
-		"--fault redis-master-kill@2s+1s")...).prints("redis: 0 left + 1003 sold")
+	u.run(exitPass, strings.Fields("chaos light.yaml --strategy reference-segments --redis cluster "+
+		"--stock 1003 --servers 2 --fault redis-master-kill@2s+1s")...).result().wantStock("redis", 0, 1003)
 }
 
 func TestAStrategyNamesTheStackThatItNeeds(t *testing.T) {
 	u := newUser(t)
-	u.run(exitBadInput, "run", "--strategy", "db-for-update").complains("--strategy", "use --db mysql or --db postgres")
-	u.run(exitBadInput, "run", "--strategy", "redlock", "--redis", "sentinel").complains("use --redis independent")
-	u.run(exitBadInput, "serve", "--strategy", "db-mutex").complains("use --db mysql")
+	u.wantRefused("", refusals{
+		"run --strategy db-for-update":            {"--strategy", "--db mysql", "--db postgres"},
+		"run --strategy redlock --redis sentinel": {"--redis independent"},
+		"serve --strategy db-mutex":               {"--db mysql"},
+	})
 }

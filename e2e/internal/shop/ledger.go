@@ -13,21 +13,24 @@ func statement(text string, args ...any) sqlStatement { return sqlStatement{text
 
 func (s *Shop) createTables() {
 	s.commit(statement("CREATE TABLE sales (id INT PRIMARY KEY, stock INT NOT NULL)"))
-	s.commit(statement("CREATE TABLE orders (id BIGINT PRIMARY KEY, sale_id INT NOT NULL, user_id BIGINT NOT NULL, status INT NOT NULL)"))
+	s.commit(statement("CREATE TABLE orders " +
+		"(id BIGINT PRIMARY KEY, sale_id INT NOT NULL, user_id BIGINT NOT NULL, status INT NOT NULL)"))
 }
 
 func (s *Shop) reset(stock int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.cache, s.holders, s.stored, s.queue = stock, map[string]int64{}, map[int64]bool{}, nil
-	s.commit(statement("DELETE FROM orders"), statement("DELETE FROM sales"), statement("INSERT INTO sales VALUES (7, ?)", stock))
+	s.commit(statement("DELETE FROM orders"), statement("DELETE FROM sales"),
+		statement("INSERT INTO sales VALUES (7, ?)", stock))
 	if s.Redis != nil {
 		s.check(s.Redis.HSet(context.Background(), "sale:7", "stock", stock).Err())
 	}
 }
 
 func (s *Shop) store(o order) {
-	s.commit(statement("INSERT INTO orders VALUES (?, 7, ?, ?)", o.id, o.user, unpaid), statement("UPDATE sales SET stock = stock - ?", o.deducted))
+	s.commit(statement("INSERT INTO orders VALUES (?, 7, ?, ?)", o.id, o.user, unpaid),
+		statement("UPDATE sales SET stock = stock - ?", o.deducted))
 	s.stored[o.id] = true
 }
 
@@ -43,7 +46,7 @@ func (s *Shop) commit(statements ...sqlStatement) {
 	s.check(tx.Commit())
 }
 
-// check keeps a mishap of the shop's from passing for a flaw that was asked for.
+// check fails the test, so that an error in the shop itself is not taken for the flaw that was asked for.
 func (s *Shop) check(err error) {
 	if err != nil {
 		s.t.Errorf("the shop failed: %v", err)

@@ -64,13 +64,16 @@ func (s *Shop) adminRoutes(mux *http.ServeMux) {
 		s.reset(stock)
 	})
 	admin("GET /admin/queue", func(w http.ResponseWriter, _ *http.Request) {
-		s.locked(func() { reply(w, http.StatusOK, object{"depth": len(s.queue) + len(s.overdue()), "paused": s.paused}) })
+		s.locked(func() {
+			reply(w, http.StatusOK, object{"depth": len(s.queue) + len(s.overdue()), "paused": s.paused})
+		})
 	})
 	admin("GET /admin/cache", func(w http.ResponseWriter, _ *http.Request) {
 		s.locked(func() { reply(w, http.StatusOK, object{"stock": s.cache}) })
 	})
 	admin("GET /admin/metrics", func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprintf(w, "# TYPE shop_item_reads_total counter\nshop_item_reads_total{store=\"sqlite\"} %d\n", s.Count("item reads"))
+		fmt.Fprint(w, "# TYPE shop_item_reads_total counter\n")
+		fmt.Fprintf(w, "shop_item_reads_total{store=\"sqlite\"} %d\n", s.Count("item reads"))
 	})
 	admin("POST /admin/writer/pause", func(http.ResponseWriter, *http.Request) { s.PauseWriter(true) })
 	admin("POST /admin/writer/unpause", func(http.ResponseWriter, *http.Request) { s.PauseWriter(false) })
@@ -104,10 +107,11 @@ func reply(w http.ResponseWriter, status int, body object) {
 	_ = json.NewEncoder(w).Encode(body) // a client may have gone
 }
 
-// buy sells, and leaves the wording of the answer to say.
+// buy sells. The function say writes the reply, in the form that the route has.
 func (s *Shop) buy(w http.ResponseWriter, r *http.Request, user string, say func(answer, int64)) {
 	if s.nth("buys", s.EchoesEvery) {
-		http.Error(w, fmt.Sprintf("panic at %s for [%s] with %s", r.URL.Path, r.Header.Get("Authorization"), Password), http.StatusInternalServerError)
+		page := fmt.Sprintf("panic at %s for [%s] with %s", r.URL.Path, r.Header.Get("Authorization"), Password)
+		http.Error(w, page, http.StatusInternalServerError)
 		return
 	}
 	told, id := s.sell(user)
@@ -143,7 +147,8 @@ func (s *Shop) buyJSON(w http.ResponseWriter, r *http.Request, user string) {
 		if told == accepted {
 			reply(w, http.StatusCreated, object{"data": object{"id": id, "pay_code": s.issue(s.links, user)}})
 		} else {
-			reply(w, http.StatusConflict, object{"error": map[answer]string{noStock: "sold_out", repeated: "already_bought"}[told]})
+			refusals := map[answer]string{noStock: "sold_out", repeated: "already_bought"}
+			reply(w, http.StatusConflict, object{"error": refusals[told]})
 		}
 	})
 }
@@ -163,7 +168,8 @@ func (s *Shop) buyAlways200(w http.ResponseWriter, r *http.Request, user string)
 		if told == accepted {
 			reply(w, http.StatusOK, object{"success": true, "data": id})
 		} else {
-			reply(w, http.StatusOK, object{"success": false, "errorMsg": map[answer]string{noStock: "库存不足", repeated: "不能重复下单"}[told]})
+			refusals := map[answer]string{noStock: "库存不足", repeated: "不能重复下单"}
+			reply(w, http.StatusOK, object{"success": false, "errorMsg": refusals[told]})
 		}
 	})
 }

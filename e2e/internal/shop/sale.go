@@ -7,8 +7,8 @@ import (
 
 const (
 	firstOrderID = 1<<53 + 1 // the first that a float cannot hold
-	unluckyWin   = 5         // the one that a flaw strikes
-	stranger     = "999999"
+	affectedWin  = 5         // the one that a flaw affects
+	otherUser    = "999999"
 )
 
 // The values of orders.status.
@@ -74,7 +74,7 @@ func (s *Shop) place(o order) answer {
 	if s.HangsUpEvery > 0 && wins%s.HangsUpEvery == 0 {
 		told = noAnswer
 	}
-	if wins == unluckyWin {
+	if wins == affectedWin {
 		switch s.Flaw {
 		case CrashBeforePublish:
 			return noAnswer
@@ -86,7 +86,7 @@ func (s *Shop) place(o order) answer {
 		case RefusedYetStored:
 			told = noStock
 		case StoredForAnother:
-			o.user = stranger
+			o.user = otherUser
 		}
 	}
 	if s.StoreEvery > 0 {
@@ -116,7 +116,7 @@ func (s *Shop) finish(user string, id int64, status int) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.Flaw == StickySoldOut {
-		s.await(s.soldOut) // so that the stock returns after the flag went up
+		s.await(s.soldOut) // so that the stock returns after the flag was set
 	}
 	if s.holders[user] != id || !s.stored[id] {
 		return false
@@ -141,7 +141,8 @@ func (s *Shop) release(user string, id int64) {
 	}
 	delete(s.holders, user)
 	s.cache += units
-	s.commit(statement("UPDATE orders SET status = ? WHERE id = ?", cancelled, id), statement("UPDATE sales SET stock = stock + ?", units))
+	s.commit(statement("UPDATE orders SET status = ? WHERE id = ?", cancelled, id),
+		statement("UPDATE sales SET stock = stock + ?", units))
 }
 
 func (s *Shop) overdue() (orders []order) {

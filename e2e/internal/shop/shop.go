@@ -1,5 +1,5 @@
-// Package shop is a small flash-sale service that stands for a user's own in tests. It speaks the three shapes of the
-// example target files, and can be given one flaw or habit. It shares no code with the bundled server.
+// Package shop is a small flash-sale service that tests use in place of a user's own. It has the APIs of the three
+// example target files, and can be given one flaw or unusual behaviour. It shares no code with the bundled server.
 package shop
 
 import (
@@ -27,7 +27,7 @@ const (
 	AdminToken = "adm1n-7f3c9a52e1"
 )
 
-// Flaw is a way to go wrong. Each strikes on a count or a rendezvous, never by luck.
+// Flaw is a way to go wrong. Each happens at a fixed count, or when two requests meet, and never by chance.
 type Flaw int
 
 // The flaws.
@@ -39,14 +39,17 @@ const (
 	PublishLost             // the same, after the buyer was told won
 	DeductedTwice           // one order lowers the ledger's stock twice
 	CancelReturnsExtra      // a cancellation returns a unit that its order never took
-	StickySoldOut           // the sold-out flag stays up when stock returns
+	StickySoldOut           // the sold-out flag stays set when stock returns
 	RefusedYetStored        // one buyer is told sold out, and gets the order
-	StoredForAnother        // one order is stored under a stranger, so the totals agree
+	StoredForAnother        // one order is stored under another user, so the totals agree
 	PaymentNotStored        // the first payment is acknowledged and forgotten
-	ResultNeverTold         // polls say "queued" for good
+	ResultNeverTold         // polls say "queued" forever
 	OneIDForAll             // every winner is told the order id 1
 	CancelIgnored           // a cancellation is acknowledged and forgotten
 )
+
+// Gateway sees each request first, and reports whether it has answered it.
+type Gateway func(http.ResponseWriter, *http.Request) bool
 
 // Options make a shop differ from a sound one that stores each order in SQLite before it answers.
 type Options struct {
@@ -58,8 +61,7 @@ type Options struct {
 	Tokens []string      // of buyers who are logged in already
 	TLS    bool
 
-	// Gateway sees each request first, and reports whether it has answered it.
-	Gateway func(http.ResponseWriter, *http.Request) bool
+	Gateway Gateway
 
 	StoreEvery  time.Duration // a writer stores one order in this time, after the reply
 	IdleTimeout time.Duration
@@ -102,8 +104,10 @@ type Shop struct {
 func Start(t testing.TB, options Options) *Shop {
 	t.Helper()
 	s := &Shop{
-		Options: options, t: t, sessions: map[string]string{}, links: map[string]string{}, counts: map[string]int{}, unpaid: map[int64]order{},
-		lastSold: make(chan struct{}), soldOut: make(chan struct{}), stopped: make(chan struct{}), writerEnd: make(chan struct{}),
+		Options: options, t: t, sessions: map[string]string{}, links: map[string]string{},
+		counts: map[string]int{}, unpaid: map[int64]order{},
+		lastSold: make(chan struct{}), soldOut: make(chan struct{}),
+		stopped: make(chan struct{}), writerEnd: make(chan struct{}),
 		secrets: append([]string{Password, AdminToken}, options.Tokens...),
 	}
 	for i, token := range options.Tokens {
@@ -153,7 +157,8 @@ func (s *Shop) countIdleCloses() func(net.Conn, http.ConnState) {
 
 func (s *Shop) openSQLite() {
 	path := filepath.Join(s.t.TempDir(), "shop.db")
-	db, err := sql.Open("sqlite", "file:"+path+"?_pragma=journal_mode(wal)&_pragma=synchronous(off)&_pragma=busy_timeout(30000)")
+	const settings = "?_pragma=journal_mode(wal)&_pragma=synchronous(off)&_pragma=busy_timeout(30000)"
+	db, err := sql.Open("sqlite", "file:"+path+settings)
 	if err != nil {
 		s.t.Fatal(err)
 	}
