@@ -12,7 +12,7 @@ import (
 	"seckillctl/internal/platform/input"
 )
 
-// buyerStory is all that a run holds about one buyer.
+// buyerStory is everything that a run holds about one buyer.
 type buyerStory struct {
 	Buyer      string          `json:"buyer"`
 	Requests   []judge.Request `json:"requests"`
@@ -51,11 +51,14 @@ func (r *Report) follow(name string) (buyerStory, error) {
 		return buyerStory{}, err
 	}
 	buyer, known := e.Roster.Find(name)
-	story := buyerStory{Buyer: name, Requests: []judge.Request{}, OrdersRead: e.Audit.Orders.Readable(), Orders: []history.Order{}}
+	story := buyerStory{
+		Buyer: name, Requests: []judge.Request{}, OrdersRead: e.Audit.Orders.Readable(), Orders: []history.Order{},
+	}
 	told := map[string]bool{}
 	err = e.Requests(func(request *history.Request) {
 		if known && request.Buyer == buyer {
-			story.Requests, told[request.Order] = append(story.Requests, judge.DescribeRequest(request, e.History)), request.Order != ""
+			story.Requests = append(story.Requests, judge.DescribeRequest(request, e.History))
+			told[request.Order] = request.Order != ""
 		}
 	})
 	slices.SortStableFunc(story.Requests, func(a, b judge.Request) int { return cmp.Compare(a.Sent, b.Sent) })
@@ -67,7 +70,8 @@ func (r *Report) follow(name string) (buyerStory, error) {
 		}
 	}
 	if err == nil && !known && len(story.Orders) == 0 {
-		err = input.Errorf("--user", "%q is none of this run's %d buyers%s", name, e.Roster.Count, firstBuyer(e.Roster))
+		err = input.Errorf("--user", "%q is not one of this run's %d buyers%s",
+			name, e.Roster.Count, firstBuyer(e.Roster))
 	}
 	return story, err
 }
@@ -76,13 +80,13 @@ func firstBuyer(roster history.Roster) string {
 	if roster.Count == 0 {
 		return ""
 	}
-	return fmt.Sprintf(", of whom the first is %q", roster.Name(0))
+	return fmt.Sprintf("; the first buyer is %q", roster.Name(0))
 }
 
 func (s buyerStory) writeText(w io.Writer, faults []judge.Fault) error {
 	var p page
 	p.section("Buyer", s.Buyer)
-	rows := [][]string{{"sent", "answered", "request", "told", ""}}
+	rows := [][]string{{"sent", "answered", "request", "outcome", ""}}
 	for _, r := range s.Requests {
 		rows = append(rows, []string{r.Sent.Precise(), r.Answered.Precise(), r.Asked(), r.Told(), r.Order + r.Reply})
 	}

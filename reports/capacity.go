@@ -36,7 +36,7 @@ func OpenCapacity(dir string) (*Capacity, error) {
 	var c Capacity
 	return &c, openSummary(dir, runfolder.Capacity, &c, func() (int, error) {
 		if !c.Verdict.IsValid() {
-			return c.FormatVersion, errors.New("it lacks its verdict")
+			return c.FormatVersion, errors.New("it has no verdict")
 		}
 		return c.FormatVersion, c.judged().Contradiction()
 	})

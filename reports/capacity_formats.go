@@ -18,7 +18,8 @@ import (
 
 // Render implements Summary.
 func (c *Capacity) Render(w io.Writer, format, dir string) error {
-	return summaryWriters[*Capacity]{writeCapacityText, writeCapacityHTML, writeCapacityMarkdown}.render(c, w, format, dir)
+	writers := summaryWriters[*Capacity]{writeCapacityText, writeCapacityHTML, writeCapacityMarkdown}
+	return writers.render(c, w, format, dir)
 }
 
 // Save stores the search as it stands.
@@ -27,7 +28,7 @@ func (c *Capacity) Save(folder runfolder.Folder) error {
 }
 
 func (c *Capacity) limits() string {
-	return fmt.Sprintf("a p99 of %s and %g%% errors", c.P99Limit, c.ErrorLimit)
+	return fmt.Sprintf("the limits of %s for p99 and %g%% for errors", c.P99Limit, c.ErrorLimit)
 }
 
 func (c *Capacity) headline() string {
@@ -35,11 +36,13 @@ func (c *Capacity) headline() string {
 	if c.AtLeast {
 		rate = "at least " + rate
 	}
-	if at := slices.IndexFunc(c.byRate(), func(s judge.CapacityStep) bool { return s.Result == judge.Violated }); at >= 0 {
+	violated := func(s judge.CapacityStep) bool { return s.Result == judge.Violated }
+	if at := slices.IndexFunc(c.byRate(), violated); at >= 0 {
 		wrong := c.byRate()[at]
 		text := fmt.Sprintf("At %s buys a second, %s.", phrase.Comma(wrong.QPS), wrong.Reason)
 		if bounds := ratesearch.Bound(c.Tries()); bounds.Confirmed() {
-			text += fmt.Sprintf(" Two runs at %s showed nothing wrong, but a race can strike at any rate.", phrase.Comma(bounds.Best))
+			text += fmt.Sprintf(" Two runs at %s showed nothing wrong, but a race condition can occur at any rate.",
+				phrase.Comma(bounds.Best))
 		}
 		return text
 	}
@@ -49,27 +52,34 @@ func (c *Capacity) headline() string {
 	case c.Emulated:
 		return emulatedWarning + "."
 	case c.QPS > 0 && !c.Audited:
-		return fmt.Sprintf("It answers %s, within %s, confirmed by a second run. No orders were audited.", rate, c.limits())
+		return fmt.Sprintf("The service answers %s within %s. A second run confirmed this. No orders were audited.",
+			rate, c.limits())
 	case c.QPS > 0:
-		return fmt.Sprintf("It holds %s, within %s, confirmed by a second run.", rate, c.limits())
+		return fmt.Sprintf("The service handles %s within %s. A second run confirmed this.", rate, c.limits())
 	case ratesearch.Bound(c.Tries()).Best > 0:
-		return fmt.Sprintf("No rate passed twice in %d steps; the machine or the service is unsteady.", len(c.Steps))
+		return fmt.Sprintf("No rate passed twice in %d steps; the speed of the machine or the service varies too much.",
+			len(c.Steps))
 	}
-	return fmt.Sprintf("No rate was shown to keep within %s.", c.limits())
+	return fmt.Sprintf("No tested rate stayed within %s.", c.limits())
 }
 
 func (c *Capacity) byRate() []judge.CapacityStep {
-	return slices.SortedStableFunc(slices.Values(c.Steps), func(a, b judge.CapacityStep) int { return cmp.Compare(a.QPS, b.QPS) })
+	return slices.SortedStableFunc(slices.Values(c.Steps), func(a, b judge.CapacityStep) int {
+		return cmp.Compare(a.QPS, b.QPS)
+	})
 }
 
-var capacityHeader = []string{"rate", "achieved", "p50", "p99", "errors", "turned away", "result"}
+var capacityHeader = []string{"rate", "achieved", "p50", "p99", "errors", "refused", "result"}
 
 func stepCells(s judge.CapacityStep) []string {
 	p50, p99 := "-", "-"
 	if s.Latency.Count > 0 {
 		p50, p99 = s.Latency.P50.String(), s.Latency.P99.String()
 	}
-	return []string{phrase.Comma(s.QPS), phrase.Comma(s.Achieved), p50, p99, share(s.Errors, s.Scheduled), share(s.TurnedAway, s.Scheduled), sign(s.Result) + " " + s.Summary()}
+	return []string{
+		phrase.Comma(s.QPS), phrase.Comma(s.Achieved), p50, p99, share(s.Errors, s.Scheduled),
+		share(s.TurnedAway, s.Scheduled), sign(s.Result) + " " + s.Summary(),
+	}
 }
 
 func (c *Capacity) table() (rows [][]string) {
@@ -84,8 +94,8 @@ func (c *Capacity) remarks() []remark {
 	if c.Bottleneck != "" {
 		bottleneck = []string{c.Bottleneck + ": " + c.BottleneckNote}
 	}
-	return withLines(remark{"Bottleneck", bottleneck}, remark{"Replies", c.replyLines()}, remark{"Sizing", c.sizingLines()},
-		remark{"Setup", setupLines(c.Settings, c.Machine)})
+	return withLines(remark{"Bottleneck", bottleneck}, remark{"Replies", c.replyLines()},
+		remark{"Sizing", c.sizingLines()}, remark{"Setup", setupLines(c.Settings, c.Machine)})
 }
 
 // replyLines say what the rate is a rate of, since a refusal costs far less than a win.
@@ -96,11 +106,14 @@ func (c *Capacity) replyLines() []string {
 	}
 	s := c.Steps[at]
 	seen := slices.DeleteFunc(history.OutcomeNames(), func(outcome string) bool { return s.Outcomes[outcome] == 0 })
-	lines := []string{strings.Join(phrase.Each(seen, func(outcome string) string { return share(s.Outcomes[outcome], s.Scheduled) + " " + outcome }), ", ")}
+	count := func(outcome string) string { return share(s.Outcomes[outcome], s.Scheduled) + " " + outcome }
+	lines := []string{strings.Join(phrase.Each(seen, count), ", ")}
 	if 2*(s.Outcomes[history.Won.String()]+s.Outcomes[history.Queued.String()]) < s.Scheduled {
-		lines = append(lines, "so this is mostly the rate of refusals; for that of wins, raise --stock and --users")
+		lines = append(lines, "most buys were refused, so this is mostly the rate of refusals; "+
+			"to measure the rate of wins, raise --stock and --users")
 	} else if 2*s.Outcomes[history.Queued.String()] > s.Scheduled {
-		lines = append(lines, "unless the target file polls, or the scenario sets order_lag, this is only the rate of joining a queue")
+		lines = append(lines, "most buys were queued; unless the target file has a poll step or the scenario sets "+
+			"order_lag, this measures only how fast buys enter the queue")
 	}
 	return lines
 }
@@ -110,11 +123,13 @@ func (c *Capacity) sizingLines() []string {
 	if s == nil {
 		return nil
 	}
-	lines := []string{fmt.Sprintf("%s/s at %s/s for each instance needs %s; with headroom of 1.2 to 1.5 times, %s",
-		phrase.Comma(s.PeakQPS), phrase.Comma(s.PerInstance), english.Plural(s.Bare, "instance", ""), strings.Join(slices.Compact([]string{phrase.Comma(s.Least), phrase.Comma(s.Most)}), " to "))}
+	lines := []string{fmt.Sprintf("a peak of %s/s, at %s/s for each instance, needs %s; "+
+		"with headroom of 1.2 to 1.5 times, it needs %s",
+		phrase.Comma(s.PeakQPS), phrase.Comma(s.PerInstance), english.Plural(s.Bare, "instance", ""),
+		strings.Join(slices.Compact([]string{phrase.Comma(s.Least), phrase.Comma(s.Most)}), " to "))}
 	switch {
 	case c.AtLeast:
-		lines = append(lines, "fewer may do, since their limit was not reached")
+		lines = append(lines, "fewer instances may be enough, because the search did not reach their limit")
 	case c.judged().MoreInstancesCannotHelp():
 		lines = append(lines, "but more instances will not help while they share one "+c.Bottleneck)
 	}
@@ -123,16 +138,19 @@ func (c *Capacity) sizingLines() []string {
 
 func writeCapacityText(c *Capacity, w io.Writer, _ string) error {
 	var p page
-	fmt.Fprintf(&p, "%s  capacity of %s\n  %s\n\n", strings.ToUpper(string(c.Verdict)), phrase.Printable(c.Scenario), phrase.Printable(c.headline()))
+	fmt.Fprintf(&p, "%s  capacity of %s\n  %s\n\n",
+		strings.ToUpper(string(c.Verdict)), phrase.Printable(c.Scenario), phrase.Printable(c.headline()))
 	if len(c.Steps) > 0 {
-		fmt.Fprintf(&p, "%s\n\n", strings.Join(phrase.Each(aligned(append([][]string{capacityHeader}, c.table()...)), phrase.Printable), "\n"))
+		table := aligned(append([][]string{capacityHeader}, c.table()...))
+		fmt.Fprintf(&p, "%s\n\n", strings.Join(table, "\n"))
 	}
 	return p.finishSummary(w, c.remarks(), c.Repeat)
 }
 
 func writeCapacityMarkdown(c *Capacity, w io.Writer, _ string) error {
 	var m markdown
-	fmt.Fprintf(&m, "## %s: capacity of %s\n\n**%s**\n\n", strings.ToUpper(string(c.Verdict)), literal(c.Scenario), literal(c.headline()))
+	fmt.Fprintf(&m, "## %s: capacity of %s\n\n**%s**\n\n",
+		strings.ToUpper(string(c.Verdict)), literal(c.Scenario), literal(c.headline()))
 	if len(c.Steps) > 0 {
 		m.table(capacityHeader, c.table())
 	}

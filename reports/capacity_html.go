@@ -16,7 +16,9 @@ type capacityPage struct {
 }
 
 func writeCapacityHTML(c *Capacity, w io.Writer, dir string) error {
-	page := capacityPage{Capacity: c, Headline: c.headline(), Figure: c.figure(), Header: capacityHeader, Remarks: c.remarks()}
+	page := capacityPage{
+		Capacity: c, Headline: c.headline(), Figure: c.figure(), Header: capacityHeader, Remarks: c.remarks(),
+	}
 	for _, s := range c.byRate() {
 		page.Table = append(page.Table, linkedRow{linkToRun(dir, s.Folder), s.Result, stepCells(s)})
 	}
@@ -37,12 +39,14 @@ func (c *Capacity) figure() figure {
 	if p50 != nil {
 		limit := max(float64(c.P99Limit), lowestLatency)
 		plot.Lines = []chart.Line{
-			{Name: "p50", Style: 0, Runs: [][]chart.Point{p50}, MarkAll: true}, {Name: "p99", Style: 1, Runs: [][]chart.Point{p99}, MarkAll: true},
+			{Name: "p50", Style: 0, Runs: [][]chart.Point{p50}, MarkAll: true},
+			{Name: "p99", Style: 1, Runs: [][]chart.Point{p99}, MarkAll: true},
 			{Name: "limit of p99", Style: chart.Guide, Runs: [][]chart.Point{{{Y: limit}, {X: plot.XMax, Y: limit}}}},
 		}
 	}
 	if c.QPS > 0 {
 		plot.Bands = []chart.Band{{To: float64(c.QPS)}}
 	}
-	return newFigure("capacity", "Latency against rate", "ms from the scheduled time, logarithmic; shaded up to the capacity", plot)
+	return newFigure("capacity", "Latency against rate",
+		"ms from the scheduled time, logarithmic; shaded up to the capacity", plot)
 }

@@ -48,7 +48,7 @@ func newFigure(id, title, unit string, c chart.Chart) figure {
 }
 
 func (r *Report) timeFigures() []figure {
-	s := r.Series
+	s, duringLoad := r.Series, r.judged().DuringLoad
 	var bands []chart.Band
 	for i, f := range r.Faults {
 		bands = append(bands, chart.Band{From: f.At.Seconds(), To: f.Healed.Seconds(), Label: fmt.Sprint("F", i+1)})
@@ -63,13 +63,18 @@ func (r *Report) timeFigures() []figure {
 		return lines
 	}
 
-	rates := []chart.Line{chartLine(s, "sent", chart.Backdrop, r.judged().DuringLoad(s.SentQPS), 0), chartLine(s, "target", chart.Guide, r.judged().DuringLoad(s.TargetQPS), 0)}
+	rates := []chart.Line{
+		chartLine(s, "sent", chart.Backdrop, duringLoad(s.SentQPS), 0),
+		chartLine(s, "target", chart.Guide, duringLoad(s.TargetQPS), 0),
+	}
 	for _, outcome := range history.Outcomes() {
-		rates = append(rates, chartLine(s, outcome.String(), outcomeStyle(outcome), r.judged().DuringLoad(s.Outcomes[outcome.String()]), 0))
+		rates = append(rates,
+			chartLine(s, outcome.String(), outcomeStyle(outcome), duringLoad(s.Outcomes[outcome.String()]), 0))
 	}
 	latency := over()
+	latency.LogY = true
 	for i, name := range []string{"p50", "p99", "max"} {
-		latency.LogY, latency.Lines = true, append(latency.Lines, chartLine(s, name, chart.Style(i), s.Latency[name], lowestLatency))
+		latency.Lines = append(latency.Lines, chartLine(s, name, chart.Style(i), s.Latency[name], lowestLatency))
 	}
 	busiest, among := r.nodesByCPU(), ""
 	if len(busiest) > nodesCharted {
@@ -79,7 +84,8 @@ func (r *Report) timeFigures() []figure {
 		newFigure("rate", "Rate by outcome", "requests per second", over(rates...)),
 		newFigure("latency", "Latency", "ms from the scheduled time, logarithmic", latency),
 		newFigure("stock", "Stock in each store", "units", over(named(s.Stock, slices.Sorted(maps.Keys(s.Stock)))...)),
-		newFigure("orders", "Orders and backlog", "count", over(chartLine(s, "orders stored", 0, s.Orders, 0), chartLine(s, "backlog", 1, s.Backlog, 0))),
+		newFigure("orders", "Orders and backlog", "count",
+			over(chartLine(s, "orders stored", 0, s.Orders, 0), chartLine(s, "backlog", 1, s.Backlog, 0))),
 		newFigure("cpu", "CPU by node", "% of one core"+among, over(named(s.CPU, busiest)...)),
 		newFigure("memory", "Memory by node", "MB resident"+among, over(named(s.Memory, busiest)...)),
 	}, func(f figure) bool { return f.Legend == nil })
@@ -113,7 +119,9 @@ func chartLine(s judge.Series, name string, style chart.Style, values judge.Curv
 
 func (r *Report) nodesByCPU() []string {
 	cpu := r.Series.CPU
-	return slices.SortedFunc(maps.Keys(cpu), func(a, b string) int { return cmp.Or(cmp.Compare(cpu[b].Mean(), cpu[a].Mean()), cmp.Compare(a, b)) })
+	return slices.SortedFunc(maps.Keys(cpu), func(a, b string) int {
+		return cmp.Or(cmp.Compare(cpu[b].Mean(), cpu[a].Mean()), cmp.Compare(a, b))
+	})
 }
 
 // distributionFigure stretches the tail: each further nine of the percentile takes the same width.
@@ -132,7 +140,8 @@ func (r *Report) distributionFigure() figure {
 			}
 		}
 		if points != nil {
-			c.Lines = append(c.Lines, chart.Line{Name: outcome.String(), Style: outcomeStyle(outcome), Runs: [][]chart.Point{points}})
+			c.Lines = append(c.Lines,
+				chart.Line{Name: outcome.String(), Style: outcomeStyle(outcome), Runs: [][]chart.Point{points}})
 		}
 	}
 	return newFigure("distribution", "Latency by outcome", "ms from the scheduled time, logarithmic", c)

@@ -35,7 +35,7 @@ func OpenComparison(dir string) (*Comparison, error) {
 	var c Comparison
 	return &c, openSummary(dir, runfolder.Comparison, &c, func() (int, error) {
 		if !slices.Contains([]Status{Complete, Unfinished, Broken}, c.Status) {
-			return c.FormatVersion, errors.New("it lacks its status")
+			return c.FormatVersion, errors.New("it has no status")
 		}
 		return c.FormatVersion, c.judged().Contradiction()
 	})

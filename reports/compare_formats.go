@@ -14,7 +14,8 @@ import (
 
 // Render implements Summary.
 func (c *Comparison) Render(w io.Writer, format, dir string) error {
-	return summaryWriters[*Comparison]{writeComparisonText, writeComparisonHTML, writeComparisonMarkdown}.render(c, w, format, dir)
+	writers := summaryWriters[*Comparison]{writeComparisonText, writeComparisonHTML, writeComparisonMarkdown}
+	return writers.render(c, w, format, dir)
 }
 
 // Save stores the comparison as it stands.
@@ -22,7 +23,9 @@ func (c *Comparison) Save(folder runfolder.Folder) error {
 	return saveSummary(c, folder, runfolder.ComparisonHTML, runfolder.ComparisonMarkdown, runfolder.Comparison)
 }
 
-var comparisonHeader = []string{"strategy", "verdict", "broken invariants", "wins", "wins/s", "time to finish", "p99", "errors", "turned away"}
+var comparisonHeader = []string{
+	"strategy", "verdict", "violated invariants", "wins", "wins/s", "time to finish", "p99", "errors", "refused",
+}
 
 func rowCells(r judge.ComparedRun) []string {
 	finish, p99 := "-", "-"
@@ -31,7 +34,8 @@ func rowCells(r judge.ComparedRun) []string {
 	}
 	return []string{
 		r.Strategy, sign(string(r.Verdict)) + " " + string(r.Verdict), cmp.Or(strings.Join(r.Broken, ", "), "-"),
-		phrase.Comma(r.Wins), winRate(r), finish, p99, share(r.Errors, r.Scheduled), share(r.Throttled+r.Rejected, r.Scheduled),
+		phrase.Comma(r.Wins), winRate(r), finish, p99, share(r.Errors, r.Scheduled),
+		share(r.Throttled+r.Rejected, r.Scheduled),
 	}
 }
 
@@ -61,21 +65,24 @@ func (c *Comparison) remarks() []remark {
 	}
 	setup := append([]string{"stack: " + c.Stack}, setupLines(c.Settings, c.Machine)...)
 	explain := func(a Absence) string { return a.Strategy + ": " + a.Reason }
-	return withLines(remark{"Notes", notes}, remark{"Not run", phrase.Each(c.NotRun, explain)}, remark{"Left out", phrase.Each(c.LeftOut, explain)}, remark{"Setup", setup})
+	return withLines(remark{"Notes", notes}, remark{"Not run", phrase.Each(c.NotRun, explain)},
+		remark{"Left out", phrase.Each(c.LeftOut, explain)}, remark{"Setup", setup})
 }
 
 // headline names the fastest of the designs that passed, and never a wrong one.
 func (c *Comparison) headline() string {
 	var sentences []string
 	if len(c.NotRun) > 0 {
-		sentences = append(sentences, fmt.Sprintf("Incomplete: %d of %d strategies ran.", len(c.Rows), len(c.Rows)+len(c.NotRun)))
+		sentences = append(sentences,
+			fmt.Sprintf("Incomplete: %d of %d strategies ran.", len(c.Rows), len(c.Rows)+len(c.NotRun)))
 	}
 	passed := slices.DeleteFunc(c.judged().Ranked(), func(r judge.ComparedRun) bool { return r.Verdict != Pass })
 	if len(c.Rows) > 0 {
 		sentences = append(sentences, fmt.Sprintf("%d of %d passed.", len(passed), len(c.Rows)))
 	}
 	if len(passed) > 1 && !c.Emulated {
-		sentences = append(sentences, fmt.Sprintf("Of those, %s sold fastest, at %s wins a second.", passed[0].Strategy, winRate(passed[0])))
+		sentences = append(sentences,
+			fmt.Sprintf("Of those, %s sold fastest, at %s wins a second.", passed[0].Strategy, winRate(passed[0])))
 	}
 	return strings.Join(sentences, " ")
 }

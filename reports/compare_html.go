@@ -31,7 +31,7 @@ var standings = [...]struct {
 }{
 	judge.Passed:   {chart.Solid, "passed"},
 	judge.Unproven: {chart.Hollow, "inconclusive, or missed a threshold"},
-	judge.Wrong:    {chart.Hatched, "wrong: broke an invariant, so its speed does not count"},
+	judge.Wrong:    {chart.Hatched, "wrong: it violated an invariant, so its speed does not count"},
 }
 
 func writeComparisonHTML(c *Comparison, w io.Writer, dir string) error {
@@ -47,7 +47,8 @@ func writeComparisonHTML(c *Comparison, w io.Writer, dir string) error {
 	for _, row := range c.judged().Ranked() {
 		name, fill := phrase.Printable(barName(row)), standings[row.Standing()].fill
 		rates = append(rates, chart.Bar{Name: name, Fill: fill, Value: row.WinsPerSecond, Figure: winRate(row)})
-		durations = append(durations, chart.Bar{Name: name, Fill: fill, Value: row.Finish.Seconds(), Figure: row.Finish.Clock()})
+		durations = append(durations,
+			chart.Bar{Name: name, Fill: fill, Value: row.Finish.Seconds(), Figure: row.Finish.Clock()})
 	}
 	page.Rates, page.Durations = template.HTML(rates.SVG(chartWidth)), template.HTML(durations.SVG(chartWidth))
 	return pages().ExecuteTemplate(w, "compare.html", page)

@@ -18,18 +18,18 @@ func addRun(t *testing.T, c *Comparison, run *evidencetest.Run, strategy string)
 	must(t, c.Add(judged(t, run)))
 }
 
-// threeWays compares a fast design that loses an order, a slow one that turns buyers away, and a sound one.
+// threeWays compares a fast design that loses an order, a slow one that refuses buyers, and a correct one.
 func threeWays(t *testing.T, leftOut ...Absence) *Comparison {
-	c := NewComparison(scenarios.Default(), []string{"lossy", "slow", "sound"}, leftOut, "seckillctl compare")
-	lossy, slow, sound := evidencetest.Passing(), evidencetest.Passing(), evidencetest.Passing()
+	c := NewComparison(scenarios.Default(), []string{"lossy", "slow", "correct"}, leftOut, "seckillctl compare")
+	lossy, slow, correct := evidencetest.Passing(), evidencetest.Passing(), evidencetest.Passing()
 	lossy.Audit.Orders.Rows = lossy.Audit.Orders.Rows[1:]
 	addRun(t, c, lossy, "lossy")
 	slow.Delay(0, 400*time.Millisecond)
 	slow.Answer(40, 90, history.Throttled, history.NoCause)
 	slow.Answer(90, 100, history.Rejected, history.NoCause)
 	addRun(t, c, slow, "slow")
-	sound.Delay(0, evidencetest.Gap)
-	addRun(t, c, sound, "sound")
+	correct.Delay(0, evidencetest.Gap)
+	addRun(t, c, correct, "correct")
 	return c
 }
 
@@ -49,19 +49,24 @@ func comparisonShows(t *testing.T, c *Comparison, format string, inOrder ...stri
 
 func TestAFastWrongDesignIsNeverTheWinner(t *testing.T) {
 	c := threeWays(t)
-	const headline = "2 of 3 passed. Of those, sound sold fastest"
+	const headline = "2 of 3 passed. Of those, correct sold fastest"
 	for _, format := range []string{"text", "markdown", "html"} {
-		comparisonShows(t, c, format, headline, "lossy", "✗ fail", "no-lost-order", "slow", "✓ pass", "60 (60%)", "sound")
+		comparisonShows(t, c, format, headline, "lossy", "✗ fail", "no-lost-order", "slow", "✓ pass", "60 (60%)",
+			"correct")
 	}
-	comparisonShows(t, c, "html", `href="a%20%231/lossy/report.html"`, "Wins per second</b>", "✓ sound", "✓ slow, 60 (60%) not served", "✗ lossy: WRONG")
-	comparisonShows(t, c, "json", `"status": "complete"`, `"no-lost-order"`, `"throttled": 50`, `"rejected": 10`, `"wins_per_second": 10,`, `"left_out": []`)
+	comparisonShows(t, c, "html", `href="a%20%231/lossy/report.html"`, "Wins per second</b>", "✓ correct",
+		"✓ slow, 60 (60%) not served", "✗ lossy: WRONG")
+	comparisonShows(t, c, "json", `"status": "complete"`, `"no-lost-order"`, `"throttled": 50`, `"rejected": 10`,
+		`"wins_per_second": 10,`, `"left_out": []`)
 }
 
 func TestEveryFormatSaysWhatIsMissing(t *testing.T) {
-	c := NewComparison(scenarios.Default(), []string{"first", "second"}, []Absence{{"redlock", "needs three masters"}}, "")
+	c := NewComparison(scenarios.Default(), []string{"first", "second"}, []Absence{{"redlock", "needs three masters"}},
+		"")
 	c.Abandon("first", "redis ended\nand its log", Broken)
 	for _, format := range SummaryFormats() {
-		comparisonShows(t, c, format, "first", "redis ended", "second", "did not get this far", "redlock", "needs three masters")
+		comparisonShows(t, c, format, "first", "redis ended", "second", "ended before this strategy was run", "redlock",
+			"needs three masters")
 	}
 	if addRun(t, c, evidencetest.Passing(), "second"); c.Status != Broken {
 		t.Errorf("a later row made the comparison %s", c.Status)
@@ -72,7 +77,9 @@ func TestTextInAComparisonStaysText(t *testing.T) {
 	const hostile = "<script>[a](b)\x1b[2J"
 	c := threeWays(t, Absence{hostile, hostile})
 	c.Scenario, c.Rows[0].Strategy = hostile, hostile
-	for format, signs := range map[string][]string{"text": {"\x1b"}, "html": {"\x1b", "<script"}, "markdown": {"\x1b", "<script>", "[a]"}} {
+	for format, signs := range map[string][]string{
+		"text": {"\x1b"}, "html": {"\x1b", "<script"}, "markdown": {"\x1b", "<script>", "[a]"},
+	} {
 		for _, sign := range signs {
 			if strings.Contains(comparisonShows(t, c, format), sign) {
 				t.Errorf("%s holds %q", format, sign)
@@ -87,7 +94,9 @@ func TestAStoredComparisonReadsBack(t *testing.T) {
 	read, err := OpenComparison(folder.Dir)
 	must(t, err)
 	comparisonShows(t, read, "html", comparisonShows(t, c, "html"))
-	for stored, want := range map[string]string{`{}`: "damaged", `{"rows": [`: "damaged", `{"format_version": 2}`: "upgrade"} {
+	for stored, want := range map[string]string{
+		`{}`: "damaged", `{"rows": [`: "damaged", `{"format_version": 2}`: "upgrade",
+	} {
 		must(t, os.WriteFile(folder.Path(runfolder.Comparison), []byte(stored), 0o600))
 		if _, err := OpenComparison(folder.Dir); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", stored, err, want)

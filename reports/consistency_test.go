@@ -49,16 +49,16 @@ func TestOnlyTheVerdictThatARunGotOpens(t *testing.T) {
 
 func TestAPassIsRefusedWhateverContradictsIt(t *testing.T) {
 	for want, change := range map[string]func(*Report){
-		"no-oversell is violated":       func(r *Report) { r.Invariants[1].Status = judge.Violated },
-		`has the status "helf"`:         func(r *Report) { r.Invariants[1].Status = "helf" },
-		"no-oversell has cases":         func(r *Report) { r.Invariants[1].Count = 3 },
-		"no-oversell is missing":        func(r *Report) { r.Invariants = slices.Delete(r.Invariants, 1, 2) },
-		"min_rate is missed":            func(r *Report) { r.Thresholds[0].Status = judge.Missed },
-		`min_rate has the status "unkn`: func(r *Report) { r.Thresholds[0].Status = judge.Unjudged },
-		"queue-kill did not land":       func(r *Report) { r.Faults = []judge.Fault{{Kind: "queue-kill"}} },
-		"one shard":                     func(r *Report) { r.Shard = &judge.ShardInfo{Count: 2} },
-		"never audited":                 func(r *Report) { r.Run.Audited = false },
-		"not alive":                     func(r *Report) { r.Run.TargetDown = "refused" },
+		"no-oversell is violated":         func(r *Report) { r.Invariants[1].Status = judge.Violated },
+		`has the status "helf"`:           func(r *Report) { r.Invariants[1].Status = "helf" },
+		"no-oversell has cases":           func(r *Report) { r.Invariants[1].Count = 3 },
+		"no-oversell is missing":          func(r *Report) { r.Invariants = slices.Delete(r.Invariants, 1, 2) },
+		"min_rate is missed":              func(r *Report) { r.Thresholds[0].Status = judge.Missed },
+		`min_rate has the status "unkn`:   func(r *Report) { r.Thresholds[0].Status = judge.Unjudged },
+		"queue-kill did not hit the sale": func(r *Report) { r.Faults = []judge.Fault{{Kind: "queue-kill"}} },
+		"one shard":                       func(r *Report) { r.Shard = &judge.ShardInfo{Count: 2} },
+		"never audited":                   func(r *Report) { r.Run.Audited = false },
+		"not alive":                       func(r *Report) { r.Run.TargetDown = "refused" },
 		"worse than in its baseline": func(r *Report) {
 			r.Baseline = &judge.Baseline{Differences: []judge.Difference{{Regressed: true}}}
 		},
@@ -124,7 +124,9 @@ func TestAnEditedCapacityIsRefused(t *testing.T) {
 	} {
 		search := &Capacity{
 			FormatVersion: FormatVersion, Status: Complete, Verdict: Pass, QPS: 100,
-			Steps: []judge.CapacityStep{{QPS: 100, Result: judge.Met}, {QPS: 104, Result: judge.Missed}, {QPS: 100, Result: judge.Met}},
+			Steps: []judge.CapacityStep{
+				{QPS: 100, Result: judge.Met}, {QPS: 104, Result: judge.Missed}, {QPS: 100, Result: judge.Met},
+			},
 		}
 		change(search)
 		_, err := OpenCapacity(storeAlone(t, runfolder.Capacity, search))

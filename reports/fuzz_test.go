@@ -27,7 +27,8 @@ func FuzzHistory(f *testing.F) {
 	writer, err := folder.Begin(run.Scenario, func(error) {})
 	must(f, err)
 	for _, event := range []history.Event{
-		{Run: &run.Run}, {Roster: &run.Roster}, {Clock: &run.Clock}, {Sample: &run.Samples[0]}, {Fault: fault}, {Generator: run.Generator}, {Late: run.Late},
+		{Run: &run.Run}, {Roster: &run.Roster}, {Clock: &run.Clock}, {Sample: &run.Samples[0]}, {Fault: fault},
+		{Generator: run.Generator}, {Late: run.Late},
 	} {
 		writer.Note(event)
 	}

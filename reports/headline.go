@@ -16,16 +16,18 @@ func (r *Report) headline() string {
 	}
 	if r.Verdict == Pass && r.Orders.Read {
 		return fmt.Sprintf("%s of %s units were sold, and every winner has an order%s%s.",
-			phrase.Comma(r.Orders.LiveUnits), phrase.Comma(r.Stock.Initial), r.faultsClause(", in spite of "), r.errorsClause())
+			phrase.Comma(r.Orders.LiveUnits), phrase.Comma(r.Stock.Initial), r.faultsClause(", even with "),
+			r.errorsClause())
 	}
 	reason := r.Reasons[0]
-	if first, _, _ := strings.Cut(reason, " "); first != "" && strings.Trim(first, "abcdefghijklmnopqrstuvwxyz") == "" { // a word, not a name
+	// Start with a capital letter, unless the first word is a name such as no-oversell.
+	if first, _, _ := strings.Cut(reason, " "); first != "" && strings.Trim(first, "abcdefghijklmnopqrstuvwxyz") == "" {
 		reason = strings.ToUpper(reason[:1]) + reason[1:]
 	}
 	return reason + "."
 }
 
-// errorsClause keeps right books from hiding that many buyers got no answer.
+// errorsClause keeps a pass from hiding that many buyers got no answer.
 func (r *Report) errorsClause() string {
 	if percent, _ := r.judged().ErrorPercent(); percent >= 1 {
 		return fmt.Sprintf("; %.0f%% of the requests got no clear answer", percent)
@@ -42,5 +44,6 @@ func (r *Report) faultsClause(lead string) string {
 	case len(landed) > mostNamed:
 		return fmt.Sprintf("%s%d faults", lead, len(landed))
 	}
-	return lead + strings.Join(phrase.Each(landed, func(f judge.Fault) string { return f.Kind + " at " + f.At.Clock() }), " and ")
+	name := func(f judge.Fault) string { return f.Kind + " at " + f.At.Clock() }
+	return lead + strings.Join(phrase.Each(landed, name), " and ")
 }

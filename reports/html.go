@@ -23,8 +23,9 @@ var (
 
 	pages = sync.OnceValue(func() *template.Template {
 		return template.Must(template.New("").Funcs(template.FuncMap{
-			"comma": phrase.Comma[int64], "rate": phrase.Comma[float64], "clock": judge.Milliseconds.Clock, "text": phrase.Printable, "upper": strings.ToUpper,
-			"sign": sign, "next": func(i int) int { return i + 1 }, "near": judge.Example.NearbyFaults, "errorRate": judge.StageFigures.ErrorRate,
+			"comma": phrase.Comma[int64], "rate": phrase.Comma[float64], "clock": judge.Milliseconds.Clock,
+			"text": phrase.Printable, "upper": strings.ToUpper, "sign": sign, "next": func(i int) int { return i + 1 },
+			"near": judge.Example.NearbyFaults, "errorRate": judge.StageFigures.ErrorRate,
 			"style": func() template.CSS { return pageStyle },
 		}).ParseFS(pageFiles, "*.html"))
 	})
@@ -35,11 +36,11 @@ type htmlPage struct {
 	*Report
 	Subject, Meaning, TargetLine string
 	Headline                     string
-	Books                        string
+	OrdersLine                   string
 	Stores, LoadLines            []string
 	CrowdLines                   []string
 	ShownRoutes                  []judge.Route
-	OwnAccount                   string
+	MetricsNote                  string
 	Emulated                     string
 	Figures                      []figure
 	Distribution                 figure
@@ -57,20 +58,21 @@ type funnelStep struct {
 type nodeRow struct{ Name, MeanCPU, PeakCPU, PeakMemory string }
 
 var meanings = map[Verdict]string{
-	Pass:         "The books are right, and the run proves it.",
-	Fail:         "The sale broke a rule or missed a limit.",
-	Inconclusive: "Nothing was shown to be wrong, but the run proves too little. Do not count it as a pass.",
+	Pass:         "The stock and the orders are correct, and the run has enough evidence to show it.",
+	Fail:         "The sale violated an invariant or missed a threshold.",
+	Inconclusive: "No violation was found, but the run has too little evidence for a pass. Do not count it as a pass.",
 }
 
 func writeHTML(r *Report, w io.Writer) error {
 	page := htmlPage{
 		Report: r, Subject: r.subject(), Meaning: meanings[r.Verdict], TargetLine: r.targetLine(),
-		Headline: r.headline(), Books: r.booksLine(), Stores: r.storeLines(), LoadLines: r.loadLines(), Emulated: emulatedWarning,
-		Figures: r.timeFigures(), Distribution: r.distributionFigure(), Funnel: r.funnel(),
-		CrowdLines: r.crowdLines(), ShownRoutes: r.shownRoutes(), OwnAccount: ownAccount,
+		Headline: r.headline(), OrdersLine: r.ordersLine(), Stores: r.storeLines(), LoadLines: r.loadLines(),
+		Emulated: emulatedWarning,
+		Figures:  r.timeFigures(), Distribution: r.distributionFigure(), Funnel: r.funnel(),
+		CrowdLines: r.crowdLines(), ShownRoutes: r.shownRoutes(), MetricsNote: metricsNote,
 	}
 	if r.Verdict == Pass && !r.Orders.Read {
-		page.Meaning = "Only the replies were checked. A lost order would not show: add an audit to the target file."
+		page.Meaning = "Only the replies were checked. To find lost orders, add audit.orders to the target file."
 	}
 	for _, inv := range r.Invariants {
 		if inv.Status == string(invariant.Violated) {
@@ -79,7 +81,9 @@ func writeHTML(r *Report, w io.Writer) error {
 	}
 	for _, node := range r.nodesByCPU() {
 		cpu, memory := r.Series.CPU[node], r.Series.Memory[node]
-		page.Nodes = append(page.Nodes, nodeRow{node, phrase.Comma(cpu.Mean()) + "%", phrase.Comma(cpu.Peak()) + "%", phrase.Comma(memory.Peak()) + " MB"})
+		page.Nodes = append(page.Nodes, nodeRow{
+			node, phrase.Comma(cpu.Mean()) + "%", phrase.Comma(cpu.Peak()) + "%", phrase.Comma(memory.Peak()) + " MB",
+		})
 	}
 	return pages().ExecuteTemplate(w, "page.html", page)
 }
@@ -100,14 +104,16 @@ func sign(status string) string {
 // funnel counts the late buyers in, since their orders are in the ledger.
 func (r *Report) funnel() []funnelStep {
 	late := r.LateBuyers.Requests
+	sent := r.Load.Sent + late - r.LateBuyers.NotSent
 	steps := []funnelStep{
 		{Name: "Requests scheduled", Count: r.Load.Scheduled + late},
-		{Name: "Sent", Count: r.Load.Sent + late - r.LateBuyers.NotSent},
-		{Name: "Given a clear answer", Count: r.Load.Sent - r.Outcomes[history.Unknown.String()] + late - r.LateBuyers.NotSent - r.LateBuyers.Unknown},
+		{Name: "Sent", Count: sent},
+		{Name: "Got a clear answer", Count: sent - r.Outcomes[history.Unknown.String()] - r.LateBuyers.Unknown},
 		{Name: "Wins told to buyers", Count: r.Orders.Won},
 	}
 	if r.Crowds != nil && r.Crowds.Bots != nil { // their wins are among the wins
-		steps = slices.Insert(steps, len(steps)-1, funnelStep{Name: "Bots' requests, on top", Count: r.Crowds.Bots.Requests})
+		steps = slices.Insert(steps, len(steps)-1,
+			funnelStep{Name: "Extra requests from bots", Count: r.Crowds.Bots.Requests})
 	}
 	if r.Orders.Read {
 		steps = append(steps, funnelStep{Name: "Orders stored", Count: r.Orders.Stored})

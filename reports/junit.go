@@ -68,11 +68,12 @@ func writeJUnit(r *Report, w io.Writer) error {
 	for _, inv := range r.Invariants {
 		add("invariants", inv.ID, inv.Status, inv.Note, phrase.Each(inv.Examples, judge.Example.WithFaults))
 		if inv.ToExercise != "" {
-			suite.Cases[len(suite.Cases)-1].Output = phrase.Printable("Not exercised: " + inv.ToExercise)
+			suite.Cases[len(suite.Cases)-1].Output = phrase.Printable("Not tested: " + inv.ToExercise)
 		}
 	}
 	for _, t := range r.Thresholds {
-		add("thresholds", t.ID, t.Status, t.String(), slices.DeleteFunc([]string{t.Note}, func(note string) bool { return note == "" }))
+		add("thresholds", t.ID, t.Status, t.String(),
+			slices.DeleteFunc([]string{t.Note}, func(note string) bool { return note == "" }))
 	}
 	if r.Verdict == Fail && suite.Failures == 0 || r.Verdict == Inconclusive && suite.Errors == 0 {
 		add("run", "verdict", string(r.Verdict), r.Reasons[0], r.Reasons)

@@ -34,7 +34,7 @@ func TestJUnitSaysWhatWasNotExercisedAndKeepsItsStatus(t *testing.T) {
 		cases[c.Name] = c
 	}
 	once := cases["one-order-per-user"] // no buyer clicked twice
-	if !strings.HasPrefix(once.Output, "Not exercised: ") || !strings.Contains(once.Output, "clicks") ||
+	if !strings.HasPrefix(once.Output, "Not tested: ") || !strings.Contains(once.Output, "clicks") ||
 		once.Skipped != nil || once.Failure != nil || once.Error != nil {
 		t.Errorf("want a passed case that names the setting, got %+v", once)
 	}

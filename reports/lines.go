@@ -13,7 +13,7 @@ import (
 	"seckillctl/internal/judge/phrase"
 )
 
-const emulatedWarning = "Redis was emulated (miniredis), so the timings mean nothing"
+const emulatedWarning = "Redis was emulated (miniredis), so the timings do not show real performance"
 
 func (r *Report) subject() string {
 	subject := r.Run.Scenario + " on " + cmp.Or(r.Run.Target, r.Run.Strategy)
@@ -36,14 +36,14 @@ func (r *Report) targetLine() string {
 	return "alive"
 }
 
-func (r *Report) booksLine() string {
+func (r *Report) ordersLine() string {
 	o := r.Orders
 	if !o.Read {
 		return fmt.Sprintf("%d won; the orders were not read", o.Won)
 	}
 	line := fmt.Sprintf("%d won, %d stored, %d missing", o.Won, o.Stored, o.Missing)
 	if o.Recovered > 0 {
-		line += fmt.Sprintf(", %d recovered", o.Recovered)
+		line += fmt.Sprintf(", %d stored without a clear answer to the buyer", o.Recovered)
 	}
 	if o.Stored > o.Live {
 		line += fmt.Sprintf(", %d cancelled", o.Stored-o.Live)
@@ -71,12 +71,13 @@ func (r *Report) storeLines() (lines []string) {
 
 func (r *Report) loadLines() []string {
 	l := r.Load
-	line := fmt.Sprintf("%s requests from %s buyers at %s/s", phrase.Comma(l.Sent), phrase.Comma(l.Buyers), phrase.Comma(l.AchievedQPS))
+	line := fmt.Sprintf("%s requests from %s buyers at %s/s",
+		phrase.Comma(l.Sent), phrase.Comma(l.Buyers), phrase.Comma(l.AchievedQPS))
 	if l.TargetQPS > 0 {
 		line += fmt.Sprintf(" (target %s/s)", phrase.Comma(l.TargetQPS))
 	}
 	if l.NotSent > 0 {
-		line += fmt.Sprintf("; %s more not sent", phrase.Comma(l.NotSent))
+		line += fmt.Sprintf("; %s more were not sent", phrase.Comma(l.NotSent))
 	}
 	lines := []string{line, outcomesLine(r.Outcomes)}
 	if l.Bottleneck == string(measure.Neither) {
@@ -86,7 +87,9 @@ func (r *Report) loadLines() []string {
 	}
 	lines = append(lines, r.mergeLines()...)
 	if late := r.LateBuyers; late.Requests > 0 {
-		lines = append(lines, fmt.Sprintf("late buyers: %s requests, %s won (cap %s buyers)", phrase.Comma(late.Requests), phrase.Comma(late.Won), phrase.Comma(late.Cap)))
+		lines = append(lines,
+			fmt.Sprintf("late buyers: %s requests, %s won (at most %s buyers)",
+				phrase.Comma(late.Requests), phrase.Comma(late.Won), phrase.Comma(late.Cap)))
 	}
 	return slices.DeleteFunc(lines, func(line string) bool { return line == "" })
 }
@@ -112,13 +115,16 @@ func (r *Report) mergeLines() []string {
 			whole++
 		}
 	}
-	clocks := "clocks not measured"
+	clocks := "the clock difference was not measured"
 	if r.Merge.ClocksTrusted {
-		clocks = "clocks taken on trust"
+		clocks = "the clocks were assumed to agree"
 	} else if r.Merge.ClockSkew != nil {
-		clocks = fmt.Sprintf("clocks within %s", r.Merge.ClockSkew)
+		clocks = fmt.Sprintf("the clocks differ by at most %s", r.Merge.ClockSkew)
 	}
-	return []string{fmt.Sprintf("from %d of %d shards; %s; the last started %s late", whole, len(r.Merge.Shards), clocks, latest)}
+	return []string{
+		fmt.Sprintf("merged from %d of %d shards; %s; the last shard started %s late",
+			whole, len(r.Merge.Shards), clocks, latest),
+	}
 }
 
 func (r *Report) crowdLines() []string {
@@ -144,22 +150,24 @@ func (r *Report) routeLines() []string {
 	if len(r.shownRoutes()) == 0 {
 		return nil
 	}
-	rows := [][]string{{"route", "requests", "p50", "p99", "max", "told"}}
+	rows := [][]string{{"route", "requests", "p50", "p99", "max", "outcomes"}}
 	for _, route := range r.Routes {
 		l := route.Latency
-		rows = append(rows, []string{route.Name, phrase.Comma(route.Count), l.P50.String(), l.P99.String(), l.Max.String(), route.Told()})
+		rows = append(rows, []string{
+			route.Name, phrase.Comma(route.Count), l.P50.String(), l.P99.String(), l.Max.String(), route.Told(),
+		})
 	}
 	return aligned(rows)
 }
 
-const ownAccount = "by its own account, which no check relies on"
+const metricsNote = "the server's own metrics, which no check relies on"
 
 func (r *Report) serverLines() []string {
 	moved := slices.DeleteFunc(slices.Clone(r.Diagnosis), judge.Metric.IsRoutine)
 	if len(moved) == 0 {
 		return nil
 	}
-	return append([]string{ownAccount + ":"}, phrase.Each(moved, judge.Metric.String)...)
+	return append([]string{metricsNote + ":"}, phrase.Each(moved, judge.Metric.String)...)
 }
 
 func (r *Report) baselineLines() []string {
@@ -171,5 +179,8 @@ func (r *Report) baselineLines() []string {
 		rows = append(rows, []string{d.Figure, d.Was, d.Is, d.Change, map[bool]string{true: "worse"}[d.Regressed]})
 	}
 	lines := []string{fmt.Sprintf("run %s (%s), tolerance %s", r.Baseline.ID, r.Baseline.Verdict, r.Baseline.Tolerance)}
-	return slices.Concat(lines, phrase.Each(r.Baseline.Warnings, func(warning string) string { return "warning, not comparable: " + warning }), aligned(rows))
+	for _, warning := range r.Baseline.Warnings {
+		lines = append(lines, "warning, not comparable: "+warning)
+	}
+	return append(lines, aligned(rows)...)
 }

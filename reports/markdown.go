@@ -51,7 +51,8 @@ func (m *markdown) block(title string, lines []string) {
 
 func writeMarkdown(r *Report, w io.Writer) error {
 	var m markdown
-	fmt.Fprintf(&m, "## %s %s: %s\n\n**%s**\n\n", sign(string(r.Verdict)), strings.ToUpper(string(r.Verdict)), literal(r.subject()), literal(r.headline()))
+	fmt.Fprintf(&m, "## %s %s: %s\n\n**%s**\n\n",
+		sign(string(r.Verdict)), strings.ToUpper(string(r.Verdict)), literal(r.subject()), literal(r.headline()))
 	if r.Verdict != Pass {
 		m.list(r.Reasons...)
 	}
@@ -64,7 +65,8 @@ func writeMarkdown(r *Report, w io.Writer) error {
 			figures, label = append(figures, []string{label, line}), ""
 		}
 	}
-	add("Books", append([]string{r.booksLine()}, r.storeLines()...)...)
+	add("Orders", r.ordersLine())
+	add("Stock", r.storeLines()...)
 	add("Faults", phrase.Each(r.Faults, judge.Fault.String)...)
 	add("Load", r.loadLines()...)
 	add("Latency", r.latencyLines()...)
@@ -76,17 +78,18 @@ func writeMarkdown(r *Report, w io.Writer) error {
 		checks = append(checks, []string{inv.ID, sign(inv.Status) + " " + inv.Status, inv.Note})
 	}
 	for _, t := range r.Thresholds {
-		checks = append(checks, []string{t.ID, sign(t.Status) + " " + t.Status, strings.TrimSpace(t.Actual + " (limit " + t.Limit + ") " + t.Note)})
+		detail := strings.TrimSpace(t.Actual + " (limit " + t.Limit + ") " + t.Note)
+		checks = append(checks, []string{t.ID, sign(t.Status) + " " + t.Status, detail})
 	}
 	m.table([]string{"Check", "Result", "Detail"}, checks)
-	if lines := r.unexercisedLines(); len(lines) > 0 {
+	if lines := r.untestedLines(); len(lines) > 0 {
 		m.list(lines...)
 	}
-	m.block("Against the baseline", r.baselineLines())
+	m.block("Compared with the baseline", r.baselineLines())
 	m.block("Routes", r.routeLines())
 	m.block("Stages", r.stageLines())
 	m.block("Server", r.serverLines())
-	m.block("First cases", r.caseLines())
+	m.block("Examples of violations", r.caseLines())
 	m.block("Errors", phrase.Each(r.Errors[:min(len(r.Errors), textErrors)], judge.ErrorGroup.String))
 	m.block("To repeat it", []string{r.Run.Repeat})
 	_, err := m.WriteTo(w)

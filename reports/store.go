@@ -12,8 +12,10 @@ import (
 	"seckillctl/internal/platform/input"
 )
 
-// Open reads the report that a run stored. If the run crashed before writing one, or its evidence is no longer that
-// that was judged, it is checked from what there is. A report that contradicts its own verdict is refused.
+const useRecheck = "`seckillctl report --recheck` creates it again from the history"
+
+// Open reads the report that a run stored. If the run crashed before writing one, or its evidence has changed since it
+// was judged, Open judges what is there. A report that contradicts its own verdict is refused.
 func Open(dir string) (*Report, error) {
 	report, err := readStored(dir)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
@@ -26,7 +28,7 @@ func Open(dir string) (*Report, error) {
 	}
 	if err := report.judged().Contradiction(); err != nil {
 		return nil, input.Errorf(runfolder.Folder{Dir: dir}.Path(runfolder.Report),
-			"the report was edited or is damaged: %v; `report --recheck` makes it anew from the history", err)
+			"the report was edited or is damaged: %v; "+useRecheck, err)
 	}
 	report.judged().SetFolder(runfolder.Folder{Dir: dir})
 	return report, nil
@@ -44,9 +46,9 @@ func readStored(dir string) (*Report, error) {
 	case report.FormatVersion > FormatVersion:
 		return nil, runfolder.Folder{Dir: dir}.CheckVersion(report.FormatVersion)
 	case err != nil:
-		return nil, input.Errorf(path, "the report is damaged (%v); `report --recheck` makes it anew from the history", err)
+		return nil, input.Errorf(path, "the report is damaged (%v); "+useRecheck, err)
 	case report.FormatVersion < 1 || report.judged().RequireVerdict() != nil:
-		return nil, input.Errorf(path, "the report is damaged: it lacks its version or verdict; `report --recheck` makes it anew from the history")
+		return nil, input.Errorf(path, "the report is damaged: it has no version or no verdict; "+useRecheck)
 	}
 	return &report, nil
 }

@@ -41,7 +41,8 @@ type summaryWriters[T any] [3]func(summary T, w io.Writer, dir string) error
 func (writers summaryWriters[T]) render(summary T, w io.Writer, format, dir string) error {
 	switch at := slices.Index(SummaryFormats(), format); at {
 	case -1:
-		return input.Errorf("--format", "for a folder of several runs, %s", input.Unknown("format", format, SummaryFormats()))
+		return input.Errorf("--format", "for a folder of several runs, %s",
+			input.Unknown("format", format, SummaryFormats()))
 	case len(writers):
 		return writeIndented(summary, w)
 	default:
@@ -52,7 +53,8 @@ func (writers summaryWriters[T]) render(summary T, w io.Writer, format, dir stri
 // saveSummary stores the files in turn, each in the format of its ending.
 func saveSummary(summary Summary, folder runfolder.Folder, files ...string) error {
 	for _, file := range files {
-		if err := folder.Write(file, func(w io.Writer) error { return summary.Render(w, FormatOf(file), "") }); err != nil {
+		err := folder.Write(file, func(w io.Writer) error { return summary.Render(w, FormatOf(file), "") })
+		if err != nil {
 			return err
 		}
 	}
@@ -72,12 +74,13 @@ func openSummary(dir, file string, summary Summary, check func() (version int, e
 	case version > FormatVersion:
 		return runfolder.Folder{Dir: dir}.CheckVersion(version)
 	case err == nil && version < 1:
-		err = errors.New("it lacks its version")
+		err = errors.New("it has no version")
 	case err == nil:
 		err = lack
 	}
 	if err != nil {
-		return input.Errorf(path, "the file is damaged (%v); `seckillctl report` still shows each run's folder beside it", err)
+		return input.Errorf(path,
+			"the file is damaged (%v); you can still use `seckillctl report` on each run folder beside it", err)
 	}
 	return nil
 }
@@ -93,7 +96,9 @@ func withLines(remarks ...remark) []remark {
 }
 
 func setupLines(settings map[string]string, machine string) []string {
-	lines := phrase.Each(slices.Sorted(maps.Keys(settings)), func(name string) string { return name + ": " + settings[name] })
+	lines := phrase.Each(slices.Sorted(maps.Keys(settings)), func(name string) string {
+		return name + ": " + settings[name]
+	})
 	if machine != "" {
 		lines = append(lines, "machine: "+machine)
 	}

@@ -60,11 +60,14 @@ func writeText(r *Report, w io.Writer) error {
 	if r.Verdict != Pass {
 		p.section("Target", r.targetLine())
 	}
-	p.section("Books", append([]string{r.booksLine()}, r.storeLines()...)...)
-	p.section("Cases", r.caseLines()...)
+	p.section("Orders", r.ordersLine())
+	p.section("Stock", r.storeLines()...)
+	p.section("Examples", r.caseLines()...)
 	p.section("Faults", phrase.Each(r.Faults, judge.Fault.String)...)
 	if r.Verdict != Pass || len(r.Faults) > 0 {
-		p.section("Timeline", phrase.Each(r.Timeline, func(m judge.Moment) string { return fmt.Sprintf("%8s  %s", m.At.Clock(), m.What) })...)
+		p.section("Timeline", phrase.Each(r.Timeline, func(m judge.Moment) string {
+			return fmt.Sprintf("%8s  %s", m.At.Clock(), m.What)
+		})...)
 	}
 	p.section("Errors", phrase.Each(r.Errors[:min(len(r.Errors), textErrors)], judge.ErrorGroup.String)...)
 	p.section("Load", r.loadLines()...)
@@ -74,7 +77,7 @@ func writeText(r *Report, w io.Writer) error {
 	p.section("Crowds", r.crowdLines()...)
 	p.section("Server", r.serverLines()...)
 	p.section("Checks", append(r.checkLines(), phrase.Each(r.Thresholds, judge.Threshold.String)...)...)
-	p.section("Untested", r.unexercisedLines()...)
+	p.section("Untested", r.untestedLines()...)
 	p.section("Baseline", r.baselineLines()...)
 	p.section("Repeat", r.Run.Repeat)
 	_, err := p.WriteTo(w)
@@ -101,9 +104,11 @@ func (r *Report) latencyLines() (lines []string) {
 		lines = append(lines, "won: "+won.String())
 	}
 	if r.Orders.Missing > 0 {
-		lines = append(lines, fmt.Sprintf("win to ledger: %s of the %s wins never arrived", phrase.Comma(r.Orders.Missing), phrase.Comma(r.Orders.Won)))
+		lines = append(lines,
+			fmt.Sprintf("from win to stored order: %s of the %s wins were never stored",
+				phrase.Comma(r.Orders.Missing), phrase.Comma(r.Orders.Won)))
 	} else if r.Orders.Lag != nil {
-		lines = append(lines, "win to ledger: at most "+r.Orders.Lag.String())
+		lines = append(lines, "from win to stored order: at most "+r.Orders.Lag.String())
 	}
 	return lines
 }
@@ -115,7 +120,8 @@ func (r *Report) stageLines() []string {
 	rows := [][]string{{"stage", "achieved", "mean", "p99", "errors", "won"}}
 	for _, s := range r.Stages {
 		rows = append(rows, []string{
-			s.Shape, phrase.Comma(s.AchievedQPS) + "/s", s.Latency.Mean.String(), s.Latency.P99.String(), s.ErrorRate(), phrase.Comma(s.Outcomes[history.Won.String()]),
+			s.Shape, phrase.Comma(s.AchievedQPS) + "/s", s.Latency.Mean.String(), s.Latency.P99.String(), s.ErrorRate(),
+			phrase.Comma(s.Outcomes[history.Won.String()]),
 		})
 	}
 	return aligned(rows)
@@ -129,13 +135,16 @@ func aligned(rows [][]string) []string {
 		fmt.Fprintln(columns, strings.Join(phrase.Each(row, phrase.Printable), "\t"))
 	}
 	_ = columns.Flush() // into memory
-	return phrase.Each(slices.Collect(strings.Lines(table.String())), func(line string) string { return strings.TrimRight(line, " \n") })
+	return phrase.Each(slices.Collect(strings.Lines(table.String())), func(line string) string {
+		return strings.TrimRight(line, " \n")
+	})
 }
 
 // checkLines lists the invariants by how they ended, a few to a line.
 func (r *Report) checkLines() (lines []string) {
 	const perLine = 3
-	for _, status := range []invariant.Status{invariant.Violated, invariant.Unknown, invariant.Held, invariant.Skipped} {
+	worstFirst := []invariant.Status{invariant.Violated, invariant.Unknown, invariant.Held, invariant.Skipped}
+	for _, status := range worstFirst {
 		var ids []string
 		for _, inv := range r.Invariants {
 			if inv.Status == string(status) {
@@ -149,8 +158,8 @@ func (r *Report) checkLines() (lines []string) {
 	return lines
 }
 
-// unexercisedLines names the invariants that the run did not put to the test, together where one setting would.
-func (r *Report) unexercisedLines() []string {
+// untestedLines names the invariants that the run did not test, grouped by the setting that would test them.
+func (r *Report) untestedLines() []string {
 	var advice []string
 	ids := map[string][]string{}
 	for _, inv := range r.Invariants {
@@ -162,5 +171,7 @@ func (r *Report) unexercisedLines() []string {
 		}
 		ids[inv.ToExercise] = append(ids[inv.ToExercise], inv.ID)
 	}
-	return phrase.Each(advice, func(text string) string { return strings.Join(ids[text], ", ") + " (not exercised): " + text })
+	return phrase.Each(advice, func(text string) string {
+		return strings.Join(ids[text], ", ") + " (not tested): " + text
+	})
 }

@@ -61,7 +61,8 @@ func TestRealReportsAreAccepted(t *testing.T) {
 		var text bytes.Buffer
 		must(t, report.Render(&text, "json"))
 		must(t, validate(t, schema, text.Bytes()))
-		if validate(t, schema, bytes.Replace(text.Bytes(), []byte(`"verdict": "fail"`), []byte(`"verdict": "fine"`), 1)) == nil {
+		if validate(t, schema,
+			bytes.Replace(text.Bytes(), []byte(`"verdict": "fail"`), []byte(`"verdict": "fine"`), 1)) == nil {
 			t.Error("a verdict that does not exist was accepted")
 		}
 	}

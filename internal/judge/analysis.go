@@ -59,7 +59,10 @@ func (a *analysis) report() *Report {
 		ServiceTime: summarise(a.figures.Service), SendLag: summarise(a.figures.SendLag),
 		Routes: a.routes(), Crowds: a.crowds(), Diagnosis: a.diagnosis(),
 		Stages: a.stageFigures(), Stock: a.stockFigures(), Orders: a.orderFigures(),
-		LateBuyers: LateFigures{Requests: a.figures.LateRequests, Won: a.figures.LateWon, Unknown: a.figures.LateUnknown, NotSent: a.figures.LateNotSent},
+		LateBuyers: LateFigures{
+			Requests: a.figures.LateRequests, Won: a.figures.LateWon, Unknown: a.figures.LateUnknown,
+			NotSent: a.figures.LateNotSent,
+		},
 		Invariants: a.invariants(), Faults: a.faults(), Timeline: a.timeline(), Errors: a.errorGroups(),
 		Series: a.series(), source: source{analysis: a},
 	}

@@ -13,6 +13,7 @@ import (
 	"seckillctl/scenarios"
 )
 
+// Baseline is the comparison of a run with an earlier one.
 type Baseline struct {
 	ID          string       `json:"id"`
 	Verdict     Verdict      `json:"verdict"`
@@ -21,6 +22,7 @@ type Baseline struct {
 	Differences []Difference `json:"differences"`
 }
 
+// Difference is one figure in the baseline and in this run.
 type Difference struct {
 	Figure    string `json:"figure"`
 	Was       string `json:"baseline"`
@@ -29,8 +31,8 @@ type Difference struct {
 	Regressed bool   `json:"regressed"`
 }
 
-// gauge is a figure that two runs are compared by.
-type gauge struct {
+// comparedFigure is a figure that two runs are compared by.
+type comparedFigure struct {
 	name           string
 	read           func(*Report) (value float64, measured bool)
 	show           func(float64) string
@@ -45,23 +47,36 @@ func showTime(value float64) string {
 	return Milliseconds(value).String()
 }
 
-var gauges = []gauge{
-	{"achieved rate", func(r *Report) (float64, bool) { return r.Load.AchievedQPS, r.Load.Sent > 0 }, func(n float64) string { return phrase.Comma(n) + "/s" }, true, 0},
-	{"p50", func(r *Report) (float64, bool) { return float64(r.Latency.P50), r.Latency.Count > 0 }, showTime, false, 2},
-	{"p99", func(r *Report) (float64, bool) { return float64(r.Latency.P99), r.Latency.Count > 0 }, showTime, false, 20},
-	{"p99 of wins", func(r *Report) (float64, bool) {
+func showRate(value float64) string    { return phrase.Comma(value) + "/s" }
+func showPercent(value float64) string { return fmt.Sprintf("%.2f%%", value) }
+
+var comparedFigures = []comparedFigure{
+	{name: "achieved rate", show: showRate, higherIsBetter: true, read: func(r *Report) (float64, bool) {
+		return r.Load.AchievedQPS, r.Load.Sent > 0
+	}},
+	{name: "p50", show: showTime, noise: 2, read: func(r *Report) (float64, bool) {
+		return float64(r.Latency.P50), r.Latency.Count > 0
+	}},
+	{name: "p99", show: showTime, noise: 20, read: func(r *Report) (float64, bool) {
+		return float64(r.Latency.P99), r.Latency.Count > 0
+	}},
+	{name: "p99 of wins", show: showTime, noise: 50, read: func(r *Report) (float64, bool) {
 		won := r.LatencyByOutcome[history.Won.String()]
 		return float64(won.P99), won.Count > 0
-	}, showTime, false, 50},
-	{"error rate", (*Report).ErrorPercent, func(n float64) string { return fmt.Sprintf("%.2f%%", n) }, false, 0.1},
-	{"order lag", func(r *Report) (float64, bool) {
+	}},
+	{name: "error rate", show: showPercent, noise: 0.1, read: (*Report).ErrorPercent},
+	{name: "order lag", show: showTime, noise: 500, read: func(r *Report) (float64, bool) {
 		return float64(*cmp.Or(r.Orders.Lag, new(Milliseconds))), r.Orders.Lag != nil
-	}, showTime, false, 500},
-	{"recovery", (*Report).slowestRecovery, showTime, false, 1000},
+	}},
+	{name: "recovery", show: showTime, noise: 1000, read: (*Report).slowestRecovery},
 }
 
+// errorCount counts the scheduled buys that got no usable answer.
+func (r *Report) errorCount() int64 { return r.Load.NotSent + r.Outcomes[history.Unknown.String()] }
+
+// ErrorPercent is the share of the scheduled buys that got no usable answer.
 func (r *Report) ErrorPercent() (percent float64, measured bool) {
-	return 100 * float64(r.Load.NotSent+r.Outcomes[history.Unknown.String()]) / float64(max(r.Load.Scheduled, 1)), r.Load.Scheduled > 0
+	return percentOf(r.errorCount(), r.Load.Scheduled), r.Load.Scheduled > 0
 }
 
 func (r *Report) slowestRecovery() (slowest float64, measured bool) {
@@ -76,15 +91,20 @@ func (r *Report) slowestRecovery() (slowest float64, measured bool) {
 
 // Compare adds the differences from a baseline, and fails a pass if a figure is worse by more than the tolerance.
 func (r *Report) Compare(baseline *Report, tolerance scenarios.Percent) {
-	c := &Baseline{ID: baseline.Run.ID, Verdict: baseline.Verdict, Tolerance: tolerance.String(), Warnings: r.unlike(baseline), Differences: []Difference{}}
+	c := &Baseline{
+		ID: baseline.Run.ID, Verdict: baseline.Verdict, Tolerance: tolerance.String(),
+		Warnings: r.whyNotComparable(baseline), Differences: []Difference{},
+	}
 	var regressions []string
-	for _, g := range gauges {
-		d, shown := g.compare(baseline, r, float64(tolerance)/100)
+	for _, figure := range comparedFigures {
+		d, shown := figure.compare(baseline, r, float64(tolerance)/100)
 		if shown {
 			c.Differences = append(c.Differences, d)
 		}
 		if d.Regressed {
-			regressions = append(regressions, fmt.Sprintf("%s went from %s in the baseline to %s, past the tolerance of %s", d.Figure, d.Was, d.Is, tolerance))
+			regressions = append(regressions,
+				fmt.Sprintf("%s went from %s in the baseline to %s, which is worse by more than the tolerance of %s",
+					d.Figure, d.Was, d.Is, tolerance))
 		}
 	}
 	for _, is := range r.Invariants {
@@ -94,40 +114,42 @@ func (r *Report) Compare(baseline *Report, tolerance scenarios.Percent) {
 			}
 		}
 	}
-	// An inconclusive run stays so: figures that prove too little convict nobody.
+	// An inconclusive run stays inconclusive: its figures are not reliable enough to fail it.
 	if r.Baseline = c; regressions != nil && r.Verdict == Pass {
 		r.Verdict, r.Reasons = Fail, nil
 	}
 	r.Reasons = append(r.Reasons, regressions...)
 }
 
-func (g gauge) compare(baseline, current *Report, tolerance float64) (d Difference, shown bool) {
-	was, measuredBefore := g.read(baseline)
-	is, measuredNow := g.read(current)
-	d = Difference{Figure: g.name, Was: "none", Is: "none"}
+func (figure comparedFigure) compare(baseline, current *Report, tolerance float64) (d Difference, shown bool) {
+	was, measuredBefore := figure.read(baseline)
+	is, measuredNow := figure.read(current)
+	d = Difference{Figure: figure.name, Was: "none", Is: "none"}
 	if measuredBefore {
-		d.Was = g.show(was)
+		d.Was = figure.show(was)
 	}
 	if measuredNow {
-		d.Is = g.show(is)
+		d.Is = figure.show(is)
 	}
 	if measuredBefore && measuredNow {
 		worse := is - was
-		if g.higherIsBetter {
+		if figure.higherIsBetter {
 			worse = -worse
 		}
-		if d.Regressed = worse > g.noise && worse > tolerance*was; was > 0 && !math.IsInf(is+was, 1) {
+		if d.Regressed = worse > figure.noise && worse > tolerance*was; was > 0 && !math.IsInf(is+was, 1) {
 			d.Change = fmt.Sprintf("%+d%%", int64(math.Round(100*(is-was)/was)))
 		}
 	}
 	return d, measuredBefore || measuredNow
 }
 
-func (r *Report) unlike(baseline *Report) []string {
+func (r *Report) whyNotComparable(baseline *Report) []string {
 	warnings := []string{}
 	differ := func(what, was, is string) {
 		if was != is {
-			warnings = append(warnings, fmt.Sprintf("%s was %s and is %s", what, cmp.Or(was, "none"), cmp.Or(is, "none")))
+			warnings = append(warnings,
+				fmt.Sprintf("%s was %s in the baseline, and is %s in this run",
+					what, cmp.Or(was, "none"), cmp.Or(is, "none")))
 		}
 	}
 	for _, setting := range slices.Sorted(maps.Keys(r.Run.Settings)) {

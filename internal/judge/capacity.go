@@ -51,8 +51,10 @@ type CapacityQuestion struct {
 func NewCapacity(q CapacityQuestion) *Capacity {
 	limits := q.Scenario.Thresholds
 	return &Capacity{
-		FormatVersion: runfolder.FormatVersion, Status: Unfinished, Verdict: Inconclusive, Scenario: q.Scenario.Name, Instances: q.Instances, Repeat: q.Repeat,
-		P99Limit: ms(limits.P99.Std()), ErrorLimit: float64(*limits.ErrorRate), Settings: map[string]string{}, Steps: []CapacityStep{}, question: &q,
+		FormatVersion: runfolder.FormatVersion, Status: Unfinished, Verdict: Inconclusive,
+		Scenario: q.Scenario.Name, Instances: q.Instances, Repeat: q.Repeat, question: &q,
+		P99Limit: ms(limits.P99.Std()), ErrorLimit: float64(*limits.ErrorRate),
+		Settings: map[string]string{}, Steps: []CapacityStep{},
 	}
 }
 
@@ -92,7 +94,7 @@ func (c *Capacity) Tries() (tries []ratesearch.Try) {
 	return tries
 }
 
-// Conclude draws the answer from a search that is over.
+// Conclude works out the answer of a search that is over.
 func (c *Capacity) Conclude() {
 	if c.question == nil {
 		return // the stored steps do not hold the evidence for a bottleneck
@@ -101,7 +103,7 @@ func (c *Capacity) Conclude() {
 	bounds := ratesearch.Bound(c.Tries())
 	c.AtLeast, c.Bottleneck, c.BottleneckNote = true, NoPart, "the search stopped at --max-qps"
 	if c.limit.report != nil {
-		c.Bottleneck, c.BottleneckNote = c.blame(c.limit)
+		c.Bottleneck, c.BottleneckNote = c.findBottleneck(c.limit)
 		c.AtLeast = c.limit.Result == Unjudged || c.Bottleneck == GeneratorPart
 	}
 	if bounds.Confirmed() {

@@ -33,7 +33,8 @@ const (
 	fullShare   = 0.85 // of the machine's cores, or of the connections
 )
 
-// limitingStep is the lowest that did not pass. No other step's report is kept, since one can hold a million buyers.
+// limitingStep is the step with the lowest rate that did not pass.
+// No other step's report is kept, since one can hold a million buyers.
 type limitingStep struct {
 	CapacityStep
 	report *Report
@@ -48,35 +49,39 @@ func (c *Capacity) keepEvidence(s CapacityStep, r *Report) {
 	}
 }
 
-// blame names the part that kept a step from passing, and the evidence.
-func (c *Capacity) blame(s limitingStep) (part, note string) {
+// findBottleneck names the part that kept a step from passing, and says why.
+func (c *Capacity) findBottleneck(s limitingStep) (part, note string) {
 	r := s.report
 	switch {
 	case s.Result == Violated:
-		return NoPart, "the books went wrong before any part ran out"
+		return NoPart, "an invariant was violated before any part reached its limit"
 	case r.Load.Bottleneck == GeneratorPart:
 		return GeneratorPart, r.Load.BottleneckNote
 	case float64(s.QPS)*c.quickestService.Seconds() >= fullShare*float64(r.Load.Connections):
-		return GeneratorPart, fmt.Sprintf("%d connections cannot carry more, at %s a reply; raise --connections", r.Load.Connections, c.quickestService)
+		return GeneratorPart,
+			fmt.Sprintf("%d connections cannot send faster when each reply takes %s; raise --connections",
+				r.Load.Connections, c.quickestService)
 	case c.ordersFellBehind(s):
-		return r.blameOrderPath()
+		return r.orderPathBottleneck()
 	case s.Result == Unjudged:
-		return NoPart, "the next step proved nothing: " + s.Reason
+		return NoPart, "the step at the next higher rate was inconclusive: " + s.Reason
 	case r.Run.Target != "":
-		return ServerPart, "your service, whose parts cannot be seen from outside: " + s.Reason
+		return ServerPart, "your service reached its limit, and seckillctl cannot see which part of it did: " + s.Reason
 	}
 	for _, m := range r.Diagnosis {
-		if pool := m.Labels["pool"]; m.Metric == "seckill_pool_exhausted_total" && m.Value > 0 && (pool == RedisPart || pool == LedgerPart) {
+		pool := m.Labels["pool"]
+		if m.Metric == "seckill_pool_exhausted_total" && m.Value > 0 && (pool == RedisPart || pool == LedgerPart) {
 			return pool, m.String()
 		}
 	}
-	return c.blameBusiest(r)
+	return c.busiestPart(r)
 }
 
 func (c *Capacity) ordersFellBehind(s limitingStep) bool {
 	r := s.report
 	bound := float64(c.question.Scenario.Server.Overload.MaxBacklog)
-	full := r.Run.Target == "" && s.throttled() > 0 && bound > 0 && r.peakUnstored() >= bound/2 // the stores are sampled apart
+	// Half the bound is enough, because the stores are not sampled at the same moment.
+	full := r.Run.Target == "" && s.throttled() > 0 && bound > 0 && r.peakUnstored() >= bound/2
 	return full || r.Orders.Backlog != nil && *r.Orders.Backlog > 0 ||
 		slices.ContainsFunc(r.Thresholds, func(t Threshold) bool { return t.ID == "order_lag" && t.Status == Missed })
 }
@@ -92,40 +97,48 @@ func (r *Report) peakUnstored() (peak float64) {
 	return peak
 }
 
-func (r *Report) blameOrderPath() (part, note string) {
+func (r *Report) orderPathBottleneck() (part, note string) {
 	if r.Run.Target != "" {
-		return QueuePart, "orders were won faster than they were stored; look at your queue and at what writes the ledger"
+		return QueuePart, "buyers won faster than their orders were stored; " +
+			"check your queue and the consumer that stores the orders"
 	}
 	for _, m := range r.Diagnosis {
 		if m.Metric == queueDepth && !m.IsRoutine() {
-			return LedgerPart, fmt.Sprintf("orders fell behind, with up to %s messages waiting in the queue for the writer", amount(m.Value))
+			return LedgerPart, fmt.Sprintf("orders were stored too slowly: "+
+				"up to %s messages waited in the queue for the order writer", amount(m.Value))
 		}
 	}
-	return QueuePart, "orders fell behind, and the writer was not what they waited for"
+	return QueuePart, "orders were stored too slowly, and the delay came before they reached the order writer"
 }
 
-func (c *Capacity) blameBusiest(r *Report) (part, note string) {
+func (c *Capacity) busiestPart(r *Report) (part, note string) {
 	cpu, total := map[string]float64{}, 0.0
 	for node, percent := range r.Series.CPU {
-		if at := slices.IndexFunc(nodeParts, func(pair [2]string) bool { return strings.HasPrefix(node, pair[0]) }); at >= 0 {
+		at := slices.IndexFunc(nodeParts, func(pair [2]string) bool { return strings.HasPrefix(node, pair[0]) })
+		if at >= 0 {
 			mean := r.DuringLoad(percent).Mean()
 			cpu[nodeParts[at][1]], total = cpu[nodeParts[at][1]]+mean, total+mean
 		}
 	}
-	parts := slices.SortedFunc(maps.Keys(cpu), func(a, b string) int { return cmp.Or(cmp.Compare(cpu[b], cpu[a]), cmp.Compare(a, b)) })
-	shares := "CPU in % of a core: " + strings.Join(phrase.Each(parts, func(part string) string { return fmt.Sprintf("%s %.0f", part, cpu[part]) }), ", ")
+	parts := slices.SortedFunc(maps.Keys(cpu), func(a, b string) int {
+		return cmp.Or(cmp.Compare(cpu[b], cpu[a]), cmp.Compare(a, b))
+	})
+	share := func(part string) string { return fmt.Sprintf("%s %.0f", part, cpu[part]) }
+	shares := "CPU in % of a core: " + strings.Join(phrase.Each(parts, share), ", ")
 	switch full := total >= fullShare*100*float64(c.question.Cores); {
 	case full && cpu[GeneratorPart] >= total/3:
-		return GeneratorPart, "the machine's cores were full, and the generator took a third or more; " + shares
+		return GeneratorPart, "all CPU cores were busy, and the generator used a third or more; " + shares
 	case full:
-		return parts[0], "the machine's cores were full, and this part took the most; " + shares
+		return parts[0], "all CPU cores were busy, and this part used the most; " + shares
 	case len(parts) > 0 && cpu[parts[0]] >= busyPercent && parts[0] != GeneratorPart:
 		return parts[0], "it was the busiest part; " + shares
 	}
-	return waitedFor(r.Run.Strategy), "no part was short of CPU, so buys were waiting where this design decides who wins; " + shares
+	return waitedFor(r.Run.Strategy),
+		"no part was short of CPU, so buys were waiting in the part where this strategy decides who wins; " + shares
 }
 
-// waitedFor goes by the name, since that is all a report has of a design. Its first word says where the winner is decided.
+// waitedFor goes by the name, since that is all a report has of a design.
+// Its first word says where the winner is decided.
 func waitedFor(strategy string) string {
 	switch family, _, _ := strings.Cut(strategy, "-"); family {
 	case "db":

@@ -9,16 +9,18 @@ import (
 	"seckillctl/internal/judge/invariant"
 )
 
-// Violated is how a step ends that broke an invariant. The others end as a threshold does.
+// Violated is the status of a violated invariant, and the result of a capacity step that has one.
 const Violated = string(invariant.Violated)
 
 const (
-	// mostDrift is how fast the latency may grow, in seconds a second: the share by which a rate exceeds the service's own.
+	// mostDrift is how fast the latency may grow, in seconds per second.
+	// That is also the share by which the rate of the load exceeds the rate at which the service answers.
 	mostDrift = 0.02
 	// noiseShare is the share of the limit of p99 below which a growth is taken for noise.
 	noiseShare = 0.1
 )
 
+// CapacityStep is one run of a capacity search, at one rate.
 type CapacityStep struct {
 	QPS        int              `json:"qps"`
 	Folder     string           `json:"folder"`
@@ -37,11 +39,11 @@ type CapacityStep struct {
 func (c *Capacity) judge(qps int, folder string, r *Report) (CapacityStep, error) {
 	s := CapacityStep{
 		QPS: qps, Folder: folder, Result: Met, Achieved: r.Load.AchievedQPS, Latency: r.Latency, Outcomes: r.Outcomes,
-		Scheduled: r.Load.Scheduled, Errors: r.Load.NotSent + r.Outcomes[history.Unknown.String()],
+		Scheduled: r.Load.Scheduled, Errors: r.errorCount(),
 	}
 	line, err := c.followQueued(r)
 	for _, outcome := range history.Outcomes() {
-		if c.turnsAway(outcome) {
+		if c.isRefusal(outcome) {
 			s.TurnedAway += r.Outcomes[outcome.String()] + line.ended[outcome]
 		}
 	}
@@ -56,18 +58,21 @@ func (c *Capacity) judge(qps int, folder string, r *Report) (CapacityStep, error
 	case r.Verdict != Pass:
 		s.Result, s.Reason = Unjudged, r.Reasons[0]
 	case unserved > c.ErrorLimit:
-		s.Result, s.Reason = Missed, fmt.Sprintf("%.3g%% of the buys were turned away or got no answer", unserved)
+		s.Result, s.Reason = Missed, fmt.Sprintf("%.3g%% of the buys were refused or got no answer", unserved)
 	case c.isFallingBehind(answering):
-		s.Result, s.Reason = Missed, fmt.Sprintf("it fell behind: the latency grew by %s in %s", answering.by, answering.over)
+		s.Result, s.Reason = Missed,
+			fmt.Sprintf("the service could not keep up: the latency grew by %s in %s", answering.by, answering.over)
 	case c.isFallingBehind(line.growth):
-		s.Result, s.Reason = Missed, fmt.Sprintf("it fell behind: the wait of a queued buy grew by %s in %s", line.by, line.over)
+		s.Result, s.Reason = Missed,
+			fmt.Sprintf("the service could not keep up: the wait of a queued buy grew by %s in %s", line.by, line.over)
 	}
 	return s, err
 }
 
-func (c *Capacity) turnsAway(outcome history.Outcome) bool {
+func (c *Capacity) isRefusal(outcome history.Outcome) bool {
 	sale := c.question.Scenario.Sale
-	return outcome == history.Throttled || outcome == history.Rejected || outcome == history.Closed && sale.Opens == 0 && sale.Closes == 0
+	return outcome == history.Throttled || outcome == history.Rejected ||
+		outcome == history.Closed && sale.Opens == 0 && sale.Closes == 0
 }
 
 // growth is how a wait changed from the first third of a step to the last.
@@ -77,13 +82,13 @@ func (c *Capacity) isFallingBehind(g growth) bool {
 	return g.by > mostDrift*g.over && g.by > noiseShare*c.P99Limit
 }
 
-// waitingLine is what became of the buys that were first answered queued, which takes a service no time.
-type waitingLine struct {
+// queuedBuys is what became of the buys that were first answered queued, which takes a service no time.
+type queuedBuys struct {
 	growth
 	ended [history.OutcomeLimit]int64
 }
 
-func (c *Capacity) followQueued(r *Report) (line waitingLine, _ error) {
+func (c *Capacity) followQueued(r *Report) (line queuedBuys, _ error) {
 	if r.Outcomes[history.Queued.String()] == 0 {
 		return line, nil
 	}
@@ -108,6 +113,7 @@ func (c *Capacity) followQueued(r *Report) (line waitingLine, _ error) {
 
 func (s CapacityStep) throttled() int64 { return s.Outcomes[history.Throttled.String()] }
 
+// Summary is the result with its reason.
 func (s CapacityStep) Summary() string {
 	if s.Reason == "" {
 		return s.Result

@@ -21,7 +21,7 @@ type Status string
 const (
 	Complete   Status = "complete"   // every run was made
 	Unfinished Status = "unfinished" // it was interrupted, or is still running
-	Broken     Status = "broken"     // a stack could not start, or broke down
+	Broken     Status = "broken"     // a stack could not start, or stopped working
 )
 
 // Comparison is the content of compare.json: one scenario on several strategies.
@@ -64,12 +64,14 @@ type ComparedRun struct {
 func NewComparison(scenario scenarios.Scenario, strategies []string, leftOut []Absence, repeat string) *Comparison {
 	parts := scenario.Stack
 	c := &Comparison{
-		FormatVersion: runfolder.FormatVersion, Status: Unfinished, Scenario: scenario.Name, Repeat: repeat, Settings: map[string]string{},
-		Stack: fmt.Sprintf("%s Redis, %s and %s, %s, %s of work", parts.Redis, parts.Queue, parts.DB, english.Plural(parts.Servers, "server", ""), parts.Work),
-		Rows:  []ComparedRun{}, LeftOut: append([]Absence{}, leftOut...),
+		FormatVersion: runfolder.FormatVersion, Status: Unfinished, Scenario: scenario.Name, Repeat: repeat,
+		Settings: map[string]string{},
+		Stack: fmt.Sprintf("%s Redis, %s and %s, %s, %s of work",
+			parts.Redis, parts.Queue, parts.DB, english.Plural(parts.Servers, "server", ""), parts.Work),
+		Rows: []ComparedRun{}, LeftOut: append([]Absence{}, leftOut...),
 	}
 	for _, name := range strategies {
-		c.NotRun = append(c.NotRun, Absence{name, "the comparison did not get this far"})
+		c.NotRun = append(c.NotRun, Absence{name, "the comparison ended before this strategy was run"})
 	}
 	return c
 }
@@ -86,7 +88,7 @@ func (c *Comparison) Add(r *Report) error {
 	}
 	row := ComparedRun{
 		Strategy: r.Run.Strategy, Verdict: r.Verdict, Reasons: r.Reasons, Broken: []string{}, Pace: pace,
-		Scheduled: r.Load.Scheduled, Errors: r.Load.NotSent + r.Outcomes[history.Unknown.String()],
+		Scheduled: r.Load.Scheduled, Errors: r.errorCount(),
 		Throttled: r.Outcomes[history.Throttled.String()], Rejected: r.Outcomes[history.Rejected.String()],
 	}
 	if r.Latency.Count > 0 {
@@ -107,13 +109,14 @@ func (c *Comparison) Add(r *Report) error {
 	}
 	c.Machine, c.Version, c.Emulated = r.Run.Machine, r.Run.Version, c.Emulated || r.Run.Emulated
 	c.Rows = append(c.Rows, row)
-	if c.NotRun = slices.DeleteFunc(c.NotRun, func(a Absence) bool { return a.Strategy == row.Strategy }); len(c.NotRun) == 0 {
+	c.NotRun = slices.DeleteFunc(c.NotRun, func(a Absence) bool { return a.Strategy == row.Strategy })
+	if len(c.NotRun) == 0 {
 		c.Status = Complete
 	}
 	return nil
 }
 
-// Abandon records that a strategy's rehearsal ended with no verdict to trust, and what that makes of the comparison.
+// Abandon records that a strategy's rehearsal ended without a verdict, and the status that this gives the comparison.
 func (c *Comparison) Abandon(strategy, reason string, status Status) {
 	c.Status = status
 	for i := range c.NotRun {
@@ -133,6 +136,7 @@ const (
 	Passed
 )
 
+// Standing says how far the row's speed can be trusted.
 func (r ComparedRun) Standing() Standing {
 	switch {
 	case len(r.Broken) > 0:

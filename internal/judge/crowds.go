@@ -4,16 +4,18 @@ import (
 	"seckillctl/internal/judge/measure"
 )
 
+// Crowds compares the people with the bots.
 type Crowds struct {
 	People Crowd  `json:"people"`
 	Bots   *Crowd `json:"bots,omitempty"`
 }
 
+// Crowd is the results of the people, or of the bots.
 type Crowd struct {
-	Accounts       int64    `json:"accounts" jsonschema:"those that sent a buy"`
+	Accounts       int64    `json:"accounts" jsonschema:"the accounts that sent a buy"`
 	Requests       int64    `json:"requests" jsonschema:"buys"`
 	Wins           int64    `json:"wins"`
-	WinsPercent    float64  `json:"wins_percent" jsonschema:"of the wins of both crowds"`
+	WinsPercent    float64  `json:"wins_percent" jsonschema:"its share of the wins of people and bots together"`
 	WinsPerAccount float64  `json:"wins_per_account"`
 	RefusedPercent *float64 `json:"refused_percent,omitempty" jsonschema:"the people who were throttled or rejected, and never told won, sold_out or duplicate"`
 }
@@ -27,7 +29,10 @@ func (a *analysis) crowds() *Crowds {
 	}
 	people, bots := a.figures.Crowds.People, a.figures.Crowds.Bots
 	describe := func(c measure.Crowd) Crowd {
-		return Crowd{Accounts: c.Accounts, Requests: c.Requests, Wins: c.Wins, WinsPercent: percentOf(c.Wins, people.Wins+bots.Wins), WinsPerAccount: c.WinsPerAccount()}
+		return Crowd{
+			Accounts: c.Accounts, Requests: c.Requests, Wins: c.Wins,
+			WinsPercent: percentOf(c.Wins, people.Wins+bots.Wins), WinsPerAccount: c.WinsPerAccount(),
+		}
 	}
 	both := &Crowds{People: describe(people)}
 	both.People.RefusedPercent = new(percentOf(people.Refused, people.Accounts))

@@ -19,8 +19,10 @@ func (l Latency) String() string {
 	return fmt.Sprintf("p50 %s, p99 %s, p99.9 %s, max %s", l.P50, l.P99, l.P999, l.Max)
 }
 
+// ErrorRate is the share of the stage's buys that got no usable answer.
 func (s StageFigures) ErrorRate() string {
-	return fmt.Sprintf("%.2f%%", 100*float64(s.NotSent+s.Outcomes[history.Unknown.String()])/float64(max(s.Scheduled, 1)))
+	return fmt.Sprintf("%.2f%%",
+		100*float64(s.NotSent+s.Outcomes[history.Unknown.String()])/float64(max(s.Scheduled, 1)))
 }
 
 func (e Example) String() string {
@@ -45,6 +47,7 @@ func (e Example) NearbyFaults() string {
 	return strings.Join(near, ", ")
 }
 
+// WithFaults is String followed by the NearbyFaults.
 func (e Example) WithFaults() string {
 	if near := e.NearbyFaults(); near != "" {
 		return e.String() + " (" + near + ")"
@@ -52,7 +55,7 @@ func (e Example) WithFaults() string {
 	return e.String()
 }
 
-// Asked is exported for the page's template, as Told is.
+// Asked names the request, as in "buy 1 (late)".
 func (r Request) Asked() string {
 	asked := strings.TrimSpace(r.Action + " " + r.View)
 	if r.Action == history.Buy.String() {
@@ -69,10 +72,11 @@ func (r Request) Asked() string {
 	return asked
 }
 
+// Told describes the answer.
 func (r Request) Told() string {
 	switch afterSale := r.Action == history.Pay.String() || r.Action == history.Cancel.String(); {
 	case afterSale && r.Outcome == history.Won.String():
-		return "acknowledged"
+		return "accepted"
 	case r.Final != "":
 		return r.Outcome + ", then " + r.Final
 	case r.Cause != "":
@@ -86,9 +90,9 @@ func (f Fault) String() string {
 	if f.Node != "" {
 		line += " (" + f.Node + ")"
 	}
-	line += " at " + f.At.Clock() + map[bool]string{true: ": landed", false: ": did not land"}[f.Landed]
+	line += " at " + f.At.Clock() + map[bool]string{true: ": hit the sale", false: ": did not hit the sale"}[f.Landed]
 	if f.Unconfirmed {
-		line += " (unconfirmed)"
+		line += " (no confirm command)"
 	}
 	if f.Recovery != nil {
 		line += ", recovered in " + f.Recovery.String()
@@ -96,7 +100,7 @@ func (f Fault) String() string {
 		line += ", no recovery was seen"
 	}
 	if f.Resumed != nil {
-		line += fmt.Sprintf(", selling %s after the promotion", f.Resumed)
+		line += fmt.Sprintf(", selling again %s after the replica was promoted", f.Resumed)
 	}
 	return line + ", " + phrase.Comma(f.Errors) + map[bool]string{true: " error", false: " errors"}[f.Errors == 1]
 }
@@ -128,17 +132,19 @@ func (c Crowd) String() string {
 	return line
 }
 
-// Told is exported for the page's template.
+// Told lists the outcomes, the most frequent first.
 func (r Route) Told() string {
 	names := slices.Sorted(maps.Keys(r.Outcomes))
 	slices.SortStableFunc(names, func(a, b string) int { return int(r.Outcomes[b] - r.Outcomes[a]) })
-	return strings.Join(phrase.Each(names, func(name string) string { return phrase.Comma(r.Outcomes[name]) + " " + name }), ", ")
+	count := func(name string) string { return phrase.Comma(r.Outcomes[name]) + " " + name }
+	return strings.Join(phrase.Each(names, count), ", ")
 }
 
 func (m Metric) String() string {
 	name := m.Name
 	if len(m.Labels) > 0 {
-		name += " (" + strings.Join(phrase.Each(slices.Sorted(maps.Keys(m.Labels)), func(label string) string { return m.Labels[label] }), ", ") + ")"
+		values := phrase.Each(slices.Sorted(maps.Keys(m.Labels)), func(label string) string { return m.Labels[label] })
+		name += " (" + strings.Join(values, ", ") + ")"
 	}
 	switch {
 	case m.Value == 0:

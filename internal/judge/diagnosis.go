@@ -5,6 +5,7 @@ const (
 	queueBacklog = 10 // messages; a writer that keeps up leaves fewer waiting
 )
 
+// Metric is one series of the server's own metrics.
 type Metric struct {
 	Name          string            `json:"name"`
 	Metric        string            `json:"metric"`
@@ -20,6 +21,7 @@ func (a *analysis) diagnosis() (list []Metric) {
 	return list
 }
 
+// IsRoutine reports a value that every healthy run has.
 func (m Metric) IsRoutine() bool {
 	return m.Value == 0 || m.Metric == queueDepth && m.Value < queueBacklog
 }

@@ -2,7 +2,6 @@ package judge
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
@@ -31,10 +30,12 @@ func (a *analysis) faults() []Fault {
 		switch {
 		case !f.Confirmed || list[i].Landed:
 		case !live:
-			list[i].Note = "nobody was winning and no order was on its way; inject it earlier, or add stock"
+			list[i].Note = "at that time no buyer was winning and no order was waiting to be stored; " +
+				"inject the fault earlier, or add stock"
 		default:
-			list[i].Note = fmt.Sprintf("it is unconfirmed and left no trace in the replies or the stores; "+
-				"add faults.%s.confirm to the target file, a command that succeeds while the fault is in effect", f.Kind)
+			list[i].Note = "it has no confirm command, and neither the replies nor the stores show any effect; " +
+				"add faults." + f.Kind + ".confirm to the target file: " +
+				"a command that succeeds only while the fault is in effect"
 		}
 	}
 	return list
@@ -74,7 +75,8 @@ func (a *analysis) timeline() []Moment {
 // stayedDown reports that buyers who asked after a fault was over were not served, or that the target ended dead.
 func (a *analysis) stayedDown(fault int) bool {
 	effect := a.effects[fault]
-	return effect.Recovery == nil && (a.Audit.Down != "" || effect.DownUntil != nil && *effect.DownUntil > a.Faults[fault].Ready)
+	return effect.Recovery == nil &&
+		(a.Audit.Down != "" || effect.DownUntil != nil && *effect.DownUntil > a.Faults[fault].Ready)
 }
 
 // wasLive also counts a sale that was live until a fault, which is still in effect, stopped it.

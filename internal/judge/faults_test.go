@@ -10,7 +10,7 @@ import (
 	"seckillctl/scenarios"
 )
 
-func TestAFaultExcusesOnlyItsOwnWindow(t *testing.T) {
+func TestErrorsAreExpectedOnlyDuringAFault(t *testing.T) {
 	outage := func(run *evidencetest.Run) {
 		run.Inject(time.Second)
 		run.Answer(10, 25, history.Unknown, history.ConnectionBroken)
@@ -21,11 +21,12 @@ func TestAFaultExcusesOnlyItsOwnWindow(t *testing.T) {
 			run.Inject(time.Second)
 			run.Answer(10, evidencetest.Requests, history.Unknown, history.TimedOut)
 		}},
-		{"most buys fail long after the heal", Inconclusive, "buys outside the faults got no usable answer", func(run *evidencetest.Run) {
-			run.Inject(time.Second)
-			run.Answer(40, 94, history.Unknown, history.TimedOut)
-		}},
-		{"the load ends in the outage", Inconclusive, "before the service was seen to recover", func(run *evidencetest.Run) {
+		{"most buys fail long after the heal", Inconclusive, "buys outside the faults got no usable answer",
+			func(run *evidencetest.Run) {
+				run.Inject(time.Second)
+				run.Answer(40, 94, history.Unknown, history.TimedOut)
+			}},
+		{"the load ends in the outage", Inconclusive, "before the service recovered", func(run *evidencetest.Run) {
 			run.Inject(time.Second).Ready = evidencetest.Length
 			run.Answer(10, evidencetest.Requests, history.Unknown, history.TimedOut)
 		}},
@@ -47,7 +48,9 @@ func TestAFaultExcusesOnlyItsOwnWindow(t *testing.T) {
 
 func TestAFaultWithNoConfirmNeedsATrace(t *testing.T) {
 	checkVerdicts(t, []verdictCase{
-		{"no trace", Inconclusive, "unconfirmed and left no trace", func(run *evidencetest.Run) { run.Inject(time.Second).Unchecked = true }},
+		{"no trace", Inconclusive, "neither the replies nor the stores show any effect", func(run *evidencetest.Run) {
+			run.Inject(time.Second).Unchecked = true
+		}},
 		{"errors", Pass, "held", func(run *evidencetest.Run) {
 			run.Inject(time.Second).Unchecked = true
 			run.Answer(10, 12, history.Unknown, history.ConnectionBroken)
@@ -67,7 +70,9 @@ func TestAServiceThatStaysDownIsNeverReady(t *testing.T) {
 		run.Scenario.Thresholds.Recovery = limitOf(time.Second)
 		change(run)
 		r := judged(t, run)
-		if r.Verdict != Fail || r.Faults[0].Recovery != nil || slices.ContainsFunc(r.Timeline, func(m Moment) bool { return m.What == "ready" }) {
+		if r.Verdict != Fail || r.Faults[0].Recovery != nil || slices.ContainsFunc(r.Timeline, func(m Moment) bool {
+			return m.What == "ready"
+		}) {
 			t.Errorf("%s: %s, %v, %v", name, r.Verdict, r.Faults, r.Timeline)
 		}
 	}
@@ -76,10 +81,19 @@ func TestAServiceThatStaysDownIsNeverReady(t *testing.T) {
 func TestRefusedPayments(t *testing.T) {
 	checkVerdicts(t, []verdictCase{
 		{"one in ten", Pass, "held", func(run *evidencetest.Run) { run.Pay(3, 0) }},
-		{"all but one", Inconclusive, "never acknowledged for 29 of the 30 orders", func(run *evidencetest.Run) { run.Pay(29, 0) }},
+		{
+			"all but one", Inconclusive, "never accepted for 29 of the 30 orders",
+			func(run *evidencetest.Run) { run.Pay(29, 0) },
+		},
 		{"one in five", Inconclusive, "6 of the 30 orders", func(run *evidencetest.Run) { run.Pay(6, 0) }},
-		{"too late", Pass, "held", func(run *evidencetest.Run) { run.Pay(29, time.Hour); run.Run.Sale.PayWithin = time.Hour }},
-		{"under a fault", Pass, "held", func(run *evidencetest.Run) { run.Pay(29, time.Second); run.Inject(time.Second).Ready = 3 * time.Second }},
+		{"too late", Pass, "held", func(run *evidencetest.Run) {
+			run.Pay(29, time.Hour)
+			run.Run.Sale.PayWithin = time.Hour
+		}},
+		{"under a fault", Pass, "held", func(run *evidencetest.Run) {
+			run.Pay(29, time.Second)
+			run.Inject(time.Second).Ready = 3 * time.Second
+		}},
 	})
 }
 

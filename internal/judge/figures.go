@@ -16,8 +16,9 @@ const maxErrorGroups = 20
 
 func (a *analysis) runInfo() RunInfo {
 	info := RunInfo{
-		ID: a.Run.ID, Scenario: a.Scenario.Name, About: a.Scenario.About, Target: a.Run.Target, Started: a.Clock.Start, Version: a.Run.Version,
-		Parts: a.Run.Parts, Emulated: a.Run.Emulated, Audited: a.Audited, TargetDown: a.Audit.Down, Repeat: a.Run.Repeat,
+		ID: a.Run.ID, Scenario: a.Scenario.Name, About: a.Scenario.About, Target: a.Run.Target,
+		Started: a.Clock.Start, Version: a.Run.Version, Parts: a.Run.Parts, Emulated: a.Run.Emulated,
+		Audited: a.Audited, TargetDown: a.Audit.Down, Repeat: a.Run.Repeat,
 		Machine: a.Run.Machine, Settings: a.settings(), Checksum: a.Checksum,
 	}
 	if info.Target == "" {
@@ -35,7 +36,8 @@ func (a *analysis) loadFigures() LoadFigures {
 	return LoadFigures{
 		Scheduled: total.Scheduled(), Sent: total.Sent(), NotSent: total.Outcomes[history.NotSent],
 		TargetQPS: oneDecimal(a.rate.Target), AchievedQPS: oneDecimal(a.rate.Achieved),
-		Buyers: a.figures.Buyers, Connections: a.generator.Connections, Duration: ms(a.generator.Ended), GeneratorCPU: ms(a.generator.CPU),
+		Buyers: a.figures.Buyers, Connections: a.generator.Connections,
+		Duration: ms(a.generator.Ended), GeneratorCPU: ms(a.generator.CPU),
 		Bottleneck: string(side), BottleneckNote: note,
 	}
 }
@@ -47,7 +49,8 @@ func (a *analysis) stageFigures() []StageFigures {
 		stages[i] = StageFigures{
 			Shape: shape(stage), Scheduled: tally.Scheduled(), NotSent: tally.Outcomes[history.NotSent],
 			TargetQPS: oneDecimal(a.stageRates[i].Target), AchievedQPS: oneDecimal(a.stageRates[i].Achieved),
-			Outcomes: outcomeCounts(tally), Latency: summarise(tally.AllLatency()), LatencyByOutcome: latencyByOutcome(tally),
+			Outcomes: outcomeCounts(tally), Latency: summarise(tally.AllLatency()),
+			LatencyByOutcome: latencyByOutcome(tally),
 		}
 	}
 	return stages

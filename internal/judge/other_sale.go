@@ -9,8 +9,8 @@ import (
 	"seckillctl/internal/evidence/runfolder"
 )
 
-// secondLook is a run judged against a later reading of the stores, which may hold another sale by now.
-type secondLook struct {
+// laterAudit is a run judged against a later reading of the stores, which may hold another sale by now.
+type laterAudit struct {
 	run     runfolder.Evidence // with the run's own audit
 	now     history.Audit
 	report  *Report // by now
@@ -19,29 +19,30 @@ type secondLook struct {
 
 // otherSale says why the stores are not those of the run's sale. It is empty if nothing suggests that.
 // What damage to the same sale could also explain is left to the invariants, unless a reset is the likelier cause.
-func (s secondLook) otherSale() string {
+func (s laterAudit) otherSale() string {
 	if s.run.Run.Parts != nil {
-		return "this run had the bundled stack, whose stores were removed when it ended"
+		return "this run used the bundled stack, whose stores were removed when it ended"
 	}
 	for _, folder := range s.laterIn {
 		if later, err := folder.Evidence(); err == nil && s.showsSaleOf(later) {
-			return "the later run " + folder.Dir + " has had a new sale in them"
+			return "the later run " + folder.Dir + " used them for a new sale"
 		}
 	}
 	switch {
 	case s.ordersReplaced():
-		return "most of this run's orders are gone, and others are in their place"
+		return "most of this run's orders are gone, and other orders have replaced them"
 	case s.largerSale():
-		return fmt.Sprintf("most of their orders came after this run, and no store adds up to its stock of %d",
+		return fmt.Sprintf("most of their orders were created after this run, "+
+			"and units left plus units sold is not this run's stock of %d in any store",
 			s.run.Run.Sale.Stock)
 	case s.reset():
-		return "they look reset, since no order is found and every stock is higher than after the run"
+		return "they look reset, because no order was found and every stock is higher than it was after the run"
 	}
 	return ""
 }
 
 // showsSaleOf relies on the check before every load: a later run that sent one had found its stores empty.
-func (s secondLook) showsSaleOf(later runfolder.Evidence) bool {
+func (s laterAudit) showsSaleOf(later runfolder.Evidence) bool {
 	if later.Run.ID == s.run.Run.ID || later.Run.Target == "" || !later.Clock.Start.After(s.run.Clock.Start) {
 		return false
 	}
@@ -55,7 +56,7 @@ func (s secondLook) showsSaleOf(later runfolder.Evidence) bool {
 	return !unchanged && filepath.Clean(later.Run.Target) == filepath.Clean(s.run.Run.Target)
 }
 
-func (s secondLook) ordersReplaced() bool {
+func (s laterAudit) ordersReplaced() bool {
 	if !s.now.Orders.Readable() {
 		return false
 	}
@@ -68,7 +69,7 @@ func (s secondLook) ordersReplaced() bool {
 }
 
 // toldOrders are the wins whose replies gave an id.
-func (s secondLook) toldOrders() (told []history.Order) {
+func (s laterAudit) toldOrders() (told []history.Order) {
 	_ = s.run.Requests(func(r *history.Request) { // the report has just read them all
 		if r.Action == history.Buy && r.Final == history.Won && r.Order != "" {
 			told = append(told, history.Order{ID: r.Order, Buyer: s.run.Roster.Name(r.Buyer)})
@@ -78,14 +79,14 @@ func (s secondLook) toldOrders() (told []history.Order) {
 }
 
 // mostlyUnexplained reports whether most of the orders match no win of the run, and no buy that ended unknown.
-func (s secondLook) mostlyUnexplained() bool {
+func (s laterAudit) mostlyUnexplained() bool {
 	orders := s.report.Orders
 	return 2*(orders.Won-orders.Missing+orders.Recovered) < orders.Stored
 }
 
 // largerSale is for a service that gives the same ids to the same buyers again, so that a sale with more stock
 // begins with this run's very orders. Further orders of this run's winners are duplicates, and no sign of it.
-func (s secondLook) largerSale() bool {
+func (s laterAudit) largerSale() bool {
 	before := s.run.Audit
 	drained := before.Settled && (before.Backlog == nil || before.Backlog.Value == 0)
 	if !drained || !before.Orders.Readable() || !s.now.Orders.Readable() || !s.mostlyUnexplained() {
@@ -108,7 +109,7 @@ func (s secondLook) largerSale() bool {
 }
 
 // reset tells setup and teardown, which restore the stock, from a ledger that lost its orders while the stock stayed.
-func (s secondLook) reset() bool {
+func (s laterAudit) reset() bool {
 	before, now := s.run.Audit, s.now
 	emptied := before.Orders.Readable() && len(before.Orders.Rows) > 0 &&
 		now.Orders.Readable() && len(now.Orders.Rows) == 0
@@ -146,7 +147,7 @@ func mostlyNotIn(known, orders []history.Order) bool {
 	return 2*len(notIn(known, orders)) > len(orders)
 }
 
-// rejudge holds a run to a new audit, unless that is of another sale.
+// rejudge judges a run with a new audit, unless the stores now hold another sale.
 func rejudge(run runfolder.Evidence, now history.Audit, later []runfolder.Folder) (*Report, error) {
 	if run.Audited {
 		now.MarkDropped(run.Audit)
@@ -161,14 +162,15 @@ func rejudge(run runfolder.Evidence, now history.Audit, later []runfolder.Folder
 	if err != nil {
 		return nil, err
 	}
-	cause := secondLook{run, now, report, later}.otherSale()
+	cause := laterAudit{run, now, report, later}.otherSale()
 	if cause == "" {
 		return report, nil
 	}
 	// The run's own audit is then the last that is known of its sale, and what that proved still stands.
 	doubted := *run.History
-	doubted.Doubts = append([]string{"the stores seem to hold another sale: " + cause +
-		"; only the run's own audit is shown, so audit the run that used them last, or rehearse again"}, run.Doubts...)
+	doubt := "the stores seem to hold another sale: " + cause + "; this report shows only the run's own audit; " +
+		"audit the run that used the stores last, or rehearse again"
+	doubted.Doubts = append([]string{doubt}, run.Doubts...)
 	run.History = &doubted
 	return Evidence(run)
 }

@@ -17,19 +17,19 @@ type Pace struct {
 
 // pace counts the wins over the time in which they were won, so that the sold-out rest of a load does not dilute them.
 func (a *analysis) pace() (Pace, error) {
-	firstDue, firstLate := time.Duration(math.MaxInt64), time.Duration(math.MaxInt64)
+	firstScheduled, firstLate := time.Duration(math.MaxInt64), time.Duration(math.MaxInt64)
 	err := a.Requests(func(r *history.Request) {
 		switch {
 		case r.Late:
 			firstLate = min(firstLate, r.Scheduled)
 		case r.Action == history.Buy && r.Final == history.Won:
-			firstDue = min(firstDue, r.Scheduled)
+			firstScheduled = min(firstScheduled, r.Scheduled)
 		}
 	})
 	wins, _ := slices.BinarySearch(a.findings.Wins, firstLate)
 	p := Pace{Wins: int64(wins), Finish: ms(a.figures.Total.LastAnswered)}
-	if wins > 0 && a.findings.Wins[wins-1] > firstDue {
-		p.WinsPerSecond = oneDecimal(float64(wins) / (a.findings.Wins[wins-1] - firstDue).Seconds())
+	if wins > 0 && a.findings.Wins[wins-1] > firstScheduled {
+		p.WinsPerSecond = oneDecimal(float64(wins) / (a.findings.Wins[wins-1] - firstScheduled).Seconds())
 	}
 	return p, err
 }

@@ -16,8 +16,12 @@ func TestPaceCoversOnlyTheTimeOfWinning(t *testing.T) {
 		rate   float64
 	}{
 		"sold out after 3 of 10 seconds": {func(*evidencetest.Run) {}, 30, 10},
-		"closed for the first second":    {func(run *evidencetest.Run) { run.Answer(0, 10, history.Closed, history.NoCause) }, 20, 10},
-		"nobody wins":                    {func(run *evidencetest.Run) { run.Answer(0, evidencetest.Stock, history.SoldOut, history.NoCause) }, 0, 0},
+		"closed for the first second": {func(run *evidencetest.Run) {
+			run.Answer(0, 10, history.Closed, history.NoCause)
+		}, 20, 10},
+		"nobody wins": {func(run *evidencetest.Run) {
+			run.Answer(0, evidencetest.Stock, history.SoldOut, history.NoCause)
+		}, 0, 0},
 		"a win is told again": {func(run *evidencetest.Run) {
 			r := &run.Made[99]
 			r.Buyer, r.Order, r.Outcome, r.Final = 0, "order-0", history.Won, history.Won
@@ -25,7 +29,8 @@ func TestPaceCoversOnlyTheTimeOfWinning(t *testing.T) {
 		"a late buyer wins": {func(run *evidencetest.Run) {
 			late := run.Made[0]
 			late.Late, late.Seq, late.Buyer, late.Order = true, evidencetest.Requests, evidencetest.Requests, "late"
-			late.Scheduled, late.Sent, late.Answered, late.Resolved = time.Minute, time.Minute, time.Minute+evidencetest.Gap, time.Minute+evidencetest.Gap
+			late.Scheduled, late.Sent, late.Answered, late.Resolved = time.Minute, time.Minute,
+				time.Minute+evidencetest.Gap, time.Minute+evidencetest.Gap
 			run.Made = append(run.Made, late)
 		}, 30, 10},
 	} {
@@ -35,7 +40,8 @@ func TestPaceCoversOnlyTheTimeOfWinning(t *testing.T) {
 		c := NewComparison(run.Scenario, nil, nil, "")
 		must(t, c.Add(judged(t, run)))
 		got := c.Rows[0].Pace
-		if got.Wins != test.wins || math.Abs(got.WinsPerSecond-test.rate) > 0.01 || got.Finish != ms(evidencetest.Length) {
+		if got.Wins != test.wins || math.Abs(got.WinsPerSecond-test.rate) > 0.01 ||
+			got.Finish != ms(evidencetest.Length) {
 			t.Errorf("%s: got %+v", name, got)
 		}
 	}

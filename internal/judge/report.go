@@ -8,7 +8,7 @@ import (
 type Report struct {
 	FormatVersion int      `json:"format_version"`
 	Verdict       Verdict  `json:"verdict" jsonschema:"pass, fail or inconclusive"`
-	Reasons       []string `json:"reasons" jsonschema:"why, failures first"`
+	Reasons       []string `json:"reasons" jsonschema:"the reasons for the verdict, failures first"`
 
 	Run              RunInfo            `json:"run"`
 	Shard            *ShardInfo         `json:"shard,omitempty" jsonschema:"only for one shard of several, whose verdict is always inconclusive"`
@@ -20,12 +20,12 @@ type Report struct {
 	ServiceTime      Latency            `json:"service_time_ms" jsonschema:"from sending to the first reply"`
 	SendLag          Latency            `json:"send_lag_ms" jsonschema:"from the scheduled time to sending"`
 	Stages           []StageFigures     `json:"stages"`
-	Routes           []Route            `json:"routes,omitempty" jsonschema:"the people's requests to each route that had any, in the order of a journey"`
-	Crowds           *Crowds            `json:"crowds,omitempty" jsonschema:"how people and bots fared in the load; only with bots or people_refused"`
+	Routes           []Route            `json:"routes,omitempty" jsonschema:"the people's requests to each route that had any, in the order in which a buyer sends them"`
+	Crowds           *Crowds            `json:"crowds,omitempty" jsonschema:"the results of people and of bots in the load; only with bots or people_refused"`
 	Diagnosis        []Metric           `json:"diagnosis,omitempty" jsonschema:"the server's own metrics, which no check relies on"`
 	Stock            StockFigures       `json:"stock" jsonschema:"the units on sale, and what each store held at the audit"`
 	Orders           OrderFigures       `json:"orders" jsonschema:"the wins and the ledger, late buyers included"`
-	LateBuyers       LateFigures        `json:"late_buyers" jsonschema:"the buys that came after the load for what was left"`
+	LateBuyers       LateFigures        `json:"late_buyers" jsonschema:"the buys that were sent after the load, for the remaining units"`
 	Invariants       []Invariant        `json:"invariants"`
 	Thresholds       []Threshold        `json:"thresholds"`
 	Faults           []Fault            `json:"faults"`
@@ -37,6 +37,7 @@ type Report struct {
 	source source
 }
 
+// RunInfo says what was rehearsed, and how to repeat it.
 type RunInfo struct {
 	ID         string            `json:"id"`
 	Scenario   string            `json:"scenario"`
@@ -56,6 +57,7 @@ type RunInfo struct {
 	Repeat     string            `json:"repeat"`
 }
 
+// LoadFigures counts the people's scheduled buys.
 type LoadFigures struct {
 	Scheduled      int64        `json:"scheduled"`
 	Sent           int64        `json:"sent"`
@@ -70,6 +72,7 @@ type LoadFigures struct {
 	BottleneckNote string       `json:"bottleneck_note,omitempty"`
 }
 
+// Latency sums up a set of durations.
 type Latency struct {
 	Count int64        `json:"count"`
 	Mean  Milliseconds `json:"mean"`
@@ -80,6 +83,7 @@ type Latency struct {
 	Max   Milliseconds `json:"max"`
 }
 
+// StageFigures are the figures of one stage of the load.
 type StageFigures struct {
 	Shape            string             `json:"shape"`
 	Scheduled        int64              `json:"scheduled"`
@@ -91,11 +95,13 @@ type StageFigures struct {
 	LatencyByOutcome map[string]Latency `json:"latency_by_outcome_ms"`
 }
 
+// StockFigures are the units on sale, and what each store held at the audit.
 type StockFigures struct {
 	Initial   int64            `json:"initial"`
 	Remaining map[string]int64 `json:"remaining"`
 }
 
+// OrderFigures compare the wins with the stored orders.
 type OrderFigures struct {
 	Read      bool          `json:"read"` // without it, only won is known
 	Won       int64         `json:"won"`  // distinct wins, the late buyers' too
@@ -108,6 +114,7 @@ type OrderFigures struct {
 	Lag       *Milliseconds `json:"lag_ms,omitempty"` // absent if a win is missing
 }
 
+// LateFigures count the buys of the late buyers.
 type LateFigures struct {
 	Cap      int   `json:"cap"`
 	Requests int64 `json:"requests"`
@@ -116,6 +123,7 @@ type LateFigures struct {
 	NotSent  int64 `json:"not_sent"`
 }
 
+// Invariant is the result of checking one invariant.
 type Invariant struct {
 	ID       string    `json:"id"`
 	Status   string    `json:"status"`
@@ -127,6 +135,7 @@ type Invariant struct {
 	ToExercise string `json:"to_exercise,omitempty" jsonschema:"why it was not exercised, and the setting that would do it"`
 }
 
+// Example is one case of a violation.
 type Example struct {
 	Buyer       string       `json:"buyer,omitempty"`
 	Order       string       `json:"order,omitempty"`
@@ -138,6 +147,7 @@ type Example struct {
 	Requests    []Request    `json:"requests,omitempty"`
 }
 
+// Request is one request and its answer.
 type Request struct {
 	Seq        int64        `json:"seq"`
 	Buyer      string       `json:"buyer"`
@@ -159,6 +169,7 @@ type Request struct {
 	Reply      string       `json:"reply,omitempty"`
 }
 
+// Threshold is the result of checking one limit of the scenario.
 type Threshold struct {
 	ID     string `json:"id"`
 	Status string `json:"status"`
@@ -167,11 +178,12 @@ type Threshold struct {
 	Note   string `json:"note,omitempty"`
 }
 
+// Fault is one injected fault, and what buyers saw of it.
 type Fault struct {
 	Kind        string        `json:"kind"`
 	Node        string        `json:"node,omitempty"`
 	Landed      bool          `json:"landed"`
-	Unconfirmed bool          `json:"unconfirmed,omitempty" jsonschema:"it has no confirm command, so only its trace shows that it landed"`
+	Unconfirmed bool          `json:"unconfirmed,omitempty" jsonschema:"it has no confirm command, so only its effects show that it hit the sale"`
 	Note        string        `json:"note,omitempty"`
 	At          Milliseconds  `json:"at_ms"`
 	Healed      Milliseconds  `json:"healed_ms"`
@@ -181,11 +193,13 @@ type Fault struct {
 	Errors      int64         `json:"errors"`
 }
 
+// Moment is one entry of the timeline.
 type Moment struct {
 	At   Milliseconds `json:"at_ms"`
 	What string       `json:"what"`
 }
 
+// ErrorGroup counts the requests that failed in the same way.
 type ErrorGroup struct {
 	Count   int64  `json:"count"`
 	Action  string `json:"action"`

@@ -4,10 +4,11 @@ import (
 	"seckillctl/internal/evidence/history"
 )
 
+// Route counts the people's requests to one route.
 type Route struct {
 	Name     string           `json:"name"`
 	Count    int64            `json:"count"`
-	Outcomes map[string]int64 `json:"outcomes" jsonschema:"those that came, not_sent too; success is ok, won, paid or cancelled"`
+	Outcomes map[string]int64 `json:"outcomes" jsonschema:"the outcomes that occurred, including not_sent; success is ok, won, paid or cancelled"`
 	Latency  Latency          `json:"latency_ms" jsonschema:"from sending to the reply"`
 }
 
@@ -25,7 +26,10 @@ func (a *analysis) routes() (routes []Route) {
 		if measured.Count == 0 {
 			continue
 		}
-		r := Route{Name: measured.Name, Count: measured.Count, Outcomes: map[string]int64{}, Latency: summarise(measured.Latency)}
+		r := Route{
+			Name: measured.Name, Count: measured.Count, Outcomes: map[string]int64{},
+			Latency: summarise(measured.Latency),
+		}
 		for _, outcome := range history.Outcomes() {
 			name := outcomeOf(measured.Action, outcome)
 			if state, afterSale := acknowledged[measured.Action]; afterSale && outcome == history.Won {

@@ -85,6 +85,7 @@ func scaledAll(curves map[string]measure.Curve, factor float64) map[string]Curve
 	return all
 }
 
+// Peak is the highest value, or 0.
 func (c Curve) Peak() (peak float64) {
 	for _, value := range c {
 		if value != nil {
@@ -94,6 +95,7 @@ func (c Curve) Peak() (peak float64) {
 	return peak
 }
 
+// Mean is the average of the values that were measured.
 func (c Curve) Mean() float64 {
 	var sum, count float64
 	for _, value := range c {

@@ -12,10 +12,11 @@ import (
 )
 
 // settings describes what must be the same in two runs for their figures to be compared. A stored baseline is
-// compared by these very words, so they cannot change, not even to mend a plural.
+// compared by these exact words, so they cannot change, not even to fix a plural.
 func (a *analysis) settings() map[string]string {
 	s := a.Scenario
-	stack := fmt.Sprintf("%s on %s Redis, %s and %s, %d servers, %s of work", s.Stack.Strategy, s.Stack.Redis, s.Stack.Queue, s.Stack.DB, s.Stack.Servers, s.Stack.Work)
+	stack := fmt.Sprintf("%s on %s Redis, %s and %s, %d servers, %s of work",
+		s.Stack.Strategy, s.Stack.Redis, s.Stack.Queue, s.Stack.DB, s.Stack.Servers, s.Stack.Work)
 	if s.Stack.Runtime == "docker" {
 		stack += ", in containers"
 	}
@@ -23,9 +24,10 @@ func (a *analysis) settings() map[string]string {
 		stack += ", behind nginx"
 	}
 	all := map[string]string{
-		"load":   strings.Join(phrase.Each(s.Load, shape), ", then "),
-		"sale":   fmt.Sprintf("%d units, %d per buyer", s.Sale.Stock, s.Sale.PerUser),
-		"crowd":  fmt.Sprintf("%d buyers, %d clicks, quantity %s, %s pay, %s cancel", s.Crowd.Users, s.Crowd.Clicks, s.Crowd.Quantity, s.Crowd.Pays, s.Crowd.Cancels),
+		"load": strings.Join(phrase.Each(s.Load, shape), ", then "),
+		"sale": fmt.Sprintf("%d units, %d per buyer", s.Sale.Stock, s.Sale.PerUser),
+		"crowd": fmt.Sprintf("%d buyers, %d clicks, quantity %s, %s pay, %s cancel",
+			s.Crowd.Users, s.Crowd.Clicks, s.Crowd.Quantity, s.Crowd.Pays, s.Crowd.Cancels),
 		"client": fmt.Sprintf("%d connections, timeout %s", s.Client.Connections, s.Client.Timeout),
 		"target": cmp.Or(a.Run.Target, stack),
 		"set of faults": strings.Join(phrase.Each(s.Faults, func(f scenarios.Fault) string {
@@ -47,13 +49,16 @@ func (a *analysis) settings() map[string]string {
 		all["crowd"] += fmt.Sprintf(", %s pay late", s.Crowd.PaysLate)
 	}
 	if items := s.Crowd.Items; len(s.Crowd.Views) > 0 {
-		all["journey"] = fmt.Sprintf("%s over %d items, %s missing among %d ids", strings.Join(s.Crowd.Views, ", "), items.Count, items.Missing, items.MissingIDs)
+		all["journey"] = fmt.Sprintf("%s over %d items, %s missing among %d ids",
+			strings.Join(s.Crowd.Views, ", "), items.Count, items.Missing, items.MissingIDs)
 	}
 	if bots := s.Crowd.Bots; bots.Clients > 0 {
-		all["bot crowd"] = fmt.Sprintf("%d clients with %d accounts at %d/s each", bots.Clients, bots.Accounts, bots.QPS)
+		all["bot crowd"] = fmt.Sprintf("%d clients with %d accounts at %d/s each",
+			bots.Clients, bots.Accounts, bots.QPS)
 	}
 	if a.Run.Target == "" {
-		all["server setup"] = strings.Join(changedKeys("", reflect.ValueOf(settings.Default()), reflect.ValueOf(s.Server)), ", ")
+		changed := changedKeys("", reflect.ValueOf(settings.Default()), reflect.ValueOf(s.Server))
+		all["server setup"] = strings.Join(changed, ", ")
 	}
 	return all
 }

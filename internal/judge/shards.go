@@ -10,55 +10,64 @@ import (
 	"seckillctl/internal/platform/input"
 )
 
+// ShardInfo says which shard of several a run is.
 type ShardInfo struct {
 	Index int  `json:"index" jsonschema:"counted from 0"`
 	Count int  `json:"count"`
 	Done  bool `json:"done" jsonschema:"it did all of its part"`
 }
 
+// MergeInfo describes a run that was joined from shards.
 type MergeInfo struct {
 	Shards        []MergedShard `json:"shards"`
 	ClockSkew     *Milliseconds `json:"clock_skew_ms" jsonschema:"the most by which two shards' clocks differ; null if that is not known"`
-	ClocksTrusted bool          `json:"clocks_trusted" jsonschema:"clock_skew_ms was taken on trust, and not measured"`
+	ClocksTrusted bool          `json:"clocks_trusted" jsonschema:"clock_skew_ms was assumed, and not measured"`
 }
 
+// MergedShard is one shard, as the merge found it.
 type MergedShard struct {
 	Index       int           `json:"index"`
 	History     string        `json:"history" jsonschema:"whole, cut_short, never_started or missing"`
 	Machine     string        `json:"machine,omitempty"`
 	Scheduled   int64         `json:"scheduled"`
 	StartedLate Milliseconds  `json:"started_late_ms"`
-	AheadLeast  *Milliseconds `json:"clock_ahead_least_ms,omitempty" jsonschema:"of the clock of the first shard that was measured"`
+	AheadLeast  *Milliseconds `json:"clock_ahead_least_ms,omitempty" jsonschema:"how far its clock is ahead of that of the first shard that was measured"`
 	AheadMost   *Milliseconds `json:"clock_ahead_most_ms,omitempty"`
 }
 
 // ShardDone reports whether this is one shard, which did all of its part.
 func (r *Report) ShardDone() bool { return r.Shard != nil && r.Shard.Done }
 
-// asShard takes back every judgement: one shard has seen only some of the sale.
+// asShard removes every judgement, because one shard has seen only a part of the sale.
 func (a *analysis) asShard(r *Report) {
 	unconfirmed := slices.ContainsFunc(a.Faults, func(f history.Fault) bool { return !f.Confirmed })
 	cutOff := r.Load.Scheduled > 0 && r.Load.Sent == 0
 	r.Shard = &ShardInfo{a.Shard.Index, a.Shard.Count, a.Shard.Done && a.Complete && !unconfirmed && !cutOff}
 	for i, inv := range r.Invariants {
-		r.Invariants[i] = Invariant{ID: inv.ID, Status: string(invariant.Unknown), Note: "the merge judges it", Examples: []Example{}}
+		r.Invariants[i] = Invariant{
+			ID: inv.ID, Status: string(invariant.Unknown), Note: "it is checked when the shards are merged",
+			Examples: []Example{},
+		}
 	}
 	did := map[bool]string{true: "sent its part of the load", false: "did not do all of its part"}[r.Shard.Done]
-	r.Verdict, r.Reasons = Inconclusive, append([]string{fmt.Sprintf("shard %s %s; one shard says nothing about the sale", a.Shard.Part, did)}, a.Doubts...)
+	reason := fmt.Sprintf("shard %s %s; one shard alone cannot give a verdict", a.Shard.Part, did)
+	r.Verdict, r.Reasons = Inconclusive, append([]string{reason}, a.Doubts...)
 	for _, f := range a.Faults {
 		if f.Problem != "" {
 			r.Reasons = append(r.Reasons, fmt.Sprintf("%s at %s: %s", f.Kind, ms(f.Start).Clock(), f.Problem))
 		}
 	}
 	if !a.Complete {
-		r.Reasons = append(r.Reasons, "the history is cut short")
+		r.Reasons = append(r.Reasons, "the history is incomplete")
 	}
-	r.Reasons = append(r.Reasons, fmt.Sprintf("for the verdict, gather the folders of all %d shards and run: %s", a.Shard.Count, a.Shard.MergeCommand))
+	r.Reasons = append(r.Reasons,
+		fmt.Sprintf("for the verdict, copy the folders of all %d shards to one machine and run: %s",
+			a.Shard.Count, a.Shard.MergeCommand))
 	r.Thresholds, r.Faults = []Threshold{}, []Fault{} // whether a fault landed depends on the others' wins
 	r.Orders.Lag = nil
 }
 
-// scaleToShard holds a shard to its share of the rate.
+// scaleToShard lowers the target rate to the shard's share of it.
 func (a *analysis) scaleToShard() {
 	var planned int64
 	for _, stage := range a.Scenario.Load {
@@ -86,7 +95,10 @@ func (a *analysis) mergeInfo() *MergeInfo {
 		info.ClockSkew = new(ms(a.Merge.Skew))
 	}
 	for index, shard := range a.Merge.Shards {
-		merged := MergedShard{Index: index, History: string(shard.Presence), Machine: shard.Machine, Scheduled: shard.Scheduled, StartedLate: ms(shard.StartedLate)}
+		merged := MergedShard{
+			Index: index, History: string(shard.Presence), Machine: shard.Machine, Scheduled: shard.Scheduled,
+			StartedLate: ms(shard.StartedLate),
+		}
 		if shard.Ahead != nil {
 			merged.AheadLeast, merged.AheadMost = new(ms(shard.Ahead.Least)), new(ms(shard.Ahead.Most))
 		}
@@ -101,6 +113,7 @@ func (a *analysis) shardsInStep() bool {
 }
 
 func refuseShard(dir string, shard *history.Shard) error {
-	return input.Errorf(dir, "this is only shard %s of the run at %s; merge the shards first, with `%s`, and name the merged folder",
+	return input.Errorf(dir,
+		"this is only shard %s of the run at %s; merge the shards first, with `%s`, and name the merged folder",
 		shard.Part, shard.StartAt.Format(time.RFC3339), shard.MergeCommand)
 }

@@ -20,13 +20,15 @@ const (
 	NotApplicable = string(invariant.Skipped) // the scenario has no such thing, as with recovery and no faults
 )
 
-// reading is a figure held against its limit.
+const neverRecovered = "never"
+
+// reading is a figure compared with its limit.
 type reading struct {
-	actual  string
-	within  bool
-	lacking string // why there is no figure; nothing passes on zero samples
-	idle    string // why there could be none
-	excused bool   // the generator could have caused the miss
+	actual         string
+	within         bool
+	lacking        string // why there is no figure; nothing passes on zero samples
+	idle           string // why there could be none
+	maybeGenerator bool   // the generator could have caused the miss
 }
 
 // scope is the part of a run that some thresholds are for: all of it, or one stage.
@@ -49,7 +51,8 @@ func (a *analysis) thresholds(r *Report) []Threshold {
 	for i, stage := range a.Scenario.Load {
 		tally, end := &a.figures.Stages[i], start+stage.For.Std()
 		if stage.Thresholds != nil {
-			list = scope{a, r, fmt.Sprintf("stage-%d.", i+1), tally, a.stageRates[i], start, max(end, tally.LastAnswered+1)}.judge(*stage.Thresholds, list)
+			prefix, until := fmt.Sprintf("stage-%d.", i+1), max(end, tally.LastAnswered+1)
+			list = scope{a, r, prefix, tally, a.stageRates[i], start, until}.judge(*stage.Thresholds, list)
 		}
 		start = end
 	}
@@ -72,7 +75,8 @@ func (s scope) judge(limits scenarios.Thresholds, list []Threshold) []Threshold 
 		add("error_rate", limits.ErrorRate, s.readErrorRate(s.tally.Errors(), s.tally.Scheduled(), *limits.ErrorRate))
 	}
 	if limit := limits.ErrorRateOutsideFaults; limit != nil {
-		add("error_rate_outside_faults", limit, s.readErrorRate(s.tally.Unexcused.Errors, s.tally.Unexcused.Requests, *limit))
+		add("error_rate_outside_faults", limit,
+			s.readErrorRate(s.tally.OutsideFaults.Errors, s.tally.OutsideFaults.Requests, *limit))
 	}
 	if limits.MinRate != nil && *limits.MinRate > 0 {
 		add("min_rate", limits.MinRate, s.readRate(*limits.MinRate))
@@ -100,48 +104,60 @@ func (s scope) conclude(id string, limit fmt.Stringer, found reading) Threshold 
 	case s.generator.Interrupted || !s.Complete:
 		t.Status, t.Note = Unjudged, "the load did not run to its end"
 	case !s.shardsInStep():
-		t.Status, t.Note = Unjudged, "the shards did not all send their parts in step"
+		t.Status, t.Note = Unjudged, "the shards did not all send their part of the load at the same time"
 	case found.lacking != "":
 		t.Status, t.Actual, t.Note = Unjudged, "", found.lacking
 	case found.within:
 		t.Status = Met
-	case found.excused && s.starved():
+	case found.maybeGenerator && s.generatorWasBottleneck():
 		t.Status, t.Note = Unjudged, "the generator may be the cause: "+s.report.Load.BottleneckNote
-	case found.excused:
-		t.Status, t.Note = Unjudged, fmt.Sprintf("the generator may be the cause: it was kept from running for %s", ms(s.generator.LongestStall))
+	case found.maybeGenerator:
+		t.Status, t.Note = Unjudged,
+			fmt.Sprintf("the generator may be the cause: it got no CPU time for %s", ms(s.generator.LongestStall))
 	}
 	return t
 }
 
-func (s scope) starved() bool { return s.report.Load.Bottleneck == string(measure.Generator) }
+func (s scope) generatorWasBottleneck() bool {
+	return s.report.Load.Bottleneck == string(measure.Generator)
+}
 
 func (s scope) readLatency(found Latency, limit scenarios.Duration) reading {
 	if found.Count == 0 {
-		return reading{lacking: "there is no such request to measure"}
+		return reading{lacking: "there were no requests of this kind to measure"}
 	}
 	most := ms(limit.Std())
-	return reading{actual: found.P99.String(), within: found.P99 <= most, excused: s.starved() || found.P99-ms(s.generator.LongestStall) <= most}
+	return reading{
+		actual: found.P99.String(), within: found.P99 <= most,
+		maybeGenerator: s.generatorWasBottleneck() || found.P99-ms(s.generator.LongestStall) <= most,
+	}
 }
 
 func (s scope) readErrorRate(errors, requests int64, limit scenarios.Percent) reading {
 	scheduled, failed := float64(requests), float64(errors)
 	if scheduled == 0 {
-		return reading{lacking: "there is no such request to measure"}
+		return reading{lacking: "there were no requests of this kind to measure"}
 	}
 	ours := s.figures.Causes[history.OutOfDescriptors]
-	if s.starved() {
+	if s.generatorWasBottleneck() {
 		ours += s.figures.Causes[history.NoFreeConnection] + s.figures.Causes[history.TimedOut]
 	}
 	allowed := float64(limit) * scheduled / 100
-	return reading{actual: fmt.Sprintf("%.3g%%", 100*failed/scheduled), within: failed <= allowed, excused: failed-float64(ours) <= allowed}
+	return reading{
+		actual: fmt.Sprintf("%.3g%%", 100*failed/scheduled), within: failed <= allowed,
+		maybeGenerator: failed-float64(ours) <= allowed,
+	}
 }
 
 func (s scope) readRate(floor scenarios.Percent) reading {
 	if s.rate.Target == 0 {
-		return reading{idle: "no rate was asked for"}
+		return reading{idle: "the scenario sets no rate"}
 	}
 	percent, stalled := oneDecimal(s.rate.Percent()), s.rate.Overrun > 0 && s.generator.LongestStall >= s.rate.Overrun/2
-	return reading{actual: fmt.Sprintf("%g%%", percent), within: percent >= float64(floor), excused: s.starved() || stalled && s.tally.Errors() == 0}
+	return reading{
+		actual: fmt.Sprintf("%g%%", percent), within: percent >= float64(floor),
+		maybeGenerator: s.generatorWasBottleneck() || stalled && s.tally.Errors() == 0,
+	}
 }
 
 func (s scope) readRecovery(limit scenarios.Duration) reading {
@@ -149,25 +165,28 @@ func (s scope) readRecovery(limit scenarios.Duration) reading {
 		return reading{idle: "the scenario has no faults"}
 	}
 	var slowest Milliseconds
-	struck, undecided := false, ""
+	injected, undecided := false, ""
 	for i, f := range s.report.Faults {
 		if s.Faults[i].Start < s.from || s.Faults[i].Start >= s.to {
 			continue
 		}
-		switch struck = true; {
+		switch injected = true; {
 		case f.Recovery != nil:
 			slowest = max(slowest, *f.Recovery)
 		case s.Audit.Down != "" || s.askedUntil()-s.Faults[i].Start > limit.Std():
-			return reading{actual: "never"}
+			return reading{actual: neverRecovered}
 		default:
-			undecided = "the load ended before " + f.Kind + " was recovered from or the limit had passed"
+			undecided = "the service had not recovered from " + f.Kind +
+				" when the load ended, but the time limit had not passed yet; make the load longer"
 		}
 	}
 	switch {
-	case !struck:
-		return reading{lacking: "no fault struck"}
+	case !injected:
+		return reading{lacking: "no fault was injected"}
 	case slowest > ms(limit.Std()):
-		return reading{actual: slowest.String(), excused: slowest-ms(s.generator.LongestStall) <= ms(limit.Std())}
+		return reading{
+			actual: slowest.String(), maybeGenerator: slowest-ms(s.generator.LongestStall) <= ms(limit.Std()),
+		}
 	}
 	return reading{actual: slowest.String(), within: true, lacking: undecided}
 }
@@ -188,11 +207,14 @@ func (s scope) readOrderLag(limit scenarios.Duration) reading {
 	case flow.LeastLag > limit.Std():
 		return reading{actual: "at least " + ms(flow.LeastLag).String()}
 	case s.findings.Missing > 0:
-		return reading{lacking: phrase.Comma(int64(s.findings.Missing)) + " of the wins never reached the ledger"}
+		return reading{lacking: phrase.Comma(int64(s.findings.Missing)) + " of the wins were never stored as orders"}
 	case flow.Lag == nil:
-		return reading{lacking: "no win was seen to reach the ledger"}
+		return reading{lacking: "no win was seen to become a stored order"}
 	case *flow.Lag > limit.Std():
-		return reading{lacking: fmt.Sprintf("the samples of the ledger only place it between %s and %s", ms(flow.LeastLag), ms(*flow.Lag))}
+		return reading{
+			lacking: fmt.Sprintf("the orders were read too rarely to tell; the lag is between %s and %s",
+				ms(flow.LeastLag), ms(*flow.Lag)),
+		}
 	default:
 		return reading{actual: ms(*flow.Lag).String(), within: true}
 	}
@@ -218,13 +240,17 @@ func (s scope) readBotWins(limit scenarios.Ratio) reading {
 	case people.Wins+bots.Wins == 0:
 		return reading{lacking: "neither people nor bots were told won"}
 	case people.Wins+bots.Wins < fewestWins:
-		return reading{lacking: fmt.Sprintf("under %d wins say more about luck than about the guards; raise the stock", fewestWins)}
+		return reading{
+			lacking: fmt.Sprintf("with fewer than %d wins, the result depends mostly on luck; raise the stock",
+				fewestWins),
+		}
 	case people.Wins == 0:
 		return reading{actual: "unbounded (only bots won)"}
 	}
-	percent := percentOf(bots.Wins*people.Accounts, people.Wins*bots.Accounts) // one division, so that a tie is exactly 100
+	// one division, so that a tie is exactly 100
+	percent := percentOf(bots.Wins*people.Accounts, people.Wins*bots.Accounts)
 	return reading{actual: fmt.Sprintf("%g%%", oneDecimal(percent)), within: percent <= float64(limit)}
 }
 
-// unanswered reports a crowd whose figures say more about the errors than about the guards.
+// unanswered reports a crowd with so many errors that its figures say little about the defences against bots.
 func unanswered(c measure.Crowd) bool { return c.Accounts == 0 || 2*c.Errors > c.Requests }

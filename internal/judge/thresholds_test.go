@@ -25,7 +25,8 @@ func TestThresholdsPerStageAndOutcome(t *testing.T) {
 	run.Answer(90, 95, history.Unknown, history.TimedOut)
 	p99 := scenarios.OutcomeThresholds{P99: limitOf(10 * time.Millisecond)}
 	limits := &scenarios.Thresholds{
-		P99: p99.P99, ErrorRate: new(scenarios.Percent(6)), MinRate: new(scenarios.Percent(95)), OrderLag: limitOf(time.Second), Recovery: limitOf(time.Second),
+		P99: p99.P99, ErrorRate: new(scenarios.Percent(6)), MinRate: new(scenarios.Percent(95)),
+		OrderLag: limitOf(time.Second), Recovery: limitOf(time.Second),
 		Outcomes: map[string]scenarios.OutcomeThresholds{"won": p99, "sold_out": p99},
 	}
 	stage := scenarios.Stage{QPS: 10, For: scenarios.Duration(evidencetest.Length / 2), Thresholds: limits}
@@ -33,10 +34,13 @@ func TestThresholdsPerStageAndOutcome(t *testing.T) {
 
 	got := phrase.Each(judged(t, run).Thresholds, func(t Threshold) string { return t.ID + " " + t.Status })
 	want := []string{
-		"p99 missed", "won.p99 missed", "sold_out.p99 met", "error_rate met", "min_rate met", "recovery skipped", "order_lag met",
-		"stage-1.p99 missed", "stage-1.won.p99 missed", "stage-1.sold_out.p99 met", "stage-1.error_rate met", "stage-1.min_rate met",
+		"p99 missed", "won.p99 missed", "sold_out.p99 met", "error_rate met", "min_rate met", "recovery skipped",
+		"order_lag met",
+		"stage-1.p99 missed", "stage-1.won.p99 missed", "stage-1.sold_out.p99 met", "stage-1.error_rate met",
+		"stage-1.min_rate met",
 		"stage-1.recovery skipped", "stage-1.order_lag met",
-		"stage-2.p99 met", "stage-2.won.p99 unknown", "stage-2.sold_out.p99 met", "stage-2.error_rate missed", "stage-2.min_rate met",
+		"stage-2.p99 met", "stage-2.won.p99 unknown", "stage-2.sold_out.p99 met", "stage-2.error_rate missed",
+		"stage-2.min_rate met",
 		"stage-2.recovery skipped", "stage-2.order_lag unknown",
 	}
 	if !slices.Equal(got, want) {
@@ -94,15 +98,18 @@ func TestVerdictOnThresholds(t *testing.T) {
 			run.Scenario.Thresholds.ErrorRate = new(scenarios.Percent(2))
 			run.Answer(50, 90, history.Throttled, history.NoCause)
 		}},
-		{"error_rate missed by the generator", Inconclusive, "error_rate cannot be judged", func(run *evidencetest.Run) {
-			run.Scenario.Thresholds.ErrorRate = new(scenarios.Percent(2))
-			run.Answer(50, 53, history.NotSent, history.OutOfDescriptors)
-		}},
+		{"error_rate missed by the generator", Inconclusive, "error_rate cannot be judged",
+			func(run *evidencetest.Run) {
+				run.Scenario.Thresholds.ErrorRate = new(scenarios.Percent(2))
+				run.Answer(50, 53, history.NotSent, history.OutOfDescriptors)
+			}},
 		{"min_rate missed by the target", Fail, "min_rate is", func(run *evidencetest.Run) {
 			run.Delay(2*time.Second, time.Millisecond)
 			run.Generator.Waited = evidencetest.Requests
 		}},
-		{"min_rate missed by the generator", Inconclusive, "min_rate cannot be judged", func(run *evidencetest.Run) { run.Delay(2*time.Second, time.Millisecond) }},
+		{"min_rate missed by the generator", Inconclusive, "min_rate cannot be judged", func(run *evidencetest.Run) {
+			run.Delay(2*time.Second, time.Millisecond)
+		}},
 		{"min_rate lowered", Pass, "held", func(run *evidencetest.Run) {
 			run.Scenario.Thresholds.MinRate = new(scenarios.Percent(80))
 			run.Delay(2*time.Second, time.Millisecond)
@@ -119,19 +126,23 @@ func TestVerdictOnThresholds(t *testing.T) {
 			run.Delay(2*time.Second, time.Millisecond)
 			run.Generator.Waited = evidencetest.Requests
 		}},
-		{"a late generator under faults", Inconclusive, "could not hold the rate", func(run *evidencetest.Run) {
-			run.Inject(3 * time.Second)
-			run.Delay(2*time.Second, time.Millisecond)
-		}},
+		{"a late generator under faults", Inconclusive, "could not send at the planned rate",
+			func(run *evidencetest.Run) {
+				run.Inject(3 * time.Second)
+				run.Delay(2*time.Second, time.Millisecond)
+			}},
 		{"min_rate 0% lets the generator be late", Pass, "held", func(run *evidencetest.Run) {
 			run.Scenario.Thresholds.MinRate = new(scenarios.Percent(0))
 			run.Inject(3 * time.Second)
 			run.Delay(2*time.Second, time.Millisecond)
 		}},
-		{"min_rate 0% lets no late generator meet p99", Inconclusive, "p99 cannot be judged", func(run *evidencetest.Run) {
-			run.Scenario.Thresholds = scenarios.Thresholds{MinRate: new(scenarios.Percent(0)), P99: limitOf(time.Second)}
-			run.Delay(2*time.Second, time.Millisecond)
-		}},
+		{"min_rate 0% lets no late generator meet p99", Inconclusive, "p99 cannot be judged",
+			func(run *evidencetest.Run) {
+				run.Scenario.Thresholds = scenarios.Thresholds{
+					MinRate: new(scenarios.Percent(0)), P99: limitOf(time.Second),
+				}
+				run.Delay(2*time.Second, time.Millisecond)
+			}},
 		{"a closed loop has no rate to miss", Pass, "held", func(run *evidencetest.Run) {
 			run.Scenario.Load[0].QPS = scenarios.MaxRate
 			run.Delay(2*time.Second, time.Millisecond)
@@ -146,39 +157,45 @@ func TestVerdictOnThresholds(t *testing.T) {
 			run.Inject(time.Second)
 			run.Answer(10, 25, history.Unknown, history.ConnectionBroken)
 		}},
-		{"recovery missed by a stall of the generator", Inconclusive, "recovery cannot be judged", func(run *evidencetest.Run) {
-			run.Scenario.Thresholds.Recovery = limitOf(time.Second)
-			run.Inject(time.Second)
-			run.Answer(10, 25, history.Unknown, history.ConnectionBroken)
-			run.Generator.LongestStall = 700 * time.Millisecond
-		}},
+		{"recovery missed by a stall of the generator", Inconclusive, "recovery cannot be judged",
+			func(run *evidencetest.Run) {
+				run.Scenario.Thresholds.Recovery = limitOf(time.Second)
+				run.Inject(time.Second)
+				run.Answer(10, 25, history.Unknown, history.ConnectionBroken)
+				run.Generator.LongestStall = 700 * time.Millisecond
+			}},
 		{"recovery missed by more than the stall", Fail, "recovery is", func(run *evidencetest.Run) {
 			run.Scenario.Thresholds.Recovery = limitOf(time.Second)
 			run.Inject(time.Second)
 			run.Answer(10, 25, history.Unknown, history.ConnectionBroken)
 			run.Generator.LongestStall = 300 * time.Millisecond
 		}},
-		{"never recovered", Fail, "recovery is never", func(run *evidencetest.Run) {
+		{"never recovered", Fail, "never recovered, so recovery misses", func(run *evidencetest.Run) {
 			run.Scenario.Thresholds.Recovery = limitOf(time.Second)
 			run.Inject(time.Second)
 			run.Answer(10, evidencetest.Requests, history.Unknown, history.ConnectionBroken)
 		}},
-		{"the load ends within the time to recover", Inconclusive, "recovery cannot be judged", func(run *evidencetest.Run) {
-			run.Scenario.Thresholds.Recovery = limitOf(time.Minute)
-			run.Inject(time.Second)
-			run.Answer(10, evidencetest.Requests, history.Unknown, history.ConnectionBroken)
-		}},
-		{"only the wait for replies outlasts the time to recover", Inconclusive, "recovery cannot be judged", func(run *evidencetest.Run) {
-			run.Scenario.Thresholds.Recovery = limitOf(10 * time.Second)
-			run.Inject(time.Second)
-			run.Answer(10, evidencetest.Requests, history.Unknown, history.TimedOut)
-			run.Generator.Ended += 5 * time.Second
-		}},
-		{"order_lag met", Pass, "held", func(run *evidencetest.Run) { run.Scenario.Thresholds.OrderLag = limitOf(time.Second) }},
-		{"order_lag hidden by a gap in the samples", Inconclusive, "order_lag cannot be judged", func(run *evidencetest.Run) {
+		{"the load ends within the time to recover", Inconclusive, "recovery cannot be judged",
+			func(run *evidencetest.Run) {
+				run.Scenario.Thresholds.Recovery = limitOf(time.Minute)
+				run.Inject(time.Second)
+				run.Answer(10, evidencetest.Requests, history.Unknown, history.ConnectionBroken)
+			}},
+		{"only the wait for replies outlasts the time to recover", Inconclusive, "recovery cannot be judged",
+			func(run *evidencetest.Run) {
+				run.Scenario.Thresholds.Recovery = limitOf(10 * time.Second)
+				run.Inject(time.Second)
+				run.Answer(10, evidencetest.Requests, history.Unknown, history.TimedOut)
+				run.Generator.Ended += 5 * time.Second
+			}},
+		{"order_lag met", Pass, "held", func(run *evidencetest.Run) {
 			run.Scenario.Thresholds.OrderLag = limitOf(time.Second)
-			run.Samples = nil
 		}},
+		{"order_lag hidden by a gap in the samples", Inconclusive, "order_lag cannot be judged",
+			func(run *evidencetest.Run) {
+				run.Scenario.Thresholds.OrderLag = limitOf(time.Second)
+				run.Samples = nil
+			}},
 		{"order_lag missed", Fail, "order_lag is", func(run *evidencetest.Run) {
 			run.Scenario.Thresholds.OrderLag = limitOf(time.Second)
 			run.Samples = []history.Sample{{At: 2 * time.Second, Orders: new(int64(0))}}

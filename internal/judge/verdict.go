@@ -3,7 +3,6 @@ package judge
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"seckillctl/internal/judge/invariant"
 )
@@ -18,6 +17,14 @@ const (
 	Inconclusive Verdict = "inconclusive"
 )
 
+// The first reason of every pass starts with one of these, and no other reason does. A doubt is stored only as a
+// reason, so Contradiction needs them to notice an inconclusive report that was edited into a pass. Every release that
+// reads this format version looks for these exact words: change only the text after them.
+const (
+	passByAudit   = "every invariant that applies held"
+	passByReplies = "the replies show nothing wrong"
+)
+
 // IsValid reports whether v is one of the three verdicts.
 func (v Verdict) IsValid() bool { return v == Pass || v == Fail || v == Inconclusive }
 
@@ -29,7 +36,7 @@ func (r *Report) RequireVerdict() error {
 	return nil
 }
 
-// verdict passes a run only if nothing speaks against it and nothing is in doubt.
+// verdict passes a run only if there is no failure and no doubt.
 func (a *analysis) verdict(r *Report) (Verdict, []string) {
 	var failures, unknowns []string
 	for _, inv := range r.Invariants {
@@ -38,27 +45,33 @@ func (a *analysis) verdict(r *Report) (Verdict, []string) {
 		case invariant.Violated:
 			failures = append(failures, fmt.Sprintf("%s is violated: %s", inv.ID, inv.Note))
 		default:
-			unknowns = append(unknowns, fmt.Sprintf("%s is unknown: %s", inv.ID, inv.Note))
+			unknowns = append(unknowns, fmt.Sprintf("%s could not be checked: %s", inv.ID, inv.Note))
 		}
 	}
 	for _, t := range r.Thresholds {
 		switch t.Status {
 		case Met, NotApplicable:
 		case Missed:
-			failures = append(failures, fmt.Sprintf("%s is %s against a threshold of %s", t.ID, t.Actual, t.Limit))
+			failures = append(failures, t.whyMissed())
 		default:
 			unknowns = append(unknowns, fmt.Sprintf("%s cannot be judged: %s", t.ID, t.Note))
 		}
 	}
-	doubts := slices.Concat(a.Doubts, a.doubtsAboutShards(), a.doubtsAboutEvidence(), a.doubtsAboutLoad(r), a.doubtsAboutViews(), a.doubtsAboutBots(),
-		a.doubtsAboutFollowUps(), a.doubtsAboutFaults(r))
+	doubts := a.doubts(r)
 	switch {
 	case failures != nil:
 		return Fail, append(failures, doubts...)
 	case len(doubts)+len(unknowns) > 0:
 		return Inconclusive, append(doubts, unknowns...)
 	case !r.Orders.Read:
-		return Pass, []string{"the replies show nothing wrong; no orders were audited"}
+		return Pass, []string{passByReplies + "; no orders were audited, so a lost order would not be found"}
 	}
-	return Pass, append([]string{"every invariant that applies held"}, a.findings.Caveats...)
+	return Pass, append([]string{passByAudit + ", so no violation was found"}, a.findings.Caveats...)
+}
+
+func (t Threshold) whyMissed() string {
+	if t.Actual == neverRecovered {
+		return fmt.Sprintf("the service never recovered, so %s misses its threshold of %s", t.ID, t.Limit)
+	}
+	return fmt.Sprintf("%s is %s, which misses its threshold of %s", t.ID, t.Actual, t.Limit)
 }

@@ -40,16 +40,22 @@ func Passing() *Run {
 			Late:      &history.LateSale{At: Length}, Complete: true,
 		},
 		Scenario: scenarios.Default(), Audited: true,
-		Audit: history.Audit{At: Length + time.Second, Orders: &history.Orders{}, Stock: []history.Reading{{Store: "ledger"}}, Settled: true},
+		Audit: history.Audit{
+			At: Length + time.Second, Orders: &history.Orders{}, Stock: []history.Reading{{Store: "ledger"}},
+			Settled: true,
+		},
 	}}
 	run.Scenario.Load = []scenarios.Stage{{QPS: 10, For: scenarios.Duration(Length)}}
 	for n := range Requests {
-		due := time.Duration(n) * Gap
-		r := history.Request{Seq: int64(n), Buyer: n, Quantity: 1, Scheduled: due, Outcome: history.SoldOut, Final: history.SoldOut}
+		at := time.Duration(n) * Gap
+		r := history.Request{
+			Seq: int64(n), Buyer: n, Quantity: 1, Scheduled: at, Outcome: history.SoldOut, Final: history.SoldOut,
+		}
 		if n < Stock {
 			r.Outcome, r.Final, r.Order = history.Won, history.Won, "order-"+strconv.Itoa(n)
-			run.Audit.Orders.Rows = append(run.Audit.Orders.Rows, history.Order{ID: r.Order, Buyer: strconv.Itoa(n), Quantity: 1, State: history.Unpaid})
-			run.Samples = append(run.Samples, history.Sample{At: due + Gap, Orders: new(int64(n + 1))})
+			run.Audit.Orders.Rows = append(run.Audit.Orders.Rows,
+				history.Order{ID: r.Order, Buyer: strconv.Itoa(n), Quantity: 1, State: history.Unpaid})
+			run.Samples = append(run.Samples, history.Sample{At: at + Gap, Orders: new(int64(n + 1))})
 		}
 		run.Made = append(run.Made, r)
 	}
@@ -76,7 +82,8 @@ func (run *Run) Answer(from, to int, outcome history.Outcome, cause history.Caus
 // Inject plans a fault, and records that it took effect.
 func (run *Run) Inject(at time.Duration) *history.Fault {
 	run.Scenario.Faults = append(run.Scenario.Faults, scenarios.Fault{Kind: "queue-kill", At: scenarios.Duration(at)})
-	run.Faults = append(run.Faults, history.Fault{Kind: "queue-kill", Start: at, Struck: at, Healed: at + Gap, Ready: at + Gap, Confirmed: true})
+	run.Faults = append(run.Faults,
+		history.Fault{Kind: "queue-kill", Start: at, Struck: at, Healed: at + Gap, Ready: at + Gap, Confirmed: true})
 	return &run.Faults[len(run.Faults)-1]
 }
 
@@ -109,9 +116,12 @@ func (run *Run) Also(count int, r history.Request, outcome history.Outcome) {
 
 // AddBots hands the first wins to as many bot accounts, and has 20 accounts ask in all.
 func (run *Run) AddBots(wins int, others history.Outcome) {
-	run.Scenario.Crowd.Bots, run.Scenario.Thresholds.BotWins = scenarios.Bots{Clients: 1, Accounts: 20, QPS: 2}, new(scenarios.Ratio(100))
+	run.Scenario.Crowd.Bots = scenarios.Bots{Clients: 1, Accounts: 20, QPS: 2}
+	run.Scenario.Thresholds.BotWins = new(scenarios.Ratio(100))
 	for n := range 20 {
-		r := history.Request{Seq: int64(1000 + n), Bot: true, Buyer: Requests + n, Quantity: 1, Outcome: others, Final: others}
+		r := history.Request{
+			Seq: int64(1000 + n), Bot: true, Buyer: Requests + n, Quantity: 1, Outcome: others, Final: others,
+		}
 		if n < wins {
 			r.Outcome, r.Final, r.Order = history.Won, history.Won, run.Made[n].Order
 			run.Audit.Orders.Rows[n].Buyer = run.Roster.Name(r.Buyer)

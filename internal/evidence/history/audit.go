@@ -115,9 +115,10 @@ func (a Audit) Agrees(b Audit) bool {
 		(a.Orders == nil || a.Orders.Error == b.Orders.Error && slices.Equal(a.Orders.Rows, b.Orders.Rows))
 }
 
-// MarkDropped marks as unreadable what an earlier audit read and this one did not, so that dropping a probe passes for no repair.
+// MarkDropped marks as unreadable what an earlier audit read and this one did not, so that removing a probe does not
+// look like a repair.
 func (a *Audit) MarkDropped(earlier Audit) {
-	const dropped = "the run had this probe, and the target file no longer does"
+	const dropped = "the run used this probe, but the target file no longer has it"
 	if earlier.Orders != nil && a.Orders == nil {
 		a.Orders = &Orders{Error: dropped}
 	}

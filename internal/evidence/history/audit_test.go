@@ -12,7 +12,8 @@ func someAudit() Audit {
 	return Audit{
 		At: 1, Settled: true, Stock: []Reading{{Store: "cache", Value: -1}}, Backlog: &Reading{Store: "backlog"},
 		Orders: &Orders{Rows: []Order{
-			{ID: "9007199254740993", Buyer: "ann", Quantity: 2, State: Paid}, {ID: "b", Buyer: "bob", Quantity: 3, State: Cancelled}, {ID: "c", Buyer: "cat", Quantity: 1},
+			{ID: "9007199254740993", Buyer: "ann", Quantity: 2, State: Paid},
+			{ID: "b", Buyer: "bob", Quantity: 3, State: Cancelled}, {ID: "c", Buyer: "cat", Quantity: 1},
 		}},
 	}
 }
@@ -31,9 +32,9 @@ func TestAuditIsReadWholeOrNotAtAll(t *testing.T) {
 		if _, err := ReadAudit(save(t, dir, file[:i])); !errors.Is(err, ErrDamaged) {
 			t.Errorf("cut at %d of %d: got %v, want ErrDamaged", i, len(file), err)
 		}
-		spoilt := slices.Clone(file)
-		spoilt[i] ^= 1
-		if got, err := ReadAudit(save(t, dir, spoilt)); !errors.Is(err, ErrDamaged) && !reflect.DeepEqual(got, want) {
+		damaged := slices.Clone(file)
+		damaged[i] ^= 1
+		if got, err := ReadAudit(save(t, dir, damaged)); !errors.Is(err, ErrDamaged) && !reflect.DeepEqual(got, want) {
 			t.Errorf("byte %d: got %+v and %v", i, got, err)
 		}
 	}

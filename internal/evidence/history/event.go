@@ -58,7 +58,7 @@ type Run struct {
 	Sale     Sale              `json:"sale"`
 }
 
-// Sale is the terms that the books are held to.
+// Sale is the rules against which the stock and the orders are checked.
 type Sale struct {
 	Stock     int           `json:"stock"`
 	PerUser   int           `json:"per_user"`
@@ -115,7 +115,7 @@ type Generator struct {
 	Ended        time.Duration `json:"ended"`
 	Interrupted  bool          `json:"interrupted,omitempty"`
 	Connections  int           `json:"connections"`
-	Waited       int64         `json:"waited"`        // requests that fell due while every connection was busy
+	Waited       int64         `json:"waited"`        // requests that were scheduled while every connection was busy
 	Stalled      time.Duration `json:"stalled"`       // how long the process was kept from running, in all
 	LongestStall time.Duration `json:"longest_stall"` // and at a stretch
 	CPU          time.Duration `json:"cpu"`

@@ -28,7 +28,8 @@ var ErrDamaged = errors.New("damaged")
 var errNewerFormat = errors.New("has a newer format than this seckillctl reads; upgrade it")
 
 func newCompressor(w io.Writer) (*zstd.Encoder, error) {
-	return zstd.NewWriter(w, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(window))
+	return zstd.NewWriter(w, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
+		zstd.WithWindowSize(window))
 }
 
 func decompress(path string, read func(*zstd.Decoder) error) error {
@@ -97,7 +98,8 @@ func parseRequest(b []byte, r *Request) bool {
 	}
 	marks := b[1]
 	r.Action, r.Outcome, r.Final, r.Cause = Action(b[0]), decodeOutcome(b[2]), decodeOutcome(b[3]), Cause(b[4])
-	r.Late, r.Bot, r.AtDeadline, r.EndedAtLink = marks&markLate != 0, marks&markBot != 0, marks&markAtDeadline != 0, marks&markEndedAtLink != 0
+	r.Late, r.Bot = marks&markLate != 0, marks&markBot != 0
+	r.AtDeadline, r.EndedAtLink = marks&markAtDeadline != 0, marks&markEndedAtLink != 0
 	b = b[flags:]
 	var numbers [13]int64
 	count := 10
@@ -115,12 +117,14 @@ func parseRequest(b []byte, r *Request) bool {
 	if orderLength > int64(len(b)) || marks >= markLimit || !r.isValid() {
 		return false
 	}
-	r.Stage, r.Quantity, r.Status, r.Seq, r.Buyer = int(numbers[0]), int(numbers[1]), int(numbers[2]), numbers[5], int(numbers[6])
+	r.Stage, r.Quantity, r.Status = int(numbers[0]), int(numbers[1]), int(numbers[2])
+	r.Seq, r.Buyer = numbers[5], int(numbers[6])
 	r.Scheduled = time.Duration(numbers[7]) * time.Microsecond
 	r.Sent = r.Scheduled + time.Duration(numbers[8])*time.Microsecond
 	r.Answered = r.Sent + time.Duration(numbers[9])*time.Microsecond
 	r.Resolved = r.Answered + time.Duration(numbers[3])*time.Microsecond
-	r.View, r.Viewing, r.Preparing = int(numbers[10]), time.Duration(numbers[11])*time.Microsecond, time.Duration(numbers[12])*time.Microsecond
+	r.View = int(numbers[10])
+	r.Viewing, r.Preparing = time.Duration(numbers[11])*time.Microsecond, time.Duration(numbers[12])*time.Microsecond
 	r.Order, r.Reply = string(b[:orderLength]), string(b[orderLength:])
 	return true
 }

@@ -74,10 +74,12 @@ var views = []string{"page", "item"}
 func numbered(n int) Request {
 	at, outcomes := time.Duration(n)*time.Millisecond, Outcomes()
 	return Request{
-		Seq: int64(n), Action: Action(n % int(actionCount)), Late: n%2 == 1, Stage: n % 3, Buyer: n % buyers, Quantity: n%5 + 1,
+		Seq: int64(n), Action: Action(n % int(actionCount)), Late: n%2 == 1, Stage: n % 3, Buyer: n % buyers,
+		Quantity:  n%5 + 1,
 		Scheduled: at, Sent: at + time.Microsecond, Answered: at + time.Second, Resolved: at + time.Hour,
 		Outcome: outcomes[n%len(outcomes)], Final: outcomes[(n+1)%len(outcomes)], Cause: Cause(n % int(causeCount)),
-		Bot: n%3 == 1, AtDeadline: n%5 == 1, EndedAtLink: n%7 == 1, View: n % 2, Viewing: time.Duration(n%3) * time.Microsecond, Preparing: at % 4e6,
+		Bot: n%3 == 1, AtDeadline: n%5 == 1, EndedAtLink: n%7 == 1, View: n % 2,
+		Viewing: time.Duration(n%3) * time.Microsecond, Preparing: at % 4e6,
 		Status: 200 + n%300, Order: fmt.Sprint("order-", n)[:n%2*7], Reply: "库存不足\xff"[:n%14],
 	}
 }
@@ -87,9 +89,12 @@ func TestRoundTrip(t *testing.T) {
 	for i := range names {
 		names[i] = fmt.Sprint("buyer-", i)
 	}
-	early, late := Fault{Kind: "queue-kill", Start: 1, Confirmed: true}, Fault{Kind: "redis-kill", Start: 2, Promoted: new(time.Second)}
+	early, late := Fault{Kind: "queue-kill", Start: 1, Confirmed: true},
+		Fault{Kind: "redis-kill", Start: 2, Promoted: new(time.Second)}
 	want := History{
-		Run:       Run{ID: "run", Parts: map[string]string{"redis": "7"}, Sale: Sale{Stock: 5, PerUser: 1, PayWithin: time.Minute}},
+		Run: Run{
+			ID: "run", Parts: map[string]string{"redis": "7"}, Sale: Sale{Stock: 5, PerUser: 1, PayWithin: time.Minute},
+		},
 		Roster:    Roster{Count: len(names), Names: names},
 		Clock:     Clock{Start: time.Date(2024, 11, 11, 0, 0, 0, 0, time.UTC), Opens: new(time.Duration(0))},
 		Samples:   []Sample{{At: 1, Stock: map[string]int64{"cache": -1}, Orders: new(int64(0))}},
@@ -101,8 +106,10 @@ func TestRoundTrip(t *testing.T) {
 	var wantRequests []Request
 	file := record(t, func(w *Writer) {
 		for _, event := range []Event{
-			{Run: &want.Run}, {Roster: &want.Roster}, {Clock: &want.Clock}, {Sample: &want.Samples[0]}, {Fault: &late}, {Fault: &early},
-			{Generator: want.Generator}, {Late: want.Late}, {Doubt: want.Doubts[0]}, {Views: views}, {Diagnosis: want.Diagnosis},
+			{Run: &want.Run}, {Roster: &want.Roster}, {Clock: &want.Clock}, {Sample: &want.Samples[0]}, {Fault: &late},
+			{Fault: &early},
+			{Generator: want.Generator}, {Late: want.Late}, {Doubt: want.Doubts[0]}, {Views: views},
+			{Diagnosis: want.Diagnosis},
 		} {
 			w.Note(event)
 		}
@@ -128,9 +135,11 @@ func TestRoundTrip(t *testing.T) {
 // Stored runs must stay readable, so the encoding of a request may not drift.
 func TestRequestEncodingIsFixed(t *testing.T) {
 	r := Request{
-		Seq: 1, Action: Cancel, Late: true, Stage: 2, Buyer: 3, Quantity: 4, Outcome: Queued, Final: Unknown, Cause: PrepareFailed, Status: 5,
-		Scheduled: 6 * time.Microsecond, Sent: 13 * time.Microsecond, Answered: 21 * time.Microsecond, Resolved: 30 * time.Microsecond,
-		Order: "o", Reply: "r",
+		Seq: 1, Action: Cancel, Late: true, Stage: 2, Buyer: 3, Quantity: 4, Outcome: Queued, Final: Unknown,
+		Cause: PrepareFailed, Status: 5,
+		Scheduled: 6 * time.Microsecond, Sent: 13 * time.Microsecond, Answered: 21 * time.Microsecond,
+		Resolved: 30 * time.Microsecond,
+		Order:    "o", Reply: "r",
 	}
 	want := []byte{3, 1, 1, 7, 9, 4, 8, 10, 18, 2, 2, 6, 12, 14, 16, 'o', 'r'}
 	if got := appendRequest(nil, &r); !bytes.Equal(got, want) {

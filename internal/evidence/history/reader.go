@@ -39,11 +39,12 @@ func Open(path string) (*History, error) {
 		return nil, err
 	}
 	h.Complete = h.Complete && !cut // the checksum comes after the End event
-	if h.Roster.Count < 0 || h.Roster.Count > maxRecord/64 || (h.Roster.Names != nil && len(h.Roster.Names) != h.Roster.Count) {
-		return nil, fmt.Errorf("%s is %w: its list of buyers is not whole", path, ErrDamaged)
+	if h.Roster.Count < 0 || h.Roster.Count > maxRecord/64 ||
+		(h.Roster.Names != nil && len(h.Roster.Names) != h.Roster.Count) {
+		return nil, fmt.Errorf("%s is %w: its list of buyers is incomplete", path, ErrDamaged)
 	}
-	if !h.hasSoundShards() {
-		return nil, fmt.Errorf("%s is %w: its shards do not add up", path, ErrDamaged)
+	if !h.hasValidShards() {
+		return nil, fmt.Errorf("%s is %w: its records about the shards contradict each other", path, ErrDamaged)
 	}
 	slices.SortStableFunc(h.Faults, func(a, b Fault) int { return cmp.Compare(a.Start, b.Start) })
 	h.Requests = func(visit func(*Request)) error {
@@ -52,7 +53,8 @@ func Open(path string) (*History, error) {
 			if tag != tagRequest {
 				return nil
 			}
-			if !parseRequest(payload, &request) || request.Buyer >= h.Roster.Count || request.Action == View && request.View >= len(h.Views) {
+			if !parseRequest(payload, &request) || request.Buyer >= h.Roster.Count ||
+				request.Action == View && request.View >= len(h.Views) {
 				return errors.New("a request cannot be decoded")
 			}
 			visit(&request)
@@ -85,7 +87,8 @@ func scanRecords(r *bufio.Reader, visit func(tag byte, payload []byte) error) er
 				return errNewerFormat
 			}
 		}
-		return fmt.Errorf("it does not start as a history does (%v)", cmp.Or(err, errors.New("wrong first line"))) //nolint:errorlint // an empty file is damaged, not cut short
+		//nolint:errorlint // an empty file is damaged, not cut short
+		return fmt.Errorf("it does not start like a history file (%v)", cmp.Or(err, errors.New("wrong first line")))
 	}
 	_, _ = r.Discard(len(magic))
 	var large bytes.Buffer

@@ -38,7 +38,8 @@ func TestCutFileIsReadAsFarAsItGoes(t *testing.T) {
 		case err != nil:
 			t.Fatalf("cut at %d of %d: %v", length, len(file), err)
 		case h.Complete || !slices.Equal(got, want[:whole]):
-			t.Fatalf("cut at %d of %d: complete %v with %d requests, want %d", length, len(file), h.Complete, len(got), whole)
+			t.Fatalf("cut at %d of %d: complete %v with %d requests, want %d",
+				length, len(file), h.Complete, len(got), whole)
 		}
 	}
 }
@@ -47,9 +48,9 @@ func TestFlippedBitNeverMakesAnotherCompleteHistory(t *testing.T) {
 	file, want, _ := inBlocks(t)
 	dir := t.TempDir()
 	for i := range file {
-		spoilt := slices.Clone(file)
-		spoilt[i] ^= 1 << (i % 8)
-		h, got, err := readAll(save(t, dir, spoilt))
+		damaged := slices.Clone(file)
+		damaged[i] ^= 1 << (i % 8)
+		h, got, err := readAll(save(t, dir, damaged))
 		if err != nil && !errors.Is(err, ErrDamaged) {
 			t.Errorf("byte %d: %v is not ErrDamaged", i, err)
 		}
@@ -100,7 +101,8 @@ func TestDamage(t *testing.T) {
 }
 
 func TestMissingFileIsNotDamage(t *testing.T) {
-	if _, err := Open(filepath.Join(t.TempDir(), "none")); !errors.Is(err, fs.ErrNotExist) || errors.Is(err, ErrDamaged) {
+	if _, err := Open(filepath.Join(t.TempDir(), "none")); !errors.Is(err, fs.ErrNotExist) ||
+		errors.Is(err, ErrDamaged) {
 		t.Errorf("got %v, want only ErrNotExist", err)
 	}
 }

@@ -32,7 +32,8 @@ func (a Action) String() string { return actionNames[a] }
 // ActionNames lists the actions.
 func ActionNames() []string { return slices.Clone(actionNames[:]) }
 
-// IsPreliminary reports an action that only leads up to another. It promises nothing, so it is no evidence about the books.
+// IsPreliminary reports an action that only leads up to another.
+// It promises nothing, so it is no evidence about stock or orders.
 func (a Action) IsPreliminary() bool { return a == View || a == Link || a == PayLink }
 
 // Cause says why a request is Unknown or NotSent. The numbers are part of the file format.
@@ -59,8 +60,8 @@ const (
 func (c Cause) String() string {
 	return [causeCount]string{
 		"", "timed out", "connection broken", "no rule matches the reply", "the target did not know", "reply too large",
-		"could not connect", "no free connection", "generator out of descriptors or ports", "prepare failed", "interrupted",
-		"the reply is not valid HTTP", "a variable has no value",
+		"could not connect", "no free connection", "generator out of descriptors or ports", "prepare failed",
+		"interrupted", "the reply is not valid HTTP", "a variable has no value",
 	}[c]
 }
 

@@ -19,7 +19,8 @@ var Whole = Part{Index: 0, Count: 1}
 
 func (p Part) String() string { return fmt.Sprintf("%d/%d", p.Index, p.Count) }
 
-// Split deals a roster out to shards: the people in turn, and then the bot clients in turn, each with all its accounts.
+// Split divides the buyers between the shards: the people in turn, and then the bot clients in turn, each with all its
+// accounts.
 type Split struct {
 	Shards      int `json:"shards"`
 	People      int `json:"people"`
@@ -41,8 +42,8 @@ func (s Split) Owner(buyer int) int {
 	return NoShard
 }
 
-// isSound reports whether Owner can be asked about every buyer.
-func (s Split) isSound() bool {
+// isValid reports whether Owner can be asked about every buyer.
+func (s Split) isValid() bool {
 	return s.Shards > 0 && s.People >= 0 && (s.Crowd == s.People || s.Crowd > s.People && s.BotAccounts > 0)
 }
 
@@ -87,7 +88,7 @@ type Merge struct {
 
 	Skew      time.Duration `json:"skew"`                  // the most by which two shards' clocks can differ
 	AuditSkew time.Duration `json:"audit_skew"`            // and the merge's from theirs
-	Trusted   bool          `json:"trusted,omitempty"`     // Skew is the user's word, not a measurement
+	Trusted   bool          `json:"trusted,omitempty"`     // Skew was assumed at the user's request, and not measured
 	OutOfStep bool          `json:"out_of_step,omitempty"` // clocks or starts lie beyond their tolerance
 	// SetupRaced: the clocks differ by so much that setup may have reset the sale under another shard's load.
 	SetupRaced bool `json:"setup_raced,omitempty"`
@@ -134,9 +135,12 @@ func (m *Merge) LacksAny() bool {
 	return false
 }
 
-func (h *History) hasSoundShards() bool {
-	if s := h.Shard; s != nil && (s.Index < 0 || s.Index >= s.Count || s.Count > MaxShards || s.Started && (!s.Split.isSound() || s.Split.Shards != s.Count)) {
-		return false
+func (h *History) hasValidShards() bool {
+	if s := h.Shard; s != nil {
+		validPart := 0 <= s.Index && s.Index < s.Count && s.Count <= MaxShards
+		if !validPart || s.Started && (!s.Split.isValid() || s.Split.Shards != s.Count) {
+			return false
+		}
 	}
-	return h.Merge == nil || h.Merge.Split.isSound() && h.Merge.Split.Shards == len(h.Merge.Shards)
+	return h.Merge == nil || h.Merge.Split.isValid() && h.Merge.Split.Shards == len(h.Merge.Shards)
 }

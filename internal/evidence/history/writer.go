@@ -48,7 +48,10 @@ func NewWriter(file io.WriteCloser, onError func(error)) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{lanes: make([]Lane, runtime.GOMAXPROCS(0)), onError: onError, stop: make(chan struct{}), file: file, compressor: compressor}
+	w := &Writer{
+		lanes: make([]Lane, runtime.GOMAXPROCS(0)), onError: onError, stop: make(chan struct{}), file: file,
+		compressor: compressor,
+	}
 	for i := range w.lanes {
 		w.lanes[i].writer = w
 	}

@@ -82,7 +82,8 @@ func TestCrashKeepsWhatCameBeforeTheLastTick(t *testing.T) {
 		})
 		h, requests, err := readAll(save(t, t.TempDir(), crashed))
 		if err != nil || h.Complete || len(requests) != 1 {
-			t.Errorf("got %+v with %d requests and error %v, want one request of an incomplete history", h, len(requests), err)
+			t.Errorf("got %+v with %d requests and error %v, want one request of an incomplete history",
+				h, len(requests), err)
 		}
 	})
 }

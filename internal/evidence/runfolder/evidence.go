@@ -35,7 +35,7 @@ func (f Folder) Evidence() (Evidence, error) {
 	e := Evidence{Checksum: f.Checksum()}
 	var err error
 	if e.History, err = history.Open(f.Path(History)); errors.Is(err, fs.ErrNotExist) {
-		return e, input.Errorf(f.Dir, "this is not a whole run folder: %s is missing", History)
+		return e, input.Errorf(f.Dir, "this run folder is incomplete: %s is missing", History)
 	} else if err != nil {
 		return e, err
 	}

@@ -12,7 +12,7 @@ import (
 // Latest is the link to the run that was started last from the working folder.
 var Latest = filepath.Join(DefaultParent, "latest")
 
-// ReplaceLatest points Latest at a folder that --out named, so that no older run passes for the latest.
+// ReplaceLatest points Latest at a folder that --out named, so that an older run is not taken for the latest.
 // Where there is no link there is no such run, and the working folder is left alone.
 func (f Folder) ReplaceLatest() error {
 	if link, _ := os.Lstat(Latest); link == nil || sameFile(Latest, f.Dir) {

@@ -33,7 +33,10 @@ const (
 	logs     = "logs"
 )
 
-var entries = []string{Report, HTML, JUnit, Latency, Scenario, History, Audit, Comparison, ComparisonHTML, ComparisonMarkdown, Capacity, CapacityHTML, CapacityMarkdown}
+var entries = []string{
+	Report, HTML, JUnit, Latency, Scenario, History, Audit,
+	Comparison, ComparisonHTML, ComparisonMarkdown, Capacity, CapacityHTML, CapacityMarkdown,
+}
 
 // DefaultParent holds the runs that were given no --out.
 const DefaultParent = "runs"
@@ -61,7 +64,8 @@ func Create(out, scenarioName string, inside ...string) (Folder, error) {
 func requireVacant(dir string) error {
 	for _, name := range entries {
 		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
-			return input.Errorf("--out", "%s already holds %s, and a run is never overwritten; name another folder", dir, name)
+			return input.Errorf("--out", "%s already holds %s, and a run is never overwritten; name another folder",
+				dir, name)
 		}
 	}
 	return nil
@@ -73,7 +77,8 @@ func createDefault(scenarioName string) (Folder, error) {
 	if err := os.MkdirAll(DefaultParent, 0o755); err != nil {
 		return Folder{}, fmt.Errorf("%w; choose a folder with --out", err)
 	}
-	base := fmt.Sprintf("%s-%.40s", time.Now().Format("20060102-150405"), unsafeInName.ReplaceAllString(scenarioName, "-"))
+	base := fmt.Sprintf("%s-%.40s",
+		time.Now().Format("20060102-150405"), unsafeInName.ReplaceAllString(scenarioName, "-"))
 	name := base
 	for n := 2; ; n++ {
 		err := os.Mkdir(filepath.Join(DefaultParent, name), 0o755)
@@ -99,7 +104,8 @@ func (f Folder) Holds(path string) bool {
 	return slices.ContainsFunc(entries, func(name string) bool { return sameFile(path, f.Path(name)) })
 }
 
-// Checksum changes if the history or the audit does. It is empty if neither is there, as where only the report was kept.
+// Checksum changes if the history or the audit does.
+// It is empty if neither is there, as where only the report was kept.
 func (f Folder) Checksum() (sums string) {
 	for _, name := range []string{History, Audit} {
 		if file, err := os.Open(f.Path(name)); err == nil {

@@ -8,76 +8,79 @@ import (
 )
 
 // cancellationFinal: an order whose cancellation was acknowledged is not live, and no cancelled order comes back.
-func cancellationFinal(b *facts) Result {
+func cancellationFinal(f *facts) Result {
 	var found evidence
-	cancellations := len(b.audit.CancelledBy)
-	rows, mayHaveReordered := b.ordersOfBuyers(), b.buyersWithSpareAttempts()
-	for _, p := range b.promises {
+	cancellations := len(f.audit.CancelledBy)
+	rows, mayHaveReordered := f.ordersOfBuyers(), f.buyersWithSpareAttempts()
+	for _, p := range f.promises {
 		if p.cancelled {
 			cancellations++
 		}
 	}
-	for i := range b.orders {
-		o := &b.orders[i]
-		detail, by := b.whyNotLive(o)
+	for i := range f.orders {
+		o := &f.orders[i]
+		detail, by := f.whyNotLive(o)
 		switch {
 		case detail == "" || o.State == history.Cancelled:
 		case o.State == "":
-			found.doubtf("the orders show no state; add a state column")
+			found.doubtf("the stored orders have no state; " + addStateColumn)
 		case o.guessed || o.promise != nil && !o.byID && (rows[o.buyer] > 1 || o.promise.alike != nil):
-			found.doubtf("cancellations cannot be tied to orders; capture the order id")
-		case !b.audit.Settled:
-			found.doubtf(stillMoving)
-		case b.lacks(o.buyer):
-			found.doubtf("%s", b.whyLacking())
+			found.doubtf("the cancellations cannot be matched to the stored orders; " + captureOrderID)
+		case !f.audit.Settled:
+			found.doubtf(stillChanging)
+		case f.lacks(o.buyer):
+			found.doubtf("%s", f.whyLacking())
 		case mayHaveReordered[o.buyer]:
-			found.doubtf("order %s was cancelled and is live, but a buy that got no answer may have placed it again", o.ID)
+			found.doubtf("order %s is live after it was cancelled, "+
+				"but a buy that got no answer may have created it again", o.ID)
 		default:
-			c := b.orderCase(o, detail)
+			c := f.orderCase(o, detail)
 			c.At = by
 			found.prove(c)
 		}
 	}
-	if b.onlyExpiryCancelled() {
-		found.doubtf("no order was seen cancelled before its time to pay had run out, " +
-			"so the cancellations that were acknowledged may have had no effect")
+	if f.onlyExpiryCancelled() {
+		found.doubtf("no order was seen as cancelled before its payment deadline, " +
+			"so the service may have ignored the cancel requests that it accepted")
 	}
 	if cancellations == 0 {
-		return skipped("no cancellation was acknowledged", "set crowd.cancels, and give the target file a cancel step")
+		return skipped("the service accepted no cancel request",
+			"set crowd.cancels, and add a cancel step to the target file")
 	}
-	if result, missing := b.needsOrders(); missing {
+	if result, missing := f.needsOrders(); missing {
 		return result
 	}
-	return found.result("%s live after being cancelled", plural(found.count, "order"))
+	return found.result("found %s still live after being cancelled", plural(found.count, "order"))
 }
 
 // staysCancelled reports an acknowledged cancellation after which the buyer was not promised the order again.
 func (p *promise) staysCancelled() bool { return p.cancelled && p.lastTold <= p.lastCancel.sent }
 
 // whyNotLive says why an order should be cancelled, and since when. It is empty for an order that may be live.
-func (b *facts) whyNotLive(o *order) (string, time.Duration) {
+func (f *facts) whyNotLive(o *order) (string, time.Duration) {
 	p := o.promise
 	if p != nil && p.staysCancelled() {
-		return fmt.Sprintf("its cancellation was acknowledged, and the order is %s", o.State), p.lastCancel.answered
+		return fmt.Sprintf("the service accepted the cancel request, but the order is %s", o.State),
+			p.lastCancel.answered
 	}
 	// A service may take an expired order up again for a payment that was on its way, or for a new buy.
-	seen, wasCancelled := b.seenCancelled(o)
+	seen, wasCancelled := f.seenCancelled(o)
 	if !wasCancelled || o.State != history.Unpaid || p != nil && p.lastTold > p.told {
 		return "", 0
 	}
-	return "the order was seen cancelled, and is unpaid again", seen
+	return "the order was cancelled, but now it is unpaid again", seen
 }
 
-func (b *facts) seenCancelled(o *order) (time.Duration, bool) {
+func (f *facts) seenCancelled(o *order) (time.Duration, bool) {
 	row := *o.Order
 	row.State = history.Cancelled
-	seen, ok := b.audit.CancelledBy[row]
+	seen, ok := f.audit.CancelledBy[row]
 	return seen, ok
 }
 
-func (b *facts) buyersWithSpareAttempts() map[int]bool {
+func (f *facts) buyersWithSpareAttempts() map[int]bool {
 	buyers := map[int]bool{}
-	for key, a := range b.attempts {
+	for key, a := range f.attempts {
 		if a.unused > 0 {
 			buyers[key.buyer] = true
 		}
@@ -85,20 +88,20 @@ func (b *facts) buyersWithSpareAttempts() map[int]bool {
 	return buyers
 }
 
-// onlyExpiryCancelled reports that each order which its buyer cancelled in good time was first seen cancelled after it
-// had expired. A service that ignores cancellations leaves the same audit as one that heeds them.
-func (b *facts) onlyExpiryCancelled() bool {
+// onlyExpiryCancelled reports that every order which its buyer cancelled early was first seen as cancelled after it
+// had expired. The audit then looks the same whether or not the service ignores cancel requests.
+func (f *facts) onlyExpiryCancelled() bool {
 	watched := false
-	for _, p := range b.promises {
-		expired := b.expiry(p.sent)
+	for _, p := range f.promises {
+		expired := f.expiry(p.sent)
 		if p.order == nil || !p.staysCancelled() || expired == never || expired-p.lastCancel.answered < LastingRefusal {
 			continue
 		}
-		seen, ok := b.seenCancelled(p.order)
+		seen, ok := f.seenCancelled(p.order)
 		if ok && seen < expired {
 			return false
 		}
-		watched = watched || ok && seen < b.audit.At
+		watched = watched || ok && seen < f.audit.At
 	}
 	return watched
 }

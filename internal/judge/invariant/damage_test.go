@@ -11,10 +11,11 @@ import (
 
 var states = []history.State{history.Unpaid, history.Paid, history.Cancelled}
 
-// damages each change one row, or one reply. Each reports false where a sound service could have left the result too.
+// damages each change one row, or one reply. Each reports false where a correct service could have left the result too.
 var damages = map[string]func(s *shop, h *hold, o *history.Order) bool{
 	"drop the order": func(s *shop, h *hold, o *history.Order) bool {
-		needed := h.win != nil && !s.asked(history.Cancel, o, history.Won) || o.State != history.Cancelled && s.audit.Stock != nil
+		needed := h.win != nil && !s.asked(history.Cancel, o, history.Won) ||
+			o.State != history.Cancelled && s.audit.Stock != nil
 		s.audit.Orders.Rows = slices.Delete(s.audit.Orders.Rows, h.row, h.row+1)
 		return needed
 	},
@@ -48,9 +49,10 @@ var damages = map[string]func(s *shop, h *hold, o *history.Order) bool{
 		}
 		expired := s.Run.Sale.PayWithin > 0 && h.made+s.Run.Sale.PayWithin <= s.now
 		return s.asked(history.Cancel, o, history.Won) || map[history.State]bool{
-			history.Paid:      !s.asked(history.Pay, o, history.Unknown),
-			history.Unpaid:    s.asked(history.Pay, o, history.Won),
-			history.Cancelled: h.win != nil && !expired && !s.asked(history.Cancel, o, history.Unknown) && !s.hasDoubtfulBuy(h.buyer),
+			history.Paid:   !s.asked(history.Pay, o, history.Unknown),
+			history.Unpaid: s.asked(history.Pay, o, history.Won),
+			history.Cancelled: h.win != nil && !expired && !s.asked(history.Cancel, o, history.Unknown) &&
+				!s.hasDoubtfulBuy(h.buyer),
 		}[o.State]
 	},
 	"change the stock": func(s *shop, _ *hold, _ *history.Order) bool {
@@ -77,13 +79,14 @@ func (s *shop) hasDoubtfulBuy(buyer int) bool {
 	})
 }
 
-// Unlike the corruptions, a damage takes any order, and leaves the stock as the sound sale had it, if it is read at all.
+// Unlike the corruptions, a damage takes any order, and leaves the stock as the correct sale had it, if it is read at
+// all.
 func TestDamagedEvidenceNeverPasses(t *testing.T) {
 	for name, damage := range damages {
 		t.Run(name, func(t *testing.T) {
 			judged := 0
 			rapid.Check(t, func(t *rapid.T) {
-				s := soundSale(t)
+				s := correctSale(t)
 				if s.maybe("no stock probe") {
 					s.audit.Stock, s.Samples = nil, nil
 				}
@@ -93,7 +96,9 @@ func TestDamagedEvidenceNeverPasses(t *testing.T) {
 				}
 				judged, s.miscount = judged+1, s.miscount+left-s.left()
 				results := s.judge().Results
-				if !slices.ContainsFunc(results, func(r Result) bool { return r.Status == Violated || r.Status == Unknown }) {
+				if !slices.ContainsFunc(results, func(r Result) bool {
+					return r.Status == Violated || r.Status == Unknown
+				}) {
 					t.Fatalf("nothing was found in %+v", s.audit.Orders.Rows)
 				}
 			})

@@ -28,12 +28,12 @@ type buyerDemand struct {
 	person   bool  // who asked while the sale was open
 }
 
-func (b *facts) addDemand(r *history.Request) {
-	d := &b.demand
+func (f *facts) addDemand(r *history.Request) {
+	d := &f.demand
 	if r.Buyer >= len(d.buyers) {
 		d.buyers = append(d.buyers, make([]buyerDemand, r.Buyer+1-len(d.buyers))...)
 	}
-	buyer, open := &d.buyers[r.Buyer], !r.Bot && b.surelyOpen(r.Sent, r.Answered)
+	buyer, open := &d.buyers[r.Buyer], !r.Bot && f.surelyOpen(r.Sent, r.Answered)
 	d.mostQuantity, buyer.person = max(d.mostQuantity, r.Quantity), buyer.person || open
 	switch r.Final {
 	case history.Won, history.Queued:
@@ -45,14 +45,15 @@ func (b *facts) addDemand(r *history.Request) {
 	case history.Rejected:
 		buyer.refused, buyer.clicks = buyer.refused || open, buyer.clicks+1
 	case history.Closed:
-		if buyer.refused = buyer.refused || open; open && (d.firstClosed == nil || r.Answered < d.firstClosed.Answered) {
+		buyer.refused = buyer.refused || open
+		if open && (d.firstClosed == nil || r.Answered < d.firstClosed.Answered) {
 			d.firstClosed = new(*r)
 		}
 	case history.Throttled:
 		buyer.refused = buyer.refused || open
 	}
 	if r.Final != history.NotSent && r.Final != history.Throttled && !r.EndedAtLink {
-		if buyer.asked++; int(buyer.asked) <= b.Run.Sale.PerUser {
+		if buyer.asked++; int(buyer.asked) <= f.Run.Sale.PerUser {
 			d.units += int64(r.Quantity)
 		}
 	}
@@ -72,12 +73,13 @@ func (d *demand) refusedPeople() (refused, people int) {
 }
 
 // stockLastsUntil is the first moment at which too few units may have been left for some buy, or never.
-func (b *facts) stockLastsUntil() time.Duration {
-	fewest := int64(max(b.demand.mostQuantity, 1))
-	if b.lacksAny() {
+func (f *facts) stockLastsUntil() time.Duration {
+	fewest := int64(max(f.demand.mostQuantity, 1))
+	if f.lacksAny() {
 		return 0
 	}
-	if left, read := b.leastLeft(); read && left >= fewest && b.audit.Orders == nil && !b.anyCancelAsked && b.expiry(0) == never {
+	least, read := f.leastLeft()
+	if read && least >= fewest && f.audit.Orders == nil && !f.anyCancelAsked && f.expiry(0) == never {
 		return never
 	}
 	type taking struct {
@@ -85,36 +87,36 @@ func (b *facts) stockLastsUntil() time.Duration {
 		units int
 	}
 	var takings []taking
-	for _, p := range b.promises {
-		if !p.repeat || !b.audit.Orders.Readable() {
+	for _, p := range f.promises {
+		if !p.repeat || !f.audit.Orders.Readable() {
 			takings = append(takings, taking{p.sent, p.quantity})
 		}
 	}
-	for _, o := range b.orders {
+	for _, o := range f.orders {
 		if o.attempt != nil {
 			takings = append(takings, taking{o.attempt.sent, o.Quantity})
 		} else if o.promise == nil || o.promise.repeat {
 			takings = append(takings, taking{0, o.Quantity})
 		}
 	}
-	if !b.audit.Orders.Readable() || !b.audit.Settled {
-		for key, a := range b.attempts {
+	if !f.audit.Orders.Readable() || !f.audit.Settled {
+		for key, a := range f.attempts {
 			takings = append(takings, taking{a.sent, key.quantity * a.unused})
 		}
 	}
 	slices.SortFunc(takings, func(s, t taking) int { return cmp.Compare(s.at, t.at) })
-	left := int64(b.Run.Sale.Stock)
+	left := int64(f.Run.Sale.Stock)
 	for _, t := range takings {
 		if left -= int64(t.units); left < fewest {
-			return t.at - b.skewAt(t.at)
+			return t.at - f.skewAt(t.at)
 		}
 	}
 	return never
 }
 
 // leastLeft is the lowest of the audit's stock readings.
-func (b *facts) leastLeft() (left int64, read bool) {
-	for _, reading := range b.audit.Stock {
+func (f *facts) leastLeft() (left int64, read bool) {
+	for _, reading := range f.audit.Stock {
 		if reading.Error == "" && (!read || reading.Value < left) {
 			left, read = reading.Value, true
 		}

@@ -17,9 +17,16 @@ func TestRefusalsWithStockLeft(t *testing.T) {
 			s.ask(cat, outcome, "")
 		}
 		stories = append(stories,
-			story{outcome.String() + ", with a stock probe", Unknown, func(s *sale) { refuse(s); s.audit.Orders, s.miscount = nil, -1 }},
+			story{outcome.String() + ", with a stock probe", Unknown, func(s *sale) {
+				refuse(s)
+				s.audit.Orders, s.miscount = nil, -1
+			}},
 			story{outcome.String() + ", with no probe", Unknown, func(s *sale) { refuse(s); s.noAudit() }},
-			story{outcome.String() + ", and all was sold", Skipped, func(s *sale) { s.win(cat+1, "d"); refuse(s); s.noAudit() }},
+			story{outcome.String() + ", and all was sold", Skipped, func(s *sale) {
+				s.win(cat+1, "d")
+				refuse(s)
+				s.noAudit()
+			}},
 		)
 	}
 	judgeStories(t, "no-undersell", append(stories,
@@ -65,10 +72,17 @@ func TestExercised(t *testing.T) {
 		{"one-order-per-user", "crowd.clicks", func(s *sale) { s.ask(ann, history.Duplicate, "") }},
 		{"one-order-per-user", "crowd.clicks", func(s *sale) { s.win(ann, "a") }},
 		{"no-oversell", "--stock", func(s *sale) { s.sell(bob, "b", history.Unpaid); s.ask(cat, history.SoldOut, "") }},
-		{"no-negative-stock", "--stock", func(s *sale) { s.sell(bob, "b", history.Unpaid); s.ask(cat, history.SoldOut, "") }},
+		{"no-negative-stock", "--stock", func(s *sale) {
+			s.sell(bob, "b", history.Unpaid)
+			s.ask(cat, history.SoldOut, "")
+		}},
 		{"payment-final", "crowd.pays", func(s *sale) { s.pay(s.sell(bob, "b", history.Paid)) }},
 		{"cancellation-final", "crowd.cancels", func(s *sale) { s.cancel(s.sell(bob, "b", history.Cancelled)) }},
-		{"sale-window", "sale.closes", func(s *sale) { s.Clock.Closes = new(s.now); s.wait(time.Second); s.ask(bob, history.Closed, "") }},
+		{"sale-window", "sale.closes", func(s *sale) {
+			s.Clock.Closes = new(s.now)
+			s.wait(time.Second)
+			s.ask(bob, history.Closed, "")
+		}},
 	} {
 		s := newSale()
 		s.sell(ann, "a", history.Unpaid)

@@ -11,14 +11,15 @@ import (
 
 const never = time.Duration(math.MaxInt64)
 
-// books is a history and an audit, folded and matched. Its size follows buyers, wins and orders, not requests.
+// facts sums up a history and an audit, with each order matched to the request that explains it.
+// Its size grows with the buyers, wins and orders, and not with the requests.
 type facts struct {
 	*history.History
 	audit history.Audit
 
 	promises []*promise // by the time they were told
 	attempts map[attemptKey]*attempt
-	tries    map[int]time.Duration // when each buyer first sent a request inside the window that ended queued or unknown
+	tries    map[int]time.Duration // when each buyer first sent a queued or unknown buy inside the window
 	orders   []order
 	late     []history.Request // by the time they were sent
 	end      time.Duration     // the last moment that the evidence covers
@@ -34,39 +35,7 @@ type facts struct {
 	payReplies            payReplies
 }
 
-// promise is one win told to a buyer. One order id told twice is one promise.
-type promise struct {
-	buyer    int
-	id       string
-	quantity int
-	seq      int64
-	sent     time.Duration // of the first request that may have made the order
-	answered time.Duration // of the first reply, which may have been "queued"
-	told     time.Duration
-	lastTold time.Duration
-	afterSale
-
-	order *order
-	// repeat: it may be another promise told again. Only an order of its own settles that.
-	repeat bool
-	alike  *alikeWins // nil if it has an id, or is its buyer's only win without one
-}
-
-// alikeWins are one buyer's several wins without ids. Which order is whose is a guess, so what excuses one excuses all.
-type alikeWins struct {
-	first      *promise
-	releasable time.Duration // the earliest of them
-}
-
-// afterSale is what the buyer did about a win.
-type afterSale struct {
-	cancelAsked, cancelled, payAsked, paid bool
-
-	cancelSent, paidAt time.Duration
-	lastCancel         struct{ sent, answered time.Duration } // of those that were acknowledged
-}
-
-// attempt folds a buyer's like requests that ended queued or unknown. Each may have made one order.
+// attempt counts a buyer's similar requests that ended queued or unknown. Each may have made one order.
 type attempt struct {
 	buyer   int
 	unused  int
@@ -108,7 +77,7 @@ func keyOf(buyer int, id string, seq int64) winKey {
 }
 
 func collectFacts(h *history.History, audit history.Audit) (*facts, error) {
-	b := &facts{
+	f := &facts{
 		History: h, audit: audit, end: audit.At,
 		attempts: map[attemptKey]*attempt{}, tries: map[int]time.Duration{}, payers: map[winKey]bool{},
 	}
@@ -117,18 +86,18 @@ func collectFacts(h *history.History, audit history.Audit) (*facts, error) {
 		if r.Action.IsPreliminary() {
 			return
 		}
-		b.end = max(b.end, r.Resolved)
+		f.end = max(f.end, r.Resolved)
 		if r.Late && r.Action == history.Buy {
-			b.late = append(b.late, *r)
+			f.late = append(f.late, *r)
 		}
 		if r.Action == history.Buy && r.Outcome == history.Closed {
-			b.triedEarly, b.triedLate = b.triedEarly || b.beforeOpening(r.Answered), b.triedLate || b.afterClose(r.Sent)
+			f.triedEarly, f.triedLate = f.triedEarly || f.beforeOpening(r.Answered), f.triedLate || f.afterClose(r.Sent)
 		}
 		if r.Action == history.Buy && !r.Late {
-			b.addDemand(r)
+			f.addDemand(r)
 		}
 		if r.Action == history.Pay {
-			b.payReplies.add(r)
+			f.payReplies.add(r)
 		}
 		key := keyOf(r.Buyer, r.Order, r.Seq)
 		switch {
@@ -138,162 +107,84 @@ func collectFacts(h *history.History, audit history.Audit) (*facts, error) {
 		case r.Final == history.Won:
 			promises[key] = promises[key].toldBy(r)
 		default:
-			b.addAttempt(r)
+			f.addAttempt(r)
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	b.promises = make([]*promise, 0, len(promises))
+	f.promises = make([]*promise, 0, len(promises))
 	for key, p := range promises {
 		p.afterSale = afterSales[key]
-		b.promises = append(b.promises, p)
+		f.promises = append(f.promises, p)
 	}
 	for key, after := range afterSales {
-		b.anyCancelAsked = b.anyCancelAsked || after.cancelAsked
+		f.anyCancelAsked = f.anyCancelAsked || after.cancelAsked
 		if after.payAsked {
-			b.payers[winKey{buyer: b.inLedger(key.buyer), id: plainID(key.id)}] = true
+			f.payers[winKey{buyer: f.inLedger(key.buyer), id: plainID(key.id)}] = true
 		}
 		if after.paid && promises[key] == nil {
-			b.strayPayments++
+			f.strayPayments++
 		}
 	}
-	slices.SortFunc(b.promises, func(p, q *promise) int { return cmp.Or(cmp.Compare(p.told, q.told), cmp.Compare(p.seq, q.seq)) })
-	slices.SortFunc(b.late, func(r, s history.Request) int { return cmp.Or(cmp.Compare(r.Sent, s.Sent), cmp.Compare(r.Seq, s.Seq)) })
-	b.markRepeats()
+	slices.SortFunc(f.promises, func(p, q *promise) int {
+		return cmp.Or(cmp.Compare(p.told, q.told), cmp.Compare(p.seq, q.seq))
+	})
+	slices.SortFunc(f.late, func(r, s history.Request) int {
+		return cmp.Or(cmp.Compare(r.Sent, s.Sent), cmp.Compare(r.Seq, s.Seq))
+	})
+	f.markRepeats()
 	if audit.Orders.Readable() {
-		b.match()
+		f.match()
 	}
-	b.backdate()
-	b.markAlike()
-	b.demand.stockLastsUntil = b.stockLastsUntil()
-	return b, nil
+	f.backdate()
+	f.markAlike()
+	f.demand.stockLastsUntil = f.stockLastsUntil()
+	return f, nil
 }
 
-func (p *promise) toldBy(r *history.Request) *promise {
-	if p == nil {
-		return &promise{
-			buyer: r.Buyer, id: r.Order, quantity: r.Quantity, seq: r.Seq,
-			sent: r.Sent, answered: r.Answered, told: r.Resolved, lastTold: r.Resolved,
-		}
-	}
-	p.lastTold = max(p.lastTold, r.Resolved)
-	if r.Seq < p.seq {
-		p.seq, p.quantity = r.Seq, r.Quantity
-	}
-	p.sent, p.answered, p.told = min(p.sent, r.Sent), min(p.answered, r.Answered), min(p.told, r.Resolved)
-	return p
-}
-
-func (a afterSale) with(r *history.Request) afterSale {
-	acknowledged := r.Final == history.Won
-	if r.Action == history.Pay {
-		if acknowledged && (!a.paid || r.Answered < a.paidAt) {
-			a.paid, a.paidAt = true, r.Answered
-		}
-		a.payAsked = true
-		return a
-	}
-	if acknowledged && r.Sent >= a.lastCancel.sent {
-		a.lastCancel.sent, a.lastCancel.answered = r.Sent, r.Answered
-	}
-	if !a.cancelAsked || r.Sent < a.cancelSent {
-		a.cancelSent = r.Sent
-	}
-	a.cancelAsked, a.cancelled = true, a.cancelled || acknowledged
-	return a
-}
-
-func (b *facts) addAttempt(r *history.Request) {
+func (f *facts) addAttempt(r *history.Request) {
 	// An unknown request may have been served long after the generator gave up on it, so its end proves nothing.
-	early := r.Outcome != history.Unknown && b.beforeOpening(r.Answered)
-	key := attemptKey{buyer: r.Buyer, quantity: r.Quantity, outside: early || b.afterClose(r.Sent)}
-	if first, tried := b.tries[r.Buyer]; !key.outside && (!tried || r.Sent < first) {
-		b.tries[r.Buyer] = r.Sent
+	early := r.Outcome != history.Unknown && f.beforeOpening(r.Answered)
+	key := attemptKey{buyer: r.Buyer, quantity: r.Quantity, outside: early || f.afterClose(r.Sent)}
+	if first, tried := f.tries[r.Buyer]; !key.outside && (!tried || r.Sent < first) {
+		f.tries[r.Buyer] = r.Sent
 	}
-	if b.Roster.Anonymous {
+	if f.Roster.Anonymous {
 		key.buyer, key.id = nobody, r.Order
 	}
-	a := b.attempts[key]
+	a := f.attempts[key]
 	if a == nil {
 		a = &attempt{buyer: r.Buyer, sent: r.Sent}
-		b.attempts[key] = a
+		f.attempts[key] = a
 	}
 	a.unused++
 	a.sent = min(a.sent, r.Sent)
 	a.unknown = a.unknown || r.Final == history.Unknown
 }
 
-// backdate allows for a win that only tells of the order which the buyer's earlier, undecided request made.
-// The window and the time to pay then count from that request.
-func (b *facts) backdate() {
-	for _, p := range b.promises {
-		first, tried := b.tries[p.buyer]
-		a := b.attempts[attemptKey{buyer: p.buyer, quantity: p.quantity}]
-		if tried && (b.Roster.Anonymous || a != nil && a.unused > 0) {
-			p.sent = min(p.sent, first)
-		}
-	}
-}
-
-// markRepeats finds the promises that could be an earlier one told again: a further win without an id, or one id told
-// to two anonymous buyers, whose tokens may belong to one user.
-func (b *facts) markRepeats() {
-	winners, ids := map[int]bool{}, map[string]bool{}
-	for _, p := range b.promises {
-		if p.id != "" {
-			winners[p.buyer] = true
-			if b.Roster.Anonymous {
-				p.repeat, ids[p.id] = ids[p.id], true
-			}
-		}
-	}
-	for _, p := range b.promises {
-		if p.id == "" {
-			p.repeat, winners[p.buyer] = winners[p.buyer], true
-		}
-	}
-}
-
-func (b *facts) markAlike() {
-	firsts := map[int]*promise{}
-	for _, p := range b.promises {
-		switch first := firsts[p.buyer]; {
-		case p.id != "":
-		case first == nil:
-			firsts[p.buyer] = p
-		default:
-			if first.alike == nil {
-				first.alike = &alikeWins{first, b.releasable(first)}
-			}
-			p.alike = first.alike
-			p.alike.releasable = min(p.alike.releasable, b.releasable(p))
-		}
-	}
-}
-
-func (b *facts) totals() Findings {
-	totals := Findings{StockLastsUntil: b.demand.stockLastsUntil}
+func (f *facts) totals() Findings {
+	totals := Findings{StockLastsUntil: f.demand.stockLastsUntil}
 	units := 0
-	for _, p := range b.promises {
+	for _, p := range f.promises {
 		if p.repeat {
 			continue
 		}
 		totals.Wins = append(totals.Wins, p.told)
-		if units += p.quantity; units >= b.Run.Sale.Stock && totals.SoldOut == nil {
+		if units += p.quantity; units >= f.Run.Sale.Stock && totals.SoldOut == nil {
 			totals.SoldOut = &p.told
 		}
-		if p.order == nil && !p.cancelled && b.audit.Orders.Readable() {
+		if p.order == nil && !p.cancelled && f.audit.Orders.Readable() {
 			totals.Missing++
 		}
 	}
-	for _, o := range b.orders {
+	for _, o := range f.orders {
 		if o.attempt != nil && o.attempt.unknown {
 			totals.Recovered++
 			units += o.Quantity
 		}
 	}
-	if totals.SoldOut == nil && units >= b.Run.Sale.Stock && totals.Wins != nil {
+	if totals.SoldOut == nil && units >= f.Run.Sale.Stock && totals.Wins != nil {
 		totals.SoldOut = &totals.Wins[len(totals.Wins)-1]
 	}
 	return totals
@@ -303,8 +194,8 @@ func (p *promise) asCase(detail string) Case {
 	return Case{buyer: p.buyer, Order: p.id, At: p.told, Detail: detail}
 }
 
-func (b *facts) orderCase(o *order, detail string) Case {
-	c := Case{buyer: o.buyer, Buyer: o.Buyer, Order: o.ID, At: b.audit.At, Detail: detail}
+func (f *facts) orderCase(o *order, detail string) Case {
+	c := Case{buyer: o.buyer, Buyer: o.Buyer, Order: o.ID, At: f.audit.At, Detail: detail}
 	switch {
 	case o.guessed:
 	case o.promise != nil:
@@ -316,32 +207,35 @@ func (b *facts) orderCase(o *order, detail string) Case {
 }
 
 // needsOrders is the result of an invariant that can say nothing without the ledger, if the ledger is missing.
-func (b *facts) needsOrders() (Result, bool) {
+func (f *facts) needsOrders() (Result, bool) {
 	switch {
-	case b.audit.Orders == nil:
+	case f.audit.Orders == nil:
 		return skipped("the target has no orders probe", addOrdersProbe), true
-	case b.audit.Orders.Error != "":
-		return unknown("the orders could not be read: %s", b.audit.Orders.Error), true
+	case f.audit.Orders.Error != "":
+		return unknown("the orders could not be read: %s", f.audit.Orders.Error), true
 	}
 	return Result{}, false
 }
 
 // orRepliesAlone qualifies a result that rests on both replies and orders, if there were only replies.
-func (b *facts) orRepliesAlone(result Result) Result {
-	missing, isMissing := b.needsOrders()
+func (f *facts) orRepliesAlone(result Result) Result {
+	missing, isMissing := f.needsOrders()
 	switch {
 	case !isMissing || result.Status != Held:
 		return result
 	case missing.Status == Skipped:
-		return held("by the replies alone")
+		return held("only the replies were checked")
 	}
 	return missing
 }
 
 const (
-	addOrdersProbe = "add audit.orders to the target file"
-	addStockProbe  = "add audit.stock to the target file"
+	addOrdersProbe     = "add audit.orders to the target file"
+	addStockProbe      = "add audit.stock to the target file"
+	addStateColumn     = "add a state column to audit.orders in the target file"
+	captureOrderID     = "capture the order id in the target file"
+	captureAndAddState = captureOrderID + ", and add a state column to audit.orders"
 
-	stillMoving = "the stores had not settled"
-	cutShort    = "the history is cut short, so the request for an order may be missing"
+	stillChanging = "the data in the stores was still changing"
+	cutShort      = "the history is incomplete, so the request that created an order may be missing"
 )

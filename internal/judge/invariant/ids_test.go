@@ -28,7 +28,11 @@ func TestUniqueOrderID(t *testing.T) {
 			s.requests[0].Order, s.requests[1].Order = "", ""
 		}},
 		{"stored twice for anonymous buyers", Violated, func(s *sale) { oneIDForAll(s); s.Roster.Anonymous = true }},
-		{"told to two tokens, perhaps of one user", Unknown, func(s *sale) { oneIDForAll(s); s.noAudit(); s.Roster.Anonymous = true }},
+		{"told to two tokens, perhaps of one user", Unknown, func(s *sale) {
+			oneIDForAll(s)
+			s.noAudit()
+			s.Roster.Anonymous = true
+		}},
 		{"the id of a cancelled order, for the same buyer", Held, func(s *sale) {
 			s.cancel(s.sell(ann, "a", history.Cancelled))
 			s.sell(ann, "a", history.Unpaid)
@@ -60,12 +64,13 @@ func TestIDsThatAreSpeltDifferently(t *testing.T) {
 		s := newSale()
 		c.tell(s)
 		findings := s.check(t)
-		if got := resultOf(t, findings, "no-lost-order"); got.Status != c.want || c.want == Unknown && !strings.Contains(got.Note, `"NO-77"`) {
+		if got := resultOf(t, findings, "no-lost-order"); got.Status != c.want ||
+			c.want == Unknown && !strings.Contains(got.Note, `"NO-77"`) {
 			t.Errorf("%s: got %+v, want %s", name, got, c.want)
 		}
 		for _, result := range findings.Results {
 			if result.Status == Violated && c.want != Violated {
-				t.Errorf("%s: accused of %+v", name, result)
+				t.Errorf("%s: a false violation: %+v", name, result)
 			}
 		}
 	}
@@ -75,11 +80,13 @@ func TestBuyersThatCannotBeToldApart(t *testing.T) {
 	s := newSale()
 	s.Roster.Anonymous = true
 	s.sell(ann, "a", history.Unpaid)
-	if findings := s.check(t); resultOf(t, findings, "no-lost-order").Status != Held || !strings.Contains(findings.Caveats[0], "users.id") {
+	if findings := s.check(t); resultOf(t, findings, "no-lost-order").Status != Held ||
+		!strings.Contains(findings.Caveats[0], "users.id") {
 		t.Errorf("a file of tokens alone: %+v", findings)
 	}
 	s.Roster.Columns = []string{"uid", "token"}
-	if got := resultOf(t, s.check(t), "no-lost-order"); got.Status != Unknown || !strings.Contains(got.Note, "users.id") {
+	if got := resultOf(t, s.check(t), "no-lost-order"); got.Status != Unknown ||
+		!strings.Contains(got.Note, "users.id") {
 		t.Errorf("a file with an unknown column: %+v", got)
 	}
 }

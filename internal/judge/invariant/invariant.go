@@ -8,7 +8,7 @@ import (
 	"seckillctl/internal/evidence/history"
 )
 
-// Invariant is one property of a sound sale.
+// Invariant is one rule that a correct sale keeps.
 type Invariant struct {
 	ID         string
 	judge      func(*facts) Result
@@ -45,19 +45,19 @@ type Findings struct {
 
 // Check judges every invariant. It fails only if the history cannot be read.
 func Check(h *history.History, audit history.Audit) (Findings, error) {
-	b, err := collectFacts(h, audit)
+	f, err := collectFacts(h, audit)
 	if err != nil {
 		return Findings{}, err
 	}
-	findings := b.totals()
-	findings.Caveats = b.caveats()
+	findings := f.totals()
+	findings.Caveats = f.caveats()
 	for _, invariant := range All {
-		result := b.unlessSetupRaced(invariant.judge(b))
+		result := f.unlessSetupRaced(invariant.judge(f))
 		if result.Status == Held || result.Status == Unknown {
-			result.ToExercise = invariant.toExercise(b)
+			result.ToExercise = invariant.toExercise(f)
 		}
 		result.ID, result.Exercised = invariant.ID, result.ToExercise == ""
 		findings.Results = append(findings.Results, result)
 	}
-	return findings, illustrate(h, findings.Results)
+	return findings, attachRequests(h, findings.Results)
 }

@@ -7,7 +7,7 @@ import (
 	"seckillctl/internal/evidence/history"
 )
 
-func TestViewsAndLinksExcuseNothing(t *testing.T) {
+func TestViewsAndLinksExplainNoOrder(t *testing.T) {
 	s := newSale()
 	win := *s.sell(0, "a", history.Cancelled) // unasked
 	s.store(1, "b", history.Unpaid)           // by no buy
@@ -18,7 +18,8 @@ func TestViewsAndLinksExcuseNothing(t *testing.T) {
 	}
 	s.now = now
 	got := s.check(t)
-	if !reflect.DeepEqual(got, want) || resultOf(t, got, "no-lost-order").Status != Violated || resultOf(t, got, "no-phantom-order").Status != Violated {
+	if !reflect.DeepEqual(got, want) || resultOf(t, got, "no-lost-order").Status != Violated ||
+		resultOf(t, got, "no-phantom-order").Status != Violated {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }

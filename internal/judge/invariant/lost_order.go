@@ -9,57 +9,68 @@ import (
 )
 
 // noLostOrder: every win has its order, with the same buyer, quantity and id, and not cancelled without a reason.
-func noLostOrder(b *facts) Result {
-	if result, missing := b.needsOrders(); missing {
+func noLostOrder(f *facts) Result {
+	if result, missing := f.needsOrders(); missing {
 		return result
 	}
 	var found evidence
-	stateless := !b.audit.Orders.HasState && !slices.ContainsFunc(b.orders, func(o order) bool { return o.State != "" })
-	keepsCancelled := slices.ContainsFunc(b.orders, func(o order) bool { return o.State == history.Cancelled })
-	if o := b.foreignID; o != nil {
-		found.doubtf("no order id in the replies is in the orders: buyer %s was told %q, and the store has %q; "+
-			"have the capture and the orders probe read the same id", b.Roster.Name(o.promise.buyer), o.promise.id, o.ID)
+	stateless := !f.audit.Orders.HasState && !slices.ContainsFunc(f.orders, func(o order) bool { return o.State != "" })
+	keepsCancelled := slices.ContainsFunc(f.orders, func(o order) bool { return o.State == history.Cancelled })
+	if o := f.foreignID; o != nil {
+		found.doubtf("no order id from the replies is among the stored orders: "+
+			"buyer %s was told %q, but the store has %q; "+
+			"make the capture and the orders probe read the same id", f.Roster.Name(o.promise.buyer), o.promise.id,
+			o.ID)
 	}
-	for _, p := range b.promises {
+	for _, p := range f.promises {
 		switch o := p.order; {
 		case o == nil && p.cancelled:
 			// The target knew the order when it took it back. Some delete the row then.
-		case o == nil && !b.audit.Settled:
-			found.doubtf(stillMoving)
+		case o == nil && !f.audit.Settled:
+			found.doubtf(stillChanging)
 		case o == nil && p.repeat:
-			found.doubtf("buyer %s was told won again and has no further order, which may be a repeat; capture the order id", b.Roster.Name(p.buyer))
-		case o == nil && stateless && b.releasable(p) != never:
-			found.doubtf("the order of buyer %s is missing, but may have expired or been cancelled; add a state column", b.Roster.Name(p.buyer))
+			found.doubtf("buyer %s was told won again but has no further order, "+
+				"so both replies may be about the same order; "+captureOrderID, f.Roster.Name(p.buyer))
+		case o == nil && stateless && f.releasable(p) != never:
+			found.doubtf("the order of buyer %s is missing, but it may have expired or been cancelled; "+addStateColumn,
+				f.Roster.Name(p.buyer))
 		case o == nil && p.cancelAsked && !keepsCancelled:
-			found.doubtf("the order of buyer %s is missing, but a cancellation that got no answer may have deleted it", b.Roster.Name(p.buyer))
-		case o == nil && b.Roster.Anonymous && p.id == "":
+			found.doubtf("the order of buyer %s is missing, "+
+				"but a cancel request that got no answer may have deleted it", f.Roster.Name(p.buyer))
+		case o == nil && f.Roster.Anonymous && p.id == "":
 			found.prove(Case{buyer: nobody, At: p.told, Detail: "more buyers were told won than there are orders"})
 		case o == nil:
-			found.prove(p.asCase("was told won and has no order"))
+			found.prove(p.asCase("this buyer was told won and has no order"))
 		case o.guessed:
-			found.doubtf("the wins and orders agree in number, but cannot be tied together; capture the order id, or %s", nameBuyers)
+			found.doubtf("there are as many orders as wins, but they cannot be matched to each other; "+
+				"capture the order id, or %s", nameBuyers)
 		case o.Quantity != p.quantity:
-			found.prove(p.asCase(fmt.Sprintf("won %s and the order holds %d", plural(p.quantity, "unit"), o.Quantity)))
-		case o.State != history.Cancelled || b.releasable(p) != never:
-		case b.perhapsReleasable(p) != never || b.foreignID != nil && b.anyCancelAsked:
-			found.doubtf("buyer %s was told won several times, and it is unclear which order could be cancelled; capture the order id", b.Roster.Name(p.buyer))
+			found.prove(p.asCase(fmt.Sprintf("this buyer won %s, but the order is for %d",
+				plural(p.quantity, "unit"), o.Quantity)))
+		case o.State != history.Cancelled || f.releasable(p) != never:
+		case f.perhapsReleasable(p) != never || f.foreignID != nil && f.anyCancelAsked:
+			found.doubtf("buyer %s was told won several times, "+
+				"so it is unclear which order the service was allowed to cancel; "+captureOrderID,
+				f.Roster.Name(p.buyer))
 		default:
-			found.prove(p.asCase("was told won, and the order was cancelled unasked before its time or after its payment"))
+			found.prove(p.asCase("this buyer was told won and did not cancel, " +
+				"but the order was cancelled before its payment deadline or after it was paid"))
 		}
 	}
-	if b.Roster.Anonymous && b.Roster.Columns != nil && len(b.orders) > 0 {
-		found.doubtf("the orders name their buyers, and the run cannot tell whose they are; "+
-			"set users.id to the column of the users file that holds the user id (it has %s)", strings.Join(b.Roster.Columns, ", "))
+	if f.Roster.Anonymous && f.Roster.Columns != nil && len(f.orders) > 0 {
+		found.doubtf("the stored orders have user ids, but the run does not know the user ids of its buyers; "+
+			"set users.id to the column of the users file that holds the user id (it has %s)",
+			strings.Join(f.Roster.Columns, ", "))
 	}
-	return found.result("%s not honoured by an order", plural(found.count, "win"))
+	return found.result("found %s whose order is missing, wrong or cancelled", plural(found.count, "win"))
 }
 
 const nameBuyers = "add the user ids to the users file and name their column with users.id"
 
 // caveats are what a pass does not cover although the evidence for it seems to be there.
-func (b *facts) caveats() []string {
-	if b.Roster.Anonymous && len(b.orders) > 0 {
-		return []string{"whether each order is stored under the right buyer was not checked; " + nameBuyers}
+func (f *facts) caveats() []string {
+	if f.Roster.Anonymous && len(f.orders) > 0 {
+		return []string{"the run did not check that each order is stored under the right buyer; " + nameBuyers}
 	}
 	return nil
 }

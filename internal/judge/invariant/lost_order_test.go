@@ -18,7 +18,9 @@ func TestNoLostOrder(t *testing.T) {
 			s.win(bob, "b")
 		}},
 		{"an empty ledger", Violated, func(s *sale) { s.win(ann, "a") }},
-		{"a win learnt by polling is missing", Violated, func(s *sale) { s.ask(ann, history.Queued, "a").Final = history.Won }},
+		{"a win learnt by polling is missing", Violated, func(s *sale) {
+			s.ask(ann, history.Queued, "a").Final = history.Won
+		}},
 		{"a late buyer's win is missing", Violated, func(s *sale) { s.askLate(history.Won, "a") }},
 		{"queued and unknown promise nothing", Held, func(s *sale) {
 			s.ask(ann, history.Queued, "")
@@ -74,7 +76,9 @@ func TestNoLostOrder(t *testing.T) {
 		}},
 		{"cancelled unasked", Violated, func(s *sale) { s.sell(ann, "a", history.Cancelled) }},
 		{"cancelled on request", Held, func(s *sale) { s.cancel(s.sell(ann, "a", history.Cancelled)) }},
-		{"cancelled although the request was refused", Violated, func(s *sale) { s.follow(s.sell(ann, "a", history.Cancelled), history.Cancel, history.Rejected) }},
+		{"cancelled although the request was refused", Violated, func(s *sale) {
+			s.follow(s.sell(ann, "a", history.Cancelled), history.Cancel, history.Rejected)
+		}},
 		{"cancelled on another buyer's request", Violated, func(s *sale) {
 			s.sell(ann, "a", history.Cancelled)
 			s.cancel(s.sell(bob, "b", history.Cancelled))

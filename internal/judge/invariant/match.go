@@ -8,37 +8,37 @@ import (
 )
 
 // match pairs each order with at most one promise or attempt, the surest pairs first.
-func (b *facts) match() {
-	rows := b.audit.Orders.Rows
-	b.orders = make([]order, len(rows))
-	findBuyer := b.buyerFinder()
+func (f *facts) match() {
+	rows := f.audit.Orders.Rows
+	f.orders = make([]order, len(rows))
+	findBuyer := f.buyerFinder()
 	for i := range rows {
-		b.orders[i] = order{Order: &rows[i], buyer: findBuyer(rows[i].Buyer)}
+		f.orders[i] = order{Order: &rows[i], buyer: findBuyer(rows[i].Buyer)}
 	}
-	b.matchByID(func(id string) string { return id })
-	b.matchByID(plainID)
-	b.matchWinsWithoutID(b.idsAreForeign())
-	b.matchAttempts()
+	f.matchByID(func(id string) string { return id })
+	f.matchByID(plainID)
+	f.matchWinsWithoutID(f.idsAreForeign())
+	f.matchAttempts()
 }
 
 // buyerFinder returns a function from a user id in the ledger to a position in the roster.
-func (b *facts) buyerFinder() func(string) int {
-	if b.Roster.Anonymous {
+func (f *facts) buyerFinder() func(string) int {
+	if f.Roster.Anonymous {
 		return func(string) int { return nobody }
 	}
-	if b.Roster.Names == nil {
+	if f.Roster.Names == nil {
 		return func(name string) int {
-			if buyer, found := b.Roster.Find(plainID(name)); found {
+			if buyer, found := f.Roster.Find(plainID(name)); found {
 				return buyer
 			}
 			return nobody
 		}
 	}
 	exact, plain := map[string]int{}, map[string][]int{}
-	for _, row := range b.audit.Orders.Rows {
+	for _, row := range f.audit.Orders.Rows {
 		exact[row.Buyer], plain[plainID(row.Buyer)] = nobody, nil
 	}
-	for position, name := range b.Roster.Names {
+	for position, name := range f.Roster.Names {
 		if _, wanted := exact[name]; wanted {
 			exact[name] = position
 		}
@@ -64,33 +64,33 @@ func plainID(id string) string {
 }
 
 // inLedger is the buyer as the ledger's rows can identify them.
-func (b *facts) inLedger(buyer int) int {
-	if b.Roster.Anonymous {
+func (f *facts) inLedger(buyer int) int {
+	if f.Roster.Anonymous {
 		return nobody
 	}
 	return buyer
 }
 
 // matchByID pairs the promises and orders that are left, where their ids are spelt alike.
-func (b *facts) matchByID(spelling func(string) string) {
-	byID := make(map[winKey]*order, len(b.orders))
-	for i := range b.orders {
-		o := &b.orders[i]
+func (f *facts) matchByID(spelling func(string) string) {
+	byID := make(map[winKey]*order, len(f.orders))
+	for i := range f.orders {
+		o := &f.orders[i]
 		key := winKey{buyer: o.buyer, id: spelling(o.ID)}
 		if twin := byID[key]; o.promise == nil && !o.twice && (twin == nil || twin.State == history.Cancelled) {
 			byID[key] = o
 		}
 	}
-	for _, p := range b.promises {
+	for _, p := range f.promises {
 		if p.id == "" || p.order != nil {
 			continue
 		}
-		if o := byID[winKey{buyer: b.inLedger(p.buyer), id: spelling(p.id)}]; o != nil && o.promise == nil {
+		if o := byID[winKey{buyer: f.inLedger(p.buyer), id: spelling(p.id)}]; o != nil && o.promise == nil {
 			p.order, o.promise, o.byID = o, p, true
 		}
 	}
-	for i := range b.orders {
-		if o := &b.orders[i]; o.promise == nil && !o.twice && o.State != history.Cancelled {
+	for i := range f.orders {
+		if o := &f.orders[i]; o.promise == nil && !o.twice && o.State != history.Cancelled {
 			twin := byID[winKey{buyer: o.buyer, id: spelling(o.ID)}]
 			o.twice = twin.promise != nil && twin.Buyer == o.Buyer
 		}
@@ -99,13 +99,13 @@ func (b *facts) matchByID(spelling func(string) string) {
 
 // idsAreForeign reports several ids that were told, of which the ledger knows none. A target file that captures one
 // number and queries another looks just like that.
-func (b *facts) idsAreForeign() bool {
-	stored := make(map[string]bool, len(b.orders))
-	for _, o := range b.orders {
+func (f *facts) idsAreForeign() bool {
+	stored := make(map[string]bool, len(f.orders))
+	for _, o := range f.orders {
 		stored[plainID(o.ID)] = true
 	}
 	told := 0
-	for _, p := range b.promises {
+	for _, p := range f.promises {
 		if p.id != "" && stored[plainID(p.id)] {
 			return false
 		} else if p.id != "" {
@@ -115,35 +115,35 @@ func (b *facts) idsAreForeign() bool {
 	return told > 1
 }
 
-// matchWinsWithoutID gives each win the order that suits it best, since a poor guess would accuse the target.
-func (b *facts) matchWinsWithoutID(foreignIDs bool) {
+// matchWinsWithoutID gives each win the order that suits it best, since a poor guess would report a false violation.
+func (f *facts) matchWinsWithoutID(foreignIDs bool) {
 	type likeness struct {
 		buyer, quantity int
 		state           history.State
 	}
 	free := map[likeness][]*order{}
-	for i := range b.orders {
-		if o := &b.orders[i]; o.promise == nil {
+	for i := range f.orders {
+		if o := &f.orders[i]; o.promise == nil {
 			key := likeness{o.buyer, o.Quantity, o.State}
 			free[key] = append(free[key], o)
 		}
 	}
 	take := func(p *promise, state history.State) {
-		key := likeness{b.inLedger(p.buyer), p.quantity, state}
+		key := likeness{f.inLedger(p.buyer), p.quantity, state}
 		if orders := free[key]; (p.id == "" || foreignIDs) && p.order == nil && len(orders) > 0 {
 			p.order, free[key] = orders[0], orders[1:]
-			p.order.promise, p.order.guessed = p, b.Roster.Anonymous
-			p.repeat = p.repeat && b.Roster.Anonymous
-			if p.id != "" && b.foreignID == nil {
-				b.foreignID = p.order
+			p.order.promise, p.order.guessed = p, f.Roster.Anonymous
+			p.repeat = p.repeat && f.Roster.Anonymous
+			if p.id != "" && f.foreignID == nil {
+				f.foreignID = p.order
 			}
 		}
 	}
 	for _, repeats := range []bool{false, true} {
 		for choice := range len(stateChoices{}) {
-			for _, p := range b.promises {
+			for _, p := range f.promises {
 				if p.repeat == repeats {
-					take(p, b.likelyStates(p)[choice])
+					take(p, f.likelyStates(p)[choice])
 				}
 			}
 		}
@@ -153,19 +153,19 @@ func (b *facts) matchWinsWithoutID(foreignIDs bool) {
 type stateChoices [4]history.State
 
 // likelyStates ranks the states that a promise's order could be in, the likeliest first.
-func (b *facts) likelyStates(p *promise) stateChoices {
+func (f *facts) likelyStates(p *promise) stateChoices {
 	switch {
 	case p.paid:
 		return stateChoices{"", history.Paid, history.Unpaid, history.Cancelled}
-	case b.releasable(p) != never:
+	case f.releasable(p) != never:
 		return stateChoices{"", history.Cancelled, history.Unpaid, history.Paid}
 	}
 	return stateChoices{"", history.Unpaid, history.Paid, history.Cancelled}
 }
 
-func (b *facts) matchAttempts() {
-	for i := range b.orders {
-		o := &b.orders[i]
+func (f *facts) matchAttempts() {
+	for i := range f.orders {
+		o := &f.orders[i]
 		if o.promise != nil || o.twice {
 			continue
 		}
@@ -173,9 +173,9 @@ func (b *facts) matchAttempts() {
 			{o.buyer, o.ID, o.Quantity, false}, {o.buyer, o.ID, o.Quantity, true},
 			{o.buyer, "", o.Quantity, false}, {o.buyer, "", o.Quantity, true},
 		} {
-			if a := b.attempts[key]; a != nil && a.unused > 0 {
+			if a := f.attempts[key]; a != nil && a.unused > 0 {
 				a.unused--
-				o.attempt, o.outside, o.guessed = a, key.outside, b.Roster.Anonymous && key.id == ""
+				o.attempt, o.outside, o.guessed = a, key.outside, f.Roster.Anonymous && key.id == ""
 				break
 			}
 		}
@@ -183,9 +183,9 @@ func (b *facts) matchAttempts() {
 }
 
 // ordersOfBuyers counts the rows of each buyer in the ledger.
-func (b *facts) ordersOfBuyers() map[int]int {
+func (f *facts) ordersOfBuyers() map[int]int {
 	counts := map[int]int{}
-	for _, o := range b.orders {
+	for _, o := range f.orders {
 		counts[o.buyer]++
 	}
 	return counts

@@ -30,7 +30,7 @@ type hold struct {
 	win   *history.Request // nil until the buyer is told
 }
 
-func soundSale(t *rapid.T) *shop {
+func correctSale(t *rapid.T) *shop {
 	s := &shop{sale: newSale(), t: t}
 	s.Run.Sale = history.Sale{Stock: s.between(1, 8, "stock"), PerUser: s.between(1, 2, "per user")}
 	if s.maybe("orders expire") {
@@ -84,7 +84,8 @@ func (s *shop) place(buyer, quantity int) *hold {
 // sweep expires overdue orders, though not always at once.
 func (s *shop) sweep() {
 	for _, h := range s.holds {
-		if limit := s.Run.Sale.PayWithin; limit > 0 && s.row(h).State == history.Unpaid && s.now >= h.made+limit && s.maybe("expires") {
+		if limit := s.Run.Sale.PayWithin; limit > 0 && s.row(h).State == history.Unpaid && s.now >= h.made+limit &&
+			s.maybe("expires") {
 			s.row(h).State = history.Cancelled
 		}
 	}
@@ -94,7 +95,9 @@ func (s *shop) buy() {
 	buyer := s.between(0, crowd-1, "buyer")
 	quantity := 1 + buyer%3
 	if s.between(0, 4, "turned away") == 4 {
-		unserved := []history.Outcome{history.Throttled, history.Rejected, history.NotSent, history.Unknown, history.Queued}
+		unserved := []history.Outcome{
+			history.Throttled, history.Rejected, history.NotSent, history.Unknown, history.Queued,
+		}
 		s.ask(buyer, rapid.SampledFrom(unserved).Draw(s.t, "outcome"), "").Quantity = quantity
 		return
 	}

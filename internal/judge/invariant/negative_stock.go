@@ -8,7 +8,7 @@ import (
 )
 
 // noNegativeStock: no stock reading, sampled during the run or taken at the end, is below zero.
-func noNegativeStock(b *facts) Result {
+func noNegativeStock(f *facts) Result {
 	var found evidence
 	var lowest int64
 	readings := 0
@@ -16,22 +16,22 @@ func noNegativeStock(b *facts) Result {
 		readings++
 		if value < 0 {
 			lowest = min(lowest, value)
-			found.prove(Case{buyer: nobody, At: at, Detail: fmt.Sprintf("%s read %d", store, value)})
+			found.prove(Case{buyer: nobody, At: at, Detail: fmt.Sprintf("the stock in %s was %d", store, value)})
 		}
 	}
-	for _, sample := range b.Samples {
+	for _, sample := range f.Samples {
 		for _, store := range slices.Sorted(maps.Keys(sample.Stock)) {
 			look(store, sample.Stock[store], sample.At)
 		}
 	}
-	for _, reading := range b.audit.Stock {
+	for _, reading := range f.audit.Stock {
 		if reading.Error != "" {
 			found.doubtf("%s could not be read: %s", reading.Store, reading.Error)
 		} else {
-			look(reading.Store, reading.Value, b.audit.At)
+			look(reading.Store, reading.Value, f.audit.At)
 		}
 	}
-	if readings == 0 && len(b.audit.Stock) == 0 {
+	if readings == 0 && len(f.audit.Stock) == 0 {
 		return skipped("the target has no stock probe", addStockProbe)
 	}
 	return found.result("the stock went down to %d (%s below zero)", lowest, plural(found.count, "reading"))

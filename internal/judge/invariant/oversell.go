@@ -7,37 +7,42 @@ import (
 )
 
 // noOversell: live units do not exceed the stock, and neither do the units promised at any one time.
-func noOversell(b *facts) Result {
+func noOversell(f *facts) Result {
 	var found evidence
-	stock := int64(b.Run.Sale.Stock)
+	stock := int64(f.Run.Sale.Stock)
 	units := func(p *promise) int64 { return int64(p.quantity) }
-	promised := overlap(b.promises, b.onAnyClock(b.surelyUntil), units, stock, func(p *promise, bound int64) {
-		found.prove(p.asCase(fmt.Sprintf("this win made it %d units promised, of %d", bound, stock)))
+	promised := overlap(f.promises, f.onAnyClock(f.surelyUntil), units, stock, func(p *promise, bound int64) {
+		found.prove(p.asCase(fmt.Sprintf("with this win, %d units were promised, but the stock is %d", bound, stock)))
 	})
-	overlap(b.promises, b.onAnyClock(b.maybeUntil), units, stock, func(*promise, int64) {
-		found.doubtf("more than %d units were promised, unless some wins were repeats or had expired; capture the order id and audit the state", stock)
+	overlap(f.promises, f.onAnyClock(f.maybeUntil), units, stock, func(*promise, int64) {
+		found.doubtf("more than %d units were promised, unless some wins were about the same order or had expired; "+
+			captureAndAddState, stock)
 	})
 
-	live, mostLive := b.liveUnits()
+	live, mostLive := f.liveUnits()
 	if mostLive > stock {
-		found.doubtf("the orders hold %d units of %d, unless some were cancelled; add a state column", mostLive, stock)
+		found.doubtf("the orders are for %d units and the stock is %d, but some orders may be cancelled; "+
+			addStateColumn, mostLive, stock)
 	}
 	if live > stock && found.count == 0 {
-		b.showSurplus(&found, live-stock)
+		f.showSurplus(&found, live-stock)
 	}
 	found.count = max(promised-stock, live-stock, 0)
-	if !b.audit.Orders.Readable() {
-		return b.orRepliesAlone(found.result("%d units promised, of a stock of %d", promised, stock))
+	if !f.audit.Orders.Readable() {
+		return f.orRepliesAlone(found.result("%d units were promised to buyers, but the stock is %d", promised, stock))
 	}
-	return found.result("%d units promised and %d in live orders, of a stock of %d", promised, live, stock)
+	return found.result("%d units were promised to buyers and %d are in live orders, but the stock is %d",
+		promised, live, stock)
 }
 
 // showSurplus picks cases for an oversell that only the ledger shows: the orders that nobody was promised.
-func (b *facts) showSurplus(found *evidence, surplus int64) {
-	for i := range b.orders {
-		o := &b.orders[i]
+func (f *facts) showSurplus(found *evidence, surplus int64) {
+	for i := range f.orders {
+		o := &f.orders[i]
 		if o.State != history.Cancelled && (o.promise == nil || o.promise.quantity != o.Quantity || o.promise.repeat) {
-			found.prove(b.orderCase(o, fmt.Sprintf("stored beyond what was promised, with the ledger %s over the stock", plural(surplus, "unit"))))
+			found.prove(f.orderCase(o,
+				fmt.Sprintf("no reply promised this order, and the orders exceed the stock by %s",
+					plural(surplus, "unit"))))
 		}
 	}
 }

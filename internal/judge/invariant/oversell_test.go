@@ -155,7 +155,7 @@ func TestNoOversell(t *testing.T) {
 			s.sell(bob, "b", history.Unpaid)
 			s.sell(cat, "c", history.Unpaid)
 		}},
-		{"no audit, and the replies are sound", Held, func(s *sale) {
+		{"no audit, and the replies are correct", Held, func(s *sale) {
 			s.sell(ann, "a", history.Unpaid)
 			s.sell(bob, "b", history.Unpaid)
 			s.noAudit()

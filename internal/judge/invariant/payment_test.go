@@ -41,7 +41,8 @@ func TestPaymentFinal(t *testing.T) {
 		}},
 		{"no rule matches the replies to payments", Unknown, func(s *sale) {
 			win := s.sell(ann, "a", history.Unpaid)
-			s.add(history.Request{Seq: win.Seq, Action: history.Pay, Buyer: ann, Order: "a", Status: 200, Cause: history.ReplyUnmatched}, history.Unknown)
+			s.add(history.Request{Seq: win.Seq, Action: history.Pay, Buyer: ann, Order: "a", Status: 200,
+				Cause: history.ReplyUnmatched}, history.Unknown)
 		}},
 		{"nobody pays", Skipped, func(s *sale) { s.sell(ann, "a", history.Unpaid) }},
 		{"a payment whose win is not in the history", Unknown, func(s *sale) {

@@ -23,9 +23,9 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func TestSoundSalesPass(t *testing.T) {
+func TestCorrectSalesPass(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		for _, result := range soundSale(t).judge().Results {
+		for _, result := range correctSale(t).judge().Results {
 			if result.Status != Held && result.Status != Skipped {
 				t.Fatalf("%+v", result)
 			}
@@ -33,16 +33,17 @@ func TestSoundSalesPass(t *testing.T) {
 	})
 }
 
-func TestLessEvidenceNeverAccusesASoundSale(t *testing.T) {
+func TestLessEvidenceNeverFailsACorrectSale(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		s := soundSale(t)
+		s := correctSale(t)
 		s.Roster.Anonymous, s.audit.Settled = s.maybe("anonymous"), !s.maybe("unsettled")
 		if s.maybe("no ids") {
 			for _, r := range s.requests {
 				r.Order = ""
 			}
 		}
-		switch rapid.SampledFrom([]string{"nothing", "state", "orders", "audit", "end of the history"}).Draw(t, "lacks") {
+		switch rapid.SampledFrom([]string{"nothing", "state", "orders", "audit", "end of the history"}).Draw(t,
+			"lacks") {
 		case "state":
 			s.stateless = true
 		case "orders":
@@ -74,7 +75,9 @@ func (s *shop) paid() *hold {
 }
 
 func (s *shop) asked(action history.Action, o *history.Order, outcome history.Outcome) bool {
-	return slices.ContainsFunc(s.requests, func(r *history.Request) bool { return r.Action == action && r.Order == o.ID && r.Final == outcome })
+	return slices.ContainsFunc(s.requests, func(r *history.Request) bool {
+		return r.Action == action && r.Order == o.ID && r.Final == outcome
+	})
 }
 
 var corruptions = []struct {
@@ -89,7 +92,9 @@ var corruptions = []struct {
 	{"duplicate an order", []string{"no-phantom-order"}, func(s *shop) {
 		s.audit.Orders.Rows = append(s.audit.Orders.Rows, *s.row(s.promised()))
 	}},
-	{"change the buyer", []string{"no-lost-order", "no-phantom-order"}, func(s *shop) { s.row(s.promised()).Buyer = user(outsider) }},
+	{"change the buyer", []string{"no-lost-order", "no-phantom-order"}, func(s *shop) {
+		s.row(s.promised()).Buyer = user(outsider)
+	}},
 	{"change the quantity", []string{"no-lost-order"}, func(s *shop) { s.row(s.promised()).Quantity++ }},
 	{"change the id", []string{"no-lost-order"}, func(s *shop) { s.row(s.promised()).ID += "0" }},
 	{"an order for a refused buyer", []string{"no-phantom-order"}, func(s *shop) {
@@ -98,7 +103,9 @@ var corruptions = []struct {
 	}},
 	{"promise more than is left", []string{"no-oversell"}, func(s *shop) {
 		unpromised := s.Run.Sale.Stock - s.lateCame
-		for _, h := range s.where(func(h *hold, o *history.Order) bool { return h.win != nil && o.State != history.Cancelled }) {
+		for _, h := range s.where(func(h *hold, o *history.Order) bool {
+			return h.win != nil && o.State != history.Cancelled
+		}) {
 			unpromised -= s.row(h).Quantity
 		}
 		s.win(outsider, "extra").Quantity = unpromised + 1
@@ -110,14 +117,16 @@ var corruptions = []struct {
 			s.win(buyer, s.row(s.place(buyer, 1)).ID)
 		}
 	}},
-	{"miscount a store", []string{"counts-reconcile"}, func(s *shop) { s.miscount = rapid.SampledFrom([]int64{-2, -1, 1, 2}).Draw(s.t, "by") }},
+	{"miscount a store", []string{"counts-reconcile"}, func(s *shop) {
+		s.miscount = rapid.SampledFrom([]int64{-2, -1, 1, 2}).Draw(s.t, "by")
+	}},
 	{"a negative sample", []string{"no-negative-stock"}, func(s *shop) { s.sample(-1) }},
 	{"cancel unasked", []string{"no-lost-order"}, func(s *shop) {
-		victim := s.promised()
+		chosen := s.promised()
 		if s.Run.Sale.PayWithin > 0 {
-			victim = s.paid() // any other may have expired
+			chosen = s.paid() // any other may have expired
 		}
-		s.row(victim).State = history.Cancelled
+		s.row(chosen).State = history.Cancelled
 	}},
 	{"forget a payment", []string{"payment-final"}, func(s *shop) { s.row(s.paid()).State = history.Unpaid }},
 	{"win before the opening", []string{"sale-window"}, func(s *shop) {
@@ -139,7 +148,7 @@ var corruptions = []struct {
 func TestEveryCorruptionIsCaught(t *testing.T) {
 	for _, corruption := range corruptions {
 		t.Run(corruption.name, rapid.MakeCheck(func(t *rapid.T) {
-			s := soundSale(t)
+			s := correctSale(t)
 			corruption.spoil(s)
 			findings := s.judge()
 			for _, id := range corruption.caughtBy {

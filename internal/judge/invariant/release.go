@@ -9,17 +9,17 @@ import (
 )
 
 // releasable is the first moment at which the target could rightly have cancelled the promise, or never.
-func (b *facts) releasable(p *promise) time.Duration {
-	if b.lacks(p.buyer) && p.order != nil && p.order.State == history.Cancelled {
+func (f *facts) releasable(p *promise) time.Duration {
+	if f.lacks(p.buyer) && p.order != nil && p.order.State == history.Cancelled {
 		return p.told // the request to cancel may be in the lost part of the history
 	}
 	at := never
 	if !p.paid {
-		at = b.expiry(p.sent)
+		at = f.expiry(p.sent)
 	}
 	if p.order != nil {
-		if seen, ok := b.audit.CancelledBy[*p.order.Order]; ok && seen+b.skewAt(seen) < at {
-			at = never // it was cancelled too early, and waiting has not mended that
+		if seen, ok := f.audit.CancelledBy[*p.order.Order]; ok && seen+f.skewAt(seen) < at {
+			at = never // it was cancelled too early, and a deadline that has passed since then does not change that
 		}
 	}
 	if p.cancelAsked {
@@ -29,43 +29,44 @@ func (b *facts) releasable(p *promise) time.Duration {
 }
 
 // perhapsReleasable is releasable, allowing for a promise that was taken for another.
-func (b *facts) perhapsReleasable(p *promise) time.Duration {
+func (f *facts) perhapsReleasable(p *promise) time.Duration {
 	if p.alike != nil {
 		return p.alike.releasable
 	}
-	return b.releasable(p)
+	return f.releasable(p)
 }
 
-func (b *facts) expiry(sent time.Duration) time.Duration {
-	if due := sent + b.Run.Sale.PayWithin; b.Run.Sale.PayWithin > 0 && due <= b.end+b.skewBetween(sent, b.end) {
-		return due
+func (f *facts) expiry(sent time.Duration) time.Duration {
+	deadline := sent + f.Run.Sale.PayWithin
+	if f.Run.Sale.PayWithin > 0 && deadline <= f.end+f.skewBetween(sent, f.end) {
+		return deadline
 	}
 	return never
 }
 
 // mayBeReleased reports an order that shows no state, and that could have been cancelled by now.
-func (b *facts) mayBeReleased(o *order) bool {
+func (f *facts) mayBeReleased(o *order) bool {
 	switch {
 	case o.State != "":
 		return false
-	case b.mayHideCancellation(o.buyer):
+	case f.mayHideCancellation(o.buyer):
 		return true
 	case o.guessed:
-		return b.expiry(0) != never || b.anyCancelAsked
+		return f.expiry(0) != never || f.anyCancelAsked
 	case o.promise != nil:
-		return b.perhapsReleasable(o.promise) != never
+		return f.perhapsReleasable(o.promise) != never
 	case o.attempt != nil:
-		return b.expiry(o.attempt.sent) != never
+		return f.expiry(o.attempt.sent) != never
 	}
-	return b.expiry(0) != never
+	return f.expiry(0) != never
 }
 
 // liveUnits bounds the units that the ledger's orders hold.
-func (b *facts) liveUnits() (least, most int64) {
-	for i := range b.orders {
-		if o := &b.orders[i]; o.State != history.Cancelled {
+func (f *facts) liveUnits() (least, most int64) {
+	for i := range f.orders {
+		if o := &f.orders[i]; o.State != history.Cancelled {
 			most += int64(o.Quantity)
-			if !b.mayBeReleased(o) {
+			if !f.mayBeReleased(o) {
 				least += int64(o.Quantity)
 			}
 		}
@@ -74,8 +75,8 @@ func (b *facts) liveUnits() (least, most int64) {
 }
 
 // binding says until when a promise surely bound the target, and until when it may have.
-func (b *facts) binding(p *promise) (surely, maybe time.Duration) {
-	release := b.releasable(p)
+func (f *facts) binding(p *promise) (surely, maybe time.Duration) {
+	release := f.releasable(p)
 	var state history.State
 	if p.order != nil && !p.order.guessed {
 		state = p.order.State
@@ -98,7 +99,10 @@ func (b *facts) binding(p *promise) (surely, maybe time.Duration) {
 
 // overlap follows how much the promises, which are in the order told, bound the target to at once.
 // It visits each promise that went past the limit, and returns the peak.
-func overlap(promises []*promise, until func(*promise) time.Duration, weight func(*promise) int64, limit int64, past func(*promise, int64)) int64 {
+func overlap(
+	promises []*promise, until func(*promise) time.Duration, weight func(*promise) int64, limit int64,
+	past func(*promise, int64),
+) int64 {
 	type release struct {
 		at     time.Duration
 		weight int64
@@ -127,12 +131,12 @@ func overlap(promises []*promise, until func(*promise) time.Duration, weight fun
 	return peak
 }
 
-func (b *facts) surelyUntil(p *promise) time.Duration {
-	surely, _ := b.binding(p)
+func (f *facts) surelyUntil(p *promise) time.Duration {
+	surely, _ := f.binding(p)
 	return surely
 }
 
-func (b *facts) maybeUntil(p *promise) time.Duration {
-	_, maybe := b.binding(p)
+func (f *facts) maybeUntil(p *promise) time.Duration {
+	_, maybe := f.binding(p)
 	return maybe
 }

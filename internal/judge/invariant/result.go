@@ -59,7 +59,7 @@ func unknown(format string, args ...any) Result {
 	return Result{Status: Unknown, Note: fmt.Sprintf(format, args...)}
 }
 
-// evidence gathers what speaks against an invariant: proofs, which violate it, and doubts, which make it unknown.
+// evidence gathers what is found against an invariant: proofs, which violate it, and doubts, which make it unknown.
 type evidence struct {
 	count int64
 	cases []Case
@@ -100,8 +100,8 @@ func keepEarliest[T any](kept []T, item T, limit int, at func(T) time.Duration) 
 	return kept[:min(len(kept), limit)]
 }
 
-// illustrate gives each case its buyer's requests, in a second pass so that the first need not keep any.
-func illustrate(h *history.History, results []Result) error {
+// attachRequests gives each case its buyer's requests, in a second pass so that the first need not keep any.
+func attachRequests(h *history.History, results []Result) error {
 	type excerpt struct{ decisive, other []history.Request }
 	excerpts := map[int]*excerpt{}
 	for _, result := range results {

@@ -64,7 +64,8 @@ func (s *sale) win(buyer int, id string) *history.Request { return s.ask(buyer, 
 
 // store adds a row. The pointer is good until the next one.
 func (s *sale) store(buyer int, id string, state history.State) *history.Order {
-	s.audit.Orders.Rows = append(s.audit.Orders.Rows, history.Order{ID: id, Buyer: user(buyer), Quantity: 1, State: state})
+	s.audit.Orders.Rows = append(s.audit.Orders.Rows,
+		history.Order{ID: id, Buyer: user(buyer), Quantity: 1, State: state})
 	return &s.audit.Orders.Rows[len(s.audit.Orders.Rows)-1]
 }
 
@@ -76,7 +77,8 @@ func (s *sale) sell(buyer int, id string, state history.State) *history.Request 
 
 // follow pays for a win or cancels it.
 func (s *sale) follow(win *history.Request, action history.Action, outcome history.Outcome) {
-	s.add(history.Request{Seq: win.Seq, Action: action, Buyer: win.Buyer, Quantity: win.Quantity, Order: win.Order}, outcome)
+	s.add(history.Request{Seq: win.Seq, Action: action, Buyer: win.Buyer, Quantity: win.Quantity, Order: win.Order},
+		outcome)
 }
 
 func (s *sale) pay(win *history.Request)    { s.follow(win, history.Pay, history.Won) }

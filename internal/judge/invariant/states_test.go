@@ -9,7 +9,8 @@ import (
 
 // seeCancelled has a reading during the run find an order cancelled.
 func (s *sale) seeCancelled(buyer int, id string) {
-	s.audit.CancelledBy.Note(&history.Orders{Rows: []history.Order{{ID: id, Buyer: user(buyer), Quantity: 1, State: history.Cancelled}}}, s.now)
+	s.audit.CancelledBy.Note(&history.Orders{Rows: []history.Order{{ID: id, Buyer: user(buyer), Quantity: 1,
+		State: history.Cancelled}}}, s.now)
 }
 
 func TestCancellationFinal(t *testing.T) {
@@ -19,7 +20,10 @@ func TestCancellationFinal(t *testing.T) {
 		{"cancelled", Held, func(s *sale) { s.cancel(s.sell(ann, "a", history.Cancelled)) }},
 		{"deleted", Held, func(s *sale) { s.cancel(s.win(ann, "a")) }},
 		{"left live", Violated, ignored},
-		{"left live, with no id", Violated, func(s *sale) { ignored(s); s.requests[0].Order, s.requests[1].Order = "", "" }},
+		{"left live, with no id", Violated, func(s *sale) {
+			ignored(s)
+			s.requests[0].Order, s.requests[1].Order = "", ""
+		}},
 		{"paid after it", Violated, func(s *sale) { s.cancel(s.sell(ann, "a", history.Paid)) }},
 		{"no state column", Unknown, func(s *sale) { ignored(s); s.stateless = true }},
 		{"still moving", Unknown, func(s *sale) { ignored(s); s.audit.Settled = false }},
@@ -59,11 +63,17 @@ func TestAPaidOrderNeedsAPayment(t *testing.T) {
 	}
 	judgeStories(t, "payment-final", []story{
 		{"nobody paid", Violated, func(s *sale) { s.sell(ann, "a", history.Paid) }},
-		{"paid by other means", Skipped, func(s *sale) { s.sell(ann, "a", history.Paid); s.Run.Sale.PaidElsewhere = true }},
+		{"paid by other means", Skipped, func(s *sale) {
+			s.sell(ann, "a", history.Paid)
+			s.Run.Sale.PaidElsewhere = true
+		}},
 		{"the payment was refused", Violated, paidAfter(history.Rejected)},
 		{"the payment never left", Violated, paidAfter(history.NotSent)},
 		{"the payment got no answer", Held, paidAfter(history.Unknown)},
-		{"a recovered order", Violated, func(s *sale) { s.ask(ann, history.Unknown, ""); s.store(ann, "a", history.Paid) }},
+		{"a recovered order", Violated, func(s *sale) {
+			s.ask(ann, history.Unknown, "")
+			s.store(ann, "a", history.Paid)
+		}},
 		{"the history is cut short", Unknown, func(s *sale) { s.sell(ann, "a", history.Paid); s.Complete = false }},
 	})
 }

@@ -11,83 +11,90 @@ import (
 const LastingRefusal = 2 * time.Second
 
 // noUndersell: while units remain and the sale is open, late buyers can buy them.
-func noUndersell(b *facts) Result {
-	if result, missing := b.needsOrders(); missing {
-		return b.orRefusalsWithStockLeft(result, addOrdersProbe+" to have that checked")
+func noUndersell(f *facts) Result {
+	if result, missing := f.needsOrders(); missing {
+		return f.orRefusalsWithStockLeft(result, addOrdersProbe+" to check for an undersell")
 	}
-	if !b.audit.Settled || b.Late == nil {
-		return unknown("the run did not get as far as the late buyers, or %s", stillMoving)
+	if !f.audit.Settled || f.Late == nil {
+		return unknown("the run ended before the late buyers were sent, or %s", stillChanging)
 	}
-	surelyLive, live := b.liveUnits()
-	left := int64(b.Run.Sale.Stock) - live
+	surelyLive, live := f.liveUnits()
+	left := int64(f.Run.Sale.Stock) - live
 	switch {
-	case left <= 0 && surelyLive < int64(b.Run.Sale.Stock) && !b.mayBeClosed(b.Late.At):
-		return unknown("units are left if any order expired or was cancelled; add a state column")
-	case left <= 0 || b.Late.Units <= 0:
+	case left <= 0 && surelyLive < int64(f.Run.Sale.Stock) && !f.mayBeClosed(f.Late.At):
+		return unknown("units are left if any order expired or was cancelled; " + addStateColumn)
+	case left <= 0 || f.Late.Units <= 0:
 		return held("")
-	case b.lacksAny():
-		return unknown("the history is cut short, so late buyers' requests may be missing")
+	case f.lacksAny():
+		return unknown("the history is incomplete, so requests of late buyers may be missing")
 	}
 
-	refused := b.sinceLastLateSale()
-	var doorShut []history.Request
+	refused := f.sinceLastLateSale()
+	var finalRefusals []history.Request
 	for _, r := range refused {
-		if (r.Final == history.SoldOut || r.Final == history.Closed || r.Final == history.Rejected) && b.surelyOpen(r.Sent, r.Answered) {
-			doorShut = append(doorShut, r)
+		if (r.Final == history.SoldOut || r.Final == history.Closed || r.Final == history.Rejected) &&
+			f.surelyOpen(r.Sent, r.Answered) {
+			finalRefusals = append(finalRefusals, r)
 		}
 	}
 	switch {
-	case len(doorShut) > 0 && doorShut[len(doorShut)-1].Sent-doorShut[0].Sent >= LastingRefusal:
-		first, last := doorShut[0], doorShut[len(doorShut)-1]
+	case len(finalRefusals) > 0 && finalRefusals[len(finalRefusals)-1].Sent-finalRefusals[0].Sent >= LastingRefusal:
+		first, last := finalRefusals[0], finalRefusals[len(finalRefusals)-1]
 		found := evidence{count: left, cases: []Case{{buyer: last.Buyer, At: last.Answered, Detail: fmt.Sprintf(
-			"late buyers were still told %s after %s", last.Final, (last.Sent - first.Sent).Round(100*time.Millisecond))}}}
-		return found.result("%s left that nobody can buy", plural(left, "unit"))
-	case len(refused) == 0 && len(b.late) > 0:
-		return held(fmt.Sprintf("late buyers kept buying (their cap is %d); %s left", b.Late.Cap, plural(left, "unit")))
-	case len(b.late) == 0 && b.mayBeClosed(b.Late.At) || len(refused) > 0 && b.mayBeClosed(refused[len(refused)-1].Answered):
-		if b.Merge != nil && !b.mayBeClosed(b.Merge.Ended) {
-			return unknown("%s left, and the sale closed between the shards' end and the merge; merge sooner, or close later", plural(left, "unit"))
+			"late buyers were still told %s after %s",
+			last.Final, (last.Sent - first.Sent).Round(100*time.Millisecond))}}}
+		return found.result("the sale has %s left that nobody can buy", plural(left, "unit"))
+	case len(refused) == 0 && len(f.late) > 0:
+		return held(fmt.Sprintf("the late buyers (at most %d) could still buy; the sale has %s left",
+			f.Late.Cap, plural(left, "unit")))
+	case len(f.late) == 0 && f.mayBeClosed(f.Late.At) ||
+		len(refused) > 0 && f.mayBeClosed(refused[len(refused)-1].Answered):
+		if f.Merge != nil && !f.mayBeClosed(f.Merge.Ended) {
+			return unknown("the sale has %s left, but it closed after the shards ended and before the merge; "+
+				"merge sooner, or set a later sale.closes", plural(left, "unit"))
 		}
-		return b.orRefusalsWithStockLeft(skipped("the sale had closed", "remove sale.closes, or lower --stock"),
-			"remove sale.closes to have late buyers check that")
+		return f.orRefusalsWithStockLeft(skipped("the sale had closed", "remove sale.closes, or lower --stock"),
+			"remove sale.closes so that late buyers can check for an undersell")
 	case len(refused) == 0:
-		return unknown("%s left, and no late buyer was there to ask", plural(left, "unit"))
+		return unknown("the sale has %s left, but no late buyer tried to buy", plural(left, "unit"))
 	}
-	return unknown("%s left, and the late buyers ended on %s", plural(left, "unit"), refused[len(refused)-1].Final)
+	return unknown("the sale has %s left, and the outcome for the last late buyer was %s",
+		plural(left, "unit"), refused[len(refused)-1].Final)
 }
 
 // sinceLastLateSale returns the late requests after the last one that bought a unit.
-func (b *facts) sinceLastLateSale() []history.Request {
+func (f *facts) sinceLastLateSale() []history.Request {
 	bought := map[int]bool{}
 	var unexplained int64 // with anonymous buyers, only a rise in live units shows that an attempt bought
-	if _, live := b.liveUnits(); b.Roster.Anonymous {
-		unexplained = live - (int64(b.Run.Sale.Stock) - b.Late.Units)
+	if _, live := f.liveUnits(); f.Roster.Anonymous {
+		unexplained = live - (int64(f.Run.Sale.Stock) - f.Late.Units)
 	}
-	for _, o := range b.orders {
+	for _, o := range f.orders {
 		if o.attempt != nil && !o.guessed {
 			bought[o.attempt.buyer] = true
 		}
 	}
 	from := 0
-	for i, r := range b.late {
+	for i, r := range f.late {
 		if r.Final == history.Won || r.Final.MayHaveEffect() && (bought[r.Buyer] || unexplained > 0) {
 			from, unexplained = i+1, unexplained-1
 		}
 	}
-	return b.late[from:]
+	return f.late[from:]
 }
 
-// orRefusalsWithStockLeft stands in for the late buyers where none came: the stock never ran out, and buyers went
-// without. That may be a guard at work, so it proves nothing, but it must not pass.
-func (b *facts) orRefusalsWithStockLeft(skip Result, advice string) Result {
-	refused, people := b.demand.refusedPeople()
+// orRefusalsWithStockLeft is for a run without late buyers, in which the stock never ran out and buyers got
+// nothing. A defence against bots may be the cause, so it proves nothing, but it must not pass.
+func (f *facts) orRefusalsWithStockLeft(skip Result, advice string) Result {
+	refused, people := f.demand.refusedPeople()
 	switch {
-	case skip.Status != Skipped || b.demand.stockLastsUntil != never:
-	case b.demand.soldOut > 0:
-		return unknown("buyers were told sold_out, and the stock of %d never ran out; %s", b.Run.Sale.Stock, advice)
+	case skip.Status != Skipped || f.demand.stockLastsUntil != never:
+	case f.demand.soldOut > 0:
+		return unknown("buyers were told sold_out, but the stock of %d never ran out; %s", f.Run.Sale.Stock, advice)
 	case 2*refused > people:
-		return unknown("%d of %d buyers were only told rejected, closed or throttled, and the stock of %d never ran out; %s",
-			refused, people, b.Run.Sale.Stock, advice)
+		return unknown("%d of %d buyers were only told rejected, closed or throttled, "+
+			"but the stock of %d never ran out; %s",
+			refused, people, f.Run.Sale.Stock, advice)
 	}
 	return skip
 }

@@ -46,7 +46,9 @@ func TestNoUndersell(t *testing.T) {
 			s.store(s.askLate(history.Unknown, "").Buyer, "b", history.Unpaid)
 			s.refuseLate(history.SoldOut, LastingRefusal)
 		}},
-		{"queued and stored", Held, func(s *sale) { s.store(s.askLate(history.Queued, "").Buyer, "a", history.Unpaid) }},
+		{"queued and stored", Held, func(s *sale) {
+			s.store(s.askLate(history.Queued, "").Buyer, "a", history.Unpaid)
+		}},
 		{"queued and never stored", Unknown, func(s *sale) { s.askLate(history.Queued, "") }},
 		{"anonymous, queued and stored", Held, func(s *sale) {
 			s.Roster.Anonymous = true

@@ -137,7 +137,8 @@ const (
 	fewestProofs   = 5 // right answers that show that an outage is over
 )
 
-// lastOutage is the position of the last slot of the last outage, or -1. Nothing but refusals for a long time is one too.
+// lastOutage is the position of the last slot of the last outage, or -1.
+// Nothing but refusals for a long time is one too.
 func (s stretch) lastOutage() int {
 	var buys, failures int
 	start, refusedUntil := len(s), -1

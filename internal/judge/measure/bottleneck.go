@@ -7,7 +7,7 @@ import (
 	"seckillctl/internal/evidence/history"
 )
 
-// Side is who held the load back.
+// Side is the side that limited the load.
 type Side string
 
 // The sides.
@@ -28,19 +28,23 @@ const (
 	noticeableCPU = 0.25
 )
 
-// Bottleneck says who held the load back, and why. The generator answers first for whatever it could have caused.
+// Bottleneck says which side limited the load, and why. If the generator could be the cause, it is named first.
 func (f *Figures) Bottleneck(g history.Generator, rate Rate) (Side, string) {
 	behind := rate.Target > 0 && rate.Percent() < heldExactly
 	saturated := float64(g.Waited) > waitedShare*float64(g.Scheduled)
 	switch {
 	case f.Causes[history.OutOfDescriptors] > 0:
-		return Generator, "the generator ran out of file descriptors or ports; raise `ulimit -n`, or have the target keep connections open"
+		return Generator, "the generator ran out of file descriptors or ports; " +
+			"raise `ulimit -n`, or make the target keep connections open"
 	case rate.Target > 0 && !behind && !saturated:
 		return Neither, ""
 	case g.PeakCPU >= cpuBound:
-		return Generator, fmt.Sprintf("the generator used %.0f%% of its cores; give it more, or lower the rate", 100*g.PeakCPU)
-	case float64(g.Stalled) >= stalledShare*float64(g.Ended) || behind && rate.Overrun > 0 && g.LongestStall >= rate.Overrun/2:
-		return Generator, fmt.Sprintf("the generator was kept from running for %s; the machine is too busy", g.Stalled.Round(time.Millisecond))
+		return Generator, fmt.Sprintf("the generator used %.0f%% of its CPU cores; "+
+			"give it more cores, or lower the rate", 100*g.PeakCPU)
+	case float64(g.Stalled) >= stalledShare*float64(g.Ended) ||
+		behind && rate.Overrun > 0 && g.LongestStall >= rate.Overrun/2:
+		return Generator, fmt.Sprintf("the generator got no CPU time for %s; the machine is too busy",
+			g.Stalled.Round(time.Millisecond))
 	case behind && f.Causes[history.ConnectionRefused]+f.Causes[history.PrepareFailed] > 0:
 		return Target, "the target refused connections or failed the prepare step"
 	case saturated || rate.Target == 0:
@@ -54,7 +58,8 @@ func (f *Figures) Bottleneck(g history.Generator, rate Rate) (Side, string) {
 func targetNote(g history.Generator, rate Rate) string {
 	note := fmt.Sprintf("all %d connections were waiting for replies", g.Connections)
 	if rate.Target > 0 {
-		note += fmt.Sprintf(" when %.0f%% of the requests fell due", 100*float64(g.Waited)/float64(g.Scheduled))
+		note += fmt.Sprintf(" when %.0f%% of the requests were scheduled to be sent",
+			100*float64(g.Waited)/float64(g.Scheduled))
 	}
 	if g.PeakCPU >= noticeableCPU {
 		note += fmt.Sprintf("; the generator itself used up to %.0f%% of this machine's cores", 100*g.PeakCPU)

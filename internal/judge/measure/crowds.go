@@ -6,7 +6,7 @@ import (
 	"seckillctl/internal/evidence/history"
 )
 
-// Crowd is how the people, or the bots, fared in the load.
+// Crowd is the results of the people, or of the bots, in the load.
 type Crowd struct {
 	Accounts int64 // that sent a buy
 	Requests int64 // buys, sent or not
@@ -14,13 +14,14 @@ type Crowd struct {
 	Wins     int64 // distinct: by order id or, lacking one, once for each account
 	Refused  int64 // accounts that were throttled or rejected, and never had an answer from the sale itself
 
-	Unexcused Unexcused // only for the bots; the people's are in the tallies
+	OutsideFaults OutsideFaults // only for the bots; the people's are in the tallies
 }
 
 // WinsPerAccount is 0 if no account asked.
 func (c Crowd) WinsPerAccount() float64 { return float64(c.Wins) / float64(max(c.Accounts, 1)) }
 
-// Crowds sets the people against the bots. Late buyers are in neither: they meet no rival, and would flatter the people.
+// Crowds compares the people with the bots.
+// Late buyers are in neither: nobody competes with them, so they would improve the people's results.
 type Crowds struct {
 	People, Bots Crowd
 
@@ -28,7 +29,7 @@ type Crowds struct {
 	wins     map[win]time.Duration // when each was first asked for
 }
 
-type account struct{ asked, bot, heard, turnedAway bool }
+type account struct{ asked, bot, heard, refused bool }
 
 type win struct {
 	buyer int
@@ -64,7 +65,7 @@ func (c *Crowds) add(r *history.Request) {
 	case history.SoldOut, history.Duplicate:
 		a.heard = true
 	case history.Throttled, history.Rejected:
-		a.turnedAway = true
+		a.refused = true
 	}
 }
 
@@ -73,7 +74,7 @@ func (c *Crowds) finish() {
 		if a.asked {
 			c.of(a.bot).Accounts++
 		}
-		if a.turnedAway && !a.heard {
+		if a.refused && !a.heard {
 			c.of(a.bot).Refused++
 		}
 	}

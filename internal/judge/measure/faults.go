@@ -27,9 +27,11 @@ func FaultEffects(h *history.History, audit history.Audit, findings invariant.Fi
 	if len(h.Faults) == 0 {
 		return nil, nil
 	}
-	effects, all := make([]FaultEffect, len(h.Faults)), newAnswers(max(span(h, nil), slices.MaxFunc(h.Faults, byReady).Ready))
+	effects := make([]FaultEffect, len(h.Faults))
+	all := newAnswers(max(span(h, nil), slices.MaxFunc(h.Faults, byReady).Ready))
 	err := h.Requests(func(r *history.Request) {
-		if r.Action != history.Buy || r.Bot || r.Late { // late buyers come after the settling, which is no time to recover
+		// Late buyers come only after the stores have settled, so they cannot time a recovery.
+		if r.Action != history.Buy || r.Bot || r.Late {
 			return
 		}
 		kind := judgeAnswer(r, h, findings.StockLastsUntil)
@@ -67,7 +69,8 @@ func nextStart(faults []history.Fault, after time.Duration) time.Duration {
 }
 
 func (e *FaultEffect) add(fault *history.Fault, r *history.Request, kind answerKind) {
-	if due := r.Scheduled + r.Viewing; r.Outcome.IsError() && due >= fault.Start && due <= fault.Ready {
+	scheduled := r.Scheduled + r.Viewing
+	if r.Outcome.IsError() && scheduled >= fault.Start && scheduled <= fault.Ready {
 		e.Errors++
 	}
 	if r.Sent > fault.Struck && kind == right {
@@ -169,7 +172,8 @@ func WasLive(at time.Duration, findings invariant.Findings, samples []history.Sa
 	return next >= 0 && *samples[next].Orders < int64(before)
 }
 
-// ordersFlowed speaks for a target that only ever says "queued": its ledger grew just before the moment, and again after.
+// ordersFlowed is WasLive for a target that only ever says "queued": its ledger grew just before the moment, and again
+// after.
 func ordersFlowed(at time.Duration, samples []history.Sample) bool {
 	var stored int64
 	var justBefore, after bool

@@ -13,7 +13,8 @@ func stored(at time.Duration, orders int64) history.Sample {
 	return history.Sample{At: at, Orders: &orders}
 }
 
-// sale is ten seconds of buys, one every 10 ms, that win unless a change says otherwise. Its fault lasts from 2 s to 3 s.
+// sale is ten seconds of buys, one every 10 ms, that win unless a change says otherwise.
+// Its fault lasts from 2 s to 3 s.
 type sale struct {
 	history.History
 	audit    history.Audit
@@ -62,21 +63,28 @@ func TestRecoveryIsTheEndOfTheLastOutage(t *testing.T) {
 		change func(*sale)
 		want   time.Duration
 	}{
-		"no outage":                      {func(*sale) {}, 2 * ms},
-		"errors until the heal":          {func(s *sale) { s.answer(2000, 3000, 100, history.Unknown) }, 1001 * ms},
-		"one server of two is down":      {func(s *sale) { s.answer(2000, 3000, 50, history.NotSent) }, 1001 * ms},
-		"a pause":                        {func(s *sale) { s.hold(2000, 2400) }, 400 * ms},
-		"a pause that begins late":       {func(s *sale) { s.hold(2500, 4000) }, 2000 * ms},
-		"a slow inject that kills":       {func(s *sale) { slowInject(s); s.answer(2010, 5300, 100, history.NotSent) }, 3301 * ms},
+		"no outage":                 {func(*sale) {}, 2 * ms},
+		"errors until the heal":     {func(s *sale) { s.answer(2000, 3000, 100, history.Unknown) }, 1001 * ms},
+		"one server of two is down": {func(s *sale) { s.answer(2000, 3000, 50, history.NotSent) }, 1001 * ms},
+		"a pause":                   {func(s *sale) { s.hold(2000, 2400) }, 400 * ms},
+		"a pause that begins late":  {func(s *sale) { s.hold(2500, 4000) }, 2000 * ms},
+		"a slow inject that kills": {func(s *sale) {
+			slowInject(s)
+			s.answer(2010, 5300, 100, history.NotSent)
+		}, 3301 * ms},
 		"a slow inject that pauses":      {func(s *sale) { slowInject(s); s.hold(2010, 4900) }, 2900 * ms},
 		"a slow inject that is harmless": {slowInject, 2 * ms},
 		"a second outage":                {func(s *sale) { s.answer(6000, 7000, 100, history.Unknown) }, 5001 * ms},
 		"stray errors":                   {func(s *sale) { s.answer(0, 10_000, 4, history.Unknown) }, 2 * ms},
 		"a guard throttles most":         {func(s *sale) { s.answer(3000, 10_000, 90, history.Throttled) }, 2 * ms},
 		"a service that only queues":     {func(s *sale) { s.answer(0, 10_000, 100, history.Queued) }, 2 * ms},
-		"sold out":                       {func(s *sale) { s.answer(4000, 10_000, 100, history.SoldOut); s.findings.StockLastsUntil = 4000 * ms }, 2 * ms},
+		"sold out": {func(s *sale) {
+			s.answer(4000, 10_000, 100, history.SoldOut)
+			s.findings.StockLastsUntil = 4000 * ms
+		}, 2 * ms},
 		"the outage of a later fault": {func(s *sale) {
-			s.Faults = append(s.Faults, history.Fault{Start: 6000 * ms, Struck: 6000 * ms, Healed: 7000 * ms, Ready: 7000 * ms})
+			s.Faults = append(s.Faults,
+				history.Fault{Start: 6000 * ms, Struck: 6000 * ms, Healed: 7000 * ms, Ready: 7000 * ms})
 			s.answer(6000, 7000, 100, history.Unknown)
 		}, 2 * ms},
 		"a crash a moment later":     {func(s *sale) { s.answer(2100, 10_000, 100, history.NotSent) }, never},
@@ -114,7 +122,9 @@ func TestTrace(t *testing.T) {
 		"errors":           {func(s *sale) { s.answer(2000, 2100, 100, history.Unknown) }, true},
 		"refusals":         {func(s *sale) { s.answer(2000, 3000, 100, history.Rejected) }, true},
 		"a pause":          {func(s *sale) { s.hold(2000, 3000) }, true},
-		"the backlog grew": {func(s *sale) { s.Samples = []history.Sample{{At: 2900 * ms, Backlog: new(int64(40))}} }, true},
+		"the backlog grew": {func(s *sale) {
+			s.Samples = []history.Sample{{At: 2900 * ms, Backlog: new(int64(40))}}
+		}, true},
 		"orders had to wait": {func(s *sale) {
 			s.findings.Wins, s.Samples = []time.Duration{2100 * ms}, []history.Sample{stored(2900*ms, 0)}
 		}, true},
@@ -136,17 +146,23 @@ func TestWasLive(t *testing.T) {
 		samples  []history.Sample
 		want     bool
 	}{
-		"nobody won":                    {want: false},
-		"before the first win":          {selling(3100 * ms), nil, false},
-		"amid wins":                     {soldOut(2900*ms, 3100*ms), nil, true},
-		"the fault stopped the wins":    {selling(2900 * ms), nil, true},
-		"long after the last win":       {selling(1000 * ms), nil, false},
-		"just sold out, all stored":     {soldOut(2900 * ms), []history.Sample{stored(3100*ms, 1)}, false},
-		"sold out, orders on their way": {soldOut(100*ms, 200*ms), []history.Sample{{At: at}, stored(3100*ms, 1)}, true},
-		"sold out, caught up before":    {soldOut(100*ms, 200*ms), []history.Sample{stored(300*ms, 1), stored(3100*ms, 2)}, false},
-		"only queued, orders flowing":   {selling(), []history.Sample{stored(2900*ms, 5), stored(5000*ms, 9)}, true},
-		"only queued, all stored":       {selling(), []history.Sample{stored(2900*ms, 5), stored(5000*ms, 5)}, false},
-		"only queued, long idle":        {selling(), []history.Sample{stored(500*ms, 5), stored(2900*ms, 5), stored(9000*ms, 6)}, false},
+		"nobody won":                 {want: false},
+		"before the first win":       {selling(3100 * ms), nil, false},
+		"amid wins":                  {soldOut(2900*ms, 3100*ms), nil, true},
+		"the fault stopped the wins": {selling(2900 * ms), nil, true},
+		"long after the last win":    {selling(1000 * ms), nil, false},
+		"just sold out, all stored":  {soldOut(2900 * ms), []history.Sample{stored(3100*ms, 1)}, false},
+		"sold out, orders on their way": {
+			soldOut(100*ms, 200*ms), []history.Sample{{At: at}, stored(3100*ms, 1)}, true,
+		},
+		"sold out, caught up before": {
+			soldOut(100*ms, 200*ms), []history.Sample{stored(300*ms, 1), stored(3100*ms, 2)}, false,
+		},
+		"only queued, orders flowing": {selling(), []history.Sample{stored(2900*ms, 5), stored(5000*ms, 9)}, true},
+		"only queued, all stored":     {selling(), []history.Sample{stored(2900*ms, 5), stored(5000*ms, 5)}, false},
+		"only queued, long idle": {
+			selling(), []history.Sample{stored(500*ms, 5), stored(2900*ms, 5), stored(9000*ms, 6)}, false,
+		},
 	} {
 		if got := WasLive(at, test.findings, test.samples); got != test.want {
 			t.Errorf("%s: got %v", name, got)

@@ -10,7 +10,7 @@ import (
 type FollowUps struct {
 	Asked, Acknowledged, Unmatched, Errors int64 // requests
 
-	// Orders are those that were asked about in good time and outside every fault's window.
+	// Orders are those that were asked about well before their payment deadline, and outside every fault's window.
 	// Failed are those of them for which no request was acknowledged, and Refused those of these that got a clear no.
 	Orders, Failed, Refused int64
 
@@ -18,11 +18,11 @@ type FollowUps struct {
 }
 
 type followedOrder struct {
-	firstAsked                     time.Duration
-	acknowledged, refused, excused bool
+	firstAsked                        time.Duration
+	acknowledged, refused, underFault bool
 }
 
-// spareTime is how much of the time to pay must be left for a request to be in good time.
+// spareTime is how much of the time to pay must be left for a request to count as early enough.
 const spareTime = 500 * time.Millisecond
 
 func (f *FollowUps) add(r *history.Request, windows faultWindows) {
@@ -42,7 +42,8 @@ func (f *FollowUps) add(r *history.Request, windows faultWindows) {
 	if !known || r.Sent < order.firstAsked {
 		order.firstAsked = r.Sent
 	}
-	order.acknowledged, order.excused = order.acknowledged || r.Outcome == history.Won, order.excused || windows.cover(r)
+	order.acknowledged = order.acknowledged || r.Outcome == history.Won
+	order.underFault = order.underFault || windows.cover(r)
 	order.refused = order.refused || !r.Outcome.MayHaveEffect() && !r.Outcome.IsError()
 	f.orders[key] = order
 }
@@ -50,7 +51,7 @@ func (f *FollowUps) add(r *history.Request, windows faultWindows) {
 // finish takes the time at which each winner first asked to buy, from which their time to pay may have run.
 func (f *FollowUps) finish(bought map[win]time.Duration, payWithin time.Duration) {
 	for key, order := range f.orders {
-		if !order.excused && (payWithin == 0 || order.firstAsked+spareTime <= bought[key]+payWithin) {
+		if !order.underFault && (payWithin == 0 || order.firstAsked+spareTime <= bought[key]+payWithin) {
 			if f.Orders++; !order.acknowledged {
 				f.Failed++
 			}

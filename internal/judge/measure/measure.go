@@ -26,7 +26,7 @@ type Figures struct {
 	Causes  map[history.Cause]int64
 	Errors  []ErrorGroup // of every kind of request, most frequent first
 
-	AfterFaults Unexcused // the buys after the last fault's window
+	AfterFaults OutsideFaults // the buys after the last fault's window
 
 	Routes Routes
 	Crowds Crowds
@@ -88,7 +88,7 @@ func Measure(h *history.History, scenario scenarios.Scenario) (*Figures, error) 
 		}
 		f.Routes.add(r)
 		f.Crowds.add(r)
-		f.addUnexcused(r, windows)
+		f.addOutsideFaults(r, windows)
 		if r.Action == history.Buy && r.Final == history.Queued {
 			f.StillQueued++
 		}
@@ -122,8 +122,8 @@ func Measure(h *history.History, scenario scenarios.Scenario) (*Figures, error) 
 		f.Errors = append(f.Errors, *group)
 	}
 	slices.SortFunc(f.Errors, func(a, b ErrorGroup) int {
-		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Cause, b.Cause), a.Status-b.Status, cmp.Compare(a.shape, b.shape),
-			cmp.Compare(a.Action, b.Action), cmp.Compare(a.Asked(), b.Asked()))
+		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Cause, b.Cause), a.Status-b.Status,
+			cmp.Compare(a.shape, b.shape), cmp.Compare(a.Action, b.Action), cmp.Compare(a.Asked(), b.Asked()))
 	})
 	return f, err
 }

@@ -15,12 +15,15 @@ import (
 const ms = time.Millisecond
 
 func buy(at time.Duration, outcome history.Outcome) history.Request {
-	return history.Request{Scheduled: at, Sent: at, Answered: at + ms, Resolved: at + ms, Outcome: outcome, Final: outcome}
+	return history.Request{
+		Scheduled: at, Sent: at, Answered: at + ms, Resolved: at + ms, Outcome: outcome, Final: outcome,
+	}
 }
 
 func measured(t *testing.T, stages int, requests []history.Request) *Figures {
 	t.Helper()
-	f, err := Measure(&history.History{Requests: history.InMemory(requests)}, scenarios.Scenario{Load: make([]scenarios.Stage, stages)})
+	f, err := Measure(&history.History{Requests: history.InMemory(requests)},
+		scenarios.Scenario{Load: make([]scenarios.Stage, stages)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -30,7 +33,8 @@ func measured(t *testing.T, stages int, requests []history.Request) *Figures {
 func near(got, want float64) bool { return math.Abs(got-want) <= want/200 }
 
 func TestOnlyScheduledBuysAreCountedByTheirFirstReply(t *testing.T) {
-	polled, second, late, payment := buy(0, history.Queued), buy(0, history.Unknown), buy(0, history.Won), buy(0, history.Won)
+	polled, second, late, payment := buy(0, history.Queued), buy(0, history.Unknown), buy(0, history.Won),
+		buy(0, history.Won)
 	polled.Final, second.Stage, late.Late, payment.Action = history.Won, 1, true, history.Pay
 	f := measured(t, 2, []history.Request{buy(0, history.Won), buy(0, history.NotSent), polled, second, late, payment})
 
@@ -38,7 +42,10 @@ func TestOnlyScheduledBuysAreCountedByTheirFirstReply(t *testing.T) {
 	if f.Total.Outcomes != want {
 		t.Errorf("outcomes %v, want %v", f.Total.Outcomes, want)
 	}
-	got := [...]int64{f.Total.Scheduled(), f.Total.Sent(), f.Total.Errors(), f.Total.AllLatency().TotalCount(), f.Stages[1].Scheduled(), f.LateRequests, f.LateWon}
+	got := [...]int64{
+		f.Total.Scheduled(), f.Total.Sent(), f.Total.Errors(), f.Total.AllLatency().TotalCount(),
+		f.Stages[1].Scheduled(), f.LateRequests, f.LateWon,
+	}
 	if want := [...]int64{4, 3, 2, 3, 1, 1, 1}; got != want {
 		t.Errorf("scheduled, sent, errors, latencies, second stage, late, late won = %v, want %v", got, want)
 	}

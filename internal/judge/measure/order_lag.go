@@ -22,7 +22,9 @@ func FollowOrders(wins []time.Duration, samples []history.Sample, audit history.
 }
 
 // FollowOrdersWithin times only the wins from one moment until before another.
-func FollowOrdersWithin(wins []time.Duration, from, to time.Duration, samples []history.Sample, audit history.Audit) OrderFlow {
+func FollowOrdersWithin(
+	wins []time.Duration, from, to time.Duration, samples []history.Sample, audit history.Audit,
+) OrderFlow {
 	first, _ := slices.BinarySearch(wins, from)
 	end, _ := slices.BinarySearch(wins, to)
 	// waiting is the oldest of those wins that a ledger of so many orders lacks.

@@ -9,7 +9,8 @@ import (
 // Rate is requests sent per second. Target is 0 where no rate was asked for.
 type Rate struct {
 	Target, Achieved float64
-	Overrun          time.Duration // how long after the end of its stage the last request left; for the whole load, the longest
+	// how long after the end of its stage the last request left; for the whole load, the longest
+	Overrun time.Duration
 }
 
 // Rates gives each stage's rate, and that of the whole load. ended is when the load stopped, which may be early.
@@ -26,7 +27,8 @@ func (f *Figures) Rates(stages []scenarios.Stage, ended time.Duration) (total Ra
 		rate := Rate{Achieved: perSecond(tally.Sent(), tally.LastAnswered-start)}
 		if stage.Rated() {
 			rate.Overrun = max(tally.LastSent-start-length, 0)
-			rate.Target, rate.Achieved = perSecond(stage.Requests(), stage.For.Std()), perSecond(tally.Sent(), length+rate.Overrun)
+			rate.Target = perSecond(stage.Requests(), stage.For.Std())
+			rate.Achieved = perSecond(tally.Sent(), length+rate.Overrun)
 			wanted, planned, spent = wanted+stage.Requests(), planned+stage.For.Std(), spent+length
 			sentInTime, total.Overrun = sentInTime+rate.Achieved*length.Seconds(), max(total.Overrun, rate.Overrun)
 		}

@@ -32,23 +32,34 @@ func TestRates(t *testing.T) {
 	}{
 		"on time":                      {[]scenarios.Stage{steady}, onTime, second, 100, 100},
 		"slow replies do not lower it": {[]scenarios.Stage{steady}, onTime, 5 * second, 100, 100},
-		"sent late":                    {[]scenarios.Stage{steady}, spread(0, 100, 0, 2*second, sent), 2 * second, 100, 50},
-		"never sent":                   {[]scenarios.Stage{steady}, spread(0, 100, 0, second, history.NotSent), second, 100, 0},
-		"stopped halfway":              {[]scenarios.Stage{steady}, onTime[:50], second / 2, 100, 100},
-		"stopped at once":              {[]scenarios.Stage{steady}, nil, 0, 100, 0},
-		"a ramp asks for its mean":     {[]scenarios.Stage{{To: new(200), For: length}}, onTime, second, 100, 100},
-		"closed loop":                  {[]scenarios.Stage{{QPS: scenarios.MaxRate, For: length}}, onTime, second, 0, 100},
-		"a burst":                      {[]scenarios.Stage{{Burst: 100}}, onTime, second, 0, 100},
-		"a pause is left out":          {[]scenarios.Stage{{For: length}, steady}, spread(1, 100, second, 2*second, sent), 2 * second, 100, 100},
+		"sent late": {
+			[]scenarios.Stage{steady}, spread(0, 100, 0, 2*second, sent), 2 * second, 100, 50,
+		},
+		"never sent": {
+			[]scenarios.Stage{steady}, spread(0, 100, 0, second, history.NotSent), second, 100, 0,
+		},
+		"stopped halfway":          {[]scenarios.Stage{steady}, onTime[:50], second / 2, 100, 100},
+		"stopped at once":          {[]scenarios.Stage{steady}, nil, 0, 100, 0},
+		"a ramp asks for its mean": {[]scenarios.Stage{{To: new(200), For: length}}, onTime, second, 100, 100},
+		"closed loop": {
+			[]scenarios.Stage{{QPS: scenarios.MaxRate, For: length}}, onTime, second, 0, 100,
+		},
+		"a burst": {[]scenarios.Stage{{Burst: 100}}, onTime, second, 0, 100},
+		"a pause is left out": {
+			[]scenarios.Stage{{For: length}, steady}, spread(1, 100, second, 2*second, sent), 2 * second, 100, 100,
+		},
 		"a burst hides no shortfall": {
-			[]scenarios.Stage{steady, {Burst: 500}}, slices.Concat(onTime[:50], spread(1, 500, second, 2*second, sent)), 2 * second, 100, 50,
+			[]scenarios.Stage{steady, {Burst: 500}}, slices.Concat(onTime[:50], spread(1, 500, second, 2*second, sent)),
+			2 * second, 100, 50,
 		},
 		"a quiet end hides no late spike": {
 			[]scenarios.Stage{{QPS: 900, For: length}, {QPS: 25, For: 4 * length}},
-			slices.Concat(spread(0, 900, 0, 3*second, sent), spread(1, 100, 3*second, 5*second, sent)), 5 * second, 200, 80,
+			slices.Concat(spread(0, 900, 0, 3*second, sent), spread(1, 100, 3*second, 5*second, sent)), 5 * second, 200,
+			80,
 		},
 		"two stages": {
-			[]scenarios.Stage{steady, {QPS: 300, For: length}}, slices.Concat(onTime, spread(1, 300, second, 4*second, sent)), 4 * second, 200, 100,
+			[]scenarios.Stage{steady, {QPS: 300, For: length}},
+			slices.Concat(onTime, spread(1, 300, second, 4*second, sent)), 4 * second, 200, 100,
 		},
 	} {
 		total, each := measured(t, len(test.stages), test.requests).Rates(test.stages, test.ended)
@@ -59,7 +70,8 @@ func TestRates(t *testing.T) {
 }
 
 func TestBottleneck(t *testing.T) {
-	held, behind, closedLoop := Rate{Target: 100, Achieved: 100}, Rate{Target: 100, Achieved: 80, Overrun: 2 * time.Second}, Rate{Achieved: 100}
+	held, behind, closedLoop := Rate{Target: 100, Achieved: 100},
+		Rate{Target: 100, Achieved: 80, Overrun: 2 * time.Second}, Rate{Achieved: 100}
 	for name, test := range map[string]struct {
 		rate      Rate
 		generator history.Generator
@@ -73,16 +85,25 @@ func TestBottleneck(t *testing.T) {
 		"every connection waiting":        {rate: behind, generator: history.Generator{Waited: 500}, want: Target},
 		"connections refused":             {rate: behind, cause: history.ConnectionRefused, want: Target},
 		"late with free connections":      {rate: behind, want: Generator},
-		"out of processor time":           {rate: behind, generator: history.Generator{Waited: 500, PeakCPU: 0.95}, want: Generator},
-		"often stalled":                   {rate: behind, generator: history.Generator{Waited: 500, Stalled: time.Second}, want: Generator},
-		"one stall explains the overrun":  {rate: behind, generator: history.Generator{Waited: 500, LongestStall: time.Second}, want: Generator},
-		"out of descriptors":              {rate: held, cause: history.OutOfDescriptors, want: Generator},
-		"closed loop":                     {rate: closedLoop, want: Target},
-		"closed loop at full CPU":         {rate: closedLoop, generator: history.Generator{PeakCPU: 0.95}, want: Generator},
+		"out of processor time": {
+			rate: behind, generator: history.Generator{Waited: 500, PeakCPU: 0.95}, want: Generator,
+		},
+		"often stalled": {
+			rate: behind, generator: history.Generator{Waited: 500, Stalled: time.Second}, want: Generator,
+		},
+		"one stall explains the overrun": {
+			rate: behind, generator: history.Generator{Waited: 500, LongestStall: time.Second}, want: Generator,
+		},
+		"out of descriptors": {rate: held, cause: history.OutOfDescriptors, want: Generator},
+		"closed loop":        {rate: closedLoop, want: Target},
+		"closed loop at full CPU": {
+			rate: closedLoop, generator: history.Generator{PeakCPU: 0.95}, want: Generator,
+		},
 	} {
 		test.generator.Scheduled, test.generator.Ended = 1000, 10*time.Second
 		f := Figures{Causes: map[history.Cause]int64{test.cause: 1}}
-		if side, note := f.Bottleneck(test.generator, test.rate); side != test.want || (note == "") != (side == Neither) {
+		if side, note := f.Bottleneck(test.generator, test.rate); side != test.want ||
+			(note == "") != (side == Neither) {
 			t.Errorf("%s: got %s (%q), want %s", name, side, note, test.want)
 		}
 	}

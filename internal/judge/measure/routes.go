@@ -16,7 +16,7 @@ type Route struct {
 	Outcomes [history.OutcomeLimit]int64
 	Latency  *hdrhistogram.Histogram // from sending to the reply; nil until the first request
 
-	Unexcused Unexcused // only for a view
+	OutsideFaults OutsideFaults // only for a view
 }
 
 // Routes has every route in the order of a journey: the views, and then afterViews.

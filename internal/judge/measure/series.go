@@ -61,7 +61,8 @@ func newSeries(end time.Duration) *Series {
 	steps := int(end/step) + 1
 	return &Series{
 		Step: step, steps: steps, Sent: make(Curve, steps), latency: make([]*hdrhistogram.Histogram, steps),
-		Outcomes: map[history.Outcome]Curve{}, Stock: map[string]Curve{}, CPU: map[string]Curve{}, Memory: map[string]Curve{},
+		Outcomes: map[history.Outcome]Curve{}, Stock: map[string]Curve{}, CPU: map[string]Curve{},
+		Memory: map[string]Curve{},
 	}
 }
 
@@ -79,11 +80,11 @@ func (s *Series) add(r *history.Request) {
 		return
 	}
 	s.Sent[s.index(r.Began())] += perSecond
-	due := s.index(r.Scheduled)
-	if s.latency[due] == nil {
-		s.latency[due] = hdrhistogram.New(1, ceiling.Microseconds(), 2)
+	step := s.index(r.Scheduled)
+	if s.latency[step] == nil {
+		s.latency[step] = hdrhistogram.New(1, ceiling.Microseconds(), 2)
 	}
-	record(s.latency[due], r.Latency())
+	record(s.latency[step], r.Latency())
 }
 
 func (s *Series) finish(h *history.History, stages []scenarios.Stage) {
@@ -114,7 +115,8 @@ func (s *Series) finish(h *history.History, stages []scenarios.Stage) {
 	}
 }
 
-// keep puts a reading into its step. Of two in one step it keeps the extreme, so that no dip below zero is averaged away.
+// keep puts a reading into its step.
+// Of two in one step it keeps the extreme, so that no dip below zero is averaged away.
 func (s *Series) keep(curve Curve, at time.Duration, value float64, extreme func(a, b float64) float64) Curve {
 	if curve == nil {
 		curve = s.blank()

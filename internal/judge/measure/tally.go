@@ -15,7 +15,7 @@ type Tally struct {
 	// An outcome that never came has nil.
 	Latency                [history.NotSent]*hdrhistogram.Histogram
 	LastSent, LastAnswered time.Duration
-	Unexcused              Unexcused
+	OutsideFaults          OutsideFaults
 }
 
 func (t *Tally) add(r *history.Request) {
@@ -40,7 +40,7 @@ func (t *Tally) merge(other *Tally) {
 			t.histogram(outcome).Merge(other.Latency[outcome])
 		}
 	}
-	t.Unexcused.merge(other.Unexcused)
+	t.OutsideFaults.merge(other.OutsideFaults)
 	t.LastSent, t.LastAnswered = max(t.LastSent, other.LastSent), max(t.LastAnswered, other.LastAnswered)
 }
 

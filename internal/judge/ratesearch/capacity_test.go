@@ -26,7 +26,9 @@ func TestTheSearchEndsJustBelowAnyLimit(t *testing.T) {
 func TestTheAnswerHasPassedTwiceAndLiesBelowEveryFailure(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for range 5000 {
-		tries := play(Search{Start: 1000, Max: 100_000}, func(qps, _ int) bool { return float64(qps) < 5000*(0.5+random.Float64()) })
+		tries := play(Search{Start: 1000, Max: 100_000}, func(qps, _ int) bool {
+			return float64(qps) < 5000*(0.5+random.Float64())
+		})
 		b, passes := Bound(tries), 0
 		for _, try := range tries {
 			if !try.Passed && try.QPS <= b.Best {

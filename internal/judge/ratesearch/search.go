@@ -49,7 +49,8 @@ func Bound(tries []Try) (b Bounds) {
 	return b
 }
 
-// Search doubles or halves the rate until it has a pass and a failure, closes in between them, and repeats the best pass.
+// Search doubles or halves the rate until it has a pass and a failure, closes in between them, and repeats the best
+// pass.
 type Search struct{ Start, Max int }
 
 // Next is the rate to try after these, or 0 if the search is over.

@@ -12,7 +12,10 @@ type Sizing struct {
 // Size takes the rate that so many instances held between them.
 func Size(peak, held, instances int) Sizing {
 	bare := divideUp(peak*instances, held)
-	return Sizing{PeakQPS: peak, PerInstance: held / instances, Bare: bare, Least: divideUp(bare*12, 10), Most: divideUp(bare*15, 10)}
+	return Sizing{
+		PeakQPS: peak, PerInstance: held / instances, Bare: bare, Least: divideUp(bare*12, 10),
+		Most: divideUp(bare*15, 10),
+	}
 }
 
 func divideUp(a, b int) int { return (a + b - 1) / b }

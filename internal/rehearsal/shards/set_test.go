@@ -60,7 +60,7 @@ func TestShardsOfAnotherRunAreRefused(t *testing.T) {
 		"another list of buyers": func(r *record) { r.shard.Users = "other" },
 		"another setup":          func(r *record) { r.shard.Lead = time.Minute },
 		"the same user id":       func(r *record) { r.roster.Names[1] = "user-0" },
-		"do not add up":          func(r *record) { r.shard.Index = 2 },
+		"contradict each other":  func(r *record) { r.shard.Index = 2 },
 	} {
 		if _, err := Open([]string{writeShard(t, 0, asItIs), writeShard(t, 1, change)}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)

@@ -67,7 +67,8 @@ func (f Fill) paint(canvas draw.Canvas, corner vg.Point, length vg.Length) {
 		line.Color = color.RGBA{0xa8, 0x16, 0x1f, 0xff}
 		inside := draw.Canvas{Canvas: canvas.Canvas, Rectangle: box}
 		for x := box.Min.X - barHeight; x < box.Max.X; x += hatchEvery {
-			canvas.StrokeLines(line, inside.ClipLinesX([]vg.Point{{X: x, Y: box.Min.Y}, {X: x + barHeight, Y: box.Max.Y}})...)
+			canvas.StrokeLines(line,
+				inside.ClipLinesX([]vg.Point{{X: x, Y: box.Min.Y}, {X: x + barHeight, Y: box.Max.Y}})...)
 		}
 	}
 	canvas.StrokeLines(line, outline)

@@ -76,7 +76,8 @@ func (c Chart) SVG(width, height float64) string {
 	const headroom = 1.15 // for the bands' labels
 	p.Y.Min, p.Y.Max, p.Y.Tick.Marker = min(least, 0), max(most*headroom, 1), linearTicks{most: 5}
 	if c.LogY {
-		p.Y.Min, p.Y.Max = math.Pow(10, math.Floor(math.Log10(least))), math.Pow(10, math.Ceil(math.Log10(most*headroom)))
+		p.Y.Min, p.Y.Max = math.Pow(10, math.Floor(math.Log10(least))),
+			math.Pow(10, math.Ceil(math.Log10(most*headroom)))
 		p.Y.Scale, p.Y.Tick.Marker = plot.LogScale{}, decadeTicks{}
 	}
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
@@ -127,7 +128,8 @@ func (b bands) Plot(canvas draw.Canvas, p *plot.Plot) {
 	for _, band := range b {
 		left, top, bottom := toX(min(band.From, p.X.Max)), canvas.Max.Y, canvas.Min.Y
 		right := max(toX(min(band.To, p.X.Max)), left+thinnest)
-		canvas.FillPolygon(color.NRGBA{A: 26}, []vg.Point{{X: left, Y: bottom}, {X: right, Y: bottom}, {X: right, Y: top}, {X: left, Y: top}})
+		canvas.FillPolygon(color.NRGBA{A: 26},
+			[]vg.Point{{X: left, Y: bottom}, {X: right, Y: bottom}, {X: right, Y: top}, {X: left, Y: top}})
 		canvas.StrokeLine2(draw.LineStyle{Color: label.Color, Width: 0.7}, left, bottom, left, top)
 		canvas.FillText(label, vg.Point{X: left + 3, Y: top - 1}, band.Label)
 	}

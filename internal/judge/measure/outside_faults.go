@@ -8,10 +8,10 @@ import (
 	"seckillctl/scenarios"
 )
 
-// Grace is how long after the target was ready a fault still excuses errors: clients take time to reconnect.
+// Grace is how long after the target was ready errors are still put down to a fault: clients take time to reconnect.
 const Grace = 2 * time.Second
 
-// faultWindow is the time in which a fault excuses errors.
+// faultWindow is the time in which errors are expected because of a fault.
 type faultWindow struct{ from, to time.Duration }
 
 type faultWindows []faultWindow
@@ -30,7 +30,9 @@ func newFaultWindows(faults []history.Fault, recovery *scenarios.Duration) (wind
 
 // cover reports a request that was waiting to be sent or answered at some time in a window.
 func (windows faultWindows) cover(r *history.Request) bool {
-	return slices.ContainsFunc(windows, func(w faultWindow) bool { return max(r.Sent, r.Answered) >= w.from && r.Scheduled <= w.to })
+	return slices.ContainsFunc(windows, func(w faultWindow) bool {
+		return max(r.Sent, r.Answered) >= w.from && r.Scheduled <= w.to
+	})
 }
 
 // precede reports a request that was scheduled after the last of at least one window.
@@ -38,10 +40,10 @@ func (windows faultWindows) precede(r *history.Request) bool {
 	return len(windows) > 0 && !slices.ContainsFunc(windows, func(w faultWindow) bool { return r.Scheduled <= w.to })
 }
 
-// Unexcused counts requests outside every fault's window. In a run with no faults that is all of them.
-type Unexcused struct{ Requests, Errors, Throttled int64 }
+// OutsideFaults counts requests outside every fault's window. In a run with no faults that is all of them.
+type OutsideFaults struct{ Requests, Errors, Throttled int64 }
 
-func (u *Unexcused) add(r *history.Request) {
+func (u *OutsideFaults) add(r *history.Request) {
 	if u.Requests++; r.Outcome.IsError() {
 		u.Errors++
 	} else if r.Outcome == history.Throttled {
@@ -49,22 +51,22 @@ func (u *Unexcused) add(r *history.Request) {
 	}
 }
 
-func (u *Unexcused) merge(other Unexcused) {
+func (u *OutsideFaults) merge(other OutsideFaults) {
 	u.Requests, u.Errors, u.Throttled = u.Requests+other.Requests, u.Errors+other.Errors, u.Throttled+other.Throttled
 }
 
 // MostFailed reports that over half were errors.
-func (u Unexcused) MostFailed() bool { return 2*u.Errors > u.Requests }
+func (u OutsideFaults) MostFailed() bool { return 2*u.Errors > u.Requests }
 
-func (f *Figures) addUnexcused(r *history.Request, windows faultWindows) {
+func (f *Figures) addOutsideFaults(r *history.Request, windows faultWindows) {
 	switch {
 	case r.Late || windows.cover(r):
 	case r.Action == history.View && !r.Bot:
-		f.Routes[r.View].Unexcused.add(r)
+		f.Routes[r.View].OutsideFaults.add(r)
 	case r.Action == history.Buy && r.Bot:
-		f.Crowds.Bots.Unexcused.add(r)
+		f.Crowds.Bots.OutsideFaults.add(r)
 	case r.Action == history.Buy && r.Stage < len(f.Stages):
-		if f.Stages[r.Stage].Unexcused.add(r); windows.precede(r) {
+		if f.Stages[r.Stage].OutsideFaults.add(r); windows.precede(r) {
 			f.AfterFaults.add(r)
 		}
 	}
