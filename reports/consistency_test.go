@@ -135,3 +135,15 @@ func TestAnEditedCapacityIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAPassInTheWordsOfTheFirstReleaseOpens(t *testing.T) {
+	for _, reason := range []string{
+		"every invariant that applies held", "the replies show nothing wrong; no orders were audited",
+	} {
+		report := judged(t, evidencetest.Passing())
+		report.Reasons = []string{reason}
+		if _, err := Open(storeAlone(t, runfolder.Report, report)); err != nil {
+			t.Errorf("%q: %v", reason, err)
+		}
+	}
+}
