@@ -21,19 +21,20 @@ type Crowd struct {
 	Pays     Percent  `yaml:"pays,omitempty"`
 	PaysLate Percent  `yaml:"pays_late,omitempty"` // at the deadline
 	Cancels  Percent  `yaml:"cancels,omitempty"`
-	Views    []string `yaml:"views,omitempty"` // of the target file, in the order that a person makes them before each buy
+	Views    []string `yaml:"views,omitempty"` // the target file's views that a person requests, in order, before each buy
 	Items    Items    `yaml:"items"`
 	Bots     Bots     `yaml:"bots,omitempty"`
 }
 
-// Items is what a view's {{item}} is drawn from: 1 to Count or, with the chance Missing, one of the MissingIDs above.
+// Items gives the values of {{item}} in a view: an id from 1 to Count or, with the chance Missing, one of the
+// MissingIDs ids above Count.
 type Items struct {
 	Count      int     `yaml:"count"`
 	Missing    Percent `yaml:"missing,omitempty"`
 	MissingIDs int     `yaml:"missing_ids"`
 }
 
-// Bots are Clients that each send QPS buys a second, going round Accounts of their own.
+// Bots are Clients that each send QPS buys a second. Each client uses its own Accounts in turn.
 type Bots struct {
 	Clients  int `yaml:"clients"`
 	Accounts int `yaml:"accounts"`

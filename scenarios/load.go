@@ -52,7 +52,7 @@ func read(nameOrPath string) ([]byte, error) {
 // YAML writes the scenario with every default spelled out, in the form that Load reads.
 func (s Scenario) YAML() ([]byte, error) {
 	if s.Settle.Quiet == Default().Settle.Quiet && !s.Settle.AlwaysQuiet {
-		s.Settle.Quiet = 0 // spelled out, it would read as the user's choice
+		s.Settle.Quiet = 0 // if written, Load would take it for the user's choice
 	}
 	return yaml.MarshalWithOptions(s, yaml.IndentSequence(true))
 }

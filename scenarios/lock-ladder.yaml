@@ -3,5 +3,5 @@ sale: {stock: 10000}
 crowd: {users: 15000}
 load:
   - {qps: 15000, for: 1s, timeout: 10m}
-# A slow design is what this measures, so it is no failure.
+# This scenario measures how slow a design is, so a low rate does not fail it.
 thresholds: {min_rate: 0%}

@@ -74,7 +74,7 @@ type Fault struct {
 	Lag  *Duration `yaml:"lag,omitempty"`
 }
 
-// Settle says how long to wait for the stores to stop moving.
+// Settle says how long to wait for the stores to stop changing.
 type Settle struct {
 	Quiet   Duration `yaml:"quiet,omitempty"`
 	Timeout Duration `yaml:"timeout"`
@@ -82,7 +82,8 @@ type Settle struct {
 	AlwaysQuiet bool `yaml:"-"`
 }
 
-// Thresholds fail a run that keeps its books but is too slow. Nil is not judged, except that MinRate has a default.
+// Thresholds fail a run that is correct but too slow. A nil threshold is not checked, except that MinRate has a
+// default.
 type Thresholds struct {
 	P99       *Duration `yaml:"p99,omitempty"`
 	ErrorRate *Percent  `yaml:"error_rate,omitempty"`
@@ -90,7 +91,7 @@ type Thresholds struct {
 	Recovery  *Duration `yaml:"recovery,omitempty"`
 	OrderLag  *Duration `yaml:"order_lag,omitempty"`
 
-	// ErrorRateOutsideFaults is ErrorRate for the buys that no fault excuses.
+	// ErrorRateOutsideFaults is ErrorRate for the buys outside every fault's window.
 	ErrorRateOutsideFaults *Percent `yaml:"error_rate_outside_faults,omitempty"`
 
 	PeopleRefused *Percent `yaml:"people_refused,omitempty"` // the people whom a guard turned away
@@ -140,12 +141,12 @@ func (s Stage) EndQPS() int {
 	return int(s.QPS)
 }
 
-// Rated reports whether the stage asks for a rate that the run is held to.
+// Rated reports whether the stage has a target rate that the run must reach.
 func (s Stage) Rated() bool {
 	return s.Burst == 0 && s.QPS != MaxRate && s.Requests() > 0 || s.followsStock()
 }
 
-// followsStock reports a length that is not known yet.
+// followsStock reports whether the stage's length depends on the stock, and so is not known yet.
 func (s Stage) followsStock() bool { return s.UntilLeft != nil }
 
 func (s Scenario) followsStock() bool { return slices.ContainsFunc(s.Load, Stage.followsStock) }

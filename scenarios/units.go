@@ -23,7 +23,7 @@ func (r Ratio) String() string { return Percent(r).String() }
 // MarshalText writes the form that UnmarshalText reads.
 func (r Ratio) MarshalText() ([]byte, error) { return []byte(r.String()), nil }
 
-// UnmarshalText insists on the sign, because 1 could mean 1% or 100%.
+// UnmarshalText requires the % sign, because 1 could mean 1% or 100%.
 func (r *Ratio) UnmarshalText(text []byte) error {
 	const most = 1_000_000
 	digits, signed := strings.CutSuffix(string(text), "%")

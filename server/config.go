@@ -23,7 +23,7 @@ const (
 // Config describes the server, its first sale, and the stack that it runs on.
 type Config struct {
 	Strategy string
-	Work     time.Duration // stands for business logic
+	Work     time.Duration // a delay that simulates business logic
 	Settings settings.Settings
 
 	// The terms of sale 1, which a worker creates in a new ledger.

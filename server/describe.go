@@ -74,7 +74,7 @@ func writeSecret(path string, write func(*bufio.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	_ = file.Chmod(0o600) // a file that was there keeps its mode; some file systems have none
+	_ = file.Chmod(0o600) // an existing file would keep its mode; some file systems have no modes
 	buffered := bufio.NewWriter(file)
 	return errors.Join(write(buffered), buffered.Flush(), file.Close())
 }

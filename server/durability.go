@@ -9,10 +9,12 @@ import (
 	"seckillctl/internal/platform/redisurl"
 )
 
-// durableRedis makes Redis sync each write before it replies. The last would skip the sync during a rewrite or a snapshot.
+// durableRedis is the settings with which Redis syncs each write before it replies. Without the last one, Redis skips
+// the sync during a rewrite or a snapshot.
 var durableRedis = []struct{ name, value string }{{"appendonly", "yes"}, {"appendfsync", "always"}, {"no-appendfsync-on-rewrite", "no"}}
 
-// warnIfRedisIsNotDurable looks once at a standalone Redis that holds the stock, where no replica confirms a win.
+// warnIfRedisIsNotDurable checks the settings of a standalone Redis that holds the stock, because it has no replica to
+// confirm a win.
 func (p *process) warnIfRedisIsNotDurable(ctx context.Context) {
 	if p.address.Standalone == nil || p.design.StockKeys == nil {
 		return

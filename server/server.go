@@ -37,7 +37,7 @@ const (
 
 // ServeAPI answers buyers on listener until ctx ends, and then finishes the requests that are under way.
 func ServeAPI(ctx context.Context, config Config, listener net.Listener) error {
-	defer listener.Close() // a shutdown that comes before Serve does not know of it
+	defer listener.Close() // a shutdown before Serve would leave it open
 	p, err := open(ctx, config, tracing.API)
 	if err != nil {
 		return err
@@ -62,7 +62,7 @@ func ServeAPI(ctx context.Context, config Config, listener net.Listener) error {
 		Handler: api.New(selling, parts).Handle, ErrorHandler: api.HandleReadError,
 		ReadTimeout: clientTimeout, WriteTimeout: clientTimeout, IdleTimeout: idleTimeout, MaxRequestBodySize: maxBody, ReadBufferSize: maxHeaders,
 		NoDefaultServerHeader: true, CloseOnShutdown: true, SecureErrorLogMessage: true, DisablePreParseMultipartForm: true,
-		Logger: slog.NewLogLogger(slog.Default().Handler(), slog.LevelDebug), // a crowd of bad requests must not flood the log
+		Logger: slog.NewLogLogger(slog.Default().Handler(), slog.LevelDebug), // many bad requests must not flood the log
 	}
 	slog.Info("selling", "strategy", p.design.Name, "address", listener.Addr())
 	return serveUntil(ctx, func() error { return server.Serve(fastconn.Listener{Listener: listener}) }, server.ShutdownWithContext)
@@ -104,7 +104,7 @@ func (p *process) prepareStores(ctx context.Context) error {
 			steps = append(steps, q.Declare)
 		}
 	}
-	// A preload takes as long as it takes; only the tries are limited.
+	// The start timeout limits the retries, but not a preload that is running.
 	steps = append(steps, func(context.Context) error { return p.ledger.Initialize(ctx, p.sale(), p.Settings.Preload) })
 	starting, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()

@@ -25,7 +25,7 @@ const (
 	status = "GET /sales/1/status"
 )
 
-// A flaw takes a crowd or a fault to show.
+// A design's flaw shows only with concurrent buyers or a fault.
 func TestEveryStrategySellsToBuyersWhoTakeTurnsAcrossARestart(t *testing.T) {
 	t.Parallel()
 	for _, strategy := range server.Strategies() {

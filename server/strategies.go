@@ -16,13 +16,13 @@ type Strategy struct {
 	NeedsRowLocks, NeedsIndependentMasters bool
 
 	Payments bool // its orders can be paid, cancelled and left to expire
-	Holds    bool // it can hold buyers back, by a bounded backlog or a waiting room
+	Holds    bool // it can make buyers wait, with a bounded backlog or a waiting room
 }
 
-// Trial is a rehearsal of a design and how it must end: failed, with at least the invariants that it Breaks violated,
-// or inconclusive, or else passed.
+// Trial is a rehearsal of a design, with its expected verdict. It must fail with at least the invariants in Breaks
+// violated, or be inconclusive if Inconclusive is set, or else pass.
 type Trial struct {
-	Command      string // the arguments of seckillctl, but for --strategy
+	Command      string // the arguments of seckillctl, without --strategy
 	Breaks       []string
 	Inconclusive bool
 }

@@ -17,7 +17,7 @@ import (
 // ChildCommand is the hidden subcommand by which the stack runs this program as one of its parts.
 const ChildCommand = "internal-child"
 
-// RunChild is the body of ChildCommand.
+// RunChild implements ChildCommand.
 func RunChild(ctx context.Context, part, argument string) error {
 	switch part {
 	case "janitor":

@@ -6,7 +6,8 @@ import (
 	"syscall"
 )
 
-// childAttributes keep Ctrl-C away from a node, which is stopped in order, and kill it if this process dies.
+// childAttributes keep Ctrl-C away from a node, so that Stop can end the nodes in order. They also kill the node if
+// this process dies.
 func childAttributes() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 }
@@ -17,7 +18,7 @@ func signalAtDeath(command *exec.Cmd, signal syscall.Signal) { command.SysProcAt
 // passedFolder is the path by which a command reaches the folder that passFolder gave it.
 func passedFolder(string) string { return "/proc/self/fd/3" }
 
-// passFolder gives a command its folder already open, since another user may not enter those above it.
+// passFolder gives a command its folder as an open file, because another user may not enter the parent folders.
 func passFolder(command *exec.Cmd) error {
 	folder, err := os.Open(command.Dir)
 	command.Dir, command.ExtraFiles = "/", []*os.File{folder}

@@ -58,7 +58,7 @@ func (c cluster) form(ctx context.Context) error {
 			c.Shard = shard
 		}
 	}
-	// Distinct epochs from the start, or Redis would raise some to tell them apart, which looks like a failover.
+	// Give each node its own epoch. Otherwise Redis raises some to make them distinct, which looks like a failover.
 	for i, node := range c.data {
 		if err := c.Client(node).Do(ctx, "CLUSTER", "SET-CONFIG-EPOCH", i+1).Err(); err != nil {
 			return err
@@ -89,7 +89,7 @@ func (c cluster) form(ctx context.Context) error {
 }
 
 func (c cluster) master(ctx context.Context) (string, int64, error) {
-	// A node of another shard still answers when the sale's are all down.
+	// A node of another shard still answers when all the nodes of the sale's shard are down.
 	outsider := slices.IndexFunc(c.data, func(node *Node) bool { return !slices.Contains(c.Shard, node) })
 	return c.askAny(append(slices.Clone(c.Shard), c.data[outsider]), func(member *redis.Client) (string, int64, error) {
 		owner, _, err := redisurl.ClusterShard(ctx, member, c.stack.options.StockKey)

@@ -8,14 +8,15 @@ import (
 	"github.com/goccy/go-yaml"
 )
 
-// What the server is allowed before the load starts, when its sale must be told its opening in advance.
+// Estimates of the time that the server needs before the load starts. A sale with an opening time must be given that
+// time in advance.
 const (
 	openingLead     = 2 * time.Second
 	perPreloadedRow = 15 * time.Microsecond
 	perRegistration = 2 * time.Millisecond
-	lateBuyers      = 1000 // who register too
+	lateBuyers      = 1000 // the late buyers register too
 
-	preloadTimeoutFactor = 10 // times the estimate, before a start is given up
+	preloadTimeoutFactor = 10 // a start may take this many times the estimate
 )
 
 func (s *Stack) preloadTime() time.Duration {
@@ -30,8 +31,8 @@ func (s *Stack) registrationTime() time.Duration {
 	return time.Duration(s.options.Scenario.Crowd.Users+lateBuyers) * perRegistration
 }
 
-// writeConfig gives the server the scenario's settings, and what a rehearsal needs besides: a provider to pay at, and
-// trust in the generator's word on where each buyer comes from.
+// writeConfig writes the scenario's server settings, with two additions that a rehearsal needs: a payment provider, and
+// trust in the client addresses that the generator sends.
 func (s *Stack) writeConfig() (path string, err error) {
 	scenario := s.options.Scenario
 	config := scenario.Server

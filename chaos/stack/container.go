@@ -13,11 +13,12 @@ import (
 // containerStartTimeout covers an image that fills its data folder at its first start, on a busy machine.
 const containerStartTimeout = 2 * time.Minute
 
-// container is a body that Docker runs. Its data stays inside, so no folder of this machine need be shared.
+// container runs a node in Docker. Its data stays inside, so it needs no mounted folder.
 type container struct {
 	node *Node
 	spec docker.Spec
-	// files are paths inside. Before each start they get the content of their namesakes in the node's folder.
+	// files are paths in the container. Before each start, the file of the same name in the node's folder is copied to
+	// each.
 	files []string
 
 	created *docker.Container
@@ -30,7 +31,7 @@ func (n *Node) runIn(spec docker.Spec, files ...string) {
 	n.runner, n.startTimeout = &container{node: n, spec: spec, files: files}, containerStartTimeout
 }
 
-// publishing gives the node's port to a program that listens on another inside.
+// publishing maps the node's port to the port that its program listens on in the container.
 func (n *Node) publishing(inside int) map[int]int { return map[int]int{n.port: inside} }
 
 func (c *container) start(ctx context.Context, log *os.File) (func() string, error) {

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 )
 
-// ledgerName is the database and its user.
+// ledgerName is the name of the database and of its user.
 const ledgerName = "seckill"
 
 var databases = []part{
@@ -27,15 +27,15 @@ func (s *Stack) useSQLite(context.Context, string) error {
 // LedgerPath is the SQLite file.
 func (s *Stack) LedgerPath() string { return filepath.Join(s.dir, "ledger.db") }
 
-// ledgerConnections is as many as the API instances and the worker can open, each with one pool for reading and one for
-// writing, and room for the audit.
+// ledgerConnections is the database's connection limit. It covers the read pool and the write pool of each API instance
+// and of the worker, and leaves room for the audit.
 func (s *Stack) ledgerConnections() int {
-	const beyondPool, others, most = 8, 40, 4000 // each takes memory from the start
+	const beyondPool, others, most = 8, 40, 4000 // each connection reserves memory at the start
 	scenario := s.options.Scenario
 	return min((scenario.Stack.Servers+1)*2*(scenario.Server.Overload.LedgerPool.Size+beyondPool)+others, most)
 }
 
-// startDatabase runs a prepared node. versionQuery gives what the report calls it.
+// startDatabase starts a prepared node. versionQuery returns the name and version for the report.
 func (s *Stack) startDatabase(ctx context.Context, node *Node, image string, connector driver.Connector, versionQuery string) error {
 	ask := func(ctx context.Context) (version string, err error) {
 		db := sql.OpenDB(connector)
@@ -55,7 +55,7 @@ func (s *Stack) startDatabase(ctx context.Context, node *Node, image string, con
 	return err
 }
 
-// findProgram looks in PATH, and then in the folders where packages hide a server from it.
+// findProgram looks in PATH, and then in folders, where packages often install servers.
 func findProgram(name string, folders ...string) (path string, found bool) {
 	for _, folder := range append([]string{""}, folders...) {
 		if path, err := exec.LookPath(filepath.Join(folder, name)); err == nil {

@@ -29,7 +29,7 @@ func findNginx() (string, error) {
 	return "", errors.New("--gateway nginx needs nginx, which is not installed; run `sudo apt-get install nginx-light` or `brew install nginx`")
 }
 
-// startNginx comes after the instances have their addresses.
+// startNginx must be called after the API instances have their addresses.
 func (s *Stack) startNginx(ctx context.Context, image string) error {
 	const config = "nginx.conf"
 	node, err := s.newNode("nginx")
@@ -45,7 +45,7 @@ func (s *Stack) startNginx(ctx context.Context, image string) error {
 		if err != nil {
 			return err
 		}
-		if os.Geteuid() == 0 { // its workers would become nobody, who may not enter the folder
+		if os.Geteuid() == 0 { // its workers would run as the user nobody, who may not enter the folder
 			user = "root"
 		}
 		node.runAs(program, "-p", node.dir+"/", "-c", config, "-e", "stderr")

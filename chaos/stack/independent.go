@@ -7,7 +7,7 @@ import (
 
 const independentMasters = 3
 
-// independent is three masters that know nothing of each other, for RedLock. The first holds whatever else there is.
+// independent is three unrelated masters, for RedLock. The first also holds all the keys other than locks.
 type independent struct{ standalone }
 
 func (t independent) start(ctx context.Context) (string, error) {

@@ -12,8 +12,8 @@ import (
 	"time"
 )
 
-// janitor is a process that cleans up when its input closes, which happens even if this process gets SIGKILL.
-// It reads one order a line: the id of a process that leads a group, and its fate.
+// janitor is a process that cleans up when its input closes, which happens even if this process gets SIGKILL. Each
+// input line holds the id of a process group's leader, and the cleanup for that group.
 type janitor struct {
 	command *exec.Cmd
 	input   io.WriteCloser

@@ -15,7 +15,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-// kafkaSession hands a dead worker's partition on well before a run would be taken to have settled.
+// kafkaSession is short, so that a dead worker's partition is reassigned well before a run counts as settled.
 const kafkaSession = 2 * time.Second
 
 func (s *Stack) startKafka(ctx context.Context, _ string) error {
@@ -23,7 +23,7 @@ func (s *Stack) startKafka(ctx context.Context, _ string) error {
 	if err != nil {
 		return err
 	}
-	// Clients go where the broker says that it is, so it must name the link.
+	// Clients connect to the address that the broker advertises, so that must be the proxy's.
 	advertised, err := s.route(node)
 	if err != nil {
 		return err
@@ -46,7 +46,7 @@ func (s *Stack) startKafka(ctx context.Context, _ string) error {
 	return node.Start(ctx)
 }
 
-// dropOffsetCommit walks the chunk's requests, each of which starts with its size and its kind.
+// dropOffsetCommit drops a chunk that holds an OffsetCommit request. Each request starts with its size and its kind.
 func dropOffsetCommit(chunk Chunk) (data []byte, lost bool) {
 	const sizeBytes, kindBytes = 4, 2
 	for rest := chunk.Data; len(rest) >= sizeBytes+kindBytes; {
@@ -84,7 +84,7 @@ func runKfake(ctx context.Context, addresses string) error {
 	return nil
 }
 
-// advertising gives kfake the address to tell its clients.
+// advertising makes kfake advertise another address than the one that it listens on.
 type advertising struct {
 	net.Listener
 	address net.Addr

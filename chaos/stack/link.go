@@ -16,7 +16,7 @@ import (
 	"github.com/rs/zerolog"
 )
 
-// Link is the way from the server to a node, through a proxy that can tamper with it. The audit does not use it.
+// Link is the proxy between the server and a node, at which faults change the traffic. The audit does not use it.
 type Link struct {
 	Requests, Replies *Valve
 
@@ -31,11 +31,11 @@ type Chunk struct {
 	First   bool // of its connection
 }
 
-// Tamper returns what to pass on of a chunk, or nil to drop it. It may take its time.
+// Tamper returns the bytes of a chunk to forward, or nil to drop the chunk. It may block, which delays the chunk.
 type Tamper func(Chunk) []byte
 
-// Valve is one direction of a link. It is a toxic that stays in place, because adding and removing toxics under load
-// holds up every connection of the proxy.
+// Valve is one direction of a link. It is a Toxiproxy toxic that is never removed, because adding or removing a toxic
+// under load stalls every connection of the proxy.
 type Valve struct {
 	mu      sync.Mutex
 	tampers atomic.Pointer[[]*Tamper] // replaced whole, so that a connection takes no lock
@@ -46,7 +46,7 @@ const valveToxic = "valve"
 
 func init() { toxics.Register(valveToxic, new(Valve)) }
 
-// Add makes the valve tamper with what passes until remove is called, beside any other tampers.
+// Add applies tamper to the traffic, along with any other tampers, until remove is called.
 func (v *Valve) Add(tamper Tamper) (remove func()) {
 	change := func(old, next *Tamper) {
 		v.mu.Lock()
@@ -57,7 +57,7 @@ func (v *Valve) Add(tamper Tamper) (remove func()) {
 	return func() { change(&tamper, nil) }
 }
 
-// Set replaces the tamper of the last Set, and nil removes it. Those of Add stay.
+// Set replaces the tamper from the last call of Set; nil removes it. Tampers from Add are not affected.
 func (v *Valve) Set(tamper Tamper) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
@@ -80,8 +80,8 @@ func (v *Valve) current() []*Tamper {
 	return nil
 }
 
-// pass shows every tamper the chunk as it arrived, so that each fault can confirm its own effect.
-// A drop wins over a change, and a change over none.
+// pass gives every tamper the chunk as it arrived, so that each fault can confirm its own effect. A drop takes priority
+// over a change, and a change over no change.
 func (v *Valve) pass(chunk Chunk) []byte {
 	passed := chunk.Data
 	for _, tamper := range v.current() {
@@ -107,7 +107,7 @@ func (v *Valve) Pipe(stub *toxics.ToxicStub) {
 				return
 			}
 			chunk.Data = v.pass(Chunk{chunk.Data, chunk.Timestamp, first})
-			// Bytes after a gap would be taken for the reply to another request.
+			// After a dropped chunk, drop the rest too: the client would take it for the reply to another request.
 			if gap = gap || chunk.Data == nil; !gap {
 				stub.Output <- chunk
 			}

@@ -16,7 +16,7 @@ import (
 	"seckillctl/internal/platform/docker"
 )
 
-// mysqlPrograms are those of MariaDB or, if there is no installer, of MySQL, whose server fills its own folder.
+// mysqlPrograms are MariaDB's server and installer, or MySQL's server, which initializes its data folder itself.
 type mysqlPrograms struct{ server, installer string }
 
 func findMySQL() (mysqlPrograms, error) {

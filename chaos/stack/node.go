@@ -38,14 +38,15 @@ type Node struct {
 	current *execution
 }
 
-// runner is what a node runs as. Its node calls one method at a time, and all but start only while it runs.
+// runner runs a node as a process or as a container. The node calls one method at a time, and calls the methods other
+// than start only while the node is running.
 type runner interface {
-	// start returns a function that waits for the end and says how it came. log stays open until then.
+	// start returns a function that waits for the exit and describes it. log stays open until then.
 	start(ctx context.Context, log *os.File) (wait func() string, err error)
-	// kill is SIGKILL, and terminate SIGTERM. Neither need wait.
+	// kill sends SIGKILL, and terminate sends SIGTERM. They do not have to wait for the exit.
 	kill() error
 	terminate() error
-	// pause returns once nothing of the body runs.
+	// pause returns once all the node's processes are frozen.
 	pause(context.Context) error
 	resume() error
 	// pid is 0 if this machine cannot see the process.
@@ -55,12 +56,12 @@ type runner interface {
 // execution lasts from one start of a node to its end.
 type execution struct {
 	pid          int
-	exitExpected atomic.Bool // its end was ordered
+	exitExpected atomic.Bool // the stack itself is ending it
 	paused       atomic.Bool
 	ended        chan struct{}
 }
 
-// newNode makes a node that still needs its body.
+// newNode makes a node without a runner. Call runAs or runIn before starting it.
 func (s *Stack) newNode(name string) (*Node, error) {
 	port, err := s.ports.reserve()
 	if err != nil {
@@ -128,7 +129,7 @@ func (run *execution) running() bool {
 	}
 }
 
-// ifRunning acts on a running node, and returns its life. It returns nil if there is none.
+// ifRunning calls act if the node is running, and returns the current execution. Otherwise it returns nil.
 func (n *Node) ifRunning(act func(*execution) error) (*execution, error) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
@@ -148,13 +149,13 @@ func (n *Node) PID() int {
 	return n.current.pid
 }
 
-// Kill sends SIGKILL and waits until the node is gone. It reports whether it ended one.
+// Kill sends SIGKILL and waits until the node is gone. It reports whether the node was running and has now ended.
 func (n *Node) Kill() bool { return n.end(runner.kill, killTimeout) }
 
 func (n *Node) terminate() { n.end(runner.terminate, terminateGrace) }
 
 func (n *Node) end(signal func(runner) error, timeout time.Duration) bool {
-	run, _ := n.ifRunning(func(run *execution) error { // whether it ends says more than the error
+	run, _ := n.ifRunning(func(run *execution) error { // the exit is what counts, not this error
 		run.exitExpected.Store(true)
 		return signal(n.runner)
 	})
@@ -169,7 +170,7 @@ func (n *Node) end(signal func(runner) error, timeout time.Duration) bool {
 	}
 }
 
-// expectExit says that the node is about to be ended by other means.
+// expectExit keeps the node's next exit from being reported as a crash.
 func (n *Node) expectExit() {
 	_, _ = n.ifRunning(func(run *execution) error {
 		run.exitExpected.Store(true)

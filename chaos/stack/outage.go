@@ -17,9 +17,8 @@ type Outage struct {
 	restore  Heal
 }
 
-// Begin adds a fault, and returns what ends it, which must be called once even after an error.
-// stop is told whether the part is out of service already. If it returns a way to bring the part back, that
-// replaces any earlier one.
+// Begin adds a fault. The Heal that it returns must be called once, even after an error. stop is told whether the part
+// is out of service already. If stop returns a restore function, that replaces any earlier one.
 func (o *Outage) Begin(stop func(already bool) (restore Heal, err error)) (Heal, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()

@@ -2,7 +2,7 @@ package stack
 
 import "context"
 
-// part is one way to provide the queue, the ledger or the gateway.
+// part is one choice for the queue, the ledger or the gateway.
 type part struct {
 	name string
 	software

@@ -11,13 +11,13 @@ import (
 const (
 	loopback = "127.0.0.1"
 
-	// Below the range of outgoing connections, one of which could otherwise take a killed node's port.
+	// These are below the ephemeral ports, because an outgoing connection could otherwise take a killed node's port.
 	firstPort, portCount = 12_000, 10_000
 	clusterBusOffset     = 10_000
 )
 
-// ports holds a UDP socket on the number of each TCP port in use, so that a rehearsal beside this one leaves it alone,
-// before its node starts and while it is down.
+// ports reserves each TCP port by holding a UDP socket with the same number. Other rehearsals on this machine then
+// leave the port alone, even before its node starts and while the node is down.
 type ports struct {
 	mu   sync.Mutex
 	held []net.PacketConn

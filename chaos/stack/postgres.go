@@ -26,7 +26,7 @@ const (
 	nobody       = 65534
 )
 
-// findPostgres returns the folder of its programs: those in PATH, or else the newest that Debian has put away.
+// findPostgres returns the folder of PostgreSQL's programs: the one in PATH, or else the newest in /usr/lib/postgresql.
 func findPostgres() (folder string, err error) {
 	folders, _ := filepath.Glob("/usr/lib/postgresql/*/bin") // the pattern is well formed
 	slices.SortFunc(folders, func(a, b string) int { return cmp.Compare(debianVersion(b), debianVersion(a)) })
@@ -55,7 +55,7 @@ func (s *Stack) startPostgres(ctx context.Context, image string) error {
 	password := rand.Text()
 	settings := []string{
 		"--fsync=on", "--synchronous_commit=on", "--shared_buffers=128MB", fmt.Sprint("--max_connections=", s.ledgerConnections()),
-		"--dynamic_shared_memory_type=mmap", // in its own folder, and not in /dev/shm, where a kill would leave it
+		"--dynamic_shared_memory_type=mmap", // keeps it out of /dev/shm, where a kill would leave it behind
 	}
 	if image != "" {
 		node.runIn(docker.Spec{Image: image, Args: settings, Ports: node.publishing(clientPort), Env: map[string]string{
@@ -98,11 +98,11 @@ func postgresProcess(ctx context.Context, node *Node, password string, settings 
 	server.customize, server.childrenLeaveGroup = customizePostgres, true
 	return server.prepare(ctx, filepath.Join(programs, "initdb"), "--pgdata="+data, "--username="+ledgerName,
 		"--pwfile="+filepath.Join(home, "password"), "--auth=scram-sha-256", "--encoding=UTF8", "--no-locale", "--no-sync",
-		"--no-clean") // which would take the lock file from freePostgresMemory
+		"--no-clean") // cleaning would remove the lock file that freePostgresMemory reads
 }
 
 func customizePostgres(command *exec.Cmd) error {
-	signalAtDeath(command, syscall.SIGQUIT) // after SIGKILL nobody could tell which processes were its children
+	signalAtDeath(command, syscall.SIGQUIT) // after SIGKILL, its children could no longer be found
 	if os.Geteuid() != 0 {
 		return nil
 	}

@@ -15,16 +15,16 @@ import (
 
 const prepareTimeout = 2 * time.Minute
 
-// process is a body that is a child of this program. Its signals go to its group, which holds its forks too.
+// process runs a node as a child of this program. Signals go to its process group, so they reach its children too.
 type process struct {
 	node    *Node
 	program string
 	args    []string
 	env     []string
 
-	// customize, if set, changes how each of its commands is run. What it adds to ExtraFiles is closed for it.
+	// customize, if set, changes each command before it runs. launch closes any files that it adds to ExtraFiles.
 	customize func(*exec.Cmd) error
-	// childrenLeaveGroup says that its children leave its process group, so that a kill must seek them out.
+	// childrenLeaveGroup means that a signal to the process group misses the children, so a kill must find them.
 	childrenLeaveGroup bool
 
 	leader int
@@ -43,7 +43,7 @@ func (p *process) start(_ context.Context, log *os.File) (func() string, error) 
 	return func() string { return (<-exit).String() }, err
 }
 
-// prepare runs a program that fills the node's folder, under the same watch as the node itself.
+// prepare runs a program that initializes the node's folder. The janitor cleans up after it, as after the node.
 func (p *process) prepare(ctx context.Context, program string, args ...string) error {
 	log, err := p.node.openLog()
 	if err != nil {
@@ -92,7 +92,7 @@ func (p *process) launch(log *os.File, ifOrphaned cleanup, program string, args 
 		}
 		janitor.register(command.Process.Pid, ifOrphaned)
 		started <- nil
-		_ = command.Wait() // the state says more than the error
+		_ = command.Wait() // the exit is what counts, not this error
 		janitor.register(command.Process.Pid, noCleanup)
 		exit <- command.ProcessState
 	}()

@@ -15,7 +15,7 @@ const signalTimeout = 5 * time.Second
 // killProcessTree sends SIGKILL to the process group that pid leads, and to the descendants that have left it.
 // It returns once they have ended.
 func killProcessTree(pid int) {
-	if syscall.Kill(-pid, syscall.SIGSTOP) != nil { // so that it makes no more children, nor answers their deaths
+	if syscall.Kill(-pid, syscall.SIGSTOP) != nil { // stop it first, so that it cannot fork or restart children
 		return
 	}
 	leader := &ps.Process{Pid: int32(pid)}
@@ -30,10 +30,10 @@ func killProcessTree(pid int) {
 	}
 }
 
-// killLeader gives the rest of the group time to end by itself. The backends of initdb do so once their input closes,
-// and only then remove their files from /dev/shm.
+// killLeader kills a group's leader, and gives the rest of the group time to end by itself. The backends of initdb end
+// once their input closes, and only then remove their files from /dev/shm.
 func killLeader(pid int) {
-	_ = syscall.Kill(pid, syscall.SIGKILL) // it may have had its death signal already
+	_ = syscall.Kill(pid, syscall.SIGKILL) // it may have ended already
 	_ = awaitFor(context.Background(), signalTimeout, "a group to end", func(context.Context) error {
 		if syscall.Kill(-pid, 0) == nil {
 			return errors.New("it still runs")
@@ -44,7 +44,7 @@ func killLeader(pid int) {
 }
 
 func descendants(parent *ps.Process) (all []*ps.Process) {
-	pids, _ := ps.Pids() // with no list there is still the group to kill
+	pids, _ := ps.Pids() // without the list, the group is still killed
 	children := map[int32][]*ps.Process{}
 	for _, pid := range pids {
 		p := &ps.Process{Pid: pid}

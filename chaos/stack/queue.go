@@ -60,13 +60,13 @@ func natsVersion(ctx context.Context, address string) (string, error) {
 // AckLoser takes the acknowledgements out of what is sent to a broker, and reports whether there were any.
 type AckLoser func(Chunk) (data []byte, lost bool)
 
-// redirectNATSAcks sends each to a subject that nobody hears, and the rest flows on.
+// redirectNATSAcks sends each acknowledgement to a subject with no subscriber, and leaves the other traffic alone.
 func redirectNATSAcks(chunk Chunk) ([]byte, bool) {
 	ack, unused := []byte("PUB $JS.ACK."), []byte("PUB lost.ack")
 	return bytes.ReplaceAll(chunk.Data, ack, unused), bytes.Contains(chunk.Data, ack)
 }
 
-// dropChunksWith silences a connection from its first acknowledgement on, which is how TCP loses one.
+// dropChunksWith drops a connection's traffic from its first acknowledgement on, because TCP cannot lose only a part.
 func dropChunksWith(ack string) AckLoser {
 	return func(chunk Chunk) ([]byte, bool) {
 		if bytes.Contains(chunk.Data, []byte(ack)) {

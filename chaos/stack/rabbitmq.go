@@ -52,5 +52,5 @@ func (s *Stack) rabbitMQProcess(node *Node, rabbit rabbitnode.Node) (err error) 
 	return err
 }
 
-// dropBasicAck looks for the size, class and method of that frame, which no JSON body can hold.
+// dropBasicAck looks for the size, class and method of a basic.ack frame. No JSON body can hold those bytes.
 var dropBasicAck = dropChunksWith("\x00\x00\x00\x0d\x00\x3c\x00\x50")

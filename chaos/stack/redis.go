@@ -58,7 +58,7 @@ func (s *Stack) startRedis(ctx context.Context) (err error) {
 	return err
 }
 
-// NeedsRealRedis reports a scenario that cannot be run on an emulation.
+// NeedsRealRedis reports whether the scenario cannot run on an emulated Redis.
 func NeedsRealRedis(scenario scenarios.Scenario) bool {
 	return scenario.Stack.Redis != "standalone" || len(scenario.Faults) > 0 || scenario.Stack.Runtime == "docker"
 }
@@ -107,7 +107,7 @@ func (r *Redis) addSettings(node *Node, settings ...string) error {
 	return r.configureWith(node)
 }
 
-// configureWith adds settings that last until the next change.
+// configureWith writes the node's configuration with extra settings, which last until it is next written.
 func (r *Redis) configureWith(node *Node, temporary ...string) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -35,7 +35,7 @@ func RedisProgram() (string, error) {
 	return "", ErrNoRedis
 }
 
-// newRedisNode makes a node that reads what configure writes.
+// newRedisNode makes a Redis node. Call configure before starting it.
 func (s *Stack) newRedisNode(name, image string, flags ...string) (*Node, error) {
 	node, err := s.newNode(name)
 	if err != nil {
@@ -61,8 +61,8 @@ func configure(node *Node, settings ...string) error {
 	return os.WriteFile(filepath.Join(node.dir, redisConfig), []byte(strings.Join(settings, "\n")+"\n"), 0o600)
 }
 
-// shareNetwork puts containers that are yet to start into the network of one more, which publishes each port under its
-// own number. The addresses that Sentinel and Cluster announce then mean the same inside and out.
+// shareNetwork makes containers that have not started yet share the network of an extra container, which publishes each
+// port under the same number. The addresses that Sentinel and Cluster announce then work both inside and outside.
 func (s *Stack) shareNetwork(ctx context.Context, nodes []*Node) error {
 	first, contained := nodes[0].runner.(*container)
 	if !contained {

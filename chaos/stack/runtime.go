@@ -21,7 +21,7 @@ type software struct {
 // unavailableError is the error for software that is not installed, and that Docker cannot provide either.
 type unavailableError struct {
 	missing, cause error
-	pullFailed     bool // Docker is there, and its image is not
+	pullFailed     bool // Docker works, but cannot get the image
 }
 
 func (e unavailableError) Error() string {
@@ -44,7 +44,8 @@ func (w software) needsDocker(runtime string) (bool, error) {
 	return true, err
 }
 
-// Installed fails, with the fix, if a valid scenario needs programs that this machine lacks and Docker cannot stand in.
+// Installed returns an error, which says what to install, if a valid scenario needs programs that this machine lacks
+// and that Docker cannot provide.
 func Installed(scenario scenarios.Scenario) error {
 	chosen := scenario.Stack
 	needs := []software{named(brokers, chosen.Queue).software, named(databases, chosen.DB).software, named(gateways, chosen.Gateway).software}
@@ -55,7 +56,7 @@ func Installed(scenario scenarios.Scenario) error {
 	for _, need := range needs {
 		_, err := need.needsDocker(chosen.Runtime)
 		if failures = append(failures, err); err != nil && chosen.Runtime == "docker" {
-			break // the rest would say the same
+			break // the other parts would give the same error
 		}
 	}
 	return errors.Join(failures...)
@@ -101,10 +102,10 @@ func (s *Stack) closeGroup() {
 		s.options.Say("Some containers named %s-* may be left, for the next run to remove: %v", s.containers.Name, err)
 		return
 	}
-	_ = os.Remove(filepath.Join(s.dir, groupFile)) // or the janitor looks again, and finds nothing
+	_ = os.Remove(filepath.Join(s.dir, groupFile)) // if this fails, the janitor only repeats the removal
 }
 
-// removeOrphanedGroup does what it can. The next run that uses Docker does the rest.
+// removeOrphanedGroup ignores errors. The next run that uses Docker removes whatever is left.
 func removeOrphanedGroup(stackDir string) {
 	if group, err := os.ReadFile(filepath.Join(stackDir, groupFile)); err == nil {
 		if engine, err := docker.Connect(); err == nil {

@@ -44,7 +44,8 @@ func (g *sentinelGroup) start(ctx context.Context) (string, error) {
 	if err := g.stack.shareNetwork(ctx, slices.Concat(g.data, g.sentinels)); err != nil {
 		return "", err
 	}
-	// In this order: a replica that finds no master waits a second, and a sentinel would find one missing.
+	// Start the master, then the replicas, then the sentinels. A replica that finds no master waits a second, and a
+	// sentinel would mark a missing node as down.
 	for _, nodes := range [][]*Node{g.data[:1], g.data[1:]} {
 		if err := startAll(ctx, nodes); err != nil {
 			return "", err
@@ -65,7 +66,7 @@ func (g *sentinelGroup) startSentinels(ctx context.Context) error {
 			fmt.Sprintf("sentinel down-after-milliseconds %s %d", masterName, downAfter.Milliseconds()),
 			fmt.Sprintf("sentinel failover-timeout %s %d", masterName, 2*downAfter.Milliseconds()),
 		}
-		// Told of each other and of the replicas, they need not wait to discover them.
+		// List the replicas and the other sentinels, so that there is no wait to discover them.
 		for _, replica := range g.data[1:] {
 			settings = append(settings, fmt.Sprintf("sentinel known-replica %s %s %d", masterName, loopback, replica.port))
 		}
@@ -82,10 +83,10 @@ func (g *sentinelGroup) startSentinels(ctx context.Context) error {
 		return err
 	}
 	for _, node := range g.sentinels {
-		// By default a sentinel takes up to 20 s to demote a master that wakes, and rests for 30 s after a stall.
-		// It may also take a whole ping period to reach a new master, and would then take that for dead too.
-		// Yet five ping periods must outlast the second between two INFOs, or no replica seems fit to promote.
-		// Redis before 7 lacks the command, and has these habits.
+		// Shorten Sentinel's timers. By default it takes up to 20 s to demote an old master that resumes, and it stays
+		// in TILT mode for 30 s after a stall. It may also take a whole ping period to reach a new master, and would
+		// then mark that as down too. But five ping periods must be longer than the second between two INFOs, or no
+		// replica qualifies for promotion. Redis before 7 lacks this command, and keeps the defaults.
 		_ = g.Client(node).Do(ctx, "SENTINEL", "DEBUG",
 			"INFO-PERIOD", 250, "PUBLISH-PERIOD", 250, "TILT-PERIOD", 1000, "PING-PERIOD", 400, "ASK-PERIOD", 100).Err()
 	}

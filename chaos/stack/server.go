@@ -31,7 +31,8 @@ func (s *Stack) startServer(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// The URLs hold passwords, so they stay off the command lines. The audit goes past the links.
+	// The URLs hold passwords, so they stay off the command lines. The audit connects directly, not through the
+	// proxies.
 	direct, err := s.urls(func(node *Node) (string, error) { return node.Address, nil })
 	if err != nil {
 		return err

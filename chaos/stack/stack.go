@@ -28,9 +28,9 @@ type Options struct {
 	Scenario scenarios.Scenario
 	StockKey string                           // where the strategy keeps its stock in Redis, which decides the sale's shard
 	Links    bool                             // put a proxy between the server and each of Redis and the queue
-	LogDir   string                           // "" keeps the logs with the data, which goes when the stack stops
-	OnCrash  func(error)                      // told when a node exits that nobody killed
-	Say      func(format string, args ...any) // tells the user of a wait or a mishap
+	LogDir   string                           // "" keeps the logs with the data, which Stop removes
+	OnCrash  func(error)                      // called when a node exits unexpectedly
+	Say      func(format string, args ...any) // prints a progress message or a warning
 }
 
 // Stack is a running set of nodes.
@@ -51,7 +51,7 @@ type Stack struct {
 
 	LoseAcks AckLoser // in the protocol of Queue
 
-	LedgerOutage Outage // of SQLite, which has no node to keep one
+	LedgerOutage Outage // for SQLite, which has no Node
 
 	queueAt, ledgerAt Locator
 
@@ -69,7 +69,7 @@ type Stack struct {
 	nodes []*Node
 }
 
-// Start returns once the sale can be bought from. If it fails, it leaves nothing running.
+// Start returns once the server is ready for buyers. If it fails, it leaves nothing running.
 func Start(ctx context.Context, options Options) (*Stack, error) {
 	self, err := os.Executable()
 	if err != nil {
@@ -119,7 +119,7 @@ func (s *Stack) Stop() {
 	stopping.Wait()
 	for _, node := range s.Nodes() {
 		if _, contained := node.runner.(*container); contained {
-			node.expectExit() // they go together, which is quicker
+			node.expectExit() // closeGroup removes all containers at once, which is quicker
 		} else {
 			node.Kill()
 		}
@@ -142,7 +142,7 @@ func (s *Stack) Nodes() []*Node {
 	return slices.Clone(s.nodes)
 }
 
-// Healthy fails until every node answers and Redis is whole.
+// Healthy returns an error unless every node answers and Redis is healthy.
 func (s *Stack) Healthy(ctx context.Context) error {
 	for _, node := range append([]*Node{s.Queue, s.DB, s.Worker, s.Gateway}, s.Servers...) {
 		if node == nil {
@@ -184,7 +184,8 @@ func (s *Stack) startVersioned(ctx context.Context, part string, node *Node, ima
 // versionReader asks a node for the name and version of its program.
 type versionReader func(context.Context) (string, error)
 
-// CheckDisk fails if the nodes have run out of space, which would otherwise look like the sale's fault.
+// CheckDisk returns an error if the nodes have run out of disk space, which would otherwise look like a bug in the
+// server.
 func (s *Stack) CheckDisk() error {
 	const probeBytes = 1 << 20
 	if err := os.WriteFile(filepath.Join(s.dir, "space"), make([]byte, probeBytes), 0o600); err != nil {

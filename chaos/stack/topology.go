@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// downAfter is how long a master may be silent before it is replaced. Shorter, and a busy machine orders failovers.
+// downAfter is how long a master may be silent before it is replaced. With less, a busy machine causes failovers.
 const downAfter = time.Second
 
 const replicasPerMaster = 2
@@ -23,9 +23,9 @@ type topology interface {
 	start(ctx context.Context) (url string, err error)
 	// master names the node that clients are sent to, and a number that rises with each failover.
 	master(ctx context.Context) (address string, epoch int64, err error)
-	// agreed fails until everyone who has a say knows of the master and its replicas.
+	// agreed returns an error until every sentinel or cluster node knows the master and its replicas.
 	agreed(ctx context.Context, master *Node) error
-	// follow makes a node that is not running start as a replica of master, or as the master if it is that.
+	// follow configures a stopped node to start as a replica of master, or as the master if node is master.
 	follow(node, master *Node) error
 }
 
@@ -58,7 +58,7 @@ func (r *Redis) Replicas(master *Node) []*Node {
 	return slices.DeleteFunc(slices.Clone(r.Shard), func(node *Node) bool { return node == master })
 }
 
-// Rejoin starts a node again, under the master of the moment.
+// Rejoin starts a node again, as a replica of the current master unless it is the master itself.
 func (r *Redis) Rejoin(ctx context.Context, node *Node) error {
 	master, _, err := r.Master(ctx)
 	if err == nil {
@@ -77,7 +77,8 @@ func (r *Redis) Rejoin(ctx context.Context, node *Node) error {
 	return nil
 }
 
-// Healthy fails until Redis could take another fault: one master, every replica in step, and all of that known.
+// Healthy returns an error until Redis is ready for another fault: there is one master, every replica is in sync, and
+// the sentinels or cluster nodes know that.
 func (r *Redis) Healthy(ctx context.Context) error {
 	master, _, err := r.Master(ctx)
 	if err != nil {

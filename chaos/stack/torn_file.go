@@ -14,8 +14,9 @@ func tornFiles(node *Node) int {
 	return bytes.Count(log, []byte("loaded anyway because aof-load-truncated"))
 }
 
-// rewriteFile replaces an append-only file that a kill tore. Redis drops only the torn command, and keeps the start of
-// its transaction. At the next start it would run that half of a script, and the sale would get the blame.
+// rewriteFile replaces an append-only file that a kill cut short. Redis drops only the incomplete command, and keeps
+// the start of its transaction. At the next start it would run that half of a script, which would look like a bug in
+// the server.
 func (r *Redis) rewriteFile(ctx context.Context, node *Node) error {
 	client := r.Client(node)
 	if err := client.BgRewriteAOF(ctx).Err(); err != nil {

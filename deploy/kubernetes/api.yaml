@@ -25,7 +25,7 @@ spec:
             httpGet: {path: /ready, port: http}
             periodSeconds: 2
             timeoutSeconds: 2
-          livenessProbe: # patient, since a restart at the peak only adds to the others' load
+          livenessProbe: # slow to fail, because a restart at the peak adds to the other pods' load
             httpGet: {path: /health, port: http}
             timeoutSeconds: 5
             failureThreshold: 6

@@ -40,7 +40,7 @@ spec:
             - --target=/target/target.yaml
             - --allow-host=seckill-api
             - --out=/results/$(RUN)/merged
-            - --trust-clocks # behind a Service the shards reach different instances, by which no clock can be measured
+            - --trust-clocks # behind a Service, the shards reach different instances, so their clocks cannot be compared
           env:
             - name: RUN
               valueFrom:

@@ -19,17 +19,17 @@ type Settings struct {
 	Segments int      `yaml:"segments"` // for the strategies that split the stock
 }
 
-// Orders is what follows a win.
+// Orders configures the payment and expiry of orders.
 type Orders struct {
 	SweepEvery    unit.Duration `yaml:"sweep_every"`
 	Notifications bool          `yaml:"notifications"`         // sweep as soon as Redis says that a deadline has passed
 	PaymentURL    string        `yaml:"payment_url,omitempty"` // the provider's page
-	Sandbox       bool          `yaml:"sandbox"`               // a stand-in provider, at which every payment succeeds
+	Sandbox       bool          `yaml:"sandbox"`               // a fake provider, at which every payment succeeds
 }
 
-// Guards turn a buyer away before the sale decides.
+// Guards refuse a request before it reaches the stock.
 type Guards struct {
-	Enabled        bool          `yaml:"enabled"` // false lifts the limits, the risk rules and the bans
+	Enabled        bool          `yaml:"enabled"` // false turns off the limits, the risk rules and the bans
 	Links          bool          `yaml:"links"`
 	LinkLasts      unit.Duration `yaml:"link_lasts"`
 	Registration   unit.Duration `yaml:"registration"` // buyers must have registered this long before the opening
@@ -63,7 +63,7 @@ type Limit struct {
 	Shared    bool          `yaml:"shared"` // counted in Redis, over all instances
 }
 
-// Overload keeps the server answering when more comes than it can store. A 0 turns a defence off.
+// Overload keeps the server answering when orders arrive faster than it can store them. A 0 turns a defence off.
 type Overload struct {
 	MaxBacklog    int           `yaml:"max_backlog"` // units won and not yet stored
 	WriterRate    int           `yaml:"writer_rate"` // rows a second, for each worker
@@ -82,7 +82,7 @@ type WaitingRoom struct {
 	Rate int `yaml:"rate"`
 }
 
-// Pool lets Size requests of one instance use a store at once. Another waits for Wait at most.
+// Pool lets Size requests of one instance use a store at once. Any other request waits for at most Wait.
 type Pool struct {
 	Size int           `yaml:"size"`
 	Wait unit.Duration `yaml:"wait"`

@@ -127,7 +127,7 @@ func (v validator) networks(key string, list []string) {
 	}
 }
 
-// url takes no password, since settings are copied into the run folder.
+// url refuses a URL with a password, because the settings are copied into the run folder.
 func (v validator) url(key, text string) {
 	parsed, err := url.Parse(text)
 	if text != "" && (err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Host == "" || parsed.User != nil) {

@@ -25,7 +25,7 @@ type Address struct {
 	Postgres *pgx.ConnConfig
 }
 
-// Parse connects to nothing. Callers take sqlite:PATH themselves, before they ask it.
+// Parse connects to nothing. Callers must handle sqlite:PATH themselves.
 func Parse(raw string) (address Address, err error) {
 	scheme, rest, _ := strings.Cut(raw, "://")
 	isMySQL := scheme == "mysql" || scheme == "mariadb"
@@ -47,7 +47,7 @@ func Parse(raw string) (address Address, err error) {
 	return address, nil
 }
 
-// Trust sets the authorities that vouch for the server, if the address asks for TLS and names none of its own.
+// Trust sets the certificate authorities for the server, if the address asks for TLS and names none of its own.
 func (a Address) Trust(authorities *x509.CertPool) {
 	var configs []*tls.Config
 	if a.Postgres != nil {
@@ -121,7 +121,7 @@ func parsePostgres(address *url.URL) (*pgx.ConnConfig, error) {
 	}
 	config, err := pgx.ParseConfig(address.String())
 	if failure, ok := errors.AsType[*pgconn.ParseConfigError](err); ok {
-		failure.ConnString = address.Scheme + "://" + address.Host // pgx masks passwords only as best it can
+		failure.ConnString = address.Scheme + "://" + address.Host // pgx's own masking can miss a password
 	}
 	return config, err
 }

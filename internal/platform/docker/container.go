@@ -27,8 +27,8 @@ type Spec struct {
 	Args        []string
 	Env         map[string]string
 
-	Ports  map[int]int // the port inside, by the port that is published on 127.0.0.1
-	Beside *Container  // whose network it shares
+	Ports  map[int]int // maps each port published on 127.0.0.1 to the port inside
+	Beside *Container  // the container whose network it shares
 	OnHost bool        // it shares this machine's network
 }
 
@@ -82,7 +82,7 @@ func (c *Container) Run(ctx context.Context, log io.Writer) (wait func() string,
 	return func() string {
 		defer end()
 		defer output.Close()
-		_, _ = stdcopy.StdCopy(log, log, output.Reader) // the exit tells of a daemon that went away
+		_, _ = stdcopy.StdCopy(log, log, output.Reader) // if the daemon is gone, exit reports it
 		select {
 		case result := <-exit.Result:
 			return fmt.Sprint("exit status ", result.StatusCode)
@@ -129,7 +129,7 @@ func (c *Container) PID(ctx context.Context) int {
 	if err != nil {
 		return 0
 	}
-	groups, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cgroup", state.Pid)) // none means unseen
+	groups, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cgroup", state.Pid)) // an error means that the process is not visible
 	if !bytes.Contains(groups, []byte(c.GetContainerID())) {
 		return 0
 	}

@@ -27,7 +27,7 @@ type Engine struct {
 	api      client.APIClient
 }
 
-// Connect finds the daemon as testcontainers does. The first answer stands for the life of the process.
+// Connect finds the daemon as testcontainers does. Later calls return the result of the first.
 var Connect = sync.OnceValues(func() (*Engine, error) {
 	engine, err := connect()
 	if err != nil {
@@ -46,7 +46,7 @@ func connect() (_ *Engine, err error) {
 		return nil, err
 	}
 	log.SetDefault(log.NewNoopLogger())
-	// Its reaper is one more image to pull. Group does that job.
+	// Ryuk, the reaper of testcontainers, would be one more image to pull. Group cleans up instead.
 	if err := os.Setenv("TESTCONTAINERS_RYUK_DISABLED", "true"); err != nil {
 		return nil, err
 	}
@@ -57,7 +57,7 @@ func connect() (_ *Engine, err error) {
 	return &Engine{provider, provider.Client()}, check(provider.Client())
 }
 
-// checkNamedDaemon holds to DOCKER_HOST, where testcontainers would quietly go on to another daemon.
+// checkNamedDaemon fails if the daemon in DOCKER_HOST cannot be used. testcontainers would silently try another.
 func checkNamedDaemon() error {
 	if os.Getenv(client.EnvOverrideHost) == "" {
 		return nil
@@ -89,7 +89,8 @@ func isLocal(daemon string) bool {
 	return address.Scheme == "unix" || address.Hostname() == "localhost" || ip.IsLoopback()
 }
 
-// uninterrupted is for a call that the daemon would finish even if its caller left, behind the back of the clean-up.
+// uninterrupted is the context for a call that must not be cancelled. The daemon would finish the call anyway, and the
+// cleanup could then miss what it created.
 func uninterrupted(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
 }

@@ -96,7 +96,8 @@ func (e *Engine) removeContainer(ctx context.Context, id string) error {
 	return err
 }
 
-// removeAbandoned goes by the networks, which come first and go last. A lease means nothing to another host that shares the daemon.
+// removeAbandoned finds groups by their networks, which are created first and removed last. It skips the groups of
+// other hosts that share the daemon, because their leases cannot be checked from here.
 func (e *Engine) removeAbandoned(ctx context.Context, host string) error {
 	networks, err := e.api.NetworkList(ctx, client.NetworkListOptions{Filters: labelled(hostLabel, host)})
 	for _, network := range networks.Items {

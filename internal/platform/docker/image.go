@@ -24,11 +24,11 @@ func (i Image) name() string {
 // Variable names the environment variable that overrides the image.
 func (i Image) Variable() string { return "SECKILL_IMAGE_" + strings.ToUpper(i.name()) }
 
-// Local names the stand-in that `make docker-images` builds.
+// Local names the local image that `make docker-images` builds.
 func (i Image) Local() string { return "seckillctl-local/" + i.name() }
 
-// Provide returns the user's choice, or else the local stand-in if there is one, or else the official image.
-// It pulls what the daemon lacks, and calls pulling first.
+// Provide returns the image that the user chose, or else the local image if there is one, or else the official image.
+// If the daemon lacks the image, Provide calls pulling and then pulls it.
 func (e *Engine) Provide(ctx context.Context, image Image, pulling func(name string)) (string, error) {
 	name := os.Getenv(image.Variable())
 	if name == "" && e.has(ctx, image.Local()) == nil {

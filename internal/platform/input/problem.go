@@ -1,4 +1,4 @@
-// Package input reads the files that users write, and says where and how to mend what is wrong in them.
+// Package input reads the files that users write, and says where each mistake is and how to fix it.
 package input
 
 import (
@@ -15,7 +15,7 @@ type Problem struct {
 	Message string
 }
 
-// Problems is the error for bad input. It lists every mistake found, so that one edit can mend them all.
+// Problems is the error for bad input. It lists every mistake found, so that one edit can fix them all.
 type Problems []Problem
 
 const maxProblemsShown = 20
@@ -36,7 +36,7 @@ func Errorf(where, format string, args ...any) error {
 	return Problems{{Where: where, Message: fmt.Sprintf(format, args...)}}
 }
 
-// Unknown words the refusal of a name that is not among the valid ones, and offers the nearest.
+// Unknown returns the message for a name that is not valid, and suggests the nearest valid one.
 func Unknown(what, name string, valid []string) string {
 	if len(valid) == 1 {
 		return fmt.Sprintf("unknown %s %q; use %q", what, name, valid[0])

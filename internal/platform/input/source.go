@@ -21,7 +21,7 @@ func NewSource(name string) *Source {
 	return &Source{name: name, lines: map[string]int{}, flags: map[string]string{}}
 }
 
-// SetByFlag blames the flag, not the file, for mistakes in key and everything below it.
+// SetByFlag reports mistakes in key, and in the keys below it, at the flag instead of the file.
 func (s *Source) SetByFlag(key, flag string) { s.flags[key] = flag }
 
 // Has reports whether the file holds the key.

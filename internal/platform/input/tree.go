@@ -74,7 +74,7 @@ func parseTree(name string, text []byte) (Value, error) {
 	return builder.build(root, 0)
 }
 
-// lookalikes come from web pages and Chinese input methods, and cannot be told from YAML's own signs by eye.
+// lookalikes are characters that look like YAML's punctuation. They come from web pages and Chinese input methods.
 var lookalikes = map[rune]string{'\u00a0': "a no-break space", '\u3000': "a full-width space", '：': "a full-width colon", '，': "a full-width comma"}
 
 func syntaxAdvice(text []byte, line int) string {

@@ -11,7 +11,7 @@ import (
 const (
 	// writeWait keeps two streams on one terminal in order, as long as it is being read.
 	writeWait = 100 * time.Millisecond
-	// flushWait is what a reader gets once nobody need wait for it.
+	// flushWait is how long Flush still waits for the reader after stopWaiting is closed.
 	flushWait  = 2 * time.Second
 	maxPending = 1 << 20
 )
@@ -24,7 +24,7 @@ type Stream struct {
 	mu        sync.Mutex
 	pending   []byte
 	drained   chan struct{} // nil while nothing is being written
-	abandoned bool          // the reader was waited for in vain, and has not caught up since
+	abandoned bool          // a Flush timed out, and the reader has not caught up since
 	err       error
 }
 
@@ -69,7 +69,7 @@ func (s *Stream) drain() {
 		s.mu.Unlock()
 		_, err := s.out.Write(text)
 		s.mu.Lock()
-		// A closed pipe or terminal is the reader's choice, and a full disk is a failure.
+		// A reader may close its pipe or terminal, so that is not an error. A full disk is.
 		if !errors.Is(err, syscall.EPIPE) && !errors.Is(err, syscall.EIO) {
 			s.err = err
 		}
@@ -78,7 +78,7 @@ func (s *Stream) drain() {
 	s.drained, s.abandoned = nil, false
 }
 
-// Flush waits until the reader has taken everything or is given up on. It returns the first error of a write.
+// Flush waits until the reader has taken everything, or until it gives up. It returns the first error of a write.
 func (s *Stream) Flush() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -42,7 +42,7 @@ type Node struct {
 	Program    string
 	Dir        string
 	Port       int
-	UnusedPort int      // one on which nothing will listen
+	UnusedPort int      // a port on which nothing will listen
 	Password   string   // letters and digits
 	Settings   []string // more of the application `rabbit`, as Erlang terms
 	// Management is the settings of the management plugin, as Erlang terms. Without them the plugin is off.

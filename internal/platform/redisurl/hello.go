@@ -18,7 +18,7 @@ func (skipHello) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
 		}
 		err := next(ctx, command)
 		if command.Name() == "auth" && err != nil && strings.Contains(err.Error(), "without any password configured") {
-			return nil // as with HELLO, a Redis that has no password takes any
+			return nil // as with HELLO, a Redis that has no password accepts any
 		}
 		return err
 	}

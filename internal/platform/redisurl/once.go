@@ -53,7 +53,7 @@ func (nodeHook) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
 func (nodeHook) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.ProcessPipelineHook {
 	return func(ctx context.Context, commands []redis.Cmder) error {
 		for _, command := range commands {
-			command.SetErr(nil) // or the redirect before a lost reply would stay, and say that nothing ran
+			command.SetErr(nil) // an earlier redirect error would otherwise say that nothing ran
 		}
 		return hideLostReply(next(ctx, commands))
 	}

@@ -111,7 +111,7 @@ func parseIndependent(plain string) (address Address, _ error) {
 	return address, nil
 }
 
-// Trust sets the authorities that vouch for the servers of a rediss URL. With nil they are the system's.
+// Trust sets the certificate authorities for the servers of a rediss URL. With nil, the system's are used.
 func (a Address) Trust(authorities *x509.CertPool) {
 	var configs []*tls.Config
 	switch {
@@ -157,9 +157,10 @@ func (a Address) Client(timeout time.Duration, dial Dialer) redis.UniversalClien
 func Node(o redis.Options, timeout time.Duration, dial Dialer) *redis.Client {
 	o.Dialer, o.MaxRetries, o.DialerRetries, o.ContextTimeoutEnabled, o.DisableIdentity = dial, -1, 1, true, true
 	o.DialTimeout, o.ReadTimeout, o.WriteTimeout = timeout, timeout, timeout
-	// After as many failed dials as a pool has places, it dials only once a second, and would be slow to see a return.
-	const places = 1024
-	o.PoolSize, o.PipelinePoolSize = cmp.Or(o.PoolSize, places), places
+	// After as many failed dials as the pool's size, go-redis dials only once a second, and would be slow to notice
+	// that the node is back.
+	const poolSize = 1024
+	o.PoolSize, o.PipelinePoolSize = cmp.Or(o.PoolSize, poolSize), poolSize
 	o.Protocol, o.MaintNotificationsConfig = 2, noNotifications()
 	return redis.NewClient(&o)
 }

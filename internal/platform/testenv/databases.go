@@ -32,7 +32,7 @@ func DurableMariaDB(t testing.TB) (url string, db *sql.DB) {
 	return newServer(t).mariaDB("--innodb-log-file-size=64M", "--innodb-buffer-pool-size=256M", "--innodb-flush-log-at-trx-commit=1")
 }
 
-// MariaDBWithTLS also takes TLS, with a certificate for 127.0.0.1 that the PEM file ca vouches for.
+// MariaDBWithTLS also accepts TLS. The PEM file ca is the authority for its certificate, which is for 127.0.0.1.
 func MariaDBWithTLS(t testing.TB) (url, ca string, db *sql.DB) {
 	t.Helper()
 	s := newServer(t)

@@ -11,8 +11,8 @@ import (
 	"seckillctl/internal/platform/rabbitnode"
 )
 
-// RabbitMQ starts a private broker that ends with the test. The URLs hold its random password. Its management API is on
-// HTTPS, with a certificate for 127.0.0.1 that the PEM file ca vouches for.
+// RabbitMQ starts a private broker that ends with the test. The URLs hold its random password. Its management API uses
+// HTTPS. The PEM file ca is the authority for its certificate, which is for 127.0.0.1.
 func RabbitMQ(t testing.TB) (amqpURL, managementURL, ca string) {
 	t.Helper()
 	program, err := rabbitnode.Program()

@@ -29,7 +29,8 @@ func Redis(t testing.TB, options ...string) (url string, client *redis.Client) {
 	return fmt.Sprintf("redis://:%s@%s", password, s.address()), client
 }
 
-// RedisWithTLS also takes TLS, at the URL, with a certificate for 127.0.0.1 that the PEM file ca vouches for.
+// RedisWithTLS returns a URL that uses TLS. The PEM file ca is the authority for its certificate, which is for
+// 127.0.0.1.
 func RedisWithTLS(t testing.TB) (url, ca string, client *redis.Client) {
 	t.Helper()
 	s := newServer(t)

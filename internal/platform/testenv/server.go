@@ -34,7 +34,7 @@ func newServer(t testing.TB) *server {
 	s.dir, err = os.MkdirTemp("", "seckillctl-test-server-") //nolint:usetesting // no other user may enter t.TempDir
 	s.must(err)
 	t.Cleanup(func() { s.must(os.RemoveAll(s.dir)) })
-	if os.Geteuid() == 0 { // as which the databases refuse to run
+	if os.Geteuid() == 0 { // the databases refuse to run as root
 		s.user = &syscall.Credential{Uid: nobody, Gid: nobody}
 		s.must(os.Chown(s.dir, nobody, nobody))
 	}

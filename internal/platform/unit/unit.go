@@ -40,7 +40,7 @@ func (p Percent) String() string { return strconv.FormatFloat(float64(p), 'f', -
 // MarshalText writes the form that UnmarshalText reads.
 func (p Percent) MarshalText() ([]byte, error) { return []byte(p.String()), nil }
 
-// UnmarshalText insists on the sign, because 0.1 could mean 0.1% or 10%.
+// UnmarshalText requires the % sign, because 0.1 could mean 0.1% or 10%.
 func (p *Percent) UnmarshalText(text []byte) error {
 	digits, signed := strings.CutSuffix(string(text), "%")
 	parsed, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)

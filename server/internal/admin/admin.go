@@ -26,7 +26,7 @@ const (
 	requestTimeout = time.Minute // for a route that waits on a store
 )
 
-// API is what the routes work on.
+// API holds what the admin routes need.
 type API struct {
 	Supervisor *supervisor.Supervisor
 	Ledger     *ledger.Ledger
@@ -34,7 +34,7 @@ type API struct {
 	Token      string
 }
 
-// refusal is an error that is the caller's to mend.
+// refusal is an error in the caller's request, with its HTTP status.
 type refusal struct {
 	status int
 	error
@@ -136,7 +136,7 @@ func readJSON[T any](r *http.Request, into *T) error {
 	return refuse(http.StatusBadRequest, "the body is not the JSON that this route takes: %v", err)
 }
 
-// maxID is what JSON readers and Lua hold exactly.
+// maxID is the largest integer that JSON readers and Lua represent exactly.
 const maxID = 1<<53 - 1
 
 func idOf(r *http.Request) (int64, error) {

@@ -13,7 +13,7 @@ import (
 const (
 	maxStock = 1_000_000_000
 	maxPrice = 1_000_000_000_000 // times the largest quantity, it still fits 64 bits
-	lastYear = 9999              // that JSON can write
+	lastYear = 9999              // the last that encoding/json can write
 )
 
 type terms struct {
@@ -52,7 +52,7 @@ func readSale(r *http.Request) (sale.Sale, error) {
 	if err == nil {
 		err = readJSON(r, &t)
 	}
-	// As the ledger will hold them, so that a repeat is recognised.
+	// Round the times as the ledger does, so that a repeated request is recognised.
 	stored := func(at time.Time) time.Time { return at.Truncate(time.Millisecond).UTC() }
 	s := sale.Sale{
 		ID: id, Item: t.Item, Price: t.Price, Stock: t.Stock, Opens: stored(t.Opens), Closes: stored(t.Closes),

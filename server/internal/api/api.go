@@ -30,7 +30,7 @@ const revisionsEvery = 500 * time.Millisecond
 // Parts is what an instance is built from.
 type Parts struct {
 	Settings settings.Settings
-	Work     time.Duration // stands for putting an item's details together
+	Work     time.Duration // a delay that simulates building an item's details
 	Ledger   *ledger.Ledger
 	// Redis is for the guards and the item cache. A seller has connections of its own, so readers cannot starve it.
 	Redis     redis.UniversalClient
@@ -63,8 +63,8 @@ type servedSale struct {
 	registered atomic.Pointer[map[string]bool] // nil until registration has closed
 }
 
-// New follows the ledger until ctx ends, which must be after the last request. If the ledger is there, the instance is
-// ready when New returns.
+// New starts an instance that keeps reading the ledger until ctx ends, which must be after the last request. If the
+// ledger is reachable and has a prepared sale, the instance is ready when New returns.
 func New(ctx context.Context, parts Parts) *Instance {
 	overload := parts.Settings.Overload
 	in := &Instance{

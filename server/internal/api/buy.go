@@ -23,7 +23,8 @@ func (in *Instance) buy(c call) {
 	if !ok || !in.admit(c) || !in.checkRegistration(c) || !in.checkCoupon(c, order.Coupon) || !in.spendLink(c) {
 		return
 	}
-	// Time-ordered, so the ledger's index grows at its end; not from Redis, which can forget a counter.
+	// The id is time-ordered, so that the ledger's index grows at its end. It does not come from Redis, which can lose
+	// a counter.
 	order.ID = uuid.Must(uuid.NewV7()).String()
 	var outcome sale.Outcome
 	if in.Tracer != nil {

@@ -36,7 +36,8 @@ func (in *Instance) showItem(c call) {
 	}
 }
 
-// reasonToShed keeps the instance for the buyers when it is busy, and in the race for an item's last units.
+// reasonToShed says why an item read must be shed, or "" to serve it. Reads are shed to protect the buys when the
+// instance is busy, and when the item's last units are being sold.
 func (in *Instance) reasonToShed(item, inFlight int64) string {
 	limits := in.Settings.Overload
 	if limits.ShedAbove > 0 && inFlight > int64(limits.ShedAbove) {
@@ -65,7 +66,7 @@ func (s itemSource) Item(ctx context.Context, id int64) (body []byte, found bool
 	} else if err != nil {
 		return nil, false, err
 	}
-	if s.ready.Load() { // warming is not what a rehearsal times
+	if s.ready.Load() { // warming the cache gets no simulated delay
 		time.Sleep(s.Work)
 	}
 	body, err = json.Marshal(item)

@@ -25,7 +25,7 @@ var (
 	payments   = promauto.NewCounterVec(prometheus.CounterOpts{Name: "seckill_payments_total", Help: "Signed payment callbacks."}, []string{"result"})
 	readsShed  = promauto.NewCounterVec(prometheus.CounterOpts{Name: "seckill_item_reads_shed_total", Help: "Item reads refused to spare the sale."}, []string{"reason"})
 
-	// Made now, since an alert cannot see a counter rise from absent to 1.
+	// These are created at the start, because an alert cannot see a counter rise from absent to 1.
 	paymentsTaken, paymentsRefused = payments.WithLabelValues("paid"), payments.WithLabelValues("refund")
 
 	serveMetrics = fasthttpadaptor.NewFastHTTPHandler(promhttp.Handler())

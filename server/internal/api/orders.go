@@ -27,14 +27,15 @@ func (in *Instance) record(c call, saleID int64, orderID string) (ledger.Record,
 	return inPool(in.ledgerPool, func() (ledger.Record, error) { return in.Ledger.Order(c.ctx, saleID, orderID) })
 }
 
-// ownOrder answers the call itself unless the order is stored and is the buyer's. Another's looks like none.
+// ownOrder returns the order if it is stored and belongs to the buyer. Otherwise it sends the reply itself. Another
+// buyer's order gets the same reply as a missing one.
 func (in *Instance) ownOrder(c call) (ledger.Record, bool) {
 	record, err := in.record(c, c.sale.ID, c.id)
 	var status sale.Status
 	if errors.Is(err, ledger.ErrNoOrder) {
 		status, err = in.statusOf(c)
 	}
-	if status.OrderID == c.id && status.Stored { // just now, or by a strategy that keeps no states
+	if status.OrderID == c.id && status.Stored { // it was stored just now, or by a strategy without order states
 		if record, err = in.record(c, c.sale.ID, c.id); errors.Is(err, ledger.ErrNoOrder) {
 			err = nil
 		}

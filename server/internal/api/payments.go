@@ -54,7 +54,8 @@ func (in *Instance) callback(c call) {
 	}
 }
 
-// sandboxPay is the stand-in provider: it takes any ticket as paid, and makes the callback that a real one would.
+// sandboxPay is the fake payment provider. It treats any valid ticket as paid, and makes the callback that a real
+// provider would.
 func (in *Instance) sandboxPay(c call) {
 	if !in.Settings.Orders.Sandbox {
 		reject(c.http, http.StatusNotFound, "the sandbox is off")
@@ -69,8 +70,8 @@ func (in *Instance) sandboxPay(c call) {
 	in.applyPayment(c, body, in.PaymentSecret.Sign(body))
 }
 
-// applyPayment answers 200 only once the payment is committed, and the same to each repeat of it.
-// A 409 tells the provider to give the money back.
+// applyPayment answers 200 only once the payment is committed, and gives the same answer to a repeated callback. A 409
+// tells the provider to refund the payment.
 func (in *Instance) applyPayment(c call, body []byte, signature string) {
 	paid, err := in.PaymentSecret.ReadCallback(body, signature)
 	var record ledger.Record

@@ -42,7 +42,7 @@ func (in *Instance) register(c call) {
 	send(c.http, http.StatusOK, map[string]bool{"registered": true})
 }
 
-// readRegistrations keeps the closed list in memory, so that a buy costs the ledger nothing.
+// readRegistrations loads the registered buyers once registration has closed, so that a buy needs no ledger query.
 func (in *Instance) readRegistrations(ctx context.Context, s *servedSale) {
 	if !wait.Sleep(ctx, time.Until(in.registerBy(s).Add(registrationGrace))) {
 		return

@@ -74,7 +74,7 @@ func fail(c *fasthttp.RequestCtx, err error) {
 
 // cannotRead is for a store that failed before anything was changed.
 func cannotRead(c *fasthttp.RequestCtx, err error) {
-	if !errors.Is(err, pool.ErrExhausted) { // whose wrapping names the pool
+	if !errors.Is(err, pool.ErrExhausted) { // that error keeps its wrapping, which names the pool
 		err = rootCause(err)
 	}
 	tryAgain(c, http.StatusServiceUnavailable, err.Error())
@@ -102,7 +102,7 @@ func send[T any](c *fasthttp.RequestCtx, status int, body T) {
 	c.SetBody(encoded)
 }
 
-// HandleReadError answers a request that never became one.
+// HandleReadError answers a request that could not be read or parsed.
 func HandleReadError(c *fasthttp.RequestCtx, err error) {
 	c.SetContentType("application/json")
 	_, hugeHeader := errors.AsType[*fasthttp.ErrSmallBuffer](err)

@@ -21,14 +21,14 @@ func (in *Instance) status(c call) {
 	}
 }
 
-// ticket answers as the buy would have, once its turn has come.
+// ticket gives the result of a queued buy, in the same form as the reply to a buy.
 func (in *Instance) ticket(c call) {
 	var outcome sale.Outcome
 	var err error
 	if room, ok := c.sale.Seller.(sale.WaitingRoom); ok {
 		outcome, err = inPool(in.redisPool, func() (sale.Outcome, error) { return room.Ticket(c.ctx, c.buyer, c.id) })
 	}
-	if err == nil && outcome == 0 { // the ticket may be gone, and its order not
+	if err == nil && outcome == 0 { // the ticket may have expired although its order exists
 		var status sale.Status
 		if status, err = in.statusOf(c); status.OrderID == c.id {
 			outcome = sale.Won

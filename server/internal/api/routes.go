@@ -62,7 +62,7 @@ var routes = []route{
 func (in *Instance) Handle(request *fasthttp.RequestCtx) {
 	request.SetContentType("application/json")
 	path, _, _ := bytes.Cut(request.Request.Header.RequestURI(), []byte("?"))
-	// Nearly every request of a sale is a buy that comes too late.
+	// This is the fast path: nearly every request of a sale is a buy after it has sold out.
 	if rest, ok := bytes.CutPrefix(path, []byte("/sales/")); ok {
 		if id, ok := bytes.CutSuffix(rest, []byte("/buy")); ok && request.IsPost() {
 			if s := in.findSale(string(id)); s != nil && s.SoldOut() {
@@ -140,7 +140,7 @@ func match(pattern string, path []byte) (saleID, id []byte, ok bool) {
 	return saleID, id, true
 }
 
-// isID keeps what no store could hold as text away from them all.
+// isID reports whether text is short, printable ASCII, which every store can hold.
 func isID(text []byte) bool {
 	const longest = 64
 	return len(text) > 0 && len(text) <= longest && !bytes.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' })

@@ -8,7 +8,7 @@ import (
 	"seckillctl/server/internal/page"
 )
 
-// How much is left. A count would tell a bot when to strike, and would be wrong by the time it was read.
+// The stock levels that buyers see. An exact count would tell a bot when to buy, and would be out of date at once.
 const (
 	plenty = "plenty"
 	low    = "low"
@@ -30,7 +30,7 @@ type saleReply struct {
 	NeedsLink  bool      `json:"needs_link"`
 }
 
-// shareLeft follows the ledger, so it trails Redis by the backlog.
+// shareLeft is the share of the stock that is left in the ledger, which lags behind Redis by the backlog.
 func (s *servedSale) shareLeft() float64 {
 	if s.SoldOut() {
 		return 0

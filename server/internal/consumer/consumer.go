@@ -1,4 +1,4 @@
-// Package consumer takes messages off the queue and into the ledger, at the pace that the ledger is allowed.
+// Package consumer reads messages from the queue and writes them to the ledger, within the configured rate limit.
 package consumer
 
 import (
@@ -32,11 +32,11 @@ var rowsStored = promauto.NewCounterVec(prometheus.CounterOpts{
 
 // Writer is a sale.Worker whose orders come by the queue.
 type Writer interface {
-	// Write returns how many of the entries were new. After an error they all come again.
+	// Write returns how many of the entries were new. After an error, all of them are redelivered.
 	Write(ctx context.Context, entries []ledger.Entry) (int, error)
 }
 
-// Consumer is the consumer of one worker process, for all its sales.
+// Consumer reads the queue for all the sales of one worker process.
 type Consumer struct {
 	Orders, Visits queue.Queue // Visits may be nil, and so may Orders for a design that has no queue
 	Ledger         *ledger.Ledger
@@ -109,7 +109,7 @@ func (c *Consumer) write(ctx context.Context, saleID int64, writer Writer, entri
 	return nil
 }
 
-// throttle comes after a write, so that a message which comes again uses up none of the pace.
+// throttle applies the rate limit after a write, so that a redelivered message does not count against it.
 func (c *Consumer) throttle(ctx context.Context, topic queue.Topic, stored int) error {
 	rowsStored.WithLabelValues(string(topic)).Add(float64(stored))
 	if c.Overload.WriterRate == 0 {

@@ -168,7 +168,7 @@ func TestTheWriterKeepsItsPaceForNewRowsOnly(t *testing.T) {
 		isNew         bool
 		takes         time.Duration
 	}{
-		"paced":       {100, 5, true, 1950 * time.Millisecond}, // the first transaction is saved up
+		"paced":       {100, 5, true, 1950 * time.Millisecond}, // the first transaction uses the limiter's burst
 		"slow":        {1, 1, true, 199 * time.Second},
 		"redelivered": {100, 5, false, 0},
 		"unpaced":     {0, 200, true, 0},

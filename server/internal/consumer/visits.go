@@ -19,7 +19,7 @@ const (
 	visitsInterval   = 50 * time.Millisecond
 )
 
-// VisitLog is an API instance's end of the visits' lane.
+// VisitLog buffers an API instance's visits until they are published.
 type VisitLog chan sale.Visit
 
 // NewVisitLog publishes until ctx ends.
@@ -37,7 +37,7 @@ func NewVisitLog(ctx context.Context, visits queue.Queue) VisitLog {
 	return log
 }
 
-// Record never waits: a visit is dropped sooner than a reader is held up. A nil log records nothing.
+// Record never blocks: it drops the visit if the buffer is full. A nil log records nothing.
 func (log VisitLog) Record(item int64) {
 	if log == nil {
 		return
@@ -74,7 +74,7 @@ func (c *Consumer) takeVisits(ctx context.Context, messages [][]byte) error {
 	return nil
 }
 
-// waitForOrders waits until no order does.
+// waitForOrders waits until the queue of orders is empty, if orders have priority.
 func (c *Consumer) waitForOrders(ctx context.Context) error {
 	for c.Overload.OrdersFirst && c.Orders != nil {
 		if waiting, err := c.Orders.Depth(ctx); err != nil || waiting == 0 {

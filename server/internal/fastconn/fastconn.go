@@ -34,7 +34,8 @@ type conn struct {
 	raw              syscall.RawConn
 	reading, writing deadline
 
-	// The calls are made once and speak through these fields, so that a request allocates nothing.
+	// The two functions are created once, and use these fields for their arguments and results, so that a request
+	// allocates nothing.
 	receive, send func(fd uintptr) (done bool)
 	buffer        []byte
 	count         int

@@ -14,7 +14,8 @@ const (
 	mappedBits     = 96 // what precedes the IPv4 address in ::ffff:a.b.c.d
 )
 
-// clientAddress is the first address, from the right, that is no trusted proxy. What stands left of it is the client's own word.
+// clientAddress is the first address, from the right, that is not a trusted proxy. The client can forge the entries to
+// the left of it.
 func clientAddress(c Caller, proxies networks) netip.Addr {
 	address := plain(c.Peer)
 	for _, line := range slices.Backward(c.ForwardedFor) {

@@ -27,7 +27,7 @@ var addAccountScript = redis.NewScript(addAccountLua)
 // deviceID is a hash, since the client chooses the length of what it sends.
 type deviceID [16]byte
 
-// accountStatus is what memory alone can say of an account on a device.
+// accountStatus is what this instance knows about an account on a device, without asking Redis.
 type accountStatus int
 
 const (
@@ -36,7 +36,7 @@ const (
 	overLimit
 )
 
-// devices lets the first few accounts use each device. Redis holds the lists, and memory what has been learnt of them.
+// devices lets the first few accounts use each device. Redis holds the lists, and each instance caches them.
 type devices struct {
 	maxAccounts int
 	client      redis.UniversalClient
@@ -48,7 +48,7 @@ type devices struct {
 
 type device struct {
 	confirmed   []string // by Redis
-	provisional []string // let in while Redis failed; it has the last word when it is back
+	provisional []string // allowed while Redis was down; Redis decides again when it is back
 	until       time.Time
 }
 
@@ -63,7 +63,7 @@ func newDevices(maxAccounts, remember int, client redis.UniversalClient) *device
 	return &devices{maxAccounts: maxAccounts, client: client, breaker: breaker.New[deviceAccounts]("accounts per device"), known: known}
 }
 
-// lookUp costs no round trip. An account that is unseen must enrol.
+// lookUp does not call Redis. For an unseen account, the caller must then call addAccount.
 func (d *devices) lookUp(header []byte, buyer string) (deviceID, accountStatus) {
 	if d.maxAccounts <= 0 || len(header) == 0 {
 		return deviceID{}, allowed
@@ -81,7 +81,7 @@ func (d *devices) lookUp(header []byte, buyer string) (deviceID, accountStatus) 
 	return id, unseen
 }
 
-// addAccount reports whether the account has a place on the device, or could take one.
+// addAccount adds the account to the device if there is room, and reports whether the account may use the device.
 func (d *devices) addAccount(ctx context.Context, id deviceID, buyer string) bool {
 	answer, err := d.breaker.Execute(func() (deviceAccounts, error) { return d.ask(ctx, id, buyer) })
 	d.mu.Lock()

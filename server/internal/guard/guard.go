@@ -1,4 +1,4 @@
-// Package guard turns a buyer away before the sale decides: bans, risk rules, limits and one-time links.
+// Package guard refuses requests before they reach the stock, with bans, risk rules, rate limits and one-time links.
 package guard
 
 import (
@@ -81,7 +81,7 @@ func (g *Gate) Admit(ctx context.Context, c Caller) *Refusal {
 		return tooManyAccounts.refuse()
 	case !pass(ctx, g.perBuyer, c.Buyer):
 		return buyerLimit.refuse()
-	// Only behind the buyer's limit, or one account could fill Redis with made-up devices at any speed.
+	// This comes after the buyer's limit. Otherwise one account could fill Redis with fake devices at any rate.
 	case status == unseen && !g.devices.addAccount(ctx, device, c.Buyer):
 		return tooManyAccounts.refuse()
 	case g.config.PerAddress.Rate > 0 && !pass(ctx, g.perAddress, addressKey(address)):

@@ -37,7 +37,8 @@ type links struct {
 }
 
 func newLinks(secret string, ttl time.Duration, client redis.UniversalClient) *links {
-	// A key of their own keeps links and tokens apart. Not an HMAC under the secret: that is some buyer's token.
+	// Links have their own key, so that no link is a valid token. The key is not an HMAC under the secret, because that
+	// would be the token of some buyer.
 	key := sha256.Sum256([]byte("seckill link\x00" + secret))
 	return &links{key, ttl, client, breaker.New[bool]("links", pool.ErrExhausted)}
 }

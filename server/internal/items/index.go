@@ -12,7 +12,7 @@ import (
 
 const (
 	falsePositives = 0.001
-	minCapacity    = 1000 // a filter of a few bits misses its rate by far
+	minCapacity    = 1000 // a very small filter has far more false positives than estimated
 )
 
 // index tells which ids cannot exist. A filter is never changed once it is in use, so readers need no lock.

@@ -16,10 +16,10 @@ import (
 const (
 	// leaseTTL bounds a load, and so the time for which a dead instance can keep others from loading.
 	leaseTTL = 2 * time.Second
-	// leaseWaitTimeout outlasts a lease, so that a waiting reader can take over from a dead loader.
+	// leaseWaitTimeout is longer than a lease, so that a waiting reader can take over from a dead loader.
 	leaseWaitTimeout = leaseTTL + 500*time.Millisecond
 	pollEvery        = 10 * time.Millisecond
-	// outageTTL is how long memory stands in for a Redis that fails, even with the local tier off.
+	// outageTTL is how long an entry is kept in memory while Redis fails, even with the local tier off.
 	outageTTL = leaseTTL
 )
 
@@ -28,7 +28,7 @@ var fallbackPool = settings.Pool{Size: 4, Wait: unit.Duration(200 * time.Millise
 
 var errSlowLoad = fmt.Errorf("the item is still being loaded: its loader %w", pool.ErrExhausted)
 
-// loadOnce runs one load for all the readers of an item in this process. The load outlives a reader who leaves.
+// loadOnce runs one load for all the readers of an item in this process. The load goes on if a reader cancels.
 func (c *Cache) loadOnce(ctx context.Context, id int64, load func(context.Context, int64) (answer, error)) (answer, error) {
 	done := c.loading.DoChan(strconv.FormatInt(id, 10), func() (any, error) {
 		if e, ok := c.local.get(id); ok { // a load has ended since this reader looked

@@ -6,7 +6,8 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 )
 
-// local is the tier in memory. The library's expiring LRU has one life for all entries, and a goroutine that never ends.
+// local is the tier in memory. It does not use the library's expiring LRU, which has one TTL for all entries and a
+// goroutine that never ends.
 type local struct{ entries *lru.Cache[int64, localEntry] }
 
 type localEntry struct {

@@ -1,5 +1,6 @@
--- Reads an entry and, in the same step, tries for the lease to load one that is not fresh.
--- KEYS: entry, lease. ARGV: milliseconds at the end of an item's life that count as stale, lease or '', the lease's life.
+-- Reads an entry. If it is not fresh, tries in the same step to take the lease for loading it.
+-- KEYS: entry, lease.
+-- ARGV: the milliseconds at the end of an entry's TTL that count as stale, lease or '', the lease's TTL.
 -- Returns 'fresh', 'stale' or 'absent'; the value; 'leased' or ''.
 local value = redis.call('GET', KEYS[1])
 if value and (value == '-' or redis.call('PTTL', KEYS[1]) >= tonumber(ARGV[1])) then

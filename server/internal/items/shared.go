@@ -58,7 +58,7 @@ type shared struct {
 	config   settings.Items
 	client   redis.UniversalClient
 	breaker  *gobreaker.CircuitBreaker[[]string]
-	staleFor time.Duration // the end of an entry's life in Redis, in which it counts as expired
+	staleFor time.Duration // the last part of an entry's TTL, during which it counts as expired
 }
 
 func newShared(config settings.Items, client redis.UniversalClient) shared {

@@ -1,5 +1,5 @@
 -- Stores an entry and ends the lease. Returns 0 if the lease was lost, since the item may then have changed.
--- KEYS: entry, lease. ARGV: lease or '', value, life in milliseconds.
+-- KEYS: entry, lease. ARGV: lease or '', value, TTL in milliseconds.
 if ARGV[1] ~= '' then
   if redis.call('GET', KEYS[2]) ~= ARGV[1] then
     return 0

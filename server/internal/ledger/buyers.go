@@ -17,7 +17,7 @@ func (l *Ledger) Registered(ctx context.Context, saleID int64) ([]string, error)
 	return query(ctx, l.reading(), "registered_buyers", oneColumn[string], saleID)
 }
 
-// BanNonPayers bans those buyers of the orders who have let so many expire, and never paid for one.
+// BanNonPayers bans each buyer of the orders who has let at least expiries orders expire and has never paid for one.
 func (l *Ledger) BanNonPayers(ctx context.Context, orders []sale.Order, expiries int) error {
 	var buyers list
 	for _, order := range orders {
@@ -62,7 +62,7 @@ func (l *Ledger) Banned(ctx context.Context) ([]string, error) {
 // Revisions each rise when their table changes.
 type Revisions struct{ Items, Bans int64 }
 
-// Revisions reads them.
+// Revisions reads the current revisions.
 func (l *Ledger) Revisions(ctx context.Context) (Revisions, error) {
 	return queryOne(ctx, l.reading(), "read_revisions", func(r *Revisions) []any { return []any{&r.Items, &r.Bans} }, nil)
 }

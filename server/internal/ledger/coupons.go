@@ -24,7 +24,8 @@ func (l *Ledger) CouponIsFree(ctx context.Context, code, buyer string) (bool, er
 	return queryOne(ctx, l.reading(), "coupon_is_free", oneColumn[bool], nil, code, buyer)
 }
 
-// lockCoupons leaves an order whose coupon another has taken at its full price: the win was promised.
+// lockCoupons assigns each order its coupon. If another order already holds the coupon, the order is kept at the full
+// price, because the buyer was already told that they won.
 func (s session) lockCoupons(ctx context.Context, orders []sale.Order) error {
 	for _, order := range orders {
 		if order.Coupon == "" {

@@ -16,8 +16,8 @@ func (l *Ledger) Overdue(ctx context.Context, saleID int64) ([]sale.Order, error
 	return query(ctx, l.reading(), "overdue_orders", orderColumns, saleID, time.Now().UnixMilli())
 }
 
-// End cancels or expires those of the orders that are still unpaid, and returns them. In the same transaction their
-// units and coupons come back, and they are marked as owing their units to Redis.
+// End cancels or expires those of the orders that are still unpaid, and returns them. The same transaction returns
+// their units and coupons, and marks them as waiting for a restock in Redis.
 func (l *Ledger) End(ctx context.Context, saleID int64, orders []sale.Order, as sale.State) (ended []sale.Order, err error) {
 	err = l.transact(ctx, func(tx session) error {
 		state, err := tx.lockSale(ctx, saleID)
@@ -48,7 +48,7 @@ func (l *Ledger) End(ctx context.Context, saleID int64, orders []sale.Order, as 
 	return ended, nil
 }
 
-// EndUnchecked expires orders and returns their units, whatever has become of them.
+// EndUnchecked expires orders and returns their units without checking their state. The flawed designs use it.
 func (l *Ledger) EndUnchecked(ctx context.Context, saleID int64, orders []sale.Order) error {
 	return l.transact(ctx, func(tx session) error {
 		if err := tx.returnStock(ctx, saleID, orders); err != nil {
@@ -86,7 +86,8 @@ func (l *Ledger) MarkRestocked(ctx context.Context, saleID int64, orders []sale.
 	return l.writing().do(ctx, "mark_restocked", saleID, ids)
 }
 
-// Unfinished is zero only if no order is overdue or owes its units. It looks in the direction that they move.
+// Unfinished is zero only if no order is overdue or waiting for a restock. It checks the states in the order in which
+// orders pass through them, so it misses none.
 func (l *Ledger) Unfinished(ctx context.Context, saleID int64) (int64, error) {
 	overdue, err := l.Overdue(ctx, saleID)
 	if err != nil {

@@ -17,12 +17,12 @@ type Item struct {
 	Description string `json:"description"`
 }
 
-// Item reads one.
+// Item reads one item.
 func (l *Ledger) Item(ctx context.Context, id int64) (Item, error) {
 	return queryOne(ctx, l.reading(), "read_item", func(i *Item) []any { return []any{&i.Title, &i.Description} }, ErrNoItem, id)
 }
 
-// ItemIDs lists them all, ascending.
+// ItemIDs lists the ids of all items, in ascending order.
 func (l *Ledger) ItemIDs(ctx context.Context) ([]int64, error) {
 	return query(ctx, l.reading(), "item_ids", oneColumn[int64])
 }

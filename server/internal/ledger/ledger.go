@@ -28,7 +28,8 @@ type dialect struct {
 	bind func(query string, args []any) (string, []any)
 }
 
-// What a database server is allowed. A wait for a row lock ends first, so that the error names it.
+// The timeouts for a database server. The one for a row lock is shorter than the one for a statement, so that the error
+// names the lock.
 const (
 	dialTimeout      = 5 * time.Second
 	lockTimeout      = 25 * time.Second
@@ -42,12 +43,12 @@ type Ledger struct {
 	// Reads have a pool of their own, so that transactions that queue for a row cannot starve them.
 	reads, writes *sql.DB
 	server        driver.Connector // nil for SQLite
-	timeout       time.Duration    // for one statement; zero for SQLite, which has no link that could hang
+	timeout       time.Duration    // for one statement; zero for SQLite, which has no network connection
 	queries       map[string]string
 }
 
-// Open takes sqlite:PATH, or a mysql://, mariadb:// or postgres:// URL. When they are needed, it opens up to so many
-// connections for reading and, except on SQLite, as many for writing.
+// Open takes sqlite:PATH, or a mysql://, mariadb:// or postgres:// URL. connections limits the pool for reading and,
+// except on SQLite, the pool for writing. Connections are opened when they are needed.
 func Open(address string, connections int) (l *Ledger, err error) {
 	if path, ok := strings.CutPrefix(address, "sqlite:"); ok && path != "" {
 		l, err = openSQLite(path)
@@ -67,7 +68,7 @@ func keepUpTo(pool *sql.DB, connections int) {
 	pool.SetMaxIdleConns(connections)
 }
 
-// loadQueries gives the shared queries by name, with the dialect's own over them.
+// loadQueries returns the queries by name. A dialect's own query replaces a shared one of the same name.
 func (d dialect) loadQueries() map[string]string {
 	queries := map[string]string{}
 	for _, file := range []string{"queries.sql", d.name + "/queries.sql"} {

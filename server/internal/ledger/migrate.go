@@ -22,7 +22,8 @@ func (l *Ledger) Migrate(ctx context.Context) error {
 
 func (l *Ledger) migrate(ctx context.Context) error {
 	if l.server != nil {
-		// The lock of goose would leave out the making of its own table. This one ends with its connection.
+		// goose's own lock does not cover the creation of its version table. This lock is released when its connection
+		// closes.
 		holder := sql.OpenDB(l.server)
 		defer holder.Close()
 		if err := (session{Ledger: l, pool: holder}).lockMigrations(ctx); err != nil {

@@ -40,7 +40,8 @@ func expandLists(query string, args []any) (string, []any) {
 	return query, flat
 }
 
-// mysqlSession is said on each new connection. Only MariaDB reads /*M! */; it would turn a long list into a join.
+// mysqlSession runs on each new connection. Only MariaDB reads /*M! */; without that setting it would turn a long list
+// into a join.
 var mysqlSession = []string{
 	"SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED", // the variable has another name in each of the two
 	fmt.Sprintf("SET NAMES utf8mb4, autocommit = 1, sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', "+
@@ -58,7 +59,7 @@ func connectMySQL(config *mysql.Config) (driver.Connector, error) {
 	config.InterpolateParams = true // one round trip for a statement, and not three
 	config.ClientFoundRows = false  // or a duplicate would count as inserted
 	config.Timeout = cmp.Or(config.Timeout, dialTimeout)
-	// The driver heeds no context in COMMIT and ROLLBACK.
+	// The driver ignores the context in COMMIT and ROLLBACK.
 	config.ReadTimeout, config.WriteTimeout = cmp.Or(config.ReadTimeout, statementTimeout), cmp.Or(config.WriteTimeout, statementTimeout)
 	connector, err := mysql.NewConnector(config)
 	return mysqlConnector{connector}, err

@@ -54,7 +54,7 @@ func (l *Ledger) LiveOrders(ctx context.Context, saleID int64) ([]sale.Order, er
 	return query(ctx, l.reading(), "live_orders", orderColumns, saleID)
 }
 
-// Pay marks an order as paid if it is unpaid, and returns it as it then stands.
+// Pay marks an order as paid if it is unpaid, and returns the order's current record.
 func (l *Ledger) Pay(ctx context.Context, saleID int64, id, payment string) (Record, error) {
 	if err := l.writing().do(ctx, "pay", payment, saleID, id); err != nil {
 		return Record{}, err

@@ -41,7 +41,7 @@ func (p *Parked) columns() []any {
 	return []any{&p.ID, &p.Sale, &p.Epoch, &p.Order.ID, &p.Order.Buyer, &p.Order.Quantity, &p.Order.Coupon, &p.Reason, &p.State}
 }
 
-// Park keeps misfits that never got as far as StoreOrPark.
+// Park stores rejects that were found before StoreOrPark, such as unreadable messages.
 func (l *Ledger) Park(ctx context.Context, saleID int64, rejects []Reject) error {
 	return l.writing().park(ctx, saleID, rejects)
 }
@@ -60,13 +60,13 @@ func (l *Ledger) ListParked(ctx context.Context) ([]Parked, error) {
 	return query(ctx, l.reading(), "list_parked", (*Parked).columns)
 }
 
-// Parked reads one, in whatever state.
+// Parked reads one parked order, in any state.
 func (l *Ledger) Parked(ctx context.Context, id int64) (Parked, error) {
 	return queryOne(ctx, l.reading(), "read_parked", (*Parked).columns, ErrNotParked, id)
 }
 
-// MoveParked changes the state of a parked order that is in from, which shuts other repairs out, and returns it.
-// One that is already in to, or in a later state, is returned as it is, so that an admin who missed the reply can ask again.
+// MoveParked moves a parked order from one state to another, which blocks other repairs, and returns the order. An
+// order that is already in to, or in one of later, is returned unchanged, so that an admin can repeat a request.
 func (l *Ledger) MoveParked(ctx context.Context, id int64, from, to ParkedState, later ...ParkedState) (Parked, error) {
 	if err := l.writing().do(ctx, "move_parked", string(to), id, string(from)); err != nil {
 		return Parked{}, err
@@ -78,7 +78,7 @@ func (l *Ledger) MoveParked(ctx context.Context, id int64, from, to ParkedState,
 	return found, err
 }
 
-// StoreParked stores a parked order after all.
+// StoreParked tries again to store a parked order.
 func (l *Ledger) StoreParked(ctx context.Context, p Parked) error {
 	return l.transact(ctx, func(tx session) error {
 		stored, err := tx.store(ctx, p.Sale, []Entry{{p.Order, p.Epoch}}, false)

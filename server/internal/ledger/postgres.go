@@ -40,7 +40,7 @@ var postgresSession = map[string]string{
 	// A sale fills its table faster than the statistics follow, and a plan for an empty table is a scan.
 	"plan_cache_mode": "force_custom_plan",
 	"enable_seqscan":  "off",
-	"jit":             "off", // which the cost of a scan that cannot be avoided would now set off
+	"jit":             "off", // the high cost of an unavoidable scan would now trigger the JIT
 }
 
 func connectPostgres(config *pgx.ConnConfig) driver.Connector {

@@ -13,7 +13,8 @@ const (
 	rowsPerStatement = 10_000 // few enough for a busy server to answer within statementTimeout
 )
 
-// Initialize creates the first sale. If it was not there, the ledger is new, and gets its made-up rows in the same transaction.
+// Initialize creates the first sale. If that did not exist, the ledger is new, and the same transaction adds the
+// preloaded rows.
 func (l *Ledger) Initialize(ctx context.Context, first sale.Sale, preload settings.Preload) error {
 	return l.transact(ctx, func(tx session) error {
 		if isNew, err := tx.createSale(ctx, first); err != nil || !isNew {

@@ -14,12 +14,12 @@ var ErrNoSale = errors.New("no such sale")
 // servedFor is how long a sale is still served once its last order has had time to be paid.
 const servedFor = 24 * time.Hour
 
-// SaleState is the ledger's view of a sale.
+// SaleState is a sale's current row in the ledger.
 type SaleState struct {
 	Sale      sale.Sale
 	Stock     int64
-	Returned  int64 // units that have come back, in all
-	Switches  int64 // stops and resumptions, in all
+	Returned  int64 // the total of the units that ended orders have returned
+	Switches  int64 // how often the sale has been stopped or resumed
 	Epoch     int64
 	Installed bool // Redis has been loaded for this epoch
 }
@@ -58,7 +58,7 @@ func (s session) lockSale(ctx context.Context, saleID int64) (SaleState, error) 
 	return queryOne(ctx, s, "lock_sale", (*SaleState).columns, ErrNoSale, saleID)
 }
 
-// CurrentSales lists the first sale, and those that are not long over.
+// CurrentSales lists the first sale, and the others until servedFor after their last payment deadline.
 func (l *Ledger) CurrentSales(ctx context.Context) ([]SaleState, error) {
 	return query(ctx, l.reading(), "current_sales", (*SaleState).columns, time.Now().Add(-servedFor).UnixMilli())
 }
@@ -82,7 +82,7 @@ func (l *Ledger) SetStopped(ctx context.Context, saleID int64, stopped bool) err
 	return l.writing().do(ctx, "switch_sale", saleID, parity)
 }
 
-// RecountStock sets the stock to what the live orders leave of it.
+// RecountStock sets the stock to the initial stock minus the units of the live orders.
 func (l *Ledger) RecountStock(ctx context.Context, saleID int64) error {
 	return l.transact(ctx, func(tx session) error {
 		if _, err := tx.lockSale(ctx, saleID); err != nil {

@@ -31,7 +31,7 @@ type connection interface {
 func (l *Ledger) reading() session { return session{Ledger: l, pool: l.reads} }
 func (l *Ledger) writing() session { return session{Ledger: l, pool: l.writes} }
 
-// withTimeout calls cancel unless step returns within the ledger's patience.
+// withTimeout calls cancel if step does not return within the ledger's timeout.
 func (l *Ledger) withTimeout(cancel context.CancelFunc, step func() error) error {
 	if l.timeout == 0 {
 		return step()
@@ -44,7 +44,7 @@ func (l *Ledger) withTimeout(cancel context.CancelFunc, step func() error) error
 	return err
 }
 
-// transact limits each step and not the whole, which for a preload is long.
+// transact applies the timeout to each statement and not to the whole transaction, because a preload takes long.
 func (l *Ledger) transact(ctx context.Context, work func(session) error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -66,7 +66,7 @@ func (l *Ledger) transact(ctx context.Context, work func(session) error) error {
 	return nil
 }
 
-// send has use run the named query, once.
+// send calls use exactly once, with the text and the arguments of the named query.
 func (s session) send(ctx context.Context, name string, args []any, use func(context.Context, connection, string, []any) error) error {
 	text := s.queries[name]
 	if s.bind != nil {
@@ -78,7 +78,7 @@ func (s session) send(ctx context.Context, name string, args []any, use func(con
 		if s.tx != nil {
 			return use(ctx, s.tx, text, args)
 		}
-		conn, err := s.pool.Conn(ctx) // the pool itself would send it again whenever a driver thinks that safe
+		conn, err := s.pool.Conn(ctx) // sql.DB would resend the query whenever the driver considers that safe
 		if err != nil {
 			return err
 		}

@@ -7,7 +7,8 @@ import (
 	"seckillctl/server/internal/sale"
 )
 
-// Statements are the single steps on one sale that the textbook designs are made of. Their orders have no unique key.
+// Statements are the single SQL statements from which the textbook designs are built, for one sale. Their orders have
+// no unique key.
 type Statements struct {
 	session session
 	saleID  int64
@@ -24,7 +25,7 @@ func (l *Ledger) Transact(ctx context.Context, saleID int64, work func(Statement
 // Stock is a sale's row, as one plain SELECT saw it.
 type Stock struct{ Left, Version int64 }
 
-// Stock takes no lock.
+// Stock reads the stock without a lock.
 func (s Statements) Stock(ctx context.Context) (Stock, error) {
 	return queryOne(ctx, s.session, "read_stock", func(s *Stock) []any { return []any{&s.Left, &s.Version} }, ErrNoSale, s.saleID)
 }
@@ -35,7 +36,7 @@ func (s Statements) StockForUpdate(ctx context.Context) (Stock, error) {
 	return Stock{Left: state.Stock}, err
 }
 
-// Take subtracts units, whatever is left.
+// Take subtracts units without checking the stock.
 func (s Statements) Take(ctx context.Context, units int64) error {
 	return s.session.do(ctx, "take_stock_unchecked", units, s.saleID)
 }
@@ -52,13 +53,13 @@ func (s Statements) TakeAtVersion(ctx context.Context, units, version int64) (bo
 	return taken > 0, err
 }
 
-// HasOrder takes no lock.
+// HasOrder reports whether the buyer has a live order. It takes no lock.
 func (s Statements) HasOrder(ctx context.Context, buyer string) (bool, error) {
 	id, err := s.session.orderOf(ctx, s.saleID, buyer)
 	return id != "", err
 }
 
-// AddOrders leaves the stock alone.
+// AddOrders inserts orders without changing the stock.
 func (s Statements) AddOrders(ctx context.Context, orders ...sale.Order) error {
 	return s.session.do(ctx, "insert_unkeyed_orders", s.saleID, time.Now().UnixMilli(), asJSON(orders))
 }

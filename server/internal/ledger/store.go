@@ -21,18 +21,18 @@ type Reject struct {
 	Reason string
 }
 
-// IsComplete reports whether an order has all that a stored one needs.
+// IsComplete reports whether an order has an id, a buyer and a quantity.
 func IsComplete(order sale.Order) bool {
 	return order.ID != "" && order.Buyer != "" && order.Quantity > 0
 }
 
-// Stored is what became of a batch. Entries that had been seen before are in neither.
+// Stored is the result of storing a batch. Entries that were seen before count in neither field.
 type Stored struct {
 	New     int
 	Rejects []Reject
 }
 
-// StoreOrPark commits entries in one transaction. Those seen before change nothing, and misfits are parked.
+// StoreOrPark commits entries in one transaction. Entries that were seen before change nothing, and rejects are parked.
 func (l *Ledger) StoreOrPark(ctx context.Context, saleID int64, entries []Entry) (stored Stored, err error) {
 	err = l.transact(ctx, func(tx session) error {
 		if stored, err = tx.store(ctx, saleID, entries, true); err != nil {
@@ -43,7 +43,7 @@ func (l *Ledger) StoreOrPark(ctx context.Context, saleID int64, entries []Entry)
 	return stored, err
 }
 
-// StoreOrDrop is StoreOrPark, except that nothing is kept of the misfits.
+// StoreOrDrop is like StoreOrPark, but it discards the rejects.
 func (l *Ledger) StoreOrDrop(ctx context.Context, saleID int64, entries []Entry) (stored Stored, err error) {
 	err = l.transact(ctx, func(tx session) error {
 		stored, err = tx.store(ctx, saleID, entries, true)
@@ -52,7 +52,7 @@ func (l *Ledger) StoreOrDrop(ctx context.Context, saleID int64, entries []Entry)
 	return stored, err
 }
 
-// StoreUnkeyed commits orders with no unique key and no look at the stock.
+// StoreUnkeyed commits orders with no unique key and without checking the stock.
 func (l *Ledger) StoreUnkeyed(ctx context.Context, saleID int64, orders []sale.Order) error {
 	return l.Transact(ctx, saleID, func(tx Statements) error {
 		_, units := idsOf(orders)
@@ -63,8 +63,8 @@ func (l *Ledger) StoreUnkeyed(ctx context.Context, saleID int64, orders []sale.O
 	})
 }
 
-// store sorts the entries out before it writes, so that one misfit does not fail the batch.
-// The unique keys and the conditional stock update stand behind it.
+// store checks the entries before it writes, so that one reject does not fail the batch. The unique keys and the
+// conditional stock update are a second check.
 func (s session) store(ctx context.Context, saleID int64, entries []Entry, skipParked bool) (Stored, error) {
 	state, err := s.lockSale(ctx, saleID)
 	if err != nil {

@@ -12,9 +12,9 @@ import (
 // NoSale is where the messages that name no sale are parked.
 const NoSale = 0
 
-// Unpack reads queue messages, which hold one sale.Message a line, and sorts their orders by sale.
-// A line that is not such a message becomes a misfit, named by its hash so that a redelivery is recognised.
-// So does an order that a database would refuse, and its whole batch with it.
+// Unpack reads queue messages, which hold one sale.Message a line, and groups their orders by sale. A line that is not
+// such a message is rejected under an id made from its hash, so that a redelivery is recognised. So is an order that a
+// database would refuse, because it would fail its whole batch.
 func Unpack(messages [][]byte) (bySale map[int64][]Entry, unreadable []Reject) {
 	bySale = map[int64][]Entry{}
 	for _, body := range messages {
@@ -30,7 +30,7 @@ func Unpack(messages [][]byte) (bySale map[int64][]Entry, unreadable []Reject) {
 					entries = append(entries, Entry{order, message.Epoch})
 					continue
 				}
-				single, _ := json.Marshal(sale.Message{Sale: message.Sale, Epoch: message.Epoch, Orders: []sale.Order{order}}) // it was JSON
+				single, _ := json.Marshal(sale.Message{Sale: message.Sale, Epoch: message.Epoch, Orders: []sale.Order{order}}) // it was decoded from JSON, so it encodes
 				unreadable = append(unreadable, rejectUnreadable("an order with text that no key can hold", single))
 			}
 			bySale[message.Sale] = entries

@@ -26,7 +26,7 @@ type algorithm interface {
 
 // state is what is known of one key. Times count from the limiter's start.
 type state struct {
-	idleAt          time.Duration // from then on the key is as good as new
+	idleAt          time.Duration // from this time on, the key counts as new
 	count, previous int32         // requests allowed in this window and the one before
 }
 

@@ -9,8 +9,8 @@ import (
 
 const slotsPerShard = 8
 
-// local keeps keys in a table of fixed size, in which a key can only live in the few slots of its shard.
-// An LRU would allocate for each new key, and a flood of new keys would push an offender out of it.
+// local keeps keys in a table of fixed size, in which a key can only use the few slots of its shard. An LRU would
+// allocate for each new key, and a flood of new keys would evict a key that is being throttled.
 type local struct {
 	algorithm algorithm
 	started   time.Time
@@ -47,7 +47,7 @@ func (l *local) Take(_ context.Context, key string) (time.Duration, bool) {
 	return wait, ok
 }
 
-// findSlot finds a key's slot, or gives it the one whose loss forgives least.
+// findSlot returns a key's slot. A new key gets an idle slot, or else the slot of the least limited key.
 func findSlot(slots []slot, hash uint64, now time.Duration) *slot {
 	for i := range slots {
 		if s := &slots[i]; s.hash == hash && s.idleAt > now {

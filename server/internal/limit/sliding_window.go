@@ -26,7 +26,8 @@ func newSlidingWindow(config settings.Limit) algorithm {
 }
 
 func (w slidingWindow) take(s *state, now time.Duration) (time.Duration, bool) {
-	// A window's count weighs until the end of the next, so this one ends a per before the key is idle.
+	// A window's count matters until the next window ends, so the current window ends one period before the key is
+	// idle.
 	ends, count, previous := s.idleAt-w.per, s.count, s.previous
 	if count == 0 {
 		ends = now + w.per

@@ -8,8 +8,8 @@ import (
 	"seckillctl/internal/settings"
 )
 
-// tokenBucket allows the same requests as a leaky bucket of its size, but at once: a token that is missing from the
-// one is a place that is taken in the other.
+// tokenBucket allows the same requests as a leaky bucket of its size, but without the delay. Each token in use
+// corresponds to one request in the leaky bucket's queue.
 type tokenBucket struct{ queue leakyBucket }
 
 func newTokenBucket(config settings.Limit) algorithm { return tokenBucket{bucketOf(config)} }

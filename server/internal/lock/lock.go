@@ -15,15 +15,16 @@ const (
 	retryEvery     = 20 * time.Millisecond // at most; a random wait keeps the waiters apart
 )
 
-// Lock is one taker's handle on a lock. It is not for concurrent use.
+// Lock is one client's handle on a lock. It is not for concurrent use.
 type Lock interface {
 	// Try asks once, and reports whether the lock is now held.
 	Try(ctx context.Context) (bool, error)
-	// Release may fail unnoticed, which leaves the lock to its lease.
+	// Release ignores errors. After one, the lock is held until its lease expires.
 	Release(ctx context.Context)
 }
 
-// Await tries until the lock is held, a few seconds have passed, or pointless says that waiting has become so.
+// Await tries until the lock is held, acquireTimeout has passed, or giveUp returns true. It reports whether the lock is
+// held.
 func Await(ctx context.Context, l Lock, giveUp func() bool) bool {
 	for deadline := time.Now().Add(acquireTimeout); !giveUp() && time.Now().Before(deadline); time.Sleep(rand.N(retryEvery)) {
 		if held, err := l.Try(ctx); held && err == nil {
@@ -43,7 +44,7 @@ var (
 type SetNX struct {
 	Redis      redis.UniversalClient
 	Key, Owner string
-	Lease      time.Duration // 0 for ever
+	Lease      time.Duration // 0 means that it never expires
 }
 
 // Try implements Lock.
@@ -54,7 +55,7 @@ func (l SetNX) Try(ctx context.Context) (bool, error) {
 // Release leaves a lock alone that has passed to another owner.
 func (l SetNX) Release(ctx context.Context) { releaseOwn.Run(ctx, l.Redis, []string{l.Key}, l.Owner) }
 
-// Ownerless is a SetNX that whoever finishes deletes.
+// Ownerless is a SetNX whose Release deletes the key without checking the owner.
 type Ownerless struct{ SetNX }
 
 // Release implements Lock.

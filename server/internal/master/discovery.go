@@ -8,7 +8,7 @@ import (
 	"seckillctl/internal/platform/redisurl"
 )
 
-// discovery is the nodes that know who the master is. It stays with one until that fails.
+// discovery asks the sentinels or the cluster's nodes who the master is. It uses one node until that fails.
 type discovery struct {
 	nodes   []*redis.Client
 	current int

@@ -1,4 +1,4 @@
-// Package master sends commands to the Redis master that owns a sale, and confirms that they will outlive it.
+// Package master sends commands to the Redis master that owns a sale, and confirms that they will survive a failover.
 package master
 
 import (
@@ -76,7 +76,7 @@ func (m *Master) refresh(ctx context.Context) {
 	next := &view{seen: time.Now()}
 	var err error
 	if next.shard, err = m.discovery.ask(ctx); err != nil {
-		return // the old view ages, which makes it stricter
+		return // the old view becomes stale, and then every replica must confirm
 	}
 	last := m.view.Load()
 	if last == nil || last.master != next.master || !maps.Equal(last.replicas, next.replicas) {
@@ -92,7 +92,7 @@ func (m *Master) refresh(ctx context.Context) {
 	options.Addr = next.master
 	next.client = redisurl.Node(options, commandTimeout, m.dial)
 	if m.view.Store(next); last != nil {
-		_ = last.client.Close() // frees whoever still waits for the old master
+		_ = last.client.Close() // ends the calls that still wait for the old master
 	}
 }
 
@@ -111,7 +111,8 @@ func (m *Master) Confirmed(ctx context.Context, commands func(redis.Pipeliner)) 
 	err := used.run(ctx, func(pipe redis.Pipeliner) {
 		commands(pipe)
 		before = pipe.Do(ctx, "ROLE")
-		// WAIT covers the last write of its own connection. The fence makes sure of one, after whatever was read.
+		// WAIT covers only the last write of its own connection. The write to the fence key comes after every read, so
+		// WAIT covers the reads too.
 		pipe.Incr(ctx, m.fence)
 		pipe.Do(ctx, "WAIT", max(len(m.candidates.required(used)), 1), waitTimeout.Milliseconds())
 		after = pipe.Do(ctx, "ROLE") // WAIT says how many replicas have the write, but not which

@@ -11,7 +11,7 @@ import (
 	"seckillctl/server/internal/testbed"
 )
 
-// following takes the test's word for the shard, in place of Sentinel's.
+// following uses the shard that the test gives, instead of asking Sentinel.
 func following(t *testing.T, told *shard) *Master {
 	m := &Master{fence: "fence", stop: func() {}}
 	m.discovery = newDiscovery([]string{told.master}, redis.Options{}, func(context.Context, *redis.Client) (shard, error) { return *told, nil })

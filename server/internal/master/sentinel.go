@@ -32,9 +32,9 @@ func sentinels(o *redis.FailoverOptions) (*discovery, redis.Options) {
 func sentinelShard(master string, members []map[string]string) shard {
 	found := shard{master, map[string]replicaStatus{}}
 	for _, member := range members {
-		// Sentinel promotes only a node that it has seen act as a replica, which a fallen master has yet to do.
-		// One that has had no link since it started holds less than any other, and loses every election
-		// among replicas of one replica-priority.
+		// Sentinel promotes only a node that it has seen act as a replica, which a former master has not done yet. A
+		// replica that has had no link since it started holds less data than any other, so it loses every election
+		// among replicas of the same replica-priority.
 		seenAsReplica := member["master-host"] != "" && member["master-host"] != "?"
 		neverLinked := strings.HasPrefix(member["master-link-down-time"], "-")
 		switch address := net.JoinHostPort(member["ip"], member["port"]); {

@@ -13,7 +13,7 @@ import (
 // maxViewAge must be shorter than the quickest failover, so that no replica returns and is promoted unseen.
 const maxViewAge = 450 * time.Millisecond
 
-// replicaStatus is what the topology's authority says of a replica.
+// replicaStatus is what Sentinel or the cluster says about a replica.
 type replicaStatus string
 
 const (
@@ -35,8 +35,8 @@ type view struct {
 	client *redis.Client
 }
 
-// candidates remembers the replicas that could be promoted. The authority forgets them at each failover, and learns
-// of a returning one later than the master does.
+// candidates remembers the replicas that could be promoted. Sentinel and Cluster forget them at each failover, and
+// learn of a returning replica later than the master does.
 type candidates struct{ known sync.Map }
 
 func (c *candidates) update(s shard) {
@@ -76,8 +76,8 @@ func (c *candidates) confirm(v *view, offset int64, acknowledged map[string]int6
 	return some && !slices.ContainsFunc(required, func(address string) bool { return acknowledged[address] < max(offset, 1) })
 }
 
-// parseRole reads a master's reply to ROLE: its own offset, and what each replica has acknowledged.
-// A node that is no master has no replica to show.
+// parseRole reads a master's reply to ROLE: its own offset, and the offset that each replica has acknowledged. For a
+// node that is not a master, it returns no replicas.
 func parseRole(role *redis.Cmd) (offset int64, acknowledged map[string]int64) {
 	reply, _ := role.Slice()
 	if len(reply) != 3 || reply[0] != "master" {

@@ -55,7 +55,7 @@ async function ask(method, url, headers = {Authorization: `Bearer ${token}`, 'X-
 // So that a crowd which loaded the page together does not poll together.
 const jittered = time => time * (0.75 + Math.random() / 2);
 
-// The server's time when its reply arrived. It errs late, so the button is never early.
+// The server's time, estimated from its last reply. The estimate runs late, so the button never appears early.
 const now = () => Date.parse(state.sale.now) + performance.now() - state.heard;
 
 async function followSale() {
@@ -71,7 +71,7 @@ async function readItem() {
   update({item: {title: `Item ${state.sale.item}`, description, ...item, final: item.code === 200 || item.code === 404}});
 }
 
-// Each look and each action returns a change to the state.
+// Each poll and each action returns a change to the state.
 
 function refused(reply) {
   if (reply.code === 401) return {phase: 'anonymous', note: 'Your link is not valid.'};
@@ -123,7 +123,7 @@ async function lookAtTicket() {
   return undecided ? {} : decided(reply);
 }
 
-// changed leaves a doubtful payment or cancellation to the next look at the order.
+// If the result of a payment or cancellation is unknown, the next poll of the order shows it.
 const changed = reply => reply.code === 200 ? ordered(reply) : refused(reply);
 
 const actions = {
@@ -154,7 +154,7 @@ const actions = {
   },
 };
 
-let turn = 0; // a look that an action has overtaken is dropped
+let turn = 0; // the result of a poll is dropped if an action started after it
 
 async function follow() {
   const look = {checking: lookAtStatus, storing: lookAtStatus, queued: lookAtTicket}[state.phase] ?? (state.order?.state === 'unpaid' && lookAtOrder);

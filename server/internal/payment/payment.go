@@ -1,4 +1,4 @@
-// Package payment is the sale's side of the talk with a payment provider: signed tickets go out in payment links,
+// Package payment is the server's side of the protocol with a payment provider: signed tickets go out in payment links,
 // and signed callbacks come back.
 package payment
 
@@ -25,7 +25,7 @@ type Bill struct {
 	Amount int64  `json:"amount"`
 }
 
-// Callback is the provider's word that a bill is paid.
+// Callback is the provider's notice that a bill is paid.
 type Callback struct {
 	Bill
 	Payment string `json:"payment"`

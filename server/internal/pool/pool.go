@@ -38,7 +38,7 @@ func New(name string, config settings.Pool) *Pool {
 	return &Pool{name, make(chan struct{}, config.Size), config.Wait.Std()}
 }
 
-// Do runs use once there is a place.
+// Do runs use once a slot is free, or returns ErrExhausted if it waits too long.
 func (p *Pool) Do(use func() error) error {
 	select {
 	case p.slots <- struct{}{}:
@@ -63,12 +63,13 @@ func (p *Pool) await() error {
 	}
 }
 
-// Hook makes a Redis client take a place for each command and pipeline.
+// Hook makes a Redis client take a slot for each command and pipeline.
 func (p *Pool) Hook() redis.Hook { return hook{p} }
 
 type hook struct{ *Pool }
 
-// holding marks the context of a command that has a place, so that the handshake of a new connection needs no second one.
+// holding marks the context of a command that has a slot, so that the handshake of a new connection needs no second
+// one.
 type holding struct{}
 
 func (h hook) once(ctx context.Context, use func(context.Context) error) error {

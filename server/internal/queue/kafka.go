@@ -49,7 +49,7 @@ func (q *kafka) Declare(ctx context.Context) error {
 	const brokersDefault = -1
 	ctx, cancel := context.WithTimeout(ctx, redeliverAfter)
 	defer cancel()
-	// Asking first spares a user who may not create topics.
+	// List the topic first, because the user may lack the right to create topics.
 	topics, err := q.admin.ListTopics(ctx, q.topic)
 	if err == nil && !topics.Has(q.topic) {
 		_, err = q.admin.CreateTopic(ctx, brokersDefault, brokersDefault, nil, q.topic)
@@ -84,7 +84,7 @@ func (q *kafka) Publish(ctx context.Context, messages ...[]byte) error {
 	return nil
 }
 
-// Depth reads the ends last, so that what happens in between can only raise the count.
+// Depth reads the end offsets last, so that concurrent activity can only raise the count.
 func (q *kafka) Depth(ctx context.Context) (depth int64, _ error) {
 	ctx, cancel := context.WithTimeout(ctx, confirmTimeout)
 	defer cancel()

@@ -14,7 +14,7 @@ import (
 type member struct {
 	client *kgo.Client
 	topic  string
-	unseen map[int32]int64 // the first offset of each partition that it has not had; Kafka marks no redelivery
+	unseen map[int32]int64 // the first offset of each partition not yet delivered; Kafka marks no redelivery
 }
 
 func (q *kafka) Consume(ctx context.Context, handle func([][]byte) error) error {

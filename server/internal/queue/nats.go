@@ -55,7 +55,7 @@ func openNATS(at address, topic Topic) (Queue, error) {
 	return q, nil
 }
 
-// explain gives the reason for being cut off, where the client speaks only of its full buffer.
+// explain replaces the client's error about its reconnect buffer with the reason for the lost connection.
 func (q *natsQueue) explain(err error) error {
 	if !errors.Is(err, nats.ErrReconnectBufExceeded) {
 		return err
@@ -160,7 +160,7 @@ func deliver(messages []jetstream.Msg, handle func([][]byte) error) {
 
 // Depth leaves out what is acknowledged. NATS 2.9 keeps such a message for good if it is killed before removing it.
 func (q *natsQueue) Depth(ctx context.Context) (int64, error) {
-	var acknowledged uint64 // read first, so that it errs low
+	var acknowledged uint64 // read first, so that it can only be too low
 	if consumer, err := q.stream.Consumer(ctx, q.name, consumerName); err == nil {
 		acknowledged = consumer.CachedInfo().AckFloor.Stream
 	} else if !errors.Is(err, jetstream.ErrConsumerNotFound) {
@@ -178,6 +178,6 @@ func (q *natsQueue) Depth(ctx context.Context) (int64, error) {
 }
 
 func (q *natsQueue) Close() {
-	_ = q.conn.FlushTimeout(confirmTimeout) // as with a lost acknowledgement
+	_ = q.conn.FlushTimeout(confirmTimeout) // if this fails, the messages are only redelivered
 	q.conn.Close()
 }

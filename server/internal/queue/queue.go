@@ -1,4 +1,4 @@
-// Package queue carries won orders, and lesser messages, to the writer, at least once.
+// Package queue carries won orders and item visits to the worker, at least once.
 package queue
 
 import (
@@ -25,7 +25,7 @@ type Queue interface {
 // Topic is one of the queues on a broker. Each has its own messages, so that none waits behind another's.
 type Topic string
 
-// The lanes.
+// The topics.
 const (
 	Orders Topic = "orders"
 	Visits Topic = "visits"
@@ -41,7 +41,7 @@ const (
 	retryDelay = 250 * time.Millisecond
 )
 
-// name is that of the lane's stream, queue or topic.
+// name is the name of the topic's stream or queue on the broker.
 func (l Topic) name() string { return "seckill-" + string(l) }
 
 // driver is how one kind of broker is reached.

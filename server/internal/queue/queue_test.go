@@ -19,7 +19,7 @@ import (
 	"seckillctl/server/internal/testbed"
 )
 
-// broker is one that runs for all the clauses of the contract, each of which has lanes of its own.
+// broker runs for all the clauses of the contract, each of which has its own topics.
 type broker struct {
 	url     string
 	proxy   *proxy

@@ -65,7 +65,7 @@ func (q *rabbitMQ) Declare(context.Context) error {
 	})
 }
 
-// Publish ends within its own time limit and not with ctx, which would cut the connection under other callers.
+// Publish uses its own timeout and not ctx, because a cancellation would close the connection that other callers share.
 func (q *rabbitMQ) Publish(ctx context.Context, messages ...[]byte) error {
 	if err := ctx.Err(); err != nil {
 		return err
@@ -108,7 +108,8 @@ func (q *rabbitMQ) Consume(ctx context.Context, handle func([][]byte) error) err
 	return nil
 }
 
-// drain is subscribed until there is a lull. Any failure drops the session, so that all it held comes again.
+// drain stays subscribed until no message arrives for a while. Any failure drops the session, so that the broker
+// redelivers all the messages that it held.
 func (q *rabbitMQ) drain(ctx context.Context, s *session, handle func([][]byte) error) error {
 	channel, arrived, err := q.subscribe(s)
 	if err != nil {
@@ -145,7 +146,7 @@ func (q *rabbitMQ) subscribe(s *session) (channel *amqp.Channel, _ <-chan amqp.D
 	if err != nil {
 		return nil, nil, err
 	}
-	arrived := make(chan amqp.Delivery, prefetch) // the client's own hands over one at a time; this one never fills
+	arrived := make(chan amqp.Delivery, prefetch) // the client's channel is unbuffered; this one never fills
 	go func() {
 		defer close(arrived)
 		for delivery := range deliveries {
@@ -177,7 +178,7 @@ func (q *rabbitMQ) deliver(ctx context.Context, s *session, channel *amqp.Channe
 		if err := channel.Ack(last, allUpTo); err != nil {
 			return err
 		}
-		// An acknowledgement has no reply. One to a later request shows that it arrived.
+		// An acknowledgement has no reply. The reply to a later request shows that it arrived.
 		_, err := channel.QueueDeclarePassive(q.name, true, false, false, false, nil)
 		return err
 	})

@@ -17,7 +17,7 @@ const heartbeat = 2 * time.Second
 
 var errNoAnswer = fmt.Errorf("RabbitMQ did not answer within %s", confirmTimeout)
 
-// connection is a connection to RabbitMQ that is dialled when it is needed, and again after any failure.
+// connection connects to RabbitMQ when it is first needed, and again after any failure.
 type connection struct {
 	at      address
 	dialing singleflight.Group
@@ -62,7 +62,7 @@ func (l *connection) close() {
 	l.closed.Store(true)
 	s := l.current.Load()
 	if s.alive() {
-		_ = s.withTimeout(s.conn.Close) // only spares the broker's log a warning
+		_ = s.withTimeout(s.conn.Close) // this only avoids a warning in the broker's log
 	}
 	s.drop()
 }
@@ -123,7 +123,8 @@ func (s *session) drop() {
 	}()
 }
 
-// routed is asked after the confirmations, since the broker first returns, and then confirms, what it cannot route.
+// routed checks that no message was returned. Call it after the confirmations, because the broker first returns, and
+// then confirms, a message that it cannot route.
 func (s *session) routed() error {
 	if len(s.returned) > 0 {
 		return errors.New("the queue is not on RabbitMQ; a worker creates it when it starts")

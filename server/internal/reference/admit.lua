@@ -1,11 +1,12 @@
--- Decides the waiting orders whose turn has come, and leaves each answer on its ticket. They joined in time, so the
--- window no longer applies. KEYS goes on: room. ARGV goes on: orders a second, the most at once, a ticket's seconds.
+-- Decides the waiting orders whose turn has come, and stores each answer on its ticket. The orders joined while the
+-- sale was open, so the opening hours are not checked again.
+-- More KEYS: room. More ARGV: orders a second, the most at once, a ticket's TTL in seconds.
 if not ready or stopped or left > 0 and left <= busy_at then
   return 0
 end
 local gap, most = 1000 / tonumber(ARGV[4]), tonumber(ARGV[5])
--- The pace is kept here, so that it is the same however many workers call. An idle room saves up one turn and 100 ms:
--- one turn exactly could round to none, for ever.
+-- The rate is enforced here, so that it is the same however many workers call. An idle room saves up one turn plus 100
+-- ms, because exactly one turn could be rounded down to none on every call.
 local last = math.max(tonumber(redis.call('HGET', KEYS[1], 'admitted_at') or 0), now - gap - 100)
 local turns = left == 0 and most or math.min(most, math.floor((now - last) / gap))
 local waiting = turns > 0 and redis.call('LRANGE', KEYS[4], 0, turns - 1) or {}

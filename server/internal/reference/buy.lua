@@ -1,4 +1,4 @@
--- Decides a batch of orders. ARGV goes on: 'window' or 'any' time, then the orders.
+-- Decides a batch of orders. More ARGV: 'window' to check the opening hours or 'any' not to, then the orders.
 -- Returns the stock left and the answers.
 if not ready then
   return {-1, string.rep('u', (#ARGV - 4) / 3)}

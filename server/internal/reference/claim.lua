@@ -1,4 +1,4 @@
--- Returns the order that a buyer has claimed, or an empty string. ARGV goes on: the buyer.
+-- Returns the order that a buyer has claimed, or an empty string. More ARGV: the buyer.
 if not ready then
   return redis.error_reply('the sale is being rebuilt')
 end

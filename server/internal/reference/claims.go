@@ -6,7 +6,7 @@ import (
 	"seckillctl/server/internal/sale"
 )
 
-// Status asks the ledger and then Redis, where it believes only a claim that the replicas hold too.
+// Status asks the ledger and then Redis. It uses a claim in Redis only once the replicas hold it too.
 func (s *Seller) Status(ctx context.Context, buyer string) (sale.Status, error) {
 	if status, err := s.Ledger.Status(ctx, s.Sale.ID, buyer); err == nil && status.Stored {
 		return status, nil

@@ -13,7 +13,7 @@ local stopped = ready and tonumber(switches) % 2 == 1
 local selling = ready and not stopped and now >= tonumber(opens) and (closes == '0' or now < tonumber(closes))
 local claims = ready and ARGV[2] .. 'claim:' .. epoch .. ':'
 
--- What Redis has sold and the ledger has not is on its way there.
+-- The backlog is what Redis has sold and the ledger has not stored yet. At this stock, it reaches its limit.
 local busy_at = ready and ARGV[3] ~= '0' and tonumber(ledger_stock) - tonumber(ARGV[3]) or -1
 
 local function send(orders)

@@ -55,7 +55,7 @@ func casesOf(orders []sale.Order) sale.Cases {
 	return sale.Cases{Count: len(orders), Examples: append([]sale.Order{}, orders[:min(len(orders), driftExamples)]...)}
 }
 
-// snapshot is enough of both stores to tell whether they have moved.
+// snapshot holds enough of both stores to tell whether they have changed.
 type snapshot struct {
 	ledger.SaleState
 	redisStock     int64
@@ -76,7 +76,7 @@ func (w *Worker) snapshot(ctx context.Context) (m snapshot, err error) {
 	return m, errors.Join(queueErr, ledgerErr, err)
 }
 
-// claims reads an epoch's claims, by buyer, as the replicas hold them too.
+// claims reads an epoch's claims, by buyer, and confirms that the replicas hold them too.
 func (w *Worker) claims(ctx context.Context, epoch int64) (map[string]sale.Order, error) {
 	claims := map[string]sale.Order{}
 	for cursor, more := uint64(0), true; more; more = cursor != 0 {
@@ -102,8 +102,8 @@ func (w *Worker) claims(ctx context.Context, epoch int64) (map[string]sale.Order
 	return claims, nil
 }
 
-// Repair keeps every promise first: a claim with no order goes to the ledger again. Then it halts the sale, which the
-// guard answers with a rebuild, and returns when the next epoch sells.
+// Repair first sends each claim that has no order to the ledger again, so that no winner loses an order. Then it halts
+// the sale, which makes reconcile rebuild it, and returns when the next epoch is open.
 func (w *Worker) Repair(ctx context.Context) error {
 	state, err := w.Ledger.SaleState(ctx, w.Sale.ID)
 	if err != nil {
@@ -112,7 +112,7 @@ func (w *Worker) Repair(ctx context.Context) error {
 	if !state.Installed { // halting an epoch that is only staged would leave it neither open nor able to end
 		return ledger.ErrRebuilding
 	}
-	// The recount can make the guard halt the sale, so the claims are read first, and do not go by the outbox.
+	// The recount can make reconcile halt the sale. So the claims are read first, and bypass the outbox.
 	claims, err := w.claims(ctx, state.Epoch)
 	if err != nil {
 		return err

@@ -73,7 +73,7 @@ func TestDriftShowsWhatIsWrongAndRepairFixesIt(t *testing.T) {
 	})
 }
 
-// A recount that lowers the ledger's stock makes the guard halt the sale before the repair does.
+// A recount that lowers the ledger's stock makes reconcile halt the sale before the repair does.
 func TestARepairKeepsAWinThoughTheSaleIsHaltedAlready(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, sale.Sale{Stock: 5})

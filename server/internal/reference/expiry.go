@@ -25,7 +25,8 @@ func (s *Seller) Cancel(ctx context.Context, orderID string) error {
 	return err
 }
 
-// expire sweeps at the start, then now and again, and whenever an alarm rings. Alarms can be lost, and only speed it up.
+// expire sweeps at the start, at each interval, and whenever an expiry timer fires. Timers can be lost, so they only
+// make expiry faster.
 func (w *Worker) expire(ctx context.Context, timers <-chan struct{}) {
 	for {
 		_ = retry.UntilSuccess(ctx, "expiring orders", func() error { return w.sweep(ctx) })
@@ -102,7 +103,7 @@ func (w *Worker) setExpiryTimer(ctx context.Context) error {
 	})
 }
 
-// listen rings for each alarm that expires. Redis tells of them only if notify-keyspace-events holds K and x.
+// listen signals each expiry timer that fires. Redis reports them only if notify-keyspace-events holds K and x.
 func (w *Worker) listen(ctx context.Context, timers chan<- struct{}) error {
 	return w.Redis.Listen(ctx, "__keyspace@*__:"+w.Sale.Key("due:*"), func(event string) {
 		if event == "expired" {

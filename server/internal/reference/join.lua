@@ -1,4 +1,4 @@
--- Puts a batch of orders into the waiting room. KEYS goes on: room. ARGV goes on: its size, then the orders.
+-- Puts a batch of orders into the waiting room. More KEYS: room. More ARGV: the room's size, then the orders.
 -- Returns the stock left and the answers.
 if not ready then
   return {-1, string.rep('u', (#ARGV - 4) / 3)}

@@ -25,7 +25,8 @@ func (w *Worker) halt(ctx context.Context, epoch int64) (bool, error) {
 	return result.Bool()
 }
 
-// endEpoch ends an epoch. It is safe even on a false alarm, because the halt is confirmed and nothing is left in flight.
+// endEpoch halts the sale and starts a rebuild. That is safe even if Redis was correct, because the halt is confirmed
+// and no order is left in flight.
 func (w *Worker) endEpoch(ctx context.Context, state ledger.SaleState) error {
 	epoch := state.Epoch
 	halted, err := w.halt(ctx, epoch)
@@ -46,8 +47,8 @@ func (w *Worker) endEpoch(ctx context.Context, state ledger.SaleState) error {
 	return w.reconcile(ctx)
 }
 
-// checkRedisNotAhead is for a Redis that is further on than the ledger was seen to be. It is quiet if another worker
-// has moved the ledger on in the meantime.
+// checkRedisNotAhead is called when Redis is ahead of the ledger's state in seen. It returns an error unless another
+// worker has advanced the ledger since.
 func (w *Worker) checkRedisNotAhead(ctx context.Context, seen ledger.SaleState) error {
 	now, err := w.Ledger.SaleState(ctx, w.Sale.ID)
 	if err == nil && now.Epoch == seen.Epoch && now.Installed == seen.Installed {
@@ -56,7 +57,8 @@ func (w *Worker) checkRedisNotAhead(ctx context.Context, seen ledger.SaleState) 
 	return err
 }
 
-// install loads an epoch that has not sold yet. Until it has, the ledger ends no order, so it cannot change while it is copied.
+// install loads an epoch that has not sold yet into Redis. The ledger ends no order until then, so it cannot change
+// while it is copied.
 func (w *Worker) install(ctx context.Context, state ledger.SaleState) error {
 	orders, err := w.Ledger.LiveOrders(ctx, w.Sale.ID)
 	if err != nil {
@@ -90,7 +92,7 @@ func (w *Worker) install(ctx context.Context, state ledger.SaleState) error {
 	if err := w.Ledger.MarkInstalled(ctx, w.Sale.ID, state.Epoch); err != nil {
 		return err
 	}
-	if err := w.Sync(ctx); err != nil { // a stop that came during the load found no epoch to tell
+	if err := w.Sync(ctx); err != nil { // a stop during the load could not be written to Redis
 		return err
 	}
 	slog.Info("sale loaded into Redis", "sale", w.Sale.ID, "epoch", state.Epoch, "stock", state.Stock, "claims", len(orders))

@@ -33,8 +33,8 @@ func (w *Worker) readRedis(ctx context.Context) (seen inRedis, err error) {
 	return seen, fields.Scan(&seen)
 }
 
-// reconcile takes the next step, if any, towards a Redis that agrees with the ledger: halt, drain, raise the epoch, stage,
-// open. Each step can be repeated, by any worker, so a crash in between loses nothing.
+// reconcile takes the next step, if any, to make Redis agree with the ledger: halt, drain, raise the epoch, stage,
+// open. Any worker can repeat any step, so a crash in between loses nothing.
 func (w *Worker) reconcile(ctx context.Context) error {
 	before, err := w.Ledger.SaleState(ctx, w.Sale.ID)
 	if err != nil {
@@ -51,8 +51,8 @@ func (w *Worker) reconcile(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// Stock leaves Redis before it leaves the ledger, and returns to it later. So a sound Redis cannot show more than
-	// the ledger did before, and what has returned since.
+	// Stock leaves Redis before it leaves the ledger, and returns to Redis later. So a correct Redis cannot show more
+	// than the ledger showed before, plus what has been returned since.
 	current := seen.Epoch == before.Epoch && seen.Stock != nil && *seen.Stock <= before.Stock+after.Returned-before.Returned
 	if !current || seen.State != "open" && seen.State != "staged" {
 		return w.endEpoch(ctx, before)
@@ -69,7 +69,7 @@ func (w *Worker) reconcile(ctx context.Context) error {
 	return nil
 }
 
-// Sync tells Redis at once what the guard would in a moment.
+// Sync copies the sale's state from the ledger to Redis now, without waiting for the next reconcile.
 func (w *Worker) Sync(ctx context.Context) error {
 	state, err := w.Ledger.SaleState(ctx, w.Sale.ID)
 	if err != nil {

@@ -1,5 +1,5 @@
-// Package reference is the design that keeps its promise: a buyer told "won" gets exactly one order,
-// through the failure of any one node. docs/server/design.md gives the argument.
+// Package reference is the correct design: a buyer who is told "won" gets exactly one order, even if any one node
+// fails. docs/server/design.md explains why.
 package reference
 
 import (
@@ -49,7 +49,7 @@ func (s Stores) run(ctx context.Context, script *redis.Script, more ...any) (*re
 	return s.Redis.Script(ctx, script, keys, args...)
 }
 
-// Whether the buy script minds the window.
+// Whether the buy script checks the sale's opening hours.
 const (
 	withinWindow = "window"
 	anyTime      = "any"

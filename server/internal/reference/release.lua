@@ -1,4 +1,5 @@
--- Frees the buyers and the stock of orders that have ended, or will never be stored. The claim makes it happen once.
+-- Frees the buyers and the stock of orders that have ended, or will never be stored. Deleting the claim ensures that
+-- this happens once.
 -- KEYS: sale, stock. ARGV: claim prefix, epoch, then the id and the buyer of each order.
 -- Returns 0, having done nothing, if Redis is at another epoch.
 if redis.call('HGET', KEYS[1], 'epoch') ~= ARGV[2] or redis.call('EXISTS', KEYS[2]) == 0 then

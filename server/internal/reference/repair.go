@@ -9,8 +9,8 @@ import (
 	"seckillctl/server/internal/sale"
 )
 
-// Replay stores a parked order after all. One from before a rebuild holds no stock any more, so it must win again,
-// under its old id. It was placed in time, so the window no longer applies.
+// Replay tries again to store a parked order. An order from before a rebuild no longer holds stock, so it must win
+// again, under its old id. It was placed while the sale was open, so the opening hours are not checked again.
 func (w *Worker) Replay(ctx context.Context, id int64) error {
 	w.repairing.Lock()
 	defer w.repairing.Unlock()
@@ -48,7 +48,7 @@ func (w *Worker) replay(ctx context.Context, parked ledger.Parked) error {
 	return nil
 }
 
-// Release gives a parked order up, and returns to Redis what it holds there.
+// Release discards a parked order, and frees its stock and its buyer's claim in Redis.
 func (w *Worker) Release(ctx context.Context, id int64) error {
 	w.repairing.Lock()
 	defer w.repairing.Unlock()

@@ -1,5 +1,6 @@
--- Sends the order that a buyer has claimed to the ledger again, at most once a second. The ledger knows an order by its
--- id, so no second one can come of it. ARGV goes on: the buyer. Returns the claim, or an empty string.
+-- Sends the order that a buyer has claimed to the ledger again, at most once a second. The ledger identifies an order
+-- by its id, so this cannot make a second order.
+-- More ARGV: the buyer. Returns the claim, or an empty string.
 if not ready then
   return redis.error_reply('the sale is being rebuilt')
 end

@@ -12,8 +12,8 @@ import (
 // refills bounds how often one buy fetches stock that other buyers of its segment then take first.
 const refills = 8
 
-// SegmentSeller sells one hot sale from several segments, each a Seller. A buyer's claim is in their home segment
-// only, so they buy from no other: when it runs dry, stock is brought to it.
+// SegmentSeller sells one hot sale from several segments, each a Seller. A buyer's claim is only in their home segment,
+// so they buy from no other. When that segment is empty, stock is moved to it.
 type SegmentSeller struct {
 	segments []*segment
 	selling  func() bool
@@ -67,7 +67,8 @@ func (s *SegmentSeller) Buy(ctx context.Context, order sale.Order) (sale.Outcome
 	return sale.TooBusy, nil
 }
 
-// refill brings stock to a segment, unless another buy has since seen. It returns a refusal if there is no more to try.
+// refill moves stock to a segment, unless another buy has refilled it since the count seen. It returns a refusal if
+// another try is pointless, and otherwise 0.
 func (s *SegmentSeller) refill(ctx context.Context, home *segment, seen, needed int64) sale.Outcome {
 	home.refilling.Lock()
 	defer home.refilling.Unlock()

@@ -24,7 +24,7 @@ func NewSegmentWorker(segments []Stores, orders queue.Queue) *SegmentWorker {
 	return w
 }
 
-// Prepare shares out the stock of a new sale, remainder and all.
+// Prepare divides the stock of a new sale among the segments, including the remainder.
 func (w *SegmentWorker) Prepare(ctx context.Context) error {
 	db, terms, count := w.segments[0].Ledger, w.segments[0].Sale, int64(len(w.segments))
 	state, err := db.SaleState(ctx, terms.ID)
@@ -54,8 +54,8 @@ func (w *SegmentWorker) Run(ctx context.Context) {
 	})
 }
 
-// inTransit calls each for every transfer that has been sent and not received, and counts them.
-// A segment that is away holds up only its own.
+// inTransit calls each for every transfer that has been sent and not received, and counts them. An unreachable segment
+// delays only its own transfers.
 func (w *SegmentWorker) inTransit(ctx context.Context, each func(to Stores, ctx context.Context, from Stores, total int64) error) (count int64, failure error) {
 	sent := make([]map[int]int64, len(w.segments))
 	for i, from := range w.segments {

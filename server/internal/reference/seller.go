@@ -20,7 +20,7 @@ const (
 	maxWaiting = 16 * maxBatch
 	soldOutFor = 200 * time.Millisecond // short, so that returned stock sells again
 
-	breakerFailures = 5 // in a row. A window of time would forget the calls that hang for longer than it.
+	breakerFailures = 5 // in a row, because a time window would miss calls that hang for longer than it
 	breakerTimeout  = 100 * time.Millisecond
 )
 
@@ -40,7 +40,7 @@ type purchase struct {
 	done    chan struct{}
 }
 
-// NewSeller sells until ctx ends, which must be after the last Buy. work stands for business logic.
+// NewSeller sells until ctx ends, which must be after the last Buy. work is a delay that simulates business logic.
 func NewSeller(ctx context.Context, stores Stores, work time.Duration) *Seller {
 	s := &Seller{Stores: stores, work: work, waiting: make(chan *purchase, maxWaiting)}
 	s.breaker = gobreaker.NewTwoStepCircuitBreaker[struct{}](gobreaker.Settings{
@@ -109,7 +109,8 @@ func (s *Seller) decideBatch(ctx context.Context, purchases []*purchase) {
 	}
 }
 
-// failWaiting spares those who queued behind a failed call a failure of their own, which could take as long.
+// failWaiting refuses the purchases that queued behind a failed call, because their own call could take as long to
+// fail.
 func (s *Seller) failWaiting() {
 	for range len(s.waiting) {
 		p := <-s.waiting

@@ -48,7 +48,7 @@ func newShopOn(t *testing.T, item sale.Sale, redis *testbed.Redis) *shop {
 	return s
 }
 
-// onBoth runs a test on a real Redis, and on the emulation that stands in where none is installed.
+// onBoth runs a test on a real Redis, and on the emulation that is used where none is installed.
 func onBoth(t *testing.T, item sale.Sale, test func(*testing.T, *shop)) {
 	t.Run("redis", func(t *testing.T) { test(t, newShop(t, item)) })
 	t.Run("miniredis", func(t *testing.T) { test(t, newShopOn(t, item, testbed.StartMiniredis(t))) })
@@ -131,7 +131,7 @@ func (s *shop) expect(o sale.Order, want sale.Outcome) {
 	testbed.Equal(s.t, "outcome of "+o.ID, outcome, want)
 }
 
-// store writes to the ledger behind Redis's back.
+// store writes to the ledger without changing Redis.
 func (s *shop) store(epoch int64, orders ...sale.Order) {
 	s.t.Helper()
 	var entries []ledger.Entry

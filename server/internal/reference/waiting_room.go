@@ -28,7 +28,7 @@ func (w *Worker) admit(ctx context.Context) error {
 	}
 }
 
-// Ticket believes only what the replicas hold too.
+// Ticket returns the answer to a queued order, once the replicas hold it too.
 func (s *Seller) Ticket(ctx context.Context, buyer, orderID string) (sale.Outcome, error) {
 	var ticket *redis.StringCmd
 	err := s.Redis.Confirmed(ctx, func(pipe redis.Pipeliner) { ticket = pipe.Get(ctx, s.Sale.Key("ticket:"+buyer+":"+orderID)) })

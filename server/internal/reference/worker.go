@@ -14,8 +14,8 @@ import (
 
 const reconcileEvery = 200 * time.Millisecond
 
-// Worker relays the outbox to the queue, writes orders to the ledger, expires those that nobody pays for,
-// and guards Redis against having lost the sale.
+// Worker relays the outbox to the queue, writes orders to the ledger, expires unpaid orders, and rebuilds the sale if
+// Redis loses it.
 type Worker struct {
 	Stores
 	Queue queue.Queue
@@ -52,7 +52,7 @@ func (w *Worker) Run(ctx context.Context) {
 			repeat("listening for alarms", time.Second, func(ctx context.Context) error { return w.listen(ctx, timers) })
 		}
 	}
-	// The guard and the relay take turns, so that a rebuild never finds the queue empty while entries are in hand.
+	// reconcile and relay run in one loop, so that a rebuild never finds the queue empty while relay holds entries.
 	var reconciled time.Time
 	repeat("relaying", 0, func(ctx context.Context) error {
 		if err := w.relay(ctx); err != nil || time.Since(reconciled) < reconcileEvery {
@@ -73,7 +73,8 @@ func (w *Worker) Backlog(ctx context.Context) (int64, error) {
 	return room.Val() + outbox.Val(), nil
 }
 
-// drained reports that no win is on its way to the ledger. It looks in the direction that they move, so it misses none.
+// drained reports whether no win is on its way to the ledger. It checks the outbox before the queue, as wins move in
+// that order, so it misses none.
 func (w *Worker) drained(ctx context.Context) (bool, error) {
 	var outbox *redis.IntCmd
 	if err := w.Redis.Do(ctx, func(pipe redis.Pipeliner) { outbox = pipe.XLen(ctx, w.outboxKey()) }); err != nil {

@@ -18,16 +18,16 @@ const MaxSales = 256
 
 const refreshEvery = 200 * time.Millisecond
 
-// Listing is a sale, and how it last stood in the ledger.
+// Listing is a sale, with its last known state in the ledger.
 type Listing struct {
 	sale.Sale
 	state atomic.Pointer[ledger.SaleState]
 }
 
-// SaleState is at most a moment old, unless the ledger is away.
+// SaleState is at most refreshEvery old, unless the ledger is unreachable.
 func (l *Listing) SaleState() *ledger.SaleState { return l.state.Load() }
 
-// Selling reports that the window holds and that no admin has stopped the sale.
+// Selling reports whether the sale is open now and no admin has stopped it.
 func (l *Listing) Selling() bool { return l.IsOpen(time.Now()) && !l.SaleState().Stopped() }
 
 // Registry holds a T for each current sale. It is safe for concurrent use.
@@ -71,7 +71,8 @@ func (r *Registry[T]) Refresh(ctx context.Context) error {
 	return err
 }
 
-// Find is for a sale that another process may have created a moment ago.
+// Find returns a sale. If it is not listed, Find reads the ledger again, because another process may have just created
+// it.
 func (r *Registry[T]) Find(ctx context.Context, id int64) (T, error) {
 	if found, ok := r.All()[id]; ok {
 		return found, nil
@@ -84,7 +85,7 @@ func (r *Registry[T]) Find(ctx context.Context, id int64) (T, error) {
 	return found, err
 }
 
-// Follow refreshes until ctx ends. While the ledger is away, the sales stand as they were.
+// Follow refreshes until ctx ends. While the ledger is unreachable, the sales keep their last state.
 func (r *Registry[T]) Follow(ctx context.Context) {
 	retry.Repeat(ctx, "reading the sales", refreshEvery, r.Refresh)
 }

@@ -1,4 +1,4 @@
-// Package retry waits for a part of the stack to come back.
+// Package retry repeats background work while a store or the queue is down.
 package retry
 
 import (
@@ -33,7 +33,7 @@ func UntilSuccess(ctx context.Context, what string, work func() error) error {
 	}
 }
 
-// Repeat does work again and again, with a rest in between and through any outage, until ctx ends.
+// Repeat does work again and again until ctx ends. It waits for interval after each success, and retries each failure.
 func Repeat(ctx context.Context, what string, interval time.Duration, work func(context.Context) error) {
 	for ctx.Err() == nil {
 		_ = UntilSuccess(ctx, what, func() error { return work(ctx) })

@@ -1,4 +1,4 @@
-// Package sale holds the words that all parts of the server share, and the seam between them and a strategy.
+// Package sale holds the types that all parts of the server share, and the interfaces that a strategy implements.
 package sale
 
 import (
@@ -11,13 +11,13 @@ type Sale struct {
 	ID            int64
 	Segment       int // from 1, if this is a part of a sale that is split
 	Item          int64
-	Price         int64 // of one unit, in the currency's smallest coin
+	Price         int64 // of one unit, in the currency's smallest unit, such as cents
 	Stock         int64
 	Opens, Closes time.Time
 	PayWithin     time.Duration // from when an order is stored
 }
 
-// IsOpen reports whether the window holds now.
+// IsOpen reports whether now is between the sale's opening and its closing.
 func (s Sale) IsOpen(now time.Time) bool {
 	return !now.Before(s.Opens) && (s.Closes.IsZero() || now.Before(s.Closes))
 }
@@ -47,7 +47,7 @@ type Order struct {
 	Trace    string `json:"trace,omitempty"` // a W3C traceparent, if the purchase is traced
 }
 
-// State is where a stored order stands. Only an unpaid order ever changes.
+// State is the state of a stored order. Only an unpaid order ever changes.
 type State string
 
 // The states.
@@ -65,7 +65,7 @@ type Message struct {
 	Orders []Order `json:"orders"`
 }
 
-// Visit is one read of an item, kept for the shop's statistics. It is worth less than an order.
+// Visit is one read of an item, kept for statistics. It has a lower priority than an order.
 type Visit struct {
 	ID   string `json:"id"`
 	Item int64  `json:"item"`
@@ -92,7 +92,7 @@ func (o Outcome) String() string {
 	return [OutcomeCount]string{"unknown", "won", "queued", "sold_out", "duplicate", "closed", "rejected", "throttled", "throttled"}[o]
 }
 
-// Status is what has become of a buyer. OrderID is empty if they hold no order.
+// Status is a buyer's current order. OrderID is empty if they have none.
 type Status struct {
 	OrderID string
 	Stored  bool

@@ -12,5 +12,5 @@ func (s Sale) Split(count int) []Sale {
 	return segments
 }
 
-// Home is the position of the one segment, of so many, that a buyer buys from.
+// Home is the index of the segment, out of count, that a buyer buys from.
 func Home(buyer string, count int) int { return int(crc32.ChecksumIEEE([]byte(buyer)) % uint32(count)) }

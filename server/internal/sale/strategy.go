@@ -2,13 +2,13 @@ package sale
 
 import "context"
 
-// Seller is a strategy's half in an API instance, for one sale. Its methods are called concurrently.
+// Seller is the part of a strategy that runs in an API instance, for one sale. Its methods are called concurrently.
 type Seller interface {
 	// SoldOut is asked first, and answers from memory.
 	SoldOut() bool
 	// Buy decides an order. An error means that the outcome is not known.
 	Buy(ctx context.Context, order Order) (Outcome, error)
-	// Status ignores the window and the sold-out flag.
+	// Status answers even when the sale is closed or sold out.
 	Status(ctx context.Context, buyer string) (Status, error)
 }
 
@@ -30,7 +30,7 @@ type Reorderer interface {
 	Reorder(ctx context.Context, buyer string) (string, error)
 }
 
-// Worker is a strategy's half behind the API, for one sale.
+// Worker is the part of a strategy that runs in the worker process, for one sale.
 type Worker interface {
 	// Prepare loads the stock of a new sale, and leaves a running one alone. It is called before Run.
 	Prepare(ctx context.Context) error
@@ -40,13 +40,13 @@ type Worker interface {
 	Backlog(ctx context.Context) (int64, error)
 }
 
-// Reconciler is a Worker that can show and mend what has gone wrong between Redis and the ledger.
+// Reconciler is a Worker that can report and repair differences between Redis and the ledger.
 type Reconciler interface {
 	// Sync tells Redis at once what the ledger says of the sale, such as that it is stopped.
 	Sync(ctx context.Context) error
-	// Replay gives a parked order another chance.
+	// Replay tries again to store a parked order.
 	Replay(ctx context.Context, parked int64) error
-	// Release gives up a parked order, and frees its stock and its buyer.
+	// Release discards a parked order, and frees its stock and its buyer.
 	Release(ctx context.Context, parked int64) error
 	// Drift compares the stores and changes nothing.
 	Drift(ctx context.Context) (Drift, error)

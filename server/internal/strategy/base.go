@@ -21,7 +21,7 @@ func (s *baseSeller) Status(ctx context.Context, buyer string) (sale.Status, err
 	return s.Ledger.Status(ctx, s.Sale.ID, buyer)
 }
 
-// refuseSoldOut refuses an order for which too little is left, and raises the flag if that is nothing.
+// refuseSoldOut refuses an order for which too little is left, and sets the sold-out flag if nothing is left.
 func (s *baseSeller) refuseSoldOut(left int64) sale.Outcome {
 	s.soldOut.CompareAndSwap(false, left <= 0)
 	return sale.SoldOut
@@ -42,7 +42,7 @@ func (s funcSeller) Buy(ctx context.Context, order sale.Order) (sale.Outcome, er
 	return s.buy(ctx, order)
 }
 
-// simpleSeller makes the sellers of a design that is all in its way to buy. design is called once for each instance.
+// simpleSeller makes the sellers of a design that needs only a buy function. design is called once for each instance.
 func simpleSeller(design func(*baseSeller) buyFunc) func(context.Context, Parts) sale.Seller {
 	return func(_ context.Context, p Parts) sale.Seller {
 		s := &baseSeller{Parts: p}

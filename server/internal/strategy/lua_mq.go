@@ -38,7 +38,7 @@ var (
 	takeStock       = redis.NewScript(takeStockSource)
 )
 
-// luaDesign is lua-mq, with the points at which its relatives differ.
+// luaDesign is lua-mq, with the fields in which its variants differ.
 type luaDesign struct {
 	key         func(s sale.Sale, name string) string
 	store       func(context.Context, Parts, []ledger.Entry) (int, error)

@@ -12,7 +12,7 @@ import (
 	"seckillctl/server/internal/sale"
 )
 
-// expire is the write-up's scheduled job. It runs on every instance, on the same beat of the clock, as cron does.
+// expire is the scheduled job of the usual tutorial. It runs on every instance at the same clock times, as cron does.
 func (s *luaSeller) expire(ctx context.Context) {
 	every := s.Settings.Orders.SweepEvery.Std()
 	for wait.Sleep(ctx, time.Until(time.Now().Truncate(every).Add(every))) {

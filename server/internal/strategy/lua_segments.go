@@ -23,7 +23,7 @@ var luaSegments = Strategy{
 	},
 	NewWorker: func(p Parts) sale.Worker {
 		count := int64(p.Settings.Segments)
-		stock := map[string]int64{p.Sale.Key("stock"): p.Left % count} // where no buyer looks
+		stock := map[string]int64{p.Sale.Key("stock"): p.Left % count} // no buyer reads this key
 		for _, segment := range p.Sale.Split(p.Settings.Segments) {
 			stock[segment.Key("stock")] = p.Left / count
 		}

@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 )
 
-// memory is one instance's own idea of a sale. Each access is atomic, and nothing more.
+// memory is one instance's own copy of a sale's stock and buyers. Each access is atomic, but a sequence of them is not.
 type memory struct {
 	left   atomic.Int64
 	buyers sync.Map

@@ -27,7 +27,7 @@ func (s *baseSeller) check(ctx context.Context, db ledger.Statements, read func(
 	return stock, sale.Won, nil
 }
 
-// checkThenWrite is right only for one buyer at a time.
+// checkThenWrite is correct only if one buyer runs it at a time.
 func (s *baseSeller) checkThenWrite(ctx context.Context, order sale.Order) (sale.Outcome, error) {
 	db := s.Ledger.AutoCommit(s.Sale.ID)
 	if _, outcome, err := s.check(ctx, db, db.Stock, order); err != nil || outcome != sale.Won {

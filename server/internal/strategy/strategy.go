@@ -1,5 +1,5 @@
-// Package strategy is the table of designs that the server can sell by. Each is an honest implementation,
-// and fails only because its design does.
+// Package strategy is the table of the server's designs. Each is implemented faithfully, and fails only because of a
+// flaw in the design.
 package strategy
 
 import (
@@ -18,9 +18,9 @@ import (
 // Parts is what a strategy is built from, for one sale. The Redis clients connect when they are first asked for.
 type Parts struct {
 	Sale     sale.Sale
-	Left     int64         // the ledger's stock when this process took the sale up
-	Selling  func() bool   // the window holds, and no admin has stopped the sale
-	Work     time.Duration // stands for business logic
+	Left     int64         // the ledger's stock when this process loaded the sale
+	Selling  func() bool   // the sale is open, and no admin has stopped it
+	Work     time.Duration // a delay that simulates business logic
 	Settings settings.Settings
 	Ledger   *ledger.Ledger
 	Queue    queue.Queue
@@ -38,7 +38,7 @@ type Strategy struct {
 	Needs          Need
 	Unkeyed        bool // its orders go to the table without unique keys
 	Payable        bool // its orders can be paid, cancelled and left to expire
-	HasWaitingRoom bool // it can hold buyers back, by a bounded backlog or a waiting room
+	HasWaitingRoom bool // it can make buyers wait, with a bounded backlog or a waiting room
 	// StockKeys lists, by slot, the Redis keys whose sum is the stock. It is nil if only the ledger has the stock.
 	StockKeys func(s sale.Sale, segments int) [][]string
 	NewSeller func(context.Context, Parts) sale.Seller
@@ -55,10 +55,10 @@ const (
 	IndependentMasters
 )
 
-// Trial is a rehearsal of a design and how it must end: failed, with at least the invariants that it Breaks violated,
-// or inconclusive, or else passed.
+// Trial is a rehearsal of a design, with its expected verdict. It must fail with at least the invariants in Breaks
+// violated, or be inconclusive if Inconclusive is set, or else pass.
 type Trial struct {
-	Command      string // the arguments of seckillctl, but for --strategy
+	Command      string // the arguments of seckillctl, without --strategy
 	Breaks       []string
 	Inconclusive bool
 }

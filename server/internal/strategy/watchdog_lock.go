@@ -32,7 +32,8 @@ func (s *baseSeller) lockTheBuyer(ctx context.Context, order sale.Order) (sale.O
 	}
 	time.Sleep(s.Work)
 
-	// The step that writes takes the lock itself, as one with other callers would. It may, since it holds it.
+	// The step that writes takes the lock itself, as a function with other callers would. That works because the lock
+	// is re-entrant.
 	if held, err := buyer.Try(ctx); err != nil || !held {
 		return sale.Unavailable, err
 	}

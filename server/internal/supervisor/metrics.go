@@ -19,7 +19,7 @@ var (
 
 func (s *Supervisor) measure(ctx context.Context) error {
 	if s.orders != nil {
-		if depth, err := s.orders.Depth(ctx); err == nil { // the writer reports a queue that is away
+		if depth, err := s.orders.Depth(ctx); err == nil { // the consumer logs an unreachable queue
 			queueDepth.Set(float64(depth))
 		}
 	}

@@ -33,8 +33,8 @@ type SaleWorker struct {
 	failure  atomic.Pointer[error] // of the last try to prepare
 }
 
-// Start starts a worker for each sale, now and as they are created, and the intake. All stop when ctx ends.
-// expires says whether the design ever ends an overdue order.
+// Start runs the consumer, and a worker for each sale that exists or is created later. All stop when ctx ends. expires
+// says whether the design ever ends an overdue order.
 func Start(ctx context.Context, newWorker func(*registry.Listing) sale.Worker, c *consumer.Consumer, expires bool) *Supervisor {
 	s := &Supervisor{db: c.Ledger, orders: c.Orders, expires: expires}
 	s.Sales = registry.New(s.db, func(ledger.SaleState) bool { return true }, func(listing *registry.Listing) *SaleWorker {
@@ -84,8 +84,8 @@ func (s *Supervisor) Prepared(ctx context.Context, saleID int64) (sale.Worker, e
 	}
 }
 
-// Backlog is zero only if no order is on its way to the ledger, is overdue, or owes its units to Redis.
-// It looks in the direction that orders move, so it misses none.
+// Backlog is zero only if no order is on its way to the ledger, is overdue, or is waiting for a restock in Redis. It
+// checks the stages in the order in which orders pass through them, so it misses none.
 func (s *Supervisor) Backlog(ctx context.Context) (total int64, err error) {
 	add := func(count int64, failure error) { total, err = total+count, cmp.Or(err, failure) }
 	sales := s.Sales.All()

@@ -54,8 +54,8 @@ func Open(ctx context.Context, config settings.Traces, service string) (*Tracer,
 	return &Tracer{provider, provider.Tracer("seckillctl")}, nil
 }
 
-// randomSampler samples a share of the spans at random. It heeds neither the caller's flag nor the trace id, from which the
-// usual ratio sampler draws: a crowd could choose both, and have every request traced.
+// randomSampler samples a share of the spans at random. It ignores the caller's sampled flag and the trace id, which
+// the usual ratio sampler uses: clients could choose both, and have every request traced.
 type randomSampler float64
 
 func (l randomSampler) ShouldSample(sdk.SamplingParameters) sdk.SamplingResult {
@@ -101,7 +101,7 @@ func (t *Tracer) Close() {
 	if t != nil {
 		ctx, cancel := context.WithTimeout(context.Background(), flushTimeout)
 		defer cancel()
-		_ = t.provider.Shutdown(ctx) // a collector that is away must not hold up the exit
+		_ = t.provider.Shutdown(ctx) // an unreachable collector must not delay the exit
 	}
 }
 

@@ -1,5 +1,5 @@
-// Package apitest runs the whole server in a test's process, on real stores, and holds every reply against the
-// OpenAPI description.
+// Package apitest runs the whole server in a test's process, on real stores, and checks every reply against the OpenAPI
+// description.
 package apitest
 
 import (

@@ -16,8 +16,8 @@ const (
 	probeAfter = 250 * time.Millisecond
 )
 
-// New makes a breaker that opens after a few failures in a row, and then lets one request at a time probe.
-// The excused errors say nothing about Redis's health, and neither does a caller who left.
+// New makes a circuit breaker that opens after a few failures in a row, and then lets one request at a time probe
+// Redis. The excused errors and cancelled requests do not count as failures.
 func New[T any](user string, excused ...error) *gobreaker.CircuitBreaker[T] {
 	return gobreaker.NewCircuitBreaker[T](gobreaker.Settings{
 		Timeout:     probeAfter,

@@ -1,4 +1,4 @@
-// Package openapitest holds a route table against the OpenAPI description.
+// Package openapitest checks a route table against the OpenAPI description.
 package openapitest
 
 import (
