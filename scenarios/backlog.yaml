@@ -1,4 +1,4 @@
-about: the writer is held to 1,000 rows a second, and three times as many buyers come
+about: 3,000 buyers a second arrive, and the worker may store only 1,000 rows a second
 sale: {stock: 4000}
 crowd: {users: 12000, views: [item]}
 load:

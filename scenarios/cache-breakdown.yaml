@@ -1,4 +1,4 @@
-about: the one hot item expires at the peak, and takes 100 ms to load
+about: the cache entry of the one hot item expires at peak load, and takes 100 ms to load
 sale: {stock: 100}
 crowd: {users: 4000, views: [item]}
 load:

@@ -80,9 +80,9 @@ func (s Scenario) validateCrowd(source *input.Source) {
 	switch {
 	case c.PaysLate == 0 || s.AwaitsExpiry():
 	case s.Sale.PayWithin == 0:
-		source.Problemf("crowd.pays_late", "the sale has no deadline to pay at; set sale.pay_within, as in 3s")
+		source.Problemf("crowd.pays_late", "the sale has no payment deadline; set sale.pay_within, as in 3s")
 	default:
-		source.Problemf("crowd.pays_late", "sale.pay_within is %s, and the run waits only for the settle.timeout of %s; shorten the one or raise the other",
+		source.Problemf("crowd.pays_late", "sale.pay_within is %s, and the run waits only for the settle.timeout of %s; shorten sale.pay_within or raise settle.timeout",
 			s.Sale.PayWithin, s.Settle.Timeout)
 	}
 	if c.Bots != (Bots{}) || source.Has("crowd.bots") {

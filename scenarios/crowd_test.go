@@ -22,7 +22,7 @@ thresholds: {people_refused: 1%, bot_wins: 150%}`)
 func TestMistakesInACrowd(t *testing.T) {
 	const bots = "bots: {clients: 2, accounts: 5, qps: 1}"
 	for text, want := range map[string]string{
-		"crowd: {pays_late: 1%}":                                      "crowd.pays_late: the sale has no deadline",
+		"crowd: {pays_late: 1%}":                                      "crowd.pays_late: the sale has no payment deadline",
 		"{crowd: {pays_late: 1%}, sale: {pay_within: 15m}}":           "crowd.pays_late: sale.pay_within is 15m0s",
 		"{crowd: {pays_late: 2%, pays: 99%}, sale: {pay_within: 1s}}": "crowd.pays_late: pays, pays_late and cancels add up",
 		"crowd: {views: [" + strings.Repeat("a, ", maxViews) + "a]}":  "crowd.views: 101 views",

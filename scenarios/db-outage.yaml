@@ -1,4 +1,4 @@
-about: the ledger takes no writes for three seconds
+about: the database accepts no writes for three seconds
 sale: {stock: 8000}
 crowd: {users: 12000}
 load:

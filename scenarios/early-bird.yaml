@@ -1,4 +1,4 @@
-about: buyers come from before the opening until after the close, and each needs a one-time link
+about: buyers arrive before, during and after the sale, and each needs a one-time link
 sale: {stock: 5000, opens: 1500ms, closes: 3500ms}
 crowd: {users: 5000}
 load:

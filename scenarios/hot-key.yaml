@@ -1,4 +1,4 @@
-about: 103 units in four segments, over the three masters of a Cluster
+about: 103 units are split into four segments, over the three masters of a Cluster
 sale: {stock: 103}
 crowd: {users: 2000}
 load:

@@ -1,4 +1,4 @@
-about: 15,000 buyers in one second for 10,000 units, until all are answered
+about: 15,000 buyers arrive in one second for 10,000 units, and the run waits for every reply
 sale: {stock: 10000}
 crowd: {users: 15000}
 load:

@@ -1,4 +1,4 @@
-about: page, stock, item, past orders, buy, poll and pay together, over 1,000,000 old orders
+about: buyers browse, buy, poll and pay at once, with 1,000,000 old orders in the database
 sale: {stock: 1000, pay_within: 15m}
 crowd:
   users: 2000

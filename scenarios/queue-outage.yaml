@@ -1,4 +1,4 @@
-about: the broker dies mid-sale
+about: the message broker is killed during the sale
 sale: {stock: 8000}
 crowd: {users: 16000}
 load:

@@ -1,4 +1,4 @@
-about: acknowledgements are lost, so messages come twice
+about: acknowledgements are lost, so the queue delivers messages twice
 sale: {stock: 8000}
 crowd: {users: 12000}
 load:

@@ -1,4 +1,4 @@
-about: Redis loses everything, and the sale is rebuilt from the ledger
+about: Redis loses all its data, and the sale is rebuilt from the database
 sale: {stock: 8000}
 crowd: {users: 16000}
 # The wipe comes during a pause in the load, when the outbox is empty. No design can save wins that are only in Redis:

@@ -94,7 +94,7 @@ type Thresholds struct {
 	// ErrorRateOutsideFaults is ErrorRate for the buys outside every fault's window.
 	ErrorRateOutsideFaults *Percent `yaml:"error_rate_outside_faults,omitempty"`
 
-	PeopleRefused *Percent `yaml:"people_refused,omitempty"` // the people whom a guard turned away
+	PeopleRefused *Percent `yaml:"people_refused,omitempty"` // the people whom a guard refused
 	BotWins       *Ratio   `yaml:"bot_wins,omitempty"`       // the bots' wins per account, as a share of the people's
 
 	Outcomes map[string]OutcomeThresholds `yaml:"outcomes,omitempty"` // by the outcome's name

@@ -130,7 +130,7 @@ func TestMistakesNameTheirLineAndFix(t *testing.T) {
 		"name: " + strings.Repeat("[", 5000):           "nested deeper than the limit",
 		"about: " + strings.Repeat("x", 300<<10):       "larger than the limit",
 		"sale: {stok: 1}\ncrowd: {user: 1}\nseed: two": `sale.yaml:3: seed: "two"`,
-		bomb: "past the limit",
+		bomb: "passes the limit",
 	} {
 		if _, err := loadText(t, text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.60q\n got: %.300v\nwant: %s", text, err, want)

@@ -1,4 +1,4 @@
-about: one of two API instances dies with purchases under way
+about: one of two API instances is killed while it handles purchases
 sale: {stock: 8000}
 crowd: {users: 12000}
 load:

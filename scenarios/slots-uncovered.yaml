@@ -1,4 +1,4 @@
-about: a Cluster shard dies whole, and returns from disk
+about: all the nodes of a Cluster shard are killed, and restart from disk
 sale: {stock: 8000}
 crowd: {users: 24000}
 load:

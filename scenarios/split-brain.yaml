@@ -1,4 +1,4 @@
-about: the master freezes, is replaced, and wakes beside its successor
+about: the Redis master is paused and replaced, and then resumes as a second master
 sale: {stock: 8000}
 crowd: {users: 28000}
 load:

@@ -1,4 +1,4 @@
-about: faults drawn from --seed, one at a time
+about: random faults, chosen by --seed, are injected one at a time
 # The stock outlasts the first stage whatever happens, and the second sells it out.
 sale: {stock: 12000}
 crowd: {users: 26000}

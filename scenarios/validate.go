@@ -78,7 +78,7 @@ func (s Scenario) validateLoad(source *input.Source) {
 				source.Problemf(key+".thresholds", "people_refused and bot_wins are for the whole run; move them to the scenario's thresholds")
 			}
 			if limits.MinRate != nil && !stage.Rated() {
-				source.Problemf(key+".thresholds.min_rate", "this stage asks for no rate; remove it")
+				source.Problemf(key+".thresholds.min_rate", "this stage has no target rate; remove min_rate")
 			}
 		}
 		if stage.UntilLeft != nil && slices.ContainsFunc(s.Load[:i], Stage.followsStock) {
@@ -107,7 +107,7 @@ func (s Stage) validate(source *input.Source, key string) {
 	case s.UntilLeft != nil:
 		within(source, key+".qps", int(s.QPS), 1, MaxQPS)
 	case s.Burst > 0 && (s.QPS != 0 || s.To != nil || s.For != 0):
-		source.Problemf(key, "a burst is sent all at once and takes no qps, to or for; make them a stage of their own")
+		source.Problemf(key, "a burst is sent all at once and takes no qps, to or for; move those to a separate stage")
 	case s.Burst > 0:
 	case s.For == 0:
 		source.Problemf(key, "the stage has no length; add for, as in {qps: 1000, for: 10s}, or make it a burst")
@@ -116,7 +116,7 @@ func (s Stage) validate(source *input.Source, key string) {
 	case s.QPS != MaxRate:
 		within(source, key+".qps", max(int(s.QPS), s.EndQPS()), 0, MaxQPS)
 		if s.QPS > 0 && s.Requests() == 0 {
-			source.Problemf(key, "%s per second for %s is less than one request; raise either", s.QPS, s.For)
+			source.Problemf(key, "%s per second for %s is less than one request; raise qps or for", s.QPS, s.For)
 		}
 	}
 }

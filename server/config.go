@@ -54,7 +54,7 @@ func (c Config) Validate() error {
 		return fmt.Errorf("payments need SECKILL_PAYMENT_SECRET, a random string of its own with %d characters or more", shortestSecret)
 	}
 	if c.RedisURL == "" || c.QueueURL == "" || c.LedgerURL == "" {
-		return errors.New("give --redis-url, --queue-url and --db-url, or leave out --role to have them started")
+		return errors.New("give --redis-url, --queue-url and --db-url, or leave out --role so that seckillctl starts these stores")
 	}
 	if c.Stock < 1 || !c.Closes.IsZero() && !c.Closes.After(c.Opens) {
 		return errors.New("the sale needs a stock of 1 or more, and must close after it opens")

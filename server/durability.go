@@ -42,7 +42,7 @@ func (p *process) changesForDurability(ctx context.Context) (changes []string, _
 		}
 	}
 	if len(changes) == 0 && (found["appendonly"] == "" || found["appendfsync"] == "") {
-		return nil, errors.New("CONFIG GET does not show them")
+		return nil, errors.New("CONFIG GET does not show these settings")
 	}
 	return changes, nil
 }

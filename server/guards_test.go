@@ -32,7 +32,7 @@ func TestOnlyBuyersWhoRegisteredInTimeMayBuy(t *testing.T) {
 	t.Parallel()
 	shop := apitest.Open(t, 5, func(c *server.Config) { c.Settings.Guards.Registration = unit.Duration(100 * time.Millisecond) })
 	api := shop.API
-	api.As("ann", "POST /sales/1/registration").Is(403, "no registrations") // it has no opening
+	api.As("ann", "POST /sales/1/registration").Is(403, "does not accept registrations") // it has no opening
 	opens := time.Now().Add(4 * time.Second).Format(time.RFC3339Nano)
 	shop.Worker.Admin("PUT /admin/sales/2", fmt.Sprintf(`{"stock":5,"price":1,"opens":%q}`, opens)).Is(200)
 	api.Await(request{Route: "GET /sales/2"}, 200, "register_by")
@@ -42,7 +42,7 @@ func TestOnlyBuyersWhoRegisteredInTimeMayBuy(t *testing.T) {
 	api.As("ann", "POST /sales/2/buy").Is(403, "closed")
 
 	api.Await(apitest.As("bob", "POST /sales/2/buy"), 403, "did not register")
-	api.As("bob", "POST /sales/2/registration").Is(403, "no registrations")
+	api.As("bob", "POST /sales/2/registration").Is(403, "does not accept registrations")
 	api.As("ann", "POST /sales/2/buy").Is(200)
 }
 

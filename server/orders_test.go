@@ -77,7 +77,7 @@ func TestAnOrderThatIsNotStoredYetIsAskedForAgain(t *testing.T) {
 
 	// The win is lost on its way, and only placing it again brings it back.
 	testbed.Must(t, shop.Redis.XTrimMaxLen(t.Context(), "seckill:{1}:outbox", 0).Err())
-	api.As("bob", "POST /sales/1/reorder").Is(404, "no win")
+	api.As("bob", "POST /sales/1/reorder").Is(404, "has not won")
 	api.As("ann", "POST /sales/1/reorder").Is(200, path.Base(order))
 	shop.Worker = apitest.Start(t, server.ServeWorker, shop.Config)
 	api.Await(paying(order, 9900, "p1"), 200, `"state":"paid"`)

@@ -20,7 +20,7 @@ func TestSalesRunAndStopApart(t *testing.T) {
 	api.Await(apitest.As("ann", "GET /sales/2/orders/"+second), 200, `"amount":500`, `"expires"`)
 	api.As("ann", "GET /sales/1/orders/"+second).Is(404)
 	worker.Admin("PUT /admin/sales/2", terms).Is(200, `"left":1`)
-	worker.Admin("PUT /admin/sales/2", `{"stock":9,"price":500}`).Is(409, "other terms")
+	worker.Admin("PUT /admin/sales/2", `{"stock":9,"price":500}`).Is(409, "other values")
 
 	for range 2 {
 		worker.Admin("POST /admin/sales/2/stop", "").Is(200)

@@ -29,7 +29,7 @@ func RunChild(ctx context.Context, part, argument string) error {
 	case "miniredis":
 		return runMiniredis(ctx, argument)
 	}
-	return fmt.Errorf("no part is called %q", part)
+	return fmt.Errorf("there is no child program called %q", part)
 }
 
 // runNATS keeps its data in the working folder.

@@ -109,7 +109,7 @@ func (c cluster) agreed(ctx context.Context, master *Node) error {
 		}
 		replicas = slices.DeleteFunc(replicas, func(replica redisurl.ClusterNode) bool { return replica.Failed })
 		if !strings.Contains(info, "cluster_state:ok") || owner.Address != master.Address || len(replicas) != replicasPerMaster {
-			return fmt.Errorf("%s does not yet see a whole cluster with %s and its replicas", node.Name, master.Name)
+			return fmt.Errorf("%s does not yet see a healthy cluster with %s and its replicas", node.Name, master.Name)
 		}
 	}
 	return nil

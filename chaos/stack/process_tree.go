@@ -36,7 +36,7 @@ func killLeader(pid int) {
 	_ = syscall.Kill(pid, syscall.SIGKILL) // it may have ended already
 	_ = awaitFor(context.Background(), signalTimeout, "a group to end", func(context.Context) error {
 		if syscall.Kill(-pid, 0) == nil {
-			return errors.New("it still runs")
+			return errors.New("it is still running")
 		}
 		return nil
 	})
@@ -63,7 +63,7 @@ func descendants(parent *ps.Process) (all []*ps.Process) {
 func awaitStatus(p *ps.Process, states ...string) {
 	_ = awaitFor(context.Background(), signalTimeout, "a signal to arrive", func(context.Context) error {
 		if status, err := p.Status(); err == nil && !slices.Contains(states, status[0]) {
-			return errors.New("it still runs")
+			return errors.New("it is still running")
 		}
 		return nil
 	})

@@ -50,7 +50,7 @@ func (s *Stack) startRedis(ctx context.Context) (err error) {
 	if r.url, err = r.topology.start(ctx); err != nil {
 		return err
 	}
-	if err := Await(ctx, "Redis to be whole", r.Healthy); err != nil {
+	if err := Await(ctx, "Redis to be healthy", r.Healthy); err != nil {
 		return err
 	}
 	version, err := redisVersion(ctx, r.Client(r.data[0]))

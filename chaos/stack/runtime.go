@@ -99,7 +99,7 @@ func (s *Stack) closeGroup() {
 		return
 	}
 	if err := s.containers.Close(); err != nil {
-		s.options.Say("Some containers named %s-* may be left, for the next run to remove: %v", s.containers.Name, err)
+		s.options.Say("Some containers named %s-* could not be removed. The next run will remove them. The cause: %v", s.containers.Name, err)
 		return
 	}
 	_ = os.Remove(filepath.Join(s.dir, groupFile)) // if this fails, the janitor only repeats the removal

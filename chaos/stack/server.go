@@ -142,7 +142,7 @@ func get(ctx context.Context, address, path string) (http.Header, error) {
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("%s gave status %d", path, response.StatusCode)
+		return nil, fmt.Errorf("%s returned status %d", path, response.StatusCode)
 	}
 	return response.Header, nil
 }

@@ -189,7 +189,7 @@ type versionReader func(context.Context) (string, error)
 func (s *Stack) CheckDisk() error {
 	const probeBytes = 1 << 20
 	if err := os.WriteFile(filepath.Join(s.dir, "space"), make([]byte, probeBytes), 0o600); err != nil {
-		return fmt.Errorf("the stack has no room for its data: %w; free some space or set TMPDIR", err)
+		return fmt.Errorf("the stack has no disk space for its data: %w; free some space or set TMPDIR", err)
 	}
 	return nil
 }

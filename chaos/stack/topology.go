@@ -48,7 +48,7 @@ func (r *Redis) Master(ctx context.Context) (*Node, int64, error) {
 	}
 	at := slices.IndexFunc(r.Shard, func(node *Node) bool { return node.Address == address })
 	if at < 0 {
-		return nil, 0, fmt.Errorf("the master %s is none of the sale's nodes", address)
+		return nil, 0, fmt.Errorf("the master %s is not one of the sale's nodes", address)
 	}
 	return r.Shard[at], epoch, nil
 }
@@ -94,7 +94,7 @@ func (r *Redis) Healthy(ctx context.Context) error {
 		}
 		link := info["Replication"]
 		if link["master_port"] != fmt.Sprint(master.port) || link["master_link_status"] != "up" {
-			return fmt.Errorf("%s does not follow %s yet", node.Name, master.Name)
+			return fmt.Errorf("%s does not replicate from %s yet", node.Name, master.Name)
 		}
 		if isRewriting(info["Persistence"]) {
 			return fmt.Errorf("%s has not written its data to disk yet", node.Name)

@@ -20,9 +20,9 @@ func tornFiles(node *Node) int {
 func (r *Redis) rewriteFile(ctx context.Context, node *Node) error {
 	client := r.Client(node)
 	if err := client.BgRewriteAOF(ctx).Err(); err != nil {
-		return fmt.Errorf("%s cannot rewrite its torn append-only file: %w", node.Name, err)
+		return fmt.Errorf("%s cannot rewrite its truncated append-only file: %w", node.Name, err)
 	}
-	return Await(ctx, node.Name+" to rewrite its torn append-only file", func(ctx context.Context) error {
+	return Await(ctx, node.Name+" to rewrite its truncated append-only file", func(ctx context.Context) error {
 		info, err := client.InfoMap(ctx, "persistence").Result()
 		if disk := info["Persistence"]; err == nil && (isRewriting(disk) || disk["aof_last_bgrewrite_status"] != "ok") {
 			err = errors.New("the rewrite is under way, or has failed")

@@ -38,7 +38,7 @@ func (s Settings) Validate(source *input.Source, prefix string) {
 	v.time("orders.sweep_every", s.Orders.SweepEvery, 10*time.Millisecond)
 	v.url("orders.payment_url", s.Orders.PaymentURL)
 	if s.Orders.Sandbox && s.Orders.PaymentURL != "" {
-		v.Problemf(prefix+"orders.sandbox", "the sandbox stands in for a provider; keep either it or payment_url")
+		v.Problemf(prefix+"orders.sandbox", "the sandbox replaces the payment provider; set either sandbox or payment_url, not both")
 	}
 	if s.Segments < 2 || s.Segments > maxSegments {
 		v.Problemf(prefix+"segments", "%d is out of range; use 2 to %d", s.Segments, maxSegments)
@@ -55,7 +55,7 @@ func (s Settings) Validate(source *input.Source, prefix string) {
 	v.count("preload.items", s.Preload.Items, 0)
 	v.count("preload.old_orders", s.Preload.OldOrders, 0)
 	if s.Preload.WithoutIndex && s.Preload.OldOrders == 0 {
-		v.Problemf(prefix+"preload.without_index", "this shows only over old orders; set preload.old_orders")
+		v.Problemf(prefix+"preload.without_index", "this has an effect only if there are old orders; set preload.old_orders")
 	}
 	v.url("traces.endpoint", s.Traces.Endpoint)
 }
@@ -131,6 +131,6 @@ func (v validator) networks(key string, list []string) {
 func (v validator) url(key, text string) {
 	parsed, err := url.Parse(text)
 	if text != "" && (err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Host == "" || parsed.User != nil) {
-		v.Problemf(v.prefix+key, "write a whole http:// or https:// URL, with no password in it")
+		v.Problemf(v.prefix+key, "write a complete http:// or https:// URL, with no password in it")
 	}
 }

@@ -95,7 +95,7 @@ func parseMySQL(address *url.URL) (*mysql.Config, error) {
 		return config, nil
 	}
 	if cmp.Or(config.TLSConfig, "true") != "true" || config.AllowFallbackToPlaintext {
-		return nil, errors.New("ca asks for a verified connection; remove the options that allow another")
+		return nil, errors.New("the option ca requires verified TLS; remove the options that allow an unverified or plain connection")
 	}
 	config.TLS, err = tlsConfigFor(ca, host)
 	return config, err

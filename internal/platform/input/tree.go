@@ -82,7 +82,7 @@ func syntaxAdvice(text []byte, line int) string {
 	if lines := strings.Split(string(text), "\n"); line >= 1 && line <= len(lines) {
 		for _, sign := range lines[line-1] {
 			if name, found := lookalikes[sign]; found {
-				return fmt.Sprintf("the line holds %s (%U), so retype it if a plain one is meant; %s", name, sign, usual)
+				return fmt.Sprintf("the line holds %s (%U), so retype it if you meant the ASCII character; %s", name, sign, usual)
 			}
 		}
 	}
@@ -117,7 +117,7 @@ func (b *treeBuilder) errorf(at *token.Token, format string, args ...any) error 
 func (b *treeBuilder) build(node ast.Node, depth int) (Value, error) {
 	at := node.GetToken()
 	if b.values++; depth > maxDepth || b.values > maxValues {
-		return Value{}, b.errorf(at, "past the limit of %d levels or %d values, aliases included", maxDepth, maxValues)
+		return Value{}, b.errorf(at, "the file passes the limit of %d levels or %d values, counting those in aliases", maxDepth, maxValues)
 	}
 	value := Value{Line: at.Position.Line}
 	switch node := node.(type) {
@@ -137,7 +137,7 @@ func (b *treeBuilder) build(node ast.Node, depth int) (Value, error) {
 	case *ast.AliasNode:
 		anchored, ok := b.anchors[node.Value.GetToken().Value]
 		if !ok {
-			return value, b.errorf(at, "no anchor &%s stands above this alias; quote a value that starts with *", node.Value.GetToken().Value)
+			return value, b.errorf(at, "the anchor &%s is not defined before this alias; quote a value that starts with *", node.Value.GetToken().Value)
 		}
 		return b.build(anchored, depth+1)
 	case *ast.SequenceNode:

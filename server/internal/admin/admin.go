@@ -126,12 +126,12 @@ func readJSON[T any](r *http.Request, into *T) error {
 		if _, err = decoder.Token(); errors.Is(err, io.EOF) {
 			return nil
 		}
-		err = cmp.Or(err, errors.New("more follows it"))
+		err = cmp.Or(err, errors.New("there is more data after the JSON value"))
 	}
 	if _, huge := errors.AsType[*http.MaxBytesError](err); huge {
 		return refuse(http.StatusRequestEntityTooLarge, "the body is larger than %d bytes", maxBody)
 	} else if errors.Is(err, os.ErrDeadlineExceeded) {
-		return refuse(http.StatusRequestTimeout, "the body came too slowly")
+		return refuse(http.StatusRequestTimeout, "the body arrived too slowly")
 	}
 	return refuse(http.StatusBadRequest, "the body is not the JSON that this route takes: %v", err)
 }

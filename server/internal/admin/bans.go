@@ -14,7 +14,7 @@ func (a API) listBans(r *http.Request) (map[string][]string, error) {
 func (a API) unban(r *http.Request) (done, error) {
 	buyer := r.PathValue("buyer")
 	if !token.IsBuyer(buyer) {
-		return done{}, refuse(http.StatusNotFound, "this is no buyer's id")
+		return done{}, refuse(http.StatusNotFound, "this is not a valid buyer id")
 	}
 	return done{true}, a.Ledger.Unban(r.Context(), buyer)
 }

@@ -12,7 +12,7 @@ func (a API) reconcilerOf(ctx context.Context, saleID int64) (sale.Reconciler, e
 	worker, err := a.Supervisor.Prepared(ctx, saleID)
 	reconciler, ok := worker.(sale.Reconciler)
 	if err == nil && !ok {
-		err = refuse(http.StatusNotFound, "this strategy has no repairs")
+		err = refuse(http.StatusNotFound, "this strategy does not support drift reports or repairs")
 	}
 	return reconciler, err
 }

@@ -87,7 +87,7 @@ func (a API) createSale(r *http.Request) (created saleReply, err error) {
 		return created, err
 	}
 	if _, served := a.Supervisor.Sales.All()[s.ID]; !served && len(current) >= registry.MaxSales {
-		return created, refuse(http.StatusConflict, "%d sales are served already, which is the limit", registry.MaxSales)
+		return created, refuse(http.StatusConflict, "%d sales are being served already, which is the limit", registry.MaxSales)
 	}
 	if _, err := a.Ledger.CreateSale(ctx, s); err != nil {
 		return created, err
@@ -97,7 +97,7 @@ func (a API) createSale(r *http.Request) (created saleReply, err error) {
 		return created, err
 	}
 	if state.Sale != s {
-		return created, refuse(http.StatusConflict, "sale %d exists on other terms, which cannot change; use another id", s.ID)
+		return created, refuse(http.StatusConflict, "sale %d already exists with other values, and a sale cannot be changed; use another id", s.ID)
 	}
 	_, err = a.Supervisor.Prepared(ctx, s.ID)
 	return toSaleReply(state), err

@@ -92,7 +92,7 @@ func TestEachRefusalHasItsOwnReply(t *testing.T) {
 		sale.Closed:      `403 {"outcome":"closed"}`,
 		sale.Unavailable: `503 {"outcome":"throttled"}`,
 		sale.TooBusy:     `503 {"outcome":"throttled","detail":"too busy"}`,
-		sale.Rejected:    `423 {"outcome":"rejected","detail":"another buyer holds the sale"}`,
+		sale.Rejected:    `423 {"outcome":"rejected","detail":"another buyer holds the sale's lock"}`,
 	} {
 		testbed.Equal(t, "reply", (&fixedSeller{outcome: outcome}).open(t).ask("POST", "/sales/1/buy", ann), want)
 	}

@@ -22,7 +22,7 @@ func (in *Instance) showItem(c call) {
 	}
 	if why := in.reasonToShed(id, inFlight); why != "" {
 		readsShed.WithLabelValues(why).Inc()
-		tryAgain(c.http, http.StatusServiceUnavailable, "details are off for now: "+why)
+		tryAgain(c.http, http.StatusServiceUnavailable, "item details are turned off for now: "+why)
 		return
 	}
 	switch body, err := in.items.Get(c.ctx, id); {

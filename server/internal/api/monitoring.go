@@ -23,7 +23,7 @@ var (
 	}()
 	buySeconds = promauto.NewHistogram(prometheus.HistogramOpts{Name: "seckill_buy_seconds", Help: "Time to decide the buys that passed the sold-out flag."})
 	payments   = promauto.NewCounterVec(prometheus.CounterOpts{Name: "seckill_payments_total", Help: "Signed payment callbacks."}, []string{"result"})
-	readsShed  = promauto.NewCounterVec(prometheus.CounterOpts{Name: "seckill_item_reads_shed_total", Help: "Item reads refused to spare the sale."}, []string{"reason"})
+	readsShed  = promauto.NewCounterVec(prometheus.CounterOpts{Name: "seckill_item_reads_shed_total", Help: "Item reads that were refused to protect the buys."}, []string{"reason"})
 
 	// These are created at the start, because an alert cannot see a counter rise from absent to 1.
 	paymentsTaken, paymentsRefused = payments.WithLabelValues("paid"), payments.WithLabelValues("refund")

@@ -79,7 +79,7 @@ func (in *Instance) cancel(c call) {
 	}
 	seller, ok := c.sale.Seller.(sale.Canceller)
 	if !ok {
-		reject(c.http, http.StatusNotFound, "this strategy cancels no orders")
+		reject(c.http, http.StatusNotFound, "this strategy cannot cancel orders")
 		return
 	}
 	err := in.ledgerPool.Do(func() (err error) {

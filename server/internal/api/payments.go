@@ -23,7 +23,7 @@ type paymentLink struct {
 
 func (in *Instance) takesPayments(c call) bool {
 	if in.PaymentSecret == "" {
-		reject(c.http, http.StatusNotFound, "this server takes no payments")
+		reject(c.http, http.StatusNotFound, "this server does not accept payments")
 	}
 	return in.PaymentSecret != ""
 }

@@ -34,7 +34,7 @@ var refusals = func() (replies [sale.OutcomeCount]cannedReply) {
 	add(sale.SoldOut, http.StatusGone, "")
 	add(sale.Duplicate, http.StatusConflict, "")
 	add(sale.Closed, http.StatusForbidden, "")
-	add(sale.Rejected, http.StatusLocked, "another buyer holds the sale")
+	add(sale.Rejected, http.StatusLocked, "another buyer holds the sale's lock")
 	add(sale.Unavailable, http.StatusServiceUnavailable, "")
 	add(sale.TooBusy, http.StatusServiceUnavailable, "too busy")
 	return replies
@@ -112,7 +112,7 @@ func HandleReadError(c *fasthttp.RequestCtx, err error) {
 	case errors.Is(err, fasthttp.ErrBodyTooLarge):
 		reject(c, http.StatusRequestEntityTooLarge, "the body is too large")
 	case network != nil && network.Timeout():
-		reject(c, http.StatusRequestTimeout, "the request came too slowly")
+		reject(c, http.StatusRequestTimeout, "the request arrived too slowly")
 	default:
 		reject(c, http.StatusBadRequest, "this is not an HTTP request")
 	}

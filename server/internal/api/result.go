@@ -62,7 +62,7 @@ func (in *Instance) reorder(c call) {
 	case err != nil:
 		fail(c.http, err)
 	case status.OrderID == "":
-		reject(c.http, http.StatusNotFound, "this buyer holds no win")
+		reject(c.http, http.StatusNotFound, "this buyer has not won")
 	default:
 		send(c.http, http.StatusOK, reply{Outcome: sale.Won.String(), Order: status.OrderID, Stored: &status.Stored})
 	}

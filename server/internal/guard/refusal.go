@@ -7,14 +7,14 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 )
 
-// Refusal says why a caller was turned away. All callers get the same few values, so do not change one.
+// Refusal says why a caller was refused. All callers get the same few values, so do not change one.
 type Refusal struct {
 	Rule, Detail string
 	Status       int
 }
 
 var refusals = promauto.NewCounterVec(prometheus.CounterOpts{
-	Name: "seckill_guard_refusals_total", Help: "Requests that a guard turned away.",
+	Name: "seckill_guard_refusals_total", Help: "Requests that a guard refused.",
 }, []string{"rule"})
 
 var (

@@ -40,7 +40,7 @@ func (db contract) TestASaleComesBackOnItsTerms(t *testing.T) {
 	l, opens := openAt(t, db.newDatabase(t)), time.UnixMilli(1_800_000_000_123).UTC()
 	terms := sale.Sale{ID: saleID, Item: 7, Price: 1 << 40, Stock: 5, Opens: opens, Closes: opens.Add(time.Hour), PayWithin: 30 * 24 * time.Hour}
 	create(t, l, terms)
-	testbed.Equal(t, "standing", state(t, l), SaleState{Sale: terms, Stock: 5, Epoch: 1, Installed: true})
+	testbed.Equal(t, "the sale's state", state(t, l), SaleState{Sale: terms, Stock: 5, Epoch: 1, Installed: true})
 }
 
 func (db contract) TestAnEpochEndsOnceAndOnlyAfterItWasInstalled(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 
 // Why a repair is refused.
 var (
-	ErrNotParked   = errors.New("no such parked order, or the other repair has taken it")
-	ErrCannotStore = errors.New("the order still does not fit")
+	ErrNotParked   = errors.New("no such parked order, or another repair has already replayed or released it")
+	ErrCannotStore = errors.New("the order still cannot be stored")
 )
 
 // ParkedState is how far the repair of a parked order has come. A repair that was cut short can be asked for again.

@@ -142,7 +142,7 @@ func (s session) insert(ctx context.Context, terms sale.Sale, orders []sale.Orde
 	}
 	_, units := idsOf(orders)
 	if taken, err := s.exec(ctx, "take_stock", units, terms.ID, units); err != nil || taken == 0 {
-		return cmp.Or(err, errors.New("the stock changed under the transaction"))
+		return cmp.Or(err, errors.New("the stock changed during the transaction"))
 	}
 	return s.lockCoupons(ctx, orders)
 }

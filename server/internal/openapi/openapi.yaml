@@ -4,12 +4,12 @@ info:
   version: "1"
   description: >-
     API instances serve the routes tagged "instance", and the worker those tagged "worker". Amounts are in the currency's
-    smallest coin. Any request can get 408, 413 or 431 for being slow or large.
+    smallest unit, such as cents. Any request gets 408, 413 or 431 if it is too slow or too large.
 security: [{buyer: []}]
 paths:
   /sales/{sale}:
     get:
-      summary: A sale's terms and stock, and the server's time
+      summary: A sale's price, times and stock level, and the server's time
       tags: [instance]
       security: []
       parameters: [{$ref: "#/components/parameters/sale"}]
@@ -27,7 +27,7 @@ paths:
       parameters: [{$ref: "#/components/parameters/sale"}]
       responses:
         "200": {description: The same document for every sale and buyer, content: {text/html: {}}}
-        "304": {description: It has not changed}
+        "304": {description: The page has not changed}
         "404": {$ref: "#/components/responses/Unknown"}
         "503": {$ref: "#/components/responses/TryAgain"}
   /sales/{sale}/registration:
@@ -67,7 +67,7 @@ paths:
         - {$ref: "#/components/parameters/sale"}
         - {name: quantity, in: query, schema: {type: integer, minimum: 1, maximum: 1000000, default: 1}}
         - {name: coupon, in: query, schema: {type: string}}
-        - {name: link, in: query, description: If the sale has needs_link, schema: {type: string}}
+        - {name: link, in: query, description: The one-time link; required if the sale has needs_link, schema: {type: string}}
         - {name: X-Device-Id, in: header, schema: {type: string}}
         - {name: traceparent, in: header, schema: {type: string}}
       responses:
@@ -86,7 +86,7 @@ paths:
         "504": {$ref: "#/components/responses/NotKnown"}
   /sales/{sale}/tickets/{id}:
     get:
-      summary: What became of a queued buy
+      summary: The result of a queued buy
       tags: [instance]
       parameters: [{$ref: "#/components/parameters/sale"}, {$ref: "#/components/parameters/id"}]
       responses:
@@ -101,7 +101,7 @@ paths:
         "504": {$ref: "#/components/responses/NotKnown"}
   /sales/{sale}/status:
     get:
-      summary: The buyer's live order, or the outcome none
+      summary: The buyer's unpaid or paid order. If there is no such order, the outcome is none.
       tags: [instance]
       parameters: [{$ref: "#/components/parameters/sale"}]
       responses:
@@ -112,7 +112,7 @@ paths:
         "504": {$ref: "#/components/responses/NotKnown"}
   /sales/{sale}/reorder:
     post:
-      summary: Send a win to the ledger again
+      summary: Send the buyer's won order to the database again. This never makes a second order.
       tags: [instance]
       parameters: [{$ref: "#/components/parameters/sale"}]
       responses:
@@ -165,7 +165,7 @@ paths:
       tags: [instance]
       responses:
         "200":
-          description: Newest first
+          description: The orders, newest first
           content: {application/json: {schema: {type: object, required: [orders], properties: {orders: {type: array, items: {$ref: "#/components/schemas/Order"}}}}}}
         "401": {$ref: "#/components/responses/Unsigned"}
         "503": {$ref: "#/components/responses/TryAgain"}
@@ -184,7 +184,7 @@ paths:
         "503": {$ref: "#/components/responses/TryAgain"}
   /payments/callback:
     post:
-      summary: The provider's word that an order is paid. A 409 asks for a refund.
+      summary: The payment provider reports that an order is paid. After a 409, it must refund the payment.
       tags: [instance]
       security: [{signature: []}]
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Callback"}}}}
@@ -200,7 +200,7 @@ paths:
         "504": {$ref: "#/components/responses/NotKnown"}
   /sandbox/pay:
     post:
-      summary: Pay at the stand-in provider
+      summary: Pay at the fake payment provider
       tags: [instance]
       security: []
       parameters:
@@ -227,16 +227,16 @@ paths:
       security: []
       responses:
         "200":
-          description: It does
+          description: The process is alive
           content: {application/json: {schema: {type: object, required: [alive], properties: {alive: {type: boolean}}}}}
   /ready:
     get:
-      summary: Whether the process has its sales
+      summary: Whether the process has loaded its sales
       tags: [instance, worker]
       security: []
       responses:
         "200":
-          description: It has
+          description: The process is ready
           content: {application/json: {schema: {type: object, required: [ready], properties: {ready: {type: boolean}}}}}
         "503": {$ref: "#/components/responses/TryAgain"}
   /metrics:
@@ -245,16 +245,16 @@ paths:
       tags: [instance, worker]
       security: [{admin: []}]
       responses:
-        "200": {description: The text format, content: {text/plain: {}}}
+        "200": {description: The metrics in Prometheus's text format, content: {text/plain: {}}}
         "401": {description: The admin token is missing or wrong}
   /admin/backlog:
     get:
-      summary: Work that is under way
+      summary: The amount of unfinished work
       tags: [worker]
       security: [{admin: []}]
       responses:
         "200":
-          description: Zero only when all is stored and returned
+          description: The backlog. It is zero only when every order is stored and all returned stock is back in Redis.
           content: {application/json: {schema: {type: object, required: [backlog], properties: {backlog: {type: integer}}}}}
         "4XX": {$ref: "#/components/responses/Error"}
         "503": {$ref: "#/components/responses/Error"}
@@ -265,13 +265,13 @@ paths:
       security: [{admin: []}]
       responses:
         "200":
-          description: By id
+          description: The sales, sorted by id
           content: {application/json: {schema: {type: object, required: [sales], properties: {sales: {type: array, items: {$ref: "#/components/schemas/Standing"}}}}}}
         "4XX": {$ref: "#/components/responses/Error"}
         "503": {$ref: "#/components/responses/Error"}
   /admin/sales/{id}:
     put:
-      summary: Create a sale and load its stock. It may be repeated on the same terms.
+      summary: Create a sale and load its stock. The same request may be repeated safely.
       tags: [worker]
       security: [{admin: []}]
       parameters: [{$ref: "#/components/parameters/number"}]
@@ -314,7 +314,7 @@ paths:
         "503": {$ref: "#/components/responses/Error"}
   /admin/sales/{id}/repair:
     post:
-      summary: Store the wins that the ledger lacks, and load Redis from it
+      summary: Store the won orders that the ledger lacks, and then rebuild Redis from the ledger
       tags: [worker]
       security: [{admin: []}]
       parameters: [{$ref: "#/components/parameters/number"}]
@@ -324,18 +324,18 @@ paths:
         "503": {$ref: "#/components/responses/Error"}
   /admin/parked:
     get:
-      summary: Orders that wait for an operator
+      summary: Orders that could not be stored, and wait for an operator
       tags: [worker]
       security: [{admin: []}]
       responses:
         "200":
-          description: Up to 1,000
+          description: Up to 1,000 parked orders
           content: {application/json: {schema: {type: object, required: [parked], properties: {parked: {type: array, items: {$ref: "#/components/schemas/Parked"}}}}}}
         "4XX": {$ref: "#/components/responses/Error"}
         "503": {$ref: "#/components/responses/Error"}
   /admin/parked/{id}/replay:
     post:
-      summary: Store a parked order after all
+      summary: Try again to store a parked order
       tags: [worker]
       security: [{admin: []}]
       parameters: [{$ref: "#/components/parameters/number"}]
@@ -345,7 +345,7 @@ paths:
         "503": {$ref: "#/components/responses/Error"}
   /admin/parked/{id}/release:
     post:
-      summary: Give a parked order up
+      summary: Discard a parked order, and free its stock
       tags: [worker]
       security: [{admin: []}]
       parameters: [{$ref: "#/components/parameters/number"}]
@@ -381,7 +381,7 @@ paths:
       security: [{admin: []}]
       responses:
         "200":
-          description: Their ids
+          description: The ids of the banned buyers
           content: {application/json: {schema: {type: object, required: [buyers], properties: {buyers: {type: array, items: {type: string}}}}}}
         "4XX": {$ref: "#/components/responses/Error"}
         "503": {$ref: "#/components/responses/Error"}
@@ -407,46 +407,46 @@ components:
     id: {name: id, in: path, required: true, schema: {type: string, maxLength: 64}}
   responses:
     Result:
-      description: Won, or for a status none
+      description: The buyer has won. The status route can also give the outcome none.
       content: {application/json: {schema: {$ref: "#/components/schemas/Reply"}}}
     Queued:
-      description: In the waiting room; poll the ticket
+      description: The buy is in the waiting room; poll its ticket for the result
       content: {application/json: {schema: {$ref: "#/components/schemas/Reply"}}}
     Invalid:
-      description: Malformed or too large
+      description: The request is malformed or too large
       content: {application/json: {schema: {$ref: "#/components/schemas/Reply"}}}
     Unsigned:
       description: The token or signature is missing or wrong
       content: {application/json: {schema: {$ref: "#/components/schemas/Reply"}}}
     Forbidden:
-      description: Closed, or refused by a guard
+      description: The sale is closed, or a guard refused the request
       content: {application/json: {schema: {$ref: "#/components/schemas/Reply"}}}
     Unknown:
-      description: There is no such thing, or it is another buyer's
+      description: The resource does not exist, or belongs to another buyer
       content: {application/json: {schema: {$ref: "#/components/schemas/Reply"}}}
     Conflict:
-      description: An order stands in the way, or its state or amount does
+      description: The buyer already has an order, the sale is locked, or the order's state or amount does not allow this
       content: {application/json: {schema: {$ref: "#/components/schemas/Reply"}}}
     SoldOut:
       description: Too few units are left
       content: {application/json: {schema: {$ref: "#/components/schemas/Reply"}}}
     TryAgain:
-      description: Nothing changed; try again after Retry-After
+      description: The request changed nothing; try again after Retry-After
       content: {application/json: {schema: {$ref: "#/components/schemas/Reply"}}}
     NotKnown:
-      description: It may have taken effect; ask for the status or the order
+      description: The request may have taken effect; read the status or the order to find out
       content: {application/json: {schema: {$ref: "#/components/schemas/Reply"}}}
     Order:
-      description: The order as it now stands
+      description: The order in its current state
       content: {application/json: {schema: {$ref: "#/components/schemas/Order"}}}
     Drift:
-      description: How far the stores disagree
+      description: The differences between Redis and the ledger
       content: {application/json: {schema: {$ref: "#/components/schemas/Drift"}}}
     Done:
       description: Done
       content: {application/json: {schema: {type: object, required: [done], properties: {done: {type: boolean}}}}}
     Error:
-      description: Why not
+      description: The reason for the failure
       content: {application/json: {schema: {type: object, required: [error], properties: {error: {type: string}}}}}
   schemas:
     Reply:

@@ -55,7 +55,7 @@ func (q *kafka) Declare(ctx context.Context) error {
 		_, err = q.admin.CreateTopic(ctx, brokersDefault, brokersDefault, nil, q.topic)
 	}
 	if errors.Is(err, io.EOF) {
-		err = fmt.Errorf("the broker hung up, as it may on a wrong password, SASL mechanism or TLS setting: %w", err)
+		err = fmt.Errorf("the broker closed the connection; check the password, the SASL mechanism and the TLS setting: %w", err)
 	}
 	if err != nil && !errors.Is(err, kerr.TopicAlreadyExists) {
 		return fmt.Errorf("cannot declare the Kafka topic: %w", err)

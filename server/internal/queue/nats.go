@@ -28,7 +28,7 @@ var natsDriver = driver{options: []string{"addr"}, open: openNATS}
 
 func openNATS(at address, topic Topic) (Queue, error) {
 	q := &natsQueue{name: topic.name()}
-	// Without a reconnect buffer a publish fails while the broker is away, instead of arriving at some later time.
+	// Without a reconnect buffer a publish fails while the broker is unreachable, instead of arriving at some later time.
 	options := []nats.Option{
 		nats.RetryOnFailedConnect(true), nats.MaxReconnects(-1), nats.ReconnectBufSize(-1), nats.IgnoreAuthErrorAbort(),
 		nats.ReconnectWait(100 * time.Millisecond), nats.ReconnectJitter(0, 0), nats.Timeout(time.Second),

@@ -20,7 +20,7 @@ for i, json in ipairs(waiting) do
   orders[3 * i - 2], orders[3 * i - 1], orders[3 * i] = order.buyer, order.quantity, json
   tickets[i] = ARGV[2] .. 'ticket:' .. order.buyer .. ':' .. order.id
 end
-busy_at = -1 -- whoever has waited is not turned away as too busy
+busy_at = -1 -- whoever has waited is not refused as too busy
 for i, answer in ipairs(decide(orders, 1, true)) do
   redis.call('SET', tickets[i], answer, 'EX', ARGV[6])
 end

@@ -39,7 +39,7 @@ func (w *Worker) endEpoch(ctx context.Context, state ledger.SaleState) error {
 	if drained, err := w.drained(ctx); !drained {
 		return err
 	}
-	slog.Warn("Redis lost the sale, trails the ledger or is under repair; rebuilding", "sale", w.Sale.ID, "epoch", epoch+1)
+	slog.Warn("Redis lost the sale, is behind the ledger or is being repaired; rebuilding", "sale", w.Sale.ID, "epoch", epoch+1)
 	rebuilds.Inc()
 	if err := w.Ledger.RaiseEpoch(ctx, w.Sale.ID, epoch); err != nil {
 		return err
@@ -52,7 +52,7 @@ func (w *Worker) endEpoch(ctx context.Context, state ledger.SaleState) error {
 func (w *Worker) checkRedisNotAhead(ctx context.Context, seen ledger.SaleState) error {
 	now, err := w.Ledger.SaleState(ctx, w.Sale.ID)
 	if err == nil && now.Epoch == seen.Epoch && now.Installed == seen.Installed {
-		err = fmt.Errorf("the sale in Redis is further on than epoch %d in the ledger; is this the right ledger?", seen.Epoch)
+		err = fmt.Errorf("the sale in Redis is ahead of epoch %d in the ledger; check that this is the right ledger", seen.Epoch)
 	}
 	return err
 }

@@ -116,7 +116,7 @@ func (s *shop) sell(orders ...sale.Order) {
 
 func (s *shop) wantSaleState(stock, epoch int64) {
 	s.t.Helper()
-	testbed.Equal(s.t, "standing", s.state(), ledger.SaleState{Sale: s.Sale, Stock: stock, Epoch: epoch, Installed: true})
+	testbed.Equal(s.t, "the sale's state", s.state(), ledger.SaleState{Sale: s.Sale, Stock: stock, Epoch: epoch, Installed: true})
 }
 
 func order(id, buyer string, quantity int64) sale.Order {

@@ -48,8 +48,8 @@ func (w *Worker) Run(ctx context.Context) {
 		timers := make(chan struct{}, 1)
 		working.Go(func() { w.expire(ctx, timers) })
 		if w.Settings.Orders.Notifications {
-			repeat("setting alarms", timerResolution, w.setExpiryTimer)
-			repeat("listening for alarms", time.Second, func(ctx context.Context) error { return w.listen(ctx, timers) })
+			repeat("setting expiry timers", timerResolution, w.setExpiryTimer)
+			repeat("listening for expiry timers", time.Second, func(ctx context.Context) error { return w.listen(ctx, timers) })
 		}
 	}
 	// reconcile and relay run in one loop, so that a rebuild never finds the queue empty while relay holds entries.

@@ -24,7 +24,7 @@ type Listing struct {
 	state atomic.Pointer[ledger.SaleState]
 }
 
-// SaleState is at most refreshEvery old, unless the ledger is unreachable.
+// SaleState is about refreshEvery old at most, unless the ledger is unreachable.
 func (l *Listing) SaleState() *ledger.SaleState { return l.state.Load() }
 
 // Selling reports whether the sale is open now and no admin has stopped it.

@@ -11,7 +11,7 @@ import (
 var dbConditional = Strategy{
 	Name:      "db-conditional",
 	Design:    "UPDATE ... WHERE stock >= n",
-	Race:      "None: the test and the write are one statement. The buyer is checked after it, under the row's lock.",
+	Race:      "None: the check and the write are one statement. The check for a duplicate buyer follows, under the row's lock.",
 	Trials:    []Trial{holds("run last-ten --servers 2")},
 	Unkeyed:   true,
 	NewWorker: ledgerOnly,

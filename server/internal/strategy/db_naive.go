@@ -9,7 +9,7 @@ import (
 
 var dbNaive = Strategy{
 	Name:      "db-naive",
-	Design:    "SELECT, test, UPDATE, each committed alone",
+	Design:    "SELECT, check and UPDATE, with no transaction around them",
 	Race:      "A and B both SELECT a stock of 1, and both UPDATE.",
 	Trials:    []Trial{breaks("run last-ten --work 100ms", "no-oversell")},
 	Unkeyed:   true,

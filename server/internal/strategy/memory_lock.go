@@ -11,7 +11,7 @@ import (
 var memoryLock = Strategy{
 	Name:      "memory-lock",
 	Design:    "a double-checked lock in the process",
-	Race:      "None on one instance. A second has a lock and a counter of its own, and sells the whole stock again.",
+	Race:      "None on one instance. A second instance has its own lock and counter, and sells the whole stock again.",
 	Trials:    []Trial{holds("run last-ten"), breaks("run last-ten --servers 2", "no-oversell")},
 	Unkeyed:   true,
 	NewWorker: ledgerOnly,

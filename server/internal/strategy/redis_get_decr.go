@@ -9,8 +9,8 @@ import (
 
 var redisGetDecr = Strategy{
 	Name:      "redis-get-decr",
-	Design:    "GET, test and DECR as separate commands",
-	Race:      "A and B both GET a stock of 1, both pass the test, and both DECR.",
+	Design:    "GET, check and DECR as separate commands",
+	Race:      "A and B both GET a stock of 1, both pass the check, and both DECR.",
 	Trials:    []Trial{breaks("run last-ten", "no-negative-stock", "no-oversell")},
 	Unkeyed:   true,
 	StockKeys: taggedStock,

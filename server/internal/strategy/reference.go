@@ -10,7 +10,7 @@ import (
 var referenceStrategy = Strategy{
 	Name:           "reference",
 	Design:         "batched Lua with a SETNX claim and an outbox, WAIT, relay, idempotent writer",
-	Race:           "None through the failure of any one node: the win and its message are one write, and `won` waits for the replicas.",
+	Race:           "None, even if any one node fails: the win and its message are one write, and `won` waits for the replicas.",
 	Trials:         []Trial{holds("run last-ten")},
 	Payable:        true,
 	HasWaitingRoom: true,

@@ -10,7 +10,7 @@ import (
 var setnxNoExpiry = Strategy{
 	Name:      "setnx-no-expiry",
 	Design:    "setnx-lock with no lease; a buyer who cannot get the lock is rejected",
-	Race:      "The holder dies. Nobody ever deletes the key, so every later buyer is rejected.",
+	Race:      "The lock's holder dies. Nobody ever deletes the key, so every later buyer is rejected.",
 	Trials:    []Trial{breaks("chaos server-crash --servers 1 --work 1400ms --qps 200 --duration 3s", "no-undersell")},
 	Unkeyed:   true,
 	NewWorker: ledgerOnly,

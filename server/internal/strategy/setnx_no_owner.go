@@ -13,7 +13,7 @@ const shortLease = 5 * time.Millisecond
 var setnxNoOwner = Strategy{
 	Name:      "setnx-no-owner",
 	Design:    "setnx-lock with a lease of 5 ms, shorter than the work, and deleted by whoever finishes",
-	Race:      "A's lease ends mid-work, and B takes the lock and reads the same stock. A then deletes B's lock, which lets C in too.",
+	Race:      "A's lease expires while it still works, and B takes the lock and reads the same stock. A then deletes B's lock, which lets C in too.",
 	Trials:    []Trial{breaks("run last-ten --work 100ms", "no-oversell")},
 	Unkeyed:   true,
 	NewWorker: ledgerOnly,

@@ -14,7 +14,7 @@ const watchedLease = 3 * time.Second
 var watchdogLock = Strategy{
 	Name:      "watchdog-lock",
 	Design:    "a re-entrant lock per buyer that renews its lease, around a conditional update",
-	Race:      "None: the lock keeps a buyer's clicks apart however long the work takes, and the update guards the stock.",
+	Race:      "None: the lock serializes a buyer's clicks however long the work takes, and the conditional update protects the stock.",
 	Trials:    []Trial{holds("run double-click --stock 200 --duration 1s --work 20ms")},
 	Unkeyed:   true,
 	NewWorker: ledgerOnly,

@@ -12,7 +12,7 @@ import (
 const measureEvery = time.Second
 
 var (
-	ledgerStock = promauto.NewGaugeVec(prometheus.GaugeOpts{Name: "seckill_ledger_stock", Help: "Units left, by the ledger."}, []string{"sale"})
+	ledgerStock = promauto.NewGaugeVec(prometheus.GaugeOpts{Name: "seckill_ledger_stock", Help: "Units left according to the ledger."}, []string{"sale"})
 	queueDepth  = promauto.NewGauge(prometheus.GaugeOpts{Name: "seckill_queue_depth", Help: "Order messages that the queue holds for the writer."})
 	parked      = promauto.NewGauge(prometheus.GaugeOpts{Name: "seckill_parked_orders", Help: "Orders that wait for an operator, up to 1,000."})
 )

@@ -27,7 +27,7 @@ func New[T any](user string, excused ...error) *gobreaker.CircuitBreaker[T] {
 		},
 		OnStateChange: func(_ string, from, to gobreaker.State) {
 			if from == gobreaker.StateClosed {
-				slog.Warn("Redis keeps failing; only probing it from now on", "for", user)
+				slog.Warn("Redis keeps failing; the circuit breaker is open, and lets only probe requests through", "for", user)
 			} else if to == gobreaker.StateClosed {
 				slog.Info("Redis answers again", "for", user)
 			}
