@@ -21,7 +21,7 @@ type Crowd struct {
 	Pays     Percent  `yaml:"pays,omitempty"`
 	PaysLate Percent  `yaml:"pays_late,omitempty"` // at the deadline
 	Cancels  Percent  `yaml:"cancels,omitempty"`
-	Views    []string `yaml:"views,omitempty"` // the target file's views that a person requests, in order, before each buy
+	Views    []string `yaml:"views,omitempty"` // from the target file; requested in this order before each buy
 	Items    Items    `yaml:"items"`
 	Bots     Bots     `yaml:"bots,omitempty"`
 }
@@ -68,7 +68,9 @@ func (s Scenario) validateCrowd(source *input.Source) {
 	within(source, "crowd.items.count", c.Items.Count, 1, maxItems)
 	within(source, "crowd.items.missing_ids", c.Items.MissingIDs, 1, maxItems)
 	if len(c.Views) > maxViews {
-		source.Problemf("crowd.views", "%d views before each buy are more than the limit of %d; list fewer and raise the rate", len(c.Views), maxViews)
+		source.Problemf("crowd.views",
+			"%d views before each buy are more than the limit of %d; list fewer and raise the rate",
+			len(c.Views), maxViews)
 	}
 	const rounding = 1e-9 // three shares that add up to 100 on paper may not as floats
 	switch {
@@ -82,13 +84,16 @@ func (s Scenario) validateCrowd(source *input.Source) {
 	case s.Sale.PayWithin == 0:
 		source.Problemf("crowd.pays_late", "the sale has no payment deadline; set sale.pay_within, as in 3s")
 	default:
-		source.Problemf("crowd.pays_late", "sale.pay_within is %s, and the run waits only for the settle.timeout of %s; shorten sale.pay_within or raise settle.timeout",
+		source.Problemf("crowd.pays_late",
+			"sale.pay_within is %s, and the run waits only for the settle.timeout of %s; "+
+				"shorten sale.pay_within or raise settle.timeout",
 			s.Sale.PayWithin, s.Settle.Timeout)
 	}
 	if c.Bots != (Bots{}) || source.Has("crowd.bots") {
 		s.validateBots(source)
 	} else if s.Thresholds.BotWins != nil {
-		source.Problemf("thresholds.bot_wins", "the crowd has no bots; add crowd.bots, as in {clients: 10, accounts: 100, qps: 100}")
+		source.Problemf("thresholds.bot_wins",
+			"the crowd has no bots; add crowd.bots, as in {clients: 10, accounts: 100, qps: 100}")
 	}
 }
 
@@ -98,9 +103,11 @@ func (s Scenario) validateBots(source *input.Source) {
 	within(source, "crowd.bots.accounts", bots.Accounts, 1, MaxUsers)
 	within(source, "crowd.bots.qps", bots.QPS, 1, maxBotQPS)
 	if bots.AllAccounts() >= s.Crowd.Users {
-		source.Problemf("crowd.bots", "the bots' %d accounts leave no people among the %d users; raise crowd.users", bots.AllAccounts(), s.Crowd.Users)
+		source.Problemf("crowd.bots", "the bots' %d accounts leave no people among the %d users; raise crowd.users",
+			bots.AllAccounts(), s.Crowd.Users)
 	}
 	if s.Length() == 0 && !s.followsStock() {
-		source.Problemf("crowd.bots", "bots buy for as long as the load lasts, and bursts take no time; add a stage such as {qps: 0, for: 5s}")
+		source.Problemf("crowd.bots",
+			"bots buy for as long as the load lasts, and bursts take no time; add a stage such as {qps: 0, for: 5s}")
 	}
 }

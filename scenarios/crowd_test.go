@@ -28,11 +28,12 @@ func TestMistakesInACrowd(t *testing.T) {
 		"crowd: {views: [" + strings.Repeat("a, ", maxViews) + "a]}":  "crowd.views: 101 views",
 		"crowd: {items: {count: 0}}":                                  "crowd.items.count: 0 is out of range",
 		"crowd: {bots: {}}":                                           "crowd.bots.clients: 0 is out of range",
-		"crowd: {users: 10, " + bots + "}":                            "crowd.bots: the bots' 10 accounts leave no people",
-		"{crowd: {" + bots + "}, load: {burst: 5}}":                   "crowd.bots: bots buy for as long as the load lasts",
-		"thresholds: {bot_wins: 100%}":                                "thresholds.bot_wins: the crowd has no bots",
-		"thresholds: {bot_wins: 1}":                                   `thresholds.bot_wins: "1" is not a percentage`,
-		"load: {burst: 5, thresholds: {people_refused: 1%}}":          "load[0].thresholds: people_refused and bot_wins are for the whole run",
+		"crowd: {users: 10, " + bots +
+			"}": "crowd.bots: the bots' 10 accounts leave no people",
+		"{crowd: {" + bots + "}, load: {burst: 5}}":          "crowd.bots: bots buy for as long as the load lasts",
+		"thresholds: {bot_wins: 100%}":                       "thresholds.bot_wins: the crowd has no bots",
+		"thresholds: {bot_wins: 1}":                          `thresholds.bot_wins: "1" is not a percentage`,
+		"load: {burst: 5, thresholds: {people_refused: 1%}}": "load[0].thresholds: people_refused and bot_wins are for the whole run",
 	} {
 		if _, err := loadText(t, text); err == nil || !strings.Contains(err.Error(), "sale.yaml:1: "+want) {
 			t.Errorf("%s: want %q, got %v", text, want, err)

@@ -108,12 +108,18 @@ type OutcomeThresholds struct {
 // Default is the scenario of an empty file.
 func Default() Scenario {
 	return Scenario{
-		Seed:   1,
-		Sale:   Sale{Stock: 100, PerUser: 1},
-		Crowd:  Crowd{Users: 100_000, Clicks: 1, Quantity: Quantity{Min: 1, Max: 1}, Items: Items{Count: 1, MissingIDs: 1_000_000}},
+		Seed: 1,
+		Sale: Sale{Stock: 100, PerUser: 1},
+		Crowd: Crowd{
+			Users: 100_000, Clicks: 1, Quantity: Quantity{Min: 1, Max: 1},
+			Items: Items{Count: 1, MissingIDs: 1_000_000},
+		},
 		Load:   []Stage{{QPS: 10_000, For: Duration(10 * time.Second)}},
 		Client: Client{Connections: 256, Timeout: Duration(5 * time.Second)},
-		Stack:  Stack{Strategy: "reference", Redis: "standalone", Queue: "nats", DB: "sqlite", Runtime: "auto", Gateway: "none", Servers: 1},
+		Stack: Stack{
+			Strategy: "reference", Redis: "standalone", Queue: "nats", DB: "sqlite", Runtime: "auto", Gateway: "none",
+			Servers: 1,
+		},
 		Server: settings.Default(),
 		Settle: Settle{Quiet: Duration(5 * time.Second), Timeout: Duration(time.Minute)},
 	}

@@ -47,7 +47,8 @@ func TestAResolvedScenarioReadsBackTheSame(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if full.Crowd.Users != 100_000 || full.Crowd.Quantity != (Quantity{1, 3}) || full.Length() != 11*time.Second || *full.Faults[0].Lag != 0 {
+	if full.Crowd.Users != 100_000 || full.Crowd.Quantity != (Quantity{1, 3}) || full.Length() != 11*time.Second ||
+		*full.Faults[0].Lag != 0 {
 		t.Errorf("misread: %+v", full)
 	}
 	closedLoop := Default()
@@ -76,8 +77,10 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(everyKey)
 	for name, text := range map[string]string{
 		"BOM": "\ufeff" + everyKey, "CRLF": strings.ReplaceAll(everyKey, "\n", "\r\n"), "UTF-16": utf16,
-		"markers": "# title\n---\n" + everyKey + "...\n", "units": strings.NewReplacer("500ms,", "500 MS,", "60%", "60 %").Replace(everyKey),
-		"anchor": strings.NewReplacer("quiet: 5s", "quiet: &five 5s", "order_lag: 5s", "order_lag: *five").Replace(everyKey),
+		"markers": "# title\n---\n" + everyKey + "...\n",
+		"units":   strings.NewReplacer("500ms,", "500 MS,", "60%", "60 %").Replace(everyKey),
+		"anchor": strings.NewReplacer("quiet: 5s", "quiet: &five 5s", "order_lag: 5s",
+			"order_lag: *five").Replace(everyKey),
 	} {
 		if got, err := loadText(t, text); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: %v\n%+v", name, err, got)

@@ -29,7 +29,8 @@ func (r *Ratio) UnmarshalText(text []byte) error {
 	digits, signed := strings.CutSuffix(string(text), "%")
 	parsed, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
 	if inRange := parsed >= 0 && parsed <= most; err != nil || !inRange || !signed && parsed != 0 {
-		return fmt.Errorf("%q is not a percentage from 0%% to %d%%; write a number and its sign, as in 100%%", text, most)
+		return fmt.Errorf("%q is not a percentage from 0%% to %d%%; write a number and its sign, as in 100%%",
+			text, most)
 	}
 	*r = Ratio(parsed)
 	return nil

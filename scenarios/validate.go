@@ -40,14 +40,18 @@ func (s Scenario) Validate(source *input.Source) {
 	within(source, "settle.quiet", s.Settle.Quiet.Std(), 500*time.Millisecond, MaxLength)
 
 	if s.Sale.Stock > 0 && s.Crowd.Quantity.Min > s.Sale.Stock {
-		source.Problemf("crowd.quantity", "every buyer wants more than the stock of %d, so nobody can win; lower it", s.Sale.Stock)
+		source.Problemf("crowd.quantity",
+			"every buyer wants more than the stock of %d, so nobody can win; lower it", s.Sale.Stock)
 	}
 	if s.Client.Connections > 0 && s.Crowd.Clicks > s.Client.Connections {
-		source.Problemf("crowd.clicks", "%d clicks at once need as many connections, and there are %d; raise --connections",
+		source.Problemf("crowd.clicks",
+			"%d clicks at once need as many connections, and there are %d; raise --connections",
 			s.Crowd.Clicks, s.Client.Connections)
 	}
 	if s.Sale.Opens > 0 && s.Sale.Opens.Std() >= s.Length() && !s.followsStock() {
-		source.Problemf("sale.opens", "the sale opens at %s, but the load ends at %s; open earlier or lengthen the load", s.Sale.Opens, s.Length())
+		source.Problemf("sale.opens",
+			"the sale opens at %s, but the load ends at %s; open earlier or lengthen the load",
+			s.Sale.Opens, s.Length())
 	}
 	s.Server.Validate(source, "server.")
 	s.Thresholds.validate(source, "thresholds")
@@ -75,7 +79,8 @@ func (s Scenario) validateLoad(source *input.Source) {
 		if limits := stage.Thresholds; limits != nil {
 			limits.validate(source, key+".thresholds")
 			if limits.PeopleRefused != nil || limits.BotWins != nil {
-				source.Problemf(key+".thresholds", "people_refused and bot_wins are for the whole run; move them to the scenario's thresholds")
+				source.Problemf(key+".thresholds",
+					"people_refused and bot_wins are for the whole run; move them to the scenario's thresholds")
 			}
 			if limits.MinRate != nil && !stage.Rated() {
 				source.Problemf(key+".thresholds.min_rate", "this stage has no target rate; remove min_rate")

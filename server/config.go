@@ -38,7 +38,10 @@ type Config struct {
 }
 
 func (c Config) sale() sale.Sale {
-	return sale.Sale{ID: firstSale, Item: 1, Price: firstPrice, Stock: c.Stock, Opens: c.Opens, Closes: c.Closes, PayWithin: c.PayWithin}
+	return sale.Sale{
+		ID: firstSale, Item: 1, Price: firstPrice, Stock: c.Stock, Opens: c.Opens, Closes: c.Closes,
+		PayWithin: c.PayWithin,
+	}
 }
 
 func (c Config) takesPayments() bool {
@@ -48,13 +51,17 @@ func (c Config) takesPayments() bool {
 // Validate reports what is missing from the config. No secret has a default.
 func (c Config) Validate() error {
 	if len(c.TokenSecret) < shortestSecret || len(c.AdminToken) < shortestSecret {
-		return fmt.Errorf("set SECKILL_TOKEN_SECRET and SECKILL_ADMIN_TOKEN to random strings of %d characters or more", shortestSecret)
+		return fmt.Errorf("set SECKILL_TOKEN_SECRET and SECKILL_ADMIN_TOKEN to random strings of %d characters or more",
+			shortestSecret)
 	}
-	if c.takesPayments() && (len(c.PaymentSecret) < shortestSecret || c.PaymentSecret == c.TokenSecret || c.PaymentSecret == c.AdminToken) {
-		return fmt.Errorf("payments need SECKILL_PAYMENT_SECRET, a random string of its own with %d characters or more", shortestSecret)
+	if c.takesPayments() && (len(c.PaymentSecret) < shortestSecret || c.PaymentSecret == c.TokenSecret ||
+		c.PaymentSecret == c.AdminToken) {
+		return fmt.Errorf("payments need SECKILL_PAYMENT_SECRET, a random string of its own with %d characters or more",
+			shortestSecret)
 	}
 	if c.RedisURL == "" || c.QueueURL == "" || c.LedgerURL == "" {
-		return errors.New("give --redis-url, --queue-url and --db-url, or leave out --role so that seckillctl starts these stores")
+		return errors.New(
+			"give --redis-url, --queue-url and --db-url, or leave out --role so that seckillctl starts these stores")
 	}
 	if c.Stock < 1 || !c.Closes.IsZero() && !c.Closes.After(c.Opens) {
 		return errors.New("the sale needs a stock of 1 or more, and must close after it opens")
@@ -75,7 +82,9 @@ func (c Config) Validate() error {
 	case design.Needs == strategy.RowLocks && strings.HasPrefix(c.LedgerURL, "sqlite:"):
 		return fmt.Errorf("%s needs row locks; give --db-url a mysql:// or postgres:// URL", design.Name)
 	case design.Needs == strategy.IndependentMasters && len(address.Independent) < quorumMasters:
-		return fmt.Errorf("%s needs %d masters; give --redis-url as redis+independent://HOST:PORT?addr=HOST:PORT&addr=HOST:PORT", design.Name, quorumMasters)
+		return fmt.Errorf("%s needs %d masters; "+
+			"give --redis-url as redis+independent://HOST:PORT?addr=HOST:PORT&addr=HOST:PORT",
+			design.Name, quorumMasters)
 	}
 	return nil
 }

@@ -44,7 +44,8 @@ func TestValidateSaysWhatIsMissing(t *testing.T) {
 }
 
 func TestAnUnknownStrategyIsNamed(t *testing.T) {
-	if err := ServeAPI(t.Context(), Config{Strategy: "wishful"}, testbed.Listen(t)); err == nil || !strings.Contains(err.Error(), "wishful") {
+	if err := ServeAPI(t.Context(), Config{Strategy: "wishful"}, testbed.Listen(t)); err == nil ||
+		!strings.Contains(err.Error(), "wishful") {
 		t.Errorf("got %v", err)
 	}
 }

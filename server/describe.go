@@ -50,14 +50,20 @@ func Describe(config Config, dir string, at Addresses, buyers int) error {
 		StockKeys        [][]string
 		Unkeyed, Payable bool
 		SaleID, Late     int
-	}{Config: config, Addresses: at, Unkeyed: design.Unkeyed, Payable: design.Payable, SaleID: firstSale, Late: lateBuyers}
+	}{
+		Config: config, Addresses: at, Unkeyed: design.Unkeyed, Payable: design.Payable, SaleID: firstSale,
+		Late: lateBuyers,
+	}
 	if design.StockKeys != nil {
 		description.StockKeys = design.StockKeys(config.sale(), config.Settings.Segments)
 	}
-	layout := template.Must(template.New("").Delims("[[", "]]").Funcs(template.FuncMap{"quote": strconv.Quote}).Parse(targetTemplate))
+	functions := template.FuncMap{"quote": strconv.Quote}
+	layout := template.Must(template.New("").Delims("[[", "]]").Funcs(functions).Parse(targetTemplate))
 	signer := token.NewSigner(config.TokenSecret)
 	return errors.Join(
-		writeSecret(filepath.Join(dir, "target.yaml"), func(w *bufio.Writer) error { return layout.Execute(w, description) }),
+		writeSecret(filepath.Join(dir, "target.yaml"), func(w *bufio.Writer) error {
+			return layout.Execute(w, description)
+		}),
 		writeSecret(filepath.Join(dir, "tokens.csv"), func(w *bufio.Writer) error {
 			for buyer := 1; buyer <= buyers+lateBuyers; buyer++ {
 				if _, err := fmt.Fprintf(w, "%d,%s\n", buyer, signer.Sign(strconv.Itoa(buyer))); err != nil {

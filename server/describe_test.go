@@ -15,9 +15,14 @@ import (
 func TestDescribeWritesPrivateFilesThatFitTheServer(t *testing.T) {
 	const buyers = 3
 	dir := t.TempDir()
-	testbed.Must(t, os.WriteFile(filepath.Join(dir, "target.yaml"), nil, 0o644)) // it is replaced, and tokens.csv is new
-	config := Config{Strategy: "reference", Stock: 7, LedgerURL: `sqlite:/a "b": #c.db`, TokenSecret: tokenSecret, AdminToken: adminToken}
-	testbed.Must(t, Describe(config, dir, Addresses{APIs: []string{"http://api.invalid"}, Worker: "http://worker.invalid"}, buyers))
+	// It is replaced, and tokens.csv is new.
+	testbed.Must(t, os.WriteFile(filepath.Join(dir, "target.yaml"), nil, 0o644))
+	config := Config{
+		Strategy: "reference", Stock: 7, LedgerURL: `sqlite:/a "b": #c.db`, TokenSecret: tokenSecret,
+		AdminToken: adminToken,
+	}
+	testbed.Must(t,
+		Describe(config, dir, Addresses{APIs: []string{"http://api.invalid"}, Worker: "http://worker.invalid"}, buyers))
 	read := func(name string) []byte {
 		info, err := os.Stat(filepath.Join(dir, name))
 		testbed.Must(t, err)

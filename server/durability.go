@@ -11,7 +11,9 @@ import (
 
 // durableRedis is the settings with which Redis syncs each write before it replies. Without the last one, Redis skips
 // the sync during a rewrite or a snapshot.
-var durableRedis = []struct{ name, value string }{{"appendonly", "yes"}, {"appendfsync", "always"}, {"no-appendfsync-on-rewrite", "no"}}
+var durableRedis = []struct{ name, value string }{
+	{"appendonly", "yes"}, {"appendfsync", "always"}, {"no-appendfsync-on-rewrite", "no"},
+}
 
 // warnIfRedisIsNotDurable checks the settings of a standalone Redis that holds the stock, because it has no replica to
 // confirm a win.
@@ -23,7 +25,8 @@ func (p *process) warnIfRedisIsNotDurable(ctx context.Context) {
 	case err != nil:
 		slog.Info("could not check that Redis runs with appendonly yes and appendfsync always", "error", err)
 	case len(changes) > 0:
-		slog.Warn("Redis replies before a win is on disk, so a crash can lose orders and sell their units again", "set", strings.Join(changes, ", "))
+		slog.Warn("Redis replies before a win is on disk, so a crash can lose orders and sell their units again",
+			"set", strings.Join(changes, ", "))
 	}
 }
 

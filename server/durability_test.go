@@ -19,10 +19,13 @@ func TestEachProcessWarnsOnceOfARedisThatRepliesBeforeItSyncs(t *testing.T) {
 		strategy, redis, set string
 		unchecked            int
 	}{
-		"defaults":         {strategy: "reference", set: "appendonly yes, appendfsync always"},
-		"no file":          {strategy: "reference", redis: "--appendfsync always", set: "appendonly yes"},
-		"every second":     {strategy: "reference", redis: "--appendonly yes", set: "appendfsync always"},
-		"not in a rewrite": {strategy: "reference", redis: durable + " --no-appendfsync-on-rewrite yes", set: "no-appendfsync-on-rewrite no"},
+		"defaults":     {strategy: "reference", set: "appendonly yes, appendfsync always"},
+		"no file":      {strategy: "reference", redis: "--appendfsync always", set: "appendonly yes"},
+		"every second": {strategy: "reference", redis: "--appendonly yes", set: "appendfsync always"},
+		"not in a rewrite": {
+			strategy: "reference", redis: durable + " --no-appendfsync-on-rewrite yes",
+			set: "no-appendfsync-on-rewrite no",
+		},
 		"durable":          {strategy: "reference", redis: durable},
 		"CONFIG forbidden": {strategy: "reference", redis: "--rename-command CONFIG hidden", unchecked: 2},
 		"stock in SQL":     {strategy: "db-conditional"},
@@ -33,7 +36,8 @@ func TestEachProcessWarnsOnceOfARedisThatRepliesBeforeItSyncs(t *testing.T) {
 			defer slog.SetDefault(slog.Default())
 			slog.SetDefault(slog.New(slog.NewTextHandler(log, nil)))
 			shop := apitest.Open(t, 1, func(config *server.Config) {
-				config.Strategy, config.RedisURL = c.strategy, "redis://"+testbed.StartRedis(t, strings.Fields(c.redis)...).Address
+				config.Strategy, config.RedisURL = c.strategy, "redis://"+testbed.StartRedis(t,
+					strings.Fields(c.redis)...).Address
 			})
 			testbed.Equal(t, "outcome", shop.API.As("ann", buy).Outcome, "won")
 

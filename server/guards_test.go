@@ -30,7 +30,9 @@ func TestALinkWorksOnceForItsBuyerAndCannotBeHadEarly(t *testing.T) {
 
 func TestOnlyBuyersWhoRegisteredInTimeMayBuy(t *testing.T) {
 	t.Parallel()
-	shop := apitest.Open(t, 5, func(c *server.Config) { c.Settings.Guards.Registration = unit.Duration(100 * time.Millisecond) })
+	shop := apitest.Open(t, 5, func(c *server.Config) {
+		c.Settings.Guards.Registration = unit.Duration(100 * time.Millisecond)
+	})
 	api := shop.API
 	api.As("ann", "POST /sales/1/registration").Is(403, "does not accept registrations") // it has no opening
 	opens := time.Now().Add(4 * time.Second).Format(time.RFC3339Nano)

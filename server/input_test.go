@@ -20,9 +20,11 @@ func TestBadInputGetsAReasonAndChangesNothing(t *testing.T) {
 	shop := apitest.Open(t, 5)
 	api, order := shop.API, shop.Order("ann", "")
 	for route, want := range map[string]int{
-		buy + "?quantity=0": 400, buy + "?quantity=-1": 400, buy + "?quantity=1000001": 400, buy + "?quantity=99999999999999999999": 400,
-		buy + "?coupon=%00%ff": 400, buy + "?coupon=NONE": 400,
-		"POST /sales/2/buy": 404, "POST /sales/-1/buy": 404, "POST /sales/one/buy": 404, "POST /sales//buy": 404, "GET /sales/2/page": 404,
+		buy + "?quantity=0": 400, buy + "?quantity=-1": 400, buy + "?quantity=1000001": 400,
+		buy + "?quantity=99999999999999999999": 400,
+		buy + "?coupon=%00%ff":                 400, buy + "?coupon=NONE": 400,
+		"POST /sales/2/buy": 404, "POST /sales/-1/buy": 404, "POST /sales/one/buy": 404,
+		"POST /sales//buy": 404, "GET /sales/2/page": 404,
 		"GET " + order: 404, "POST " + order + "/cancel": 404, "POST " + order + "/payment": 404,
 		"GET /sales/1/orders/" + strings.Repeat("a", 65): 404, "GET /sales/1/tickets/none": 404,
 		"GET /items/2": 404, "GET /items/one": 404, "GET /": 404, "DELETE " + order: 405,
@@ -32,7 +34,8 @@ func TestBadInputGetsAReasonAndChangesNothing(t *testing.T) {
 	api.As("bob", buy+"?quantity=5").Is(410)
 	api.Ask(request{Route: buy, Bearer: apitest.Token("bob"), Body: `{"quantity":2}`}).Is(400, "no body")
 	api.Ask(request{Route: buy, Bearer: "bob" + strings.TrimPrefix(apitest.Token("ann"), "ann")}).Is(401, "token")
-	api.Ask(request{Route: "GET /metrics", Header: map[string]string{"Authorization": apitest.AdminToken}}).Is(401, "Bearer")
+	api.Ask(request{Route: "GET /metrics", Header: map[string]string{"Authorization": apitest.AdminToken}}).
+		Is(401, "Bearer")
 
 	head := buy + " HTTP/1.1\r\nHost: shop\r\nAuthorization: Bearer " + apitest.Token("bob") + "\r\n"
 	for text, want := range map[string]int{
@@ -55,14 +58,17 @@ func TestTheAdminsBadInputGetsAReasonAndChangesNothing(t *testing.T) {
 	worker := apitest.Open(t, 5).Worker
 	before := worker.Admin("GET /admin/sales", "").Is(200).Body
 	for _, body := range []string{
-		``, `{`, `null`, `[]`, `{"stock":1}`, `{"stock":0,"price":1}`, `{"stock":-1,"price":1}`, `{"stock":1000000001,"price":1}`,
+		``, `{`, `null`, `[]`, `{"stock":1}`, `{"stock":0,"price":1}`, `{"stock":-1,"price":1}`,
+		`{"stock":1000000001,"price":1}`,
 		`{"stock":1.5,"price":1}`, `{"stock":1,"price":1} {}`,
 	} {
 		worker.Admin("PUT /admin/sales/2", body).Is(400, `"error":"`)
 	}
 	for _, more := range []string{
-		`"colour":1`, `"item":0`, `"item":9007199254740992`, `"pay_within":"-1s"`, `"pay_within":"1us"`, `"pay_within":5`,
-		`"opens":"soon"`, `"opens":"1960-01-01T00:00:00Z"`, `"opens":"9999-12-31T23:00:00-10:00"`, `"closes":"2001-01-01T00:00:00Z"`,
+		`"colour":1`, `"item":0`, `"item":9007199254740992`, `"pay_within":"-1s"`,
+		`"pay_within":"1us"`, `"pay_within":5`,
+		`"opens":"soon"`, `"opens":"1960-01-01T00:00:00Z"`, `"opens":"9999-12-31T23:00:00-10:00"`,
+		`"closes":"2001-01-01T00:00:00Z"`,
 		`"opens":"2999-01-02T00:00:00Z","closes":"2999-01-01T00:00:00Z"`,
 	} {
 		worker.Admin("PUT /admin/sales/2", `{"stock":1,"price":1,`+more+`}`).Is(400, `"error":"`)
@@ -70,7 +76,10 @@ func TestTheAdminsBadInputGetsAReasonAndChangesNothing(t *testing.T) {
 	worker.Admin("PUT /admin/items/1", `{"title":"`+strings.Repeat("a", 64<<10)+`"}`).Is(413, "larger")
 	worker.Admin("PUT /admin/items/1", `{"title":""}`).Is(400, "title")
 	worker.Admin("PUT /admin/items/1", `{"title":"\u0000"}`).Is(400, "NUL")
-	for _, body := range []string{`{"code":"a b","buyer":"ann","discount":1}`, `{"code":"a","discount":1}`, `{"code":"a","buyer":"ann","discount":-1}`} {
+	for _, body := range []string{
+		`{"code":"a b","buyer":"ann","discount":1}`, `{"code":"a","discount":1}`,
+		`{"code":"a","buyer":"ann","discount":-1}`,
+	} {
 		worker.Admin("POST /admin/coupons", body).Is(400, `"error":"`)
 	}
 	for _, route := range []string{
@@ -84,10 +93,14 @@ func TestTheAdminsBadInputGetsAReasonAndChangesNothing(t *testing.T) {
 
 func TestSlowClientsTimeOut(t *testing.T) {
 	t.Parallel()
-	shop := apitest.Open(t, 5, func(c *server.Config) { c.Settings.Overload.ClientTimeout = unit.Duration(time.Second) })
+	shop := apitest.Open(t, 5, func(c *server.Config) {
+		c.Settings.Overload.ClientTimeout = unit.Duration(time.Second)
+	})
 	sendRaw(t, shop.API, buy+" HTTP/1.1\r\nHost: sh", 408, "too slowly")
-	sendRaw(t, shop.API, "POST /payments/callback HTTP/1.1\r\nHost: shop\r\nContent-Length: 9\r\n\r\n{", 408, "too slowly")
-	sendRaw(t, shop.Worker, "PUT /admin/sales/2 HTTP/1.1\r\nHost: shop\r\nAuthorization: Bearer "+apitest.AdminToken+"\r\nContent-Length: 9\r\n\r\n{", 408, "too slowly")
+	sendRaw(t, shop.API, "POST /payments/callback HTTP/1.1\r\nHost: shop\r\nContent-Length: 9\r\n\r\n{",
+		408, "too slowly")
+	sendRaw(t, shop.Worker, "PUT /admin/sales/2 HTTP/1.1\r\nHost: shop\r\nAuthorization: Bearer "+apitest.AdminToken+
+		"\r\nContent-Length: 9\r\n\r\n{", 408, "too slowly")
 	for _, node := range []*apitest.Node{shop.API, shop.Worker} {
 		_, err := io.ReadAll(dial(t, node)) // a client that says nothing is hung up on
 		testbed.Must(t, err)

@@ -78,9 +78,14 @@ func TestOneTraceRunsFromTheBuyToTheStoredOrder(t *testing.T) {
 		}
 	}))
 	t.Cleanup(collector.Close)
-	shop := apitest.Open(t, 5, func(c *server.Config) { c.Settings.Traces = settings.Traces{Endpoint: collector.URL, Sample: 100} })
+	shop := apitest.Open(t, 5, func(c *server.Config) {
+		c.Settings.Traces = settings.Traces{Endpoint: collector.URL, Sample: 100}
+	})
 	const trace, caller = "0af7651916cd43dd8448eb211c80319c", "b7ad6b7169203331"
-	won := shop.API.Ask(request{Route: buy, Bearer: apitest.Token("ann"), Header: map[string]string{"traceparent": "00-" + trace + "-" + caller + "-01"}}).Is(200)
+	won := shop.API.Ask(request{
+		Route: buy, Bearer: apitest.Token("ann"),
+		Header: map[string]string{"traceparent": "00-" + trace + "-" + caller + "-01"},
+	}).Is(200)
 	shop.Worker.AwaitDrained()
 	shop.API.Stop() // which sends the spans that wait
 	shop.Worker.Stop()

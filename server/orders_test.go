@@ -15,12 +15,16 @@ import (
 )
 
 func callback(secret payment.Secret, body string) request {
-	return request{Route: "POST /payments/callback", Body: body, Header: map[string]string{"X-Signature": secret.Sign([]byte(body))}}
+	return request{
+		Route: "POST /payments/callback", Body: body,
+		Header: map[string]string{"X-Signature": secret.Sign([]byte(body))},
+	}
 }
 
 // paying is the provider's callback for an order of sale 1, given by its path.
 func paying(order string, amount int, id string) request {
-	return callback(apitest.PaymentSecret, fmt.Sprintf(`{"sale":1,"order":%q,"amount":%d,"payment":%q}`, path.Base(order), amount, id))
+	return callback(apitest.PaymentSecret,
+		fmt.Sprintf(`{"sale":1,"order":%q,"amount":%d,"payment":%q}`, path.Base(order), amount, id))
 }
 
 func TestOnlyASignedCallbackForTheRightAmountPaysAndOnlyOnce(t *testing.T) {
@@ -44,7 +48,8 @@ func TestOnlyASignedCallbackForTheRightAmountPaysAndOnlyOnce(t *testing.T) {
 		api.Ask(forged).Is(401, "signature")
 	}
 	for _, malformed := range []request{
-		callback(apitest.PaymentSecret, bill), callback(apitest.PaymentSecret, strings.Replace(good.Body, `"sale":1,`, "", 1)),
+		callback(apitest.PaymentSecret, bill),
+		callback(apitest.PaymentSecret, strings.Replace(good.Body, `"sale":1,`, "", 1)),
 		paying(order, 19800, ""), paying(order, -1, "p1"), paying(order, 19800, strings.Repeat("p", 65)),
 	} {
 		api.Ask(malformed).Is(400, "send JSON")

@@ -87,7 +87,8 @@ func (p *process) newRedis() redis.UniversalClient {
 // partsFor gives each sale a master of its own, since on Cluster they live on different nodes.
 func (p *process) partsFor(listing *registry.Listing) strategy.Parts {
 	return strategy.Parts{
-		Sale: listing.Sale, Selling: listing.Selling, Work: p.Work, Settings: p.Settings, Ledger: p.ledger, Queue: p.orders, Redis: p.redis,
+		Sale: listing.Sale, Selling: listing.Selling, Work: p.Work, Settings: p.Settings,
+		Ledger: p.ledger, Queue: p.orders, Redis: p.redis,
 		Left: listing.SaleState().Stock, Masters: p.independentMasters,
 		Master: func(s sale.Sale) *master.Master {
 			owner := master.Open(p.address, p.redisDialer(), s.Key("fence"))

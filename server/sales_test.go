@@ -43,7 +43,8 @@ func TestDriftIsReportedAndRepairedOnRequest(t *testing.T) {
 	testbed.Must(t, shop.Redis.Del(t.Context(), "seckill:{1}:claim:1:ann").Err())
 	testbed.Must(t, shop.Redis.DecrBy(t.Context(), "seckill:{1}:stock", 2).Err())
 	for range 2 {
-		shop.Worker.Admin("GET /admin/sales/1/drift", "").Is(200, `"agree":false`, `"redis_stock":2`, `"orders_without_claim":{"count":1`)
+		shop.Worker.Admin("GET /admin/sales/1/drift", "").Is(200, `"agree":false`,
+			`"redis_stock":2`, `"orders_without_claim":{"count":1`)
 	}
 	shop.Worker.Admin("POST /admin/sales/1/repair", "").Is(200, `"agree":true`)
 	shop.AgreeOn(4)

@@ -48,7 +48,9 @@ func ServeAPI(ctx context.Context, config Config, listener net.Listener) error {
 	defer stopSelling()
 	parts := api.Parts{
 		Settings: config.Settings, Work: config.Work, Ledger: p.ledger, Redis: p.newRedis(), Tracer: p.tracer,
-		NewSeller:   func(listing *registry.Listing) sale.Seller { return p.design.NewSeller(selling, p.partsFor(listing)) },
+		NewSeller: func(listing *registry.Listing) sale.Seller {
+			return p.design.NewSeller(selling, p.partsFor(listing))
+		},
 		TokenSecret: config.TokenSecret, AdminToken: config.AdminToken,
 	}
 	if config.takesPayments() {
@@ -60,12 +62,16 @@ func ServeAPI(ctx context.Context, config Config, listener net.Listener) error {
 	clientTimeout := config.Settings.Overload.ClientTimeout.Std()
 	server := &fasthttp.Server{
 		Handler: api.New(selling, parts).Handle, ErrorHandler: api.HandleReadError,
-		ReadTimeout: clientTimeout, WriteTimeout: clientTimeout, IdleTimeout: idleTimeout, MaxRequestBodySize: maxBody, ReadBufferSize: maxHeaders,
-		NoDefaultServerHeader: true, CloseOnShutdown: true, SecureErrorLogMessage: true, DisablePreParseMultipartForm: true,
-		Logger: slog.NewLogLogger(slog.Default().Handler(), slog.LevelDebug), // many bad requests must not flood the log
+		ReadTimeout: clientTimeout, WriteTimeout: clientTimeout, IdleTimeout: idleTimeout,
+		MaxRequestBodySize: maxBody, ReadBufferSize: maxHeaders,
+		NoDefaultServerHeader: true, CloseOnShutdown: true,
+		SecureErrorLogMessage: true, DisablePreParseMultipartForm: true,
+		// Many bad requests must not flood the log.
+		Logger: slog.NewLogLogger(slog.Default().Handler(), slog.LevelDebug),
 	}
 	slog.Info("selling", "strategy", p.design.Name, "address", listener.Addr())
-	return serveUntil(ctx, func() error { return server.Serve(fastconn.Listener{Listener: listener}) }, server.ShutdownWithContext)
+	serve := func() error { return server.Serve(fastconn.Listener{Listener: listener}) }
+	return serveUntil(ctx, serve, server.ShutdownWithContext)
 }
 
 // ServeWorker prepares the stores, and then stores orders and answers the admin on listener until ctx ends.
@@ -80,8 +86,10 @@ func ServeWorker(ctx context.Context, config Config, listener net.Listener) erro
 		return fmt.Errorf("cannot prepare the sale: %w", err)
 	}
 	ctx, stop := context.WithCancel(ctx)
-	workers := supervisor.Start(ctx, func(listing *registry.Listing) sale.Worker { return p.design.NewWorker(p.partsFor(listing)) },
-		&consumer.Consumer{Orders: p.orders, Visits: p.visits, Ledger: p.ledger, Overload: config.Settings.Overload, Tracer: p.tracer}, p.design.Payable)
+	newWorker := func(listing *registry.Listing) sale.Worker { return p.design.NewWorker(p.partsFor(listing)) }
+	workers := supervisor.Start(ctx, newWorker, &consumer.Consumer{
+		Orders: p.orders, Visits: p.visits, Ledger: p.ledger, Overload: config.Settings.Overload, Tracer: p.tracer,
+	}, p.design.Payable)
 	defer workers.Wait()
 	defer stop()
 	starting, cancel := context.WithTimeout(ctx, startTimeout)
@@ -91,8 +99,13 @@ func ServeWorker(ctx context.Context, config Config, listener net.Listener) erro
 	}
 	p.warnIfRedisIsNotDurable(ctx) // only now, since a worker may start before Redis does
 
-	adminAPI := admin.API{Supervisor: workers, Ledger: p.ledger, Redis: sync.OnceValue(p.newRedis), Token: config.AdminToken}
-	server := &http.Server{Handler: adminAPI.Handler(), ReadTimeout: config.Settings.Overload.ClientTimeout.Std(), IdleTimeout: idleTimeout}
+	adminAPI := admin.API{
+		Supervisor: workers, Ledger: p.ledger, Redis: sync.OnceValue(p.newRedis), Token: config.AdminToken,
+	}
+	server := &http.Server{
+		Handler: adminAPI.Handler(), ReadTimeout: config.Settings.Overload.ClientTimeout.Std(),
+		IdleTimeout: idleTimeout,
+	}
 	slog.Info("working", "strategy", p.design.Name, "address", listener.Addr())
 	return serveUntil(ctx, func() error { return server.Serve(listener) }, server.Shutdown)
 }
@@ -109,7 +122,8 @@ func (p *process) prepareStores(ctx context.Context) error {
 	starting, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	for _, step := range steps {
-		if err := retry.UntilSuccess(starting, "preparing the stores", func() error { return step(starting) }); err != nil {
+		err := retry.UntilSuccess(starting, "preparing the stores", func() error { return step(starting) })
+		if err != nil {
 			return err
 		}
 	}

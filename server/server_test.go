@@ -101,7 +101,10 @@ func TestTheAdminReleasesAnUnreadableMessage(t *testing.T) {
 	for _, step := range []struct {
 		repair string
 		want   int
-	}{{"replay", http.StatusConflict}, {"release", http.StatusOK}, {"release", http.StatusOK}, {"replay", http.StatusNotFound}} {
+	}{
+		{"replay", http.StatusConflict}, {"release", http.StatusOK}, {"release", http.StatusOK},
+		{"replay", http.StatusNotFound},
+	} {
 		testbed.Equal(t, step.repair, worker.Admin("POST /admin/parked/1/"+step.repair, "").Code, step.want)
 	}
 	testbed.Equal(t, "parked", len(worker.Admin("GET /admin/parked", "").Parked), 0)

@@ -32,8 +32,10 @@ func Strategies() []Strategy {
 	list, first := make([]Strategy, len(strategy.All)), Config{}.sale()
 	for i, design := range strategy.All {
 		list[i] = Strategy{
-			Name: design.Name, Design: design.Design, Race: design.Race, StockKey: first.Key("stock"), Payments: design.Payable, Holds: design.HasWaitingRoom,
-			NeedsRowLocks: design.Needs == strategy.RowLocks, NeedsIndependentMasters: design.Needs == strategy.IndependentMasters,
+			Name: design.Name, Design: design.Design, Race: design.Race, StockKey: first.Key("stock"),
+			Payments: design.Payable, Holds: design.HasWaitingRoom,
+			NeedsRowLocks:           design.Needs == strategy.RowLocks,
+			NeedsIndependentMasters: design.Needs == strategy.IndependentMasters,
 		}
 		if design.StockKeys != nil {
 			list[i].StockKey = design.StockKeys(first, 1)[0][0]

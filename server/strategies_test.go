@@ -27,7 +27,8 @@ func TestTheDocsShowTheTableOfStrategies(t *testing.T) {
 			}
 			trials = append(trials, fmt.Sprintf("`%s` %s", trial.Command, result))
 		}
-		fmt.Fprintf(&table, "| `%s` | %s | %s | %s |\n", strategy.Name, strategy.Design, strategy.Race, strings.Join(trials, "<br>"))
+		fmt.Fprintf(&table, "| `%s` | %s | %s | %s |\n",
+			strategy.Name, strategy.Design, strategy.Race, strings.Join(trials, "<br>"))
 	}
 	text := string(testbed.Got(os.ReadFile(page))(t))
 	before, rest, _ := strings.Cut(text, header)

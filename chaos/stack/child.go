@@ -38,7 +38,9 @@ func runNATS(ctx context.Context, port string) error {
 	if err != nil {
 		return err
 	}
-	broker, err := nats.NewServer(&nats.Options{Host: loopback, Port: number, JetStream: true, StoreDir: ".", NoSigs: true, Logtime: true})
+	broker, err := nats.NewServer(&nats.Options{
+		Host: loopback, Port: number, JetStream: true, StoreDir: ".", NoSigs: true, Logtime: true,
+	})
 	if err != nil {
 		return err
 	}

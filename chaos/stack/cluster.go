@@ -108,7 +108,8 @@ func (c cluster) agreed(ctx context.Context, master *Node) error {
 			return fmt.Errorf("%s: %w", node.Name, err)
 		}
 		replicas = slices.DeleteFunc(replicas, func(replica redisurl.ClusterNode) bool { return replica.Failed })
-		if !strings.Contains(info, "cluster_state:ok") || owner.Address != master.Address || len(replicas) != replicasPerMaster {
+		if !strings.Contains(info, "cluster_state:ok") || owner.Address != master.Address ||
+			len(replicas) != replicasPerMaster {
 			return fmt.Errorf("%s does not yet see a healthy cluster with %s and its replicas", node.Name, master.Name)
 		}
 	}

@@ -38,7 +38,8 @@ func (s *Stack) writeConfig() (path string, err error) {
 	config := scenario.Server
 	config.Orders.Sandbox = config.Orders.PaymentURL == ""
 	guards := &config.Guards
-	if guards.TrustedProxies == nil && scenario.Crowd.Bots.Clients+guards.PerAddress.Rate+len(guards.DenyAddresses)+len(guards.DenyAgents) > 0 {
+	if guards.TrustedProxies == nil &&
+		scenario.Crowd.Bots.Clients+guards.PerAddress.Rate+len(guards.DenyAddresses)+len(guards.DenyAgents) > 0 {
 		guards.TrustedProxies = []string{loopback}
 	}
 	text, err := yaml.Marshal(config)

@@ -43,7 +43,8 @@ func (c *container) start(ctx context.Context, log *os.File) (func() string, err
 		c.created = created
 	}
 	for _, inside := range c.files {
-		if err := c.created.CopyFileToContainer(ctx, filepath.Join(c.node.dir, path.Base(inside)), inside, 0o600); err != nil {
+		outside := filepath.Join(c.node.dir, path.Base(inside))
+		if err := c.created.CopyFileToContainer(ctx, outside, inside, 0o600); err != nil {
 			return nil, err
 		}
 	}

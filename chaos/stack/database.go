@@ -14,8 +14,14 @@ const ledgerName = "seckill"
 
 var databases = []part{
 	{name: "sqlite", start: (*Stack).useSQLite},
-	{name: "mysql", start: (*Stack).startMySQL, software: software{image: "mariadb:11.4.5", installed: func() error { _, err := findMySQL(); return err }}},
-	{name: "postgres", start: (*Stack).startPostgres, software: software{image: "postgres:17.5", installed: func() error { _, err := findPostgres(); return err }}},
+	{
+		name: "mysql", start: (*Stack).startMySQL,
+		software: software{image: "mariadb:11.4.5", installed: func() error { _, err := findMySQL(); return err }},
+	},
+	{
+		name: "postgres", start: (*Stack).startPostgres,
+		software: software{image: "postgres:17.5", installed: func() error { _, err := findPostgres(); return err }},
+	},
 }
 
 func (s *Stack) useSQLite(context.Context, string) error {
@@ -36,7 +42,9 @@ func (s *Stack) ledgerConnections() int {
 }
 
 // startDatabase starts a prepared node. versionQuery returns the name and version for the report.
-func (s *Stack) startDatabase(ctx context.Context, node *Node, image string, connector driver.Connector, versionQuery string) error {
+func (s *Stack) startDatabase(
+	ctx context.Context, node *Node, image string, connector driver.Connector, versionQuery string,
+) error {
 	ask := func(ctx context.Context) (version string, err error) {
 		db := sql.OpenDB(connector)
 		defer db.Close()
@@ -67,5 +75,6 @@ func findProgram(name string, folders ...string) (path string, found bool) {
 }
 
 func notInstalled(db, program, debian, brew string) error {
-	return fmt.Errorf("--db %s needs %s, which is not installed; run `sudo apt-get install %s` or `brew install %s`", db, program, debian, brew)
+	return fmt.Errorf("--db %s needs %s, which is not installed; run `sudo apt-get install %s` or `brew install %s`",
+		db, program, debian, brew)
 }

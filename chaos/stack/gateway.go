@@ -16,7 +16,11 @@ import (
 
 var gateways = []part{
 	{name: "none", start: func(*Stack, context.Context, string) error { return nil }},
-	{name: "nginx", software: software{image: "nginx:1.28.0", installed: func() error { _, err := findNginx(); return err }}, start: (*Stack).startNginx},
+	{
+		name:     "nginx",
+		software: software{image: "nginx:1.28.0", installed: func() error { _, err := findNginx(); return err }},
+		start:    (*Stack).startNginx,
+	},
 }
 
 //go:embed nginx.conf.tmpl
@@ -26,7 +30,8 @@ func findNginx() (string, error) {
 	if program, found := findProgram("nginx", "/usr/sbin"); found {
 		return program, nil
 	}
-	return "", errors.New("--gateway nginx needs nginx, which is not installed; run `sudo apt-get install nginx-light` or `brew install nginx`")
+	return "", errors.New("--gateway nginx needs nginx, which is not installed; " +
+		"run `sudo apt-get install nginx-light` or `brew install nginx`")
 }
 
 // startNginx must be called after the API instances have their addresses.
@@ -39,7 +44,10 @@ func (s *Stack) startNginx(ctx context.Context, image string) error {
 	var user string
 	if image != "" { // the instances listen on this machine's loopback
 		user = "nginx"
-		node.runIn(docker.Spec{Image: image, Entrypoint: []string{"nginx"}, Args: []string{"-p", "/tmp/", "-c", config, "-e", "stderr"}, OnHost: true}, "/tmp/"+config)
+		node.runIn(docker.Spec{
+			Image: image, Entrypoint: []string{"nginx"}, Args: []string{"-p", "/tmp/", "-c", config, "-e", "stderr"},
+			OnHost: true,
+		}, "/tmp/"+config)
 	} else {
 		program, err := findNginx()
 		if err != nil {

@@ -63,13 +63,16 @@ func behindNginx(t *testing.T) (*instances, func(method, path, buyer string) int
 	for range 2 {
 		server := httptest.NewServer(api)
 		t.Cleanup(server.Close)
-		api.servers, s.Servers = append(api.servers, server), append(s.Servers, &Node{Address: server.Listener.Addr().String()})
+		api.servers, s.Servers = append(api.servers, server), append(s.Servers, &Node{
+			Address: server.Listener.Addr().String(),
+		})
 	}
 	if err := s.startNginx(t.Context(), ""); err != nil {
 		t.Fatal(err)
 	}
 	return api, func(method, path, buyer string) int {
-		request := httptest.NewRequestWithContext(t.Context(), method, "http://"+s.Gateway.Address+path, strings.NewReader(""))
+		request := httptest.NewRequestWithContext(t.Context(), method, "http://"+s.Gateway.Address+path,
+			strings.NewReader(""))
 		request.RequestURI = ""
 		request.Header.Set("Authorization", buyer)
 		response, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request)
@@ -90,7 +93,8 @@ func TestNginxNeverResendsAPurchase(t *testing.T) {
 			for range earlier {
 				send(http.MethodPost, buyPath, "ann")
 			}
-			if status := send(http.MethodPost, buyPath, "unanswered"); status != http.StatusBadGateway || api.count(buyPath, "unanswered") != 1 {
+			if status := send(http.MethodPost, buyPath, "unanswered"); status != http.StatusBadGateway ||
+				api.count(buyPath, "unanswered") != 1 {
 				t.Errorf("got %d after %d tries", status, api.count(buyPath, "unanswered"))
 			}
 		})
@@ -114,7 +118,8 @@ func TestNginxLimitsOneBuyerAndNoOther(t *testing.T) {
 	for passed < most && send(http.MethodPost, buyPath, "bot") == http.StatusOK {
 		passed++
 	}
-	if passed <= 20 || passed == most || api.count(buyPath, "bot") != passed || send(http.MethodPost, buyPath, "ann") != http.StatusOK {
+	if passed <= 20 || passed == most || api.count(buyPath, "bot") != passed ||
+		send(http.MethodPost, buyPath, "ann") != http.StatusOK {
 		t.Errorf("%d passed, and %d arrived", passed, api.count(buyPath, "bot"))
 	}
 }

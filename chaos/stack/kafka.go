@@ -41,8 +41,10 @@ func (s *Stack) startKafka(ctx context.Context, _ string) error {
 	s.queueAt = func(address string) string {
 		return fmt.Sprintf("kafka://%s?session_timeout=%s", address, kafkaSession)
 	}
-	s.Warning = "Kafka is experimental, and this broker is a fake (kfake): the results do not apply to a real Kafka broker."
-	s.setPart("queue", "Kafka, experimental, on a fake broker (kfake "+moduleVersion("github.com/twmb/franz-go/pkg/kfake")+")")
+	s.Warning = "Kafka is experimental, and this broker is a fake (kfake): " +
+		"the results do not apply to a real Kafka broker."
+	s.setPart("queue",
+		"Kafka, experimental, on a fake broker (kfake "+moduleVersion("github.com/twmb/franz-go/pkg/kfake")+")")
 	return node.Start(ctx)
 }
 

@@ -128,9 +128,11 @@ func (s *Stack) route(node *Node) (string, error) {
 		return "", err
 	}
 	link := &Link{address: net.JoinHostPort(loopback, strconv.Itoa(port))}
-	link.proxy = toxiproxy.NewProxy(toxiproxy.NewServer(toxiproxy.NewMetricsContainer(nil), zerolog.Nop()), node.Name, link.address, node.Address)
+	link.proxy = toxiproxy.NewProxy(toxiproxy.NewServer(toxiproxy.NewMetricsContainer(nil), zerolog.Nop()),
+		node.Name, link.address, node.Address)
 	for direction, valve := range map[string]**Valve{"upstream": &link.Requests, "downstream": &link.Replies} {
-		toxic, err := link.proxy.Toxics.AddToxicJson(strings.NewReader(fmt.Sprintf(`{"type":%q,"stream":%q}`, valveToxic, direction)))
+		toxic, err := link.proxy.Toxics.AddToxicJson(
+			strings.NewReader(fmt.Sprintf(`{"type":%q,"stream":%q}`, valveToxic, direction)))
 		if err != nil {
 			return "", err
 		}

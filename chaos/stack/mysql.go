@@ -58,14 +58,17 @@ func (s *Stack) startMySQL(ctx context.Context, image string) error {
 	}
 	password := rand.Text()
 	settings := []string{
-		"--innodb-flush-log-at-trx-commit=1", "--innodb-buffer-pool-size=256M", fmt.Sprint("--max-connections=", s.ledgerConnections()),
+		"--innodb-flush-log-at-trx-commit=1", "--innodb-buffer-pool-size=256M",
+		fmt.Sprint("--max-connections=", s.ledgerConnections()),
 		"--skip-log-bin", "--performance-schema=OFF", "--loose-mysqlx=OFF",
 	}
 	if image != "" { // MariaDB's image takes these names too
-		node.runIn(docker.Spec{Image: image, Args: append(settings, "--skip-name-resolve"), Ports: node.publishing(clientPort), Env: map[string]string{
-			"MYSQL_DATABASE": ledgerName, "MYSQL_USER": ledgerName, "MYSQL_PASSWORD": password, "MYSQL_ROOT_PASSWORD": rand.Text(),
-			"MYSQL_INITDB_SKIP_TZINFO": "yes",
-		}})
+		env := map[string]string{
+			"MYSQL_DATABASE": ledgerName, "MYSQL_USER": ledgerName, "MYSQL_PASSWORD": password,
+			"MYSQL_ROOT_PASSWORD": rand.Text(), "MYSQL_INITDB_SKIP_TZINFO": "yes",
+		}
+		args := append(settings, "--skip-name-resolve")
+		node.runIn(docker.Spec{Image: image, Args: args, Ports: node.publishing(clientPort), Env: env})
 	} else if err := mysqlProcess(ctx, node, password, settings); err != nil {
 		return err
 	}
@@ -103,11 +106,13 @@ func mysqlProcess(ctx context.Context, node *Node, password string, settings []s
 		options = append(options, "--user=root")
 	}
 	server := node.runAs(programs.server, slices.Concat(options, settings, []string{
-		"--bind-address=" + loopback, fmt.Sprint("--port=", node.port), "--socket=mysql.sock", "--pid-file=mysql.pid", "--init-file=" + accounts,
+		"--bind-address=" + loopback, fmt.Sprint("--port=", node.port), "--socket=mysql.sock",
+		"--pid-file=mysql.pid", "--init-file=" + accounts,
 	})...)
 	server.env = []string{"TMPDIR=" + node.dir}
 	if programs.installer == "" {
 		return server.prepare(ctx, programs.server, append(options, "--initialize-insecure")...)
 	}
-	return server.prepare(ctx, programs.installer, append(options, "--skip-test-db", "--innodb-flush-log-at-trx-commit=0", "--debug-no-sync")...)
+	return server.prepare(ctx, programs.installer,
+		append(options, "--skip-test-db", "--innodb-flush-log-at-trx-commit=0", "--debug-no-sync")...)
 }

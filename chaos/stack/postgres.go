@@ -54,7 +54,8 @@ func (s *Stack) startPostgres(ctx context.Context, image string) error {
 	}
 	password := rand.Text()
 	settings := []string{
-		"--fsync=on", "--synchronous_commit=on", "--shared_buffers=128MB", fmt.Sprint("--max_connections=", s.ledgerConnections()),
+		"--fsync=on", "--synchronous_commit=on", "--shared_buffers=128MB",
+		fmt.Sprint("--max_connections=", s.ledgerConnections()),
 		"--dynamic_shared_memory_type=mmap", // keeps it out of /dev/shm, where a kill would leave it behind
 	}
 	if image != "" {
@@ -88,7 +89,8 @@ func postgresProcess(ctx context.Context, node *Node, password string, settings 
 	home := node.dir
 	if os.Geteuid() == 0 {
 		if err := errors.Join(os.Chown(passwordFile, nobody, nobody), os.Chown(home, nobody, nobody)); err != nil {
-			return fmt.Errorf("PostgreSQL refuses to run as root, and its folder cannot be given to another user: %w", err)
+			return fmt.Errorf("PostgreSQL refuses to run as root, and its folder cannot be given to another user: %w",
+				err)
 		}
 		home = passedFolder(home)
 	}
@@ -97,7 +99,8 @@ func postgresProcess(ctx context.Context, node *Node, password string, settings 
 	server := node.runAs(filepath.Join(programs, "postgres"), append(place, settings...)...)
 	server.customize, server.childrenLeaveGroup = customizePostgres, true
 	return server.prepare(ctx, filepath.Join(programs, "initdb"), "--pgdata="+data, "--username="+ledgerName,
-		"--pwfile="+filepath.Join(home, "password"), "--auth=scram-sha-256", "--encoding=UTF8", "--no-locale", "--no-sync",
+		"--pwfile="+filepath.Join(home, "password"), "--auth=scram-sha-256", "--encoding=UTF8",
+		"--no-locale", "--no-sync",
 		"--no-clean") // cleaning would remove the lock file that freePostgresMemory reads
 }
 

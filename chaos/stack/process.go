@@ -69,7 +69,9 @@ func (p *process) prepare(ctx context.Context, program string, args ...string) e
 	}
 }
 
-func (p *process) launch(log *os.File, ifOrphaned cleanup, program string, args []string) (pid int, _ <-chan *os.ProcessState, _ error) {
+func (p *process) launch(
+	log *os.File, ifOrphaned cleanup, program string, args []string,
+) (pid int, _ <-chan *os.ProcessState, _ error) {
 	command := exec.Command(program, args...)
 	command.Dir, command.Env, command.Stdout, command.Stderr = p.node.dir, append(os.Environ(), p.env...), log, log
 	command.SysProcAttr = childAttributes()

@@ -13,7 +13,10 @@ import (
 
 var brokers = []part{
 	{name: "nats", software: software{image: "nats:2.11.4"}, start: (*Stack).startNATS},
-	{name: "rabbitmq", software: software{image: "rabbitmq:3.13.7", installed: rabbitMQInstalled}, start: (*Stack).startRabbitMQ},
+	{
+		name: "rabbitmq", software: software{image: "rabbitmq:3.13.7", installed: rabbitMQInstalled},
+		start: (*Stack).startRabbitMQ,
+	},
 	{name: "redis-streams", software: redisSoftware, start: (*Stack).startStreams},
 	{name: "kafka", start: (*Stack).startKafka},
 }

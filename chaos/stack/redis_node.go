@@ -47,7 +47,10 @@ func (s *Stack) newRedisNode(name, image string, flags ...string) (*Node, error)
 		return node, err
 	}
 	inside := "/data/" + redisConfig
-	node.runIn(docker.Spec{Image: image, Entrypoint: []string{"redis-server", inside}, Args: append([]string{"--dir", "/data"}, flags...), Ports: node.publishing(node.port)}, inside)
+	node.runIn(docker.Spec{
+		Image: image, Entrypoint: []string{"redis-server", inside}, Args: append([]string{"--dir", "/data"}, flags...),
+		Ports: node.publishing(node.port),
+	}, inside)
 	return node, nil
 }
 
@@ -68,7 +71,10 @@ func (s *Stack) shareNetwork(ctx context.Context, nodes []*Node) error {
 	if !contained {
 		return nil
 	}
-	spec := docker.Spec{Name: "redis-network", Image: first.spec.Image, Entrypoint: []string{"sleep"}, Args: []string{"infinity"}, Ports: map[int]int{}}
+	spec := docker.Spec{
+		Name: "redis-network", Image: first.spec.Image, Entrypoint: []string{"sleep"}, Args: []string{"infinity"},
+		Ports: map[int]int{},
+	}
 	for _, node := range nodes {
 		spec.Ports[node.port] = node.port
 	}
@@ -91,5 +97,6 @@ func (s *Stack) shareNetwork(ctx context.Context, nodes []*Node) error {
 func redisVersion(ctx context.Context, client *redis.Client) (string, error) {
 	info, err := client.InfoMap(ctx, "server").Result()
 	server := info["Server"]
-	return cmp.Or(server["server_name"], "redis") + "-server " + cmp.Or(server["valkey_version"], server["redis_version"]), err
+	name := cmp.Or(server["server_name"], "redis") + "-server"
+	return name + " " + cmp.Or(server["valkey_version"], server["redis_version"]), err
 }

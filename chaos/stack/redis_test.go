@@ -27,7 +27,8 @@ func TestAScriptThatAKillCutShortIsNeverReplayedInPart(t *testing.T) {
 	r, node := standaloneRedis(t)
 	ctx, client := t.Context(), r.Client(node)
 	sell := func() {
-		must(t, client.Eval(ctx, "redis.call('DECR', KEYS[1]); return redis.call('INCR', KEYS[2])", []string{"stock", "sold"}).Err())
+		must(t, client.Eval(ctx, "redis.call('DECR', KEYS[1]); return redis.call('INCR', KEYS[2])",
+			[]string{"stock", "sold"}).Err())
 	}
 	must(t, client.Set(ctx, "stock", 5, 0).Err())
 	sell()

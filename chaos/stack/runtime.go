@@ -48,7 +48,10 @@ func (w software) needsDocker(runtime string) (bool, error) {
 // and that Docker cannot provide.
 func Installed(scenario scenarios.Scenario) error {
 	chosen := scenario.Stack
-	needs := []software{named(brokers, chosen.Queue).software, named(databases, chosen.DB).software, named(gateways, chosen.Gateway).software}
+	needs := []software{
+		named(brokers, chosen.Queue).software, named(databases, chosen.DB).software,
+		named(gateways, chosen.Gateway).software,
+	}
 	if NeedsRealRedis(scenario) {
 		needs = append(needs, redisSoftware)
 	}
@@ -99,7 +102,8 @@ func (s *Stack) closeGroup() {
 		return
 	}
 	if err := s.containers.Close(); err != nil {
-		s.options.Say("Some containers named %s-* could not be removed. The next run will remove them. The cause: %v", s.containers.Name, err)
+		s.options.Say("Some containers named %s-* could not be removed. The next run will remove them. The cause: %v",
+			s.containers.Name, err)
 		return
 	}
 	_ = os.Remove(filepath.Join(s.dir, groupFile)) // if this fails, the janitor only repeats the removal

@@ -68,11 +68,13 @@ func (g *sentinelGroup) startSentinels(ctx context.Context) error {
 		}
 		// List the replicas and the other sentinels, so that there is no wait to discover them.
 		for _, replica := range g.data[1:] {
-			settings = append(settings, fmt.Sprintf("sentinel known-replica %s %s %d", masterName, loopback, replica.port))
+			settings = append(settings,
+				fmt.Sprintf("sentinel known-replica %s %s %d", masterName, loopback, replica.port))
 		}
 		for _, peer := range g.sentinels {
 			if peer != node {
-				settings = append(settings, fmt.Sprintf("sentinel known-sentinel %s %s %d %s", masterName, loopback, peer.port, id(peer)))
+				settings = append(settings,
+					fmt.Sprintf("sentinel known-sentinel %s %s %d %s", masterName, loopback, peer.port, id(peer)))
 			}
 		}
 		if err := configure(node, settings...); err != nil {
@@ -119,18 +121,22 @@ func (g *sentinelGroup) agreed(ctx context.Context, master *Node) error {
 		replicas := redis.NewMapStringStringSliceCmd(ctx, "SENTINEL", "replicas", masterName)
 		peers := redis.NewMapStringStringSliceCmd(ctx, "SENTINEL", "sentinels", masterName)
 		sentinel := g.Client(node)
-		if err := cmp.Or(sentinel.Process(ctx, state), sentinel.Process(ctx, replicas), sentinel.Process(ctx, peers)); err != nil {
+		err := cmp.Or(sentinel.Process(ctx, state), sentinel.Process(ctx, replicas), sentinel.Process(ctx, peers))
+		if err != nil {
 			return fmt.Errorf("%s: %w", node.Name, err)
 		}
 		healthy := 0
 		for _, member := range slices.Concat(replicas.Val(), peers.Val()) {
 			flags := strings.TrimSuffix(member["flags"], ",master_down") // a peer's vote in the last failover
-			if flags == "sentinel" || flags == "slave" && member["master-port"] == port && member["master-link-status"] == "ok" {
+			if flags == "sentinel" ||
+				flags == "slave" && member["master-port"] == port && member["master-link-status"] == "ok" {
 				healthy++
 			}
 		}
-		if state.Val()["port"] != port || state.Val()["flags"] != "master" || healthy != replicasPerMaster+sentinelCount-1 {
-			return fmt.Errorf("%s does not yet see %s with its replicas and the other sentinels", node.Name, master.Name)
+		if state.Val()["port"] != port || state.Val()["flags"] != "master" ||
+			healthy != replicasPerMaster+sentinelCount-1 {
+			return fmt.Errorf("%s does not yet see %s with its replicas and the other sentinels",
+				node.Name, master.Name)
 		}
 	}
 	return nil

@@ -18,13 +18,17 @@ import (
 // startServer runs `seckillctl serve` once for each role, as an operator would.
 func (s *Stack) startServer(ctx context.Context) error {
 	scenario := s.options.Scenario
-	secrets := []string{"SECKILL_TOKEN_SECRET=" + rand.Text(), "SECKILL_ADMIN_TOKEN=" + rand.Text(), "SECKILL_PAYMENT_SECRET=" + rand.Text()}
+	secrets := []string{
+		"SECKILL_TOKEN_SECRET=" + rand.Text(), "SECKILL_ADMIN_TOKEN=" + rand.Text(),
+		"SECKILL_PAYMENT_SECRET=" + rand.Text(),
+	}
 	config, err := s.writeConfig()
 	if err != nil {
 		return err
 	}
 	shared := []string{
-		"serve", "--strategy", scenario.Stack.Strategy, "--stock", fmt.Sprint(scenario.Sale.Stock), "--work", scenario.Stack.Work.String(),
+		"serve", "--strategy", scenario.Stack.Strategy, "--stock", fmt.Sprint(scenario.Sale.Stock),
+		"--work", scenario.Stack.Work.String(),
 		"--pay-within", scenario.Sale.PayWithin.String(), "--config", config,
 	}
 	routes, err := s.routeFlags()
@@ -42,7 +46,8 @@ func (s *Stack) startServer(ctx context.Context) error {
 		return err
 	}
 	shared = append(shared, routes...)
-	for flag, offset := range map[string]time.Duration{"--opens": scenario.Sale.Opens.Std(), "--closes": scenario.Sale.Closes.Std()} {
+	times := map[string]time.Duration{"--opens": scenario.Sale.Opens.Std(), "--closes": scenario.Sale.Closes.Std()}
+	for flag, offset := range times {
 		if offset > 0 && s.LoadStart.IsZero() {
 			s.LoadStart = time.Now().Add(openingLead + s.preloadTime() + s.registrationTime())
 		}
@@ -55,7 +60,8 @@ func (s *Stack) startServer(ctx context.Context) error {
 		if err != nil {
 			return nil, err
 		}
-		node.runAs(s.self, slices.Concat(shared, []string{"--role", role, "--listen", node.Address})...).env = slices.Concat(secrets, linked)
+		args := slices.Concat(shared, []string{"--role", role, "--listen", node.Address})
+		node.runAs(s.self, args...).env = slices.Concat(secrets, linked)
 		node.ping = func(ctx context.Context) error { return getOK(ctx, node.Address, "/health") }
 		node.startTimeout += preloadTimeoutFactor * s.preloadTime()
 		return node, nil
@@ -65,7 +71,8 @@ func (s *Stack) startServer(ctx context.Context) error {
 		return err
 	}
 	describe := slices.Concat(shared, []string{
-		"--role", "describe", "--out", s.dir, "--users", fmt.Sprint(scenario.Crowd.Users), "--worker-url", "http://" + s.Worker.Address,
+		"--role", "describe", "--out", s.dir, "--users", fmt.Sprint(scenario.Crowd.Users),
+		"--worker-url", "http://" + s.Worker.Address,
 	})
 	for i := range scenario.Stack.Servers {
 		node, err := newRole(fmt.Sprintf("server-%d", i+1), "api")
@@ -88,7 +95,8 @@ func (s *Stack) startServer(ctx context.Context) error {
 			return err
 		}
 		for _, node := range s.Servers {
-			if err := Await(ctx, node.Name+" to be ready", func(ctx context.Context) error { return getOK(ctx, node.Address, "/ready") }); err != nil {
+			ready := func(ctx context.Context) error { return getOK(ctx, node.Address, "/ready") }
+			if err := Await(ctx, node.Name+" to be ready", ready); err != nil {
 				return err
 			}
 		}
@@ -110,7 +118,10 @@ func (s *Stack) urls(reach func(*Node) (string, error)) (env []string, err error
 	if queue, err = reach(s.Queue); err == nil && s.DB != nil {
 		ledger, err = reach(s.DB)
 	}
-	return []string{"SECKILL_REDIS_URL=" + s.Redis.url, "SECKILL_QUEUE_URL=" + s.queueAt(queue), "SECKILL_DB_URL=" + s.ledgerAt(ledger)}, err
+	return []string{
+		"SECKILL_REDIS_URL=" + s.Redis.url, "SECKILL_QUEUE_URL=" + s.queueAt(queue),
+		"SECKILL_DB_URL=" + s.ledgerAt(ledger),
+	}, err
 }
 
 func (s *Stack) routeFlags() (flags []string, _ error) {

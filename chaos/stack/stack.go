@@ -26,7 +26,7 @@ const (
 // Options say which stack to start.
 type Options struct {
 	Scenario scenarios.Scenario
-	StockKey string                           // where the strategy keeps its stock in Redis, which decides the sale's shard
+	StockKey string                           // the stock's Redis key, which decides the sale's shard
 	Links    bool                             // put a proxy between the server and each of Redis and the queue
 	LogDir   string                           // "" keeps the logs with the data, which Stop removes
 	OnCrash  func(error)                      // called when a node exits unexpectedly
@@ -164,7 +164,9 @@ func (s *Stack) setPart(part, version string) {
 
 // startVersioned starts a node that is ready once it tells its version, and records that as the part's.
 // The readiness check itself records nothing, because it runs again after each fault.
-func (s *Stack) startVersioned(ctx context.Context, part string, node *Node, image string, version versionReader) error {
+func (s *Stack) startVersioned(
+	ctx context.Context, part string, node *Node, image string, version versionReader,
+) error {
 	node.ping = func(ctx context.Context) error {
 		_, err := version(ctx)
 		return err

@@ -122,7 +122,9 @@ func sameSlot(key string) string {
 }
 
 // askAny returns the answer with the highest epoch among the nodes that can answer.
-func (r *Redis) askAny(nodes []*Node, ask func(*redis.Client) (string, int64, error)) (address string, epoch int64, err error) {
+func (r *Redis) askAny(
+	nodes []*Node, ask func(*redis.Client) (string, int64, error),
+) (address string, epoch int64, err error) {
 	err = errors.New("no node that knows the master is running")
 	for _, node := range nodes {
 		if !node.Awake() {

@@ -30,9 +30,11 @@ func Validate(scenario scenarios.Scenario, strategies []string, source *input.So
 	choose("runtime", scenario.Stack.Runtime, Choices["runtime"])
 	choose("gateway", scenario.Stack.Gateway, Choices["gateway"])
 	if scenario.Sale.PerUser > 1 {
-		source.Problemf("sale.per_user", "the bundled server sells one order per buyer; use 1, or rehearse your own service with --target")
+		source.Problemf("sale.per_user",
+			"the bundled server sells one order per buyer; use 1, or rehearse your own service with --target")
 	}
 	if by := scenario.Server.Guards.Registration; by > 0 && scenario.Sale.Opens > 0 && scenario.Sale.Opens < by {
-		source.Problemf("server.guards.registration", "registration would end before the buyers could register; set sale.opens to %s or more", by)
+		source.Problemf("server.guards.registration",
+			"registration would end before the buyers could register; set sale.opens to %s or more", by)
 	}
 }

@@ -134,7 +134,8 @@ func Default() Settings {
 		},
 		Overload: Overload{
 			MaxBacklog: 1_000_000, OrdersFirst: true, WaitingRoom: WaitingRoom{Rate: 1000},
-			RedisPool: Pool{100, poolWait}, LedgerPool: Pool{16, poolWait}, ShedBelow: 5, ShedAbove: 2000, ClientTimeout: 10 * second,
+			RedisPool: Pool{100, poolWait}, LedgerPool: Pool{16, poolWait}, ShedBelow: 5,
+			ShedAbove: 2000, ClientTimeout: 10 * second,
 		},
 		Items: Items{
 			Lasts: 60 * second, Jitter: 30 * second, Refresh: OneLoader, Bloom: true, MissesLast: 10 * second,

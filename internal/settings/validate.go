@@ -38,7 +38,8 @@ func (s Settings) Validate(source *input.Source, prefix string) {
 	v.time("orders.sweep_every", s.Orders.SweepEvery, 10*time.Millisecond)
 	v.url("orders.payment_url", s.Orders.PaymentURL)
 	if s.Orders.Sandbox && s.Orders.PaymentURL != "" {
-		v.Problemf(prefix+"orders.sandbox", "the sandbox replaces the payment provider; set either sandbox or payment_url, not both")
+		v.Problemf(prefix+"orders.sandbox",
+			"the sandbox replaces the payment provider; set either sandbox or payment_url, not both")
 	}
 	if s.Segments < 2 || s.Segments > maxSegments {
 		v.Problemf(prefix+"segments", "%d is out of range; use 2 to %d", s.Segments, maxSegments)
@@ -55,7 +56,8 @@ func (s Settings) Validate(source *input.Source, prefix string) {
 	v.count("preload.items", s.Preload.Items, 0)
 	v.count("preload.old_orders", s.Preload.OldOrders, 0)
 	if s.Preload.WithoutIndex && s.Preload.OldOrders == 0 {
-		v.Problemf(prefix+"preload.without_index", "this has an effect only if there are old orders; set preload.old_orders")
+		v.Problemf(prefix+"preload.without_index",
+			"this has an effect only if there are old orders; set preload.old_orders")
 	}
 	v.url("traces.endpoint", s.Traces.Endpoint)
 }
@@ -75,7 +77,8 @@ func (v validator) guards(g Guards) {
 	v.limit("guards.overall", g.Overall)
 	v.count("guards.remember", g.Remember, 1)
 	if g.AccountsPerDevice > maxRules {
-		v.Problemf(v.prefix+"guards.accounts_per_device", "%d is out of range; use 0 to %d", g.AccountsPerDevice, maxRules)
+		v.Problemf(v.prefix+"guards.accounts_per_device", "%d is out of range; use 0 to %d",
+			g.AccountsPerDevice, maxRules)
 	}
 }
 
@@ -117,12 +120,14 @@ func (v validator) choice(key, what, chosen string, valid ...string) {
 
 func (v validator) networks(key string, list []string) {
 	if len(list) > maxRules {
-		v.Problemf(v.prefix+key, "%d entries are more than the limit of %d; join them into networks", len(list), maxRules)
+		v.Problemf(v.prefix+key, "%d entries are more than the limit of %d; join them into networks",
+			len(list), maxRules)
 		return
 	}
 	for i, text := range list {
 		if _, err := ParseNetwork(text); err != nil {
-			v.Problemf(input.Item(v.prefix+key, i), "%q is not an address or a network; write 10.0.0.7 or 10.0.0.0/8", text)
+			v.Problemf(input.Item(v.prefix+key, i), "%q is not an address or a network; write 10.0.0.7 or 10.0.0.0/8",
+				text)
 		}
 	}
 }
@@ -130,7 +135,8 @@ func (v validator) networks(key string, list []string) {
 // url refuses a URL with a password, because the settings are copied into the run folder.
 func (v validator) url(key, text string) {
 	parsed, err := url.Parse(text)
-	if text != "" && (err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Host == "" || parsed.User != nil) {
+	if text != "" && (err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Host == "" ||
+		parsed.User != nil) {
 		v.Problemf(v.prefix+key, "write a complete http:// or https:// URL, with no password in it")
 	}
 }

@@ -30,11 +30,13 @@ func Parse(raw string) (address Address, err error) {
 	scheme, rest, _ := strings.Cut(raw, "://")
 	isMySQL := scheme == "mysql" || scheme == "mariadb"
 	if !isMySQL && scheme != "postgres" && scheme != "postgresql" || raw == scheme {
-		return address, errors.New("write the address as mysql://USER:PASSWORD@HOST:PORT/DB, postgres://USER:PASSWORD@HOST:PORT/DB or sqlite:PATH")
+		return address, errors.New("write the address as mysql://USER:PASSWORD@HOST:PORT/DB, " +
+			"postgres://USER:PASSWORD@HOST:PORT/DB or sqlite:PATH")
 	}
 	parsed, err := url.Parse(raw)
 	if err != nil || redisurl.SplitsPassword(rest) {
-		return address, errors.New("the address is not a URL; write the host as HOST:PORT, and percent-encode special characters in the password")
+		return address, errors.New("the address is not a URL; " +
+			"write the host as HOST:PORT, and percent-encode special characters in the password")
 	}
 	if isMySQL {
 		address.MySQL, err = parseMySQL(parsed)
@@ -95,7 +97,8 @@ func parseMySQL(address *url.URL) (*mysql.Config, error) {
 		return config, nil
 	}
 	if cmp.Or(config.TLSConfig, "true") != "true" || config.AllowFallbackToPlaintext {
-		return nil, errors.New("the option ca requires verified TLS; remove the options that allow an unverified or plain connection")
+		return nil, errors.New(
+			"the option ca requires verified TLS; remove the options that allow an unverified or plain connection")
 	}
 	config.TLS, err = tlsConfigFor(ca, host)
 	return config, err
@@ -114,7 +117,8 @@ func tlsConfigFor(ca, host string) (*tls.Config, error) {
 }
 
 func parsePostgres(address *url.URL) (*pgx.ConnConfig, error) {
-	for _, option := range []string{"sslrootcert", "sslcert", "sslkey", "passfile", "servicefile"} { // pgx sets no limit
+	// pgx reads these files without a size limit.
+	for _, option := range []string{"sslrootcert", "sslcert", "sslkey", "passfile", "servicefile"} {
 		if _, err := input.ReadFile(address.Query().Get(option), input.MaxPEMBytes); errors.Is(err, input.ErrTooLarge) {
 			return nil, fmt.Errorf("%s: %w", option, err)
 		}

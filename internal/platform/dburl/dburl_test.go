@@ -6,9 +6,12 @@ import (
 )
 
 func TestParse(t *testing.T) {
-	for _, raw := range []string{"mysql://ann:p%40ss%2F@db.test/shop", "mariadb://db.test:3306/shop?user=ann&password=p%40ss/"} {
+	for _, raw := range []string{
+		"mysql://ann:p%40ss%2F@db.test/shop", "mariadb://db.test:3306/shop?user=ann&password=p%40ss/",
+	} {
 		address, err := Parse(raw)
-		if c := address.MySQL; err != nil || c.User != "ann" || c.Passwd != "p@ss/" || c.Addr != "db.test:3306" || c.DBName != "shop" || len(c.Params) > 0 {
+		if c := address.MySQL; err != nil || c.User != "ann" || c.Passwd != "p@ss/" || c.Addr != "db.test:3306" ||
+			c.DBName != "shop" || len(c.Params) > 0 {
 			t.Errorf("%s gave %+v, %v", raw, c, err)
 		}
 	}
@@ -34,7 +37,8 @@ func TestErrorsHoldNoPassword(t *testing.T) {
 		"postgres://db.test/shop?password=s3cret&port=x":   "port",
 		"postgres://db.test/shop?password=s3cret%zz":       "",
 	} {
-		if _, err := Parse(raw); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "s3cret") {
+		if _, err := Parse(raw); err == nil || !strings.Contains(err.Error(), want) ||
+			strings.Contains(err.Error(), "s3cret") {
 			t.Errorf("%s: got %v, want %q", raw, err, want)
 		}
 	}

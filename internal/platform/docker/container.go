@@ -43,13 +43,16 @@ func (g *Group) Create(ctx context.Context, spec Spec) (*Container, error) {
 	ctx, cancel := uninterrupted(ctx)
 	defer cancel()
 	request := testcontainers.ContainerRequest{
-		Name: g.Name + "-" + spec.Name, Image: spec.Image, Entrypoint: spec.Entrypoint, Cmd: spec.Args, Env: spec.Env, Labels: maps.Clone(g.labels),
+		Name: g.Name + "-" + spec.Name, Image: spec.Image, Entrypoint: spec.Entrypoint,
+		Cmd: spec.Args, Env: spec.Env, Labels: maps.Clone(g.labels),
 	}
 	mode, bindings := g.Name, network.PortMap{}
 	for published, inside := range spec.Ports {
 		port := fmt.Sprint(inside, "/tcp")
 		request.ExposedPorts = append(request.ExposedPorts, port)
-		bindings[network.MustParsePort(port)] = []network.PortBinding{{HostIP: loopback, HostPort: strconv.Itoa(published)}}
+		bindings[network.MustParsePort(port)] = []network.PortBinding{
+			{HostIP: loopback, HostPort: strconv.Itoa(published)},
+		}
 	}
 	if spec.Beside != nil {
 		mode = "container:" + spec.Beside.GetContainerID()
@@ -66,12 +69,14 @@ func (g *Group) Create(ctx context.Context, spec Spec) (*Container, error) {
 // Run starts the container with its output going to log. wait returns once it has ended, and says how.
 func (c *Container) Run(ctx context.Context, log io.Writer) (wait func() string, _ error) {
 	runCtx, end := context.WithCancel(context.WithoutCancel(ctx))
-	output, err := c.api.ContainerAttach(runCtx, c.GetContainerID(), client.ContainerAttachOptions{Stream: true, Stdout: true, Stderr: true})
+	output, err := c.api.ContainerAttach(runCtx, c.GetContainerID(),
+		client.ContainerAttachOptions{Stream: true, Stdout: true, Stderr: true})
 	if err != nil {
 		end()
 		return nil, err
 	}
-	exit := c.api.ContainerWait(runCtx, c.GetContainerID(), client.ContainerWaitOptions{Condition: container.WaitConditionNextExit})
+	exit := c.api.ContainerWait(runCtx, c.GetContainerID(),
+		client.ContainerWaitOptions{Condition: container.WaitConditionNextExit})
 	ctx, cancel := uninterrupted(ctx)
 	defer cancel()
 	if _, err := c.api.ContainerStart(ctx, c.GetContainerID(), client.ContainerStartOptions{}); err != nil {
@@ -93,7 +98,8 @@ func (c *Container) Run(ctx context.Context, log io.Writer) (wait func() string,
 }
 
 func explainStart(err error) error {
-	if text := err.Error(); strings.Contains(text, "address already in use") || strings.Contains(text, "port is already allocated") {
+	text := err.Error()
+	if strings.Contains(text, "address already in use") || strings.Contains(text, "port is already allocated") {
 		return fmt.Errorf("another program took its port: %w; run again, which picks other ports", err)
 	}
 	return err
@@ -129,7 +135,8 @@ func (c *Container) PID(ctx context.Context) int {
 	if err != nil {
 		return 0
 	}
-	groups, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cgroup", state.Pid)) // an error means that the process is not visible
+	// An error means that the process is not visible.
+	groups, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cgroup", state.Pid))
 	if !bytes.Contains(groups, []byte(c.GetContainerID())) {
 		return 0
 	}

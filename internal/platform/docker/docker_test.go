@@ -34,9 +34,12 @@ func TestATakenPortIsNamed(t *testing.T) {
 	taken, err := net.ListenTCP("tcp", &net.TCPAddr{IP: loopback.AsSlice()})
 	must(t, err)
 	defer taken.Close()
-	container, err := group.Create(t.Context(), Spec{Name: "redis", Image: redis.Local(), Ports: map[int]int{taken.Addr().(*net.TCPAddr).Port: 6379}})
+	container, err := group.Create(t.Context(), Spec{
+		Name: "redis", Image: redis.Local(), Ports: map[int]int{taken.Addr().(*net.TCPAddr).Port: 6379},
+	})
 	must(t, err)
-	if _, err := container.Run(t.Context(), io.Discard); err == nil || !strings.Contains(err.Error(), "another program took its port") {
+	if _, err := container.Run(t.Context(), io.Discard); err == nil ||
+		!strings.Contains(err.Error(), "another program took its port") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -51,7 +54,8 @@ func TestAGroupWhoseOwnerLivesIsLeftAlone(t *testing.T) {
 
 func TestOnlyADaemonOnThisMachineIsAccepted(t *testing.T) {
 	for daemon, want := range map[string]bool{
-		"unix:///var/run/docker.sock": true, "tcp://127.0.0.1:2375": true, "tcp://localhost:2375": true, "tcp://[::1]:2375": true,
+		"unix:///var/run/docker.sock": true, "tcp://127.0.0.1:2375": true, "tcp://localhost:2375": true,
+		"tcp://[::1]:2375":  true,
 		"tcp://docker:2375": false, "tcp://192.0.2.1:2376": false, "ssh://ann@builder": false,
 	} {
 		if isLocal(daemon) != want {

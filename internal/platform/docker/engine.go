@@ -31,7 +31,8 @@ type Engine struct {
 var Connect = sync.OnceValues(func() (*Engine, error) {
 	engine, err := connect()
 	if err != nil {
-		return nil, fmt.Errorf("cannot use Docker: %w; install and start it, join the group docker, or correct DOCKER_HOST", err)
+		return nil, fmt.Errorf(
+			"cannot use Docker: %w; install and start it, join the group docker, or correct DOCKER_HOST", err)
 	}
 	return engine, nil
 })

@@ -44,7 +44,9 @@ func (e *Engine) NewGroup(ctx context.Context) (*Group, error) {
 		return nil, err
 	}
 	name := "seckillctl-" + strings.ToLower(rand.Text()[:10])
-	return &Group{name, e, map[string]string{groupLabel: name, hostLabel: host, leaseLabel: lease.LocalAddr().String()}, lease}, nil
+	return &Group{
+		name, e, map[string]string{groupLabel: name, hostLabel: host, leaseLabel: lease.LocalAddr().String()}, lease,
+	}, nil
 }
 
 // Open creates the network, which keeps other containers away from the group's ports.
@@ -64,7 +66,8 @@ func (g *Group) Close() error { return errors.Join(g.engine.Remove(g.Name), g.le
 func (e *Engine) Remove(group string) error {
 	ctx, cancel := uninterrupted(context.Background())
 	defer cancel()
-	containers, err := e.api.ContainerList(ctx, client.ContainerListOptions{All: true, Filters: labelled(groupLabel, group)})
+	containers, err := e.api.ContainerList(ctx,
+		client.ContainerListOptions{All: true, Filters: labelled(groupLabel, group)})
 	if err != nil {
 		return err
 	}

@@ -41,7 +41,8 @@ func (e *Engine) Provide(ctx context.Context, image Image, pulling func(name str
 		err = e.pull(ctx, name)
 	}
 	if err != nil {
-		return "", fmt.Errorf("cannot get the image %s: %w; pull it yourself, name another in %s, or build one with `make docker-images`", name, err, image.Variable())
+		return "", fmt.Errorf("cannot get the image %s: %w; "+
+			"pull it yourself, name another in %s, or build one with `make docker-images`", name, err, image.Variable())
 	}
 	return name, nil
 }
@@ -51,7 +52,8 @@ func (e *Engine) has(ctx context.Context, name string) error {
 	return err
 }
 
-// pull tries once. testcontainers would try an unreachable registry for a quarter of an hour, and ignore a failed layer.
+// pull tries once. testcontainers would try an unreachable registry for a quarter of an hour, and ignore a failed
+// layer.
 func (e *Engine) pull(ctx context.Context, name string) error {
 	var options client.ImagePullOptions
 	if _, login, err := testcontainers.DockerImageAuth(ctx, name); err == nil { // a public image needs none

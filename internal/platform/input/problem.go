@@ -41,7 +41,8 @@ func Unknown(what, name string, valid []string) string {
 	if len(valid) == 1 {
 		return fmt.Sprintf("unknown %s %q; use %q", what, name, valid[0])
 	}
-	return fmt.Sprintf("unknown %s %q; the nearest is %q (choose from %s)", what, name, Nearest(name, valid), strings.Join(valid, ", "))
+	return fmt.Sprintf("unknown %s %q; the nearest is %q (choose from %s)",
+		what, name, Nearest(name, valid), strings.Join(valid, ", "))
 }
 
 // Nearest is the valid name that takes the fewest edits to reach. There must be at least one.

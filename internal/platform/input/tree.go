@@ -54,7 +54,8 @@ func parseTree(name string, text []byte) (Value, error) {
 	}
 	file, err := parser.Parse(tokens, 0)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
-		return Value{}, builder.errorf(syntax.GetToken(), "not valid YAML: %s; %s", syntax.GetMessage(), syntaxAdvice(text, syntax.GetToken().Position.Line))
+		return Value{}, builder.errorf(syntax.GetToken(), "not valid YAML: %s; %s",
+			syntax.GetMessage(), syntaxAdvice(text, syntax.GetToken().Position.Line))
 	} else if err != nil {
 		return Value{}, Errorf(name, "not valid YAML: %v", err)
 	}
@@ -75,14 +76,20 @@ func parseTree(name string, text []byte) (Value, error) {
 }
 
 // lookalikes are characters that look like YAML's punctuation. They come from web pages and Chinese input methods.
-var lookalikes = map[rune]string{'\u00a0': "a no-break space", '\u3000': "a full-width space", '：': "a full-width colon", '，': "a full-width comma"}
+var lookalikes = map[rune]string{
+	'\u00a0': "a no-break space",
+	'\u3000': "a full-width space",
+	'：':      "a full-width colon",
+	'，':      "a full-width comma",
+}
 
 func syntaxAdvice(text []byte, line int) string {
 	const usual = "indent with spaces, and quote values that hold {{ }}, [ ] or a colon"
 	if lines := strings.Split(string(text), "\n"); line >= 1 && line <= len(lines) {
 		for _, sign := range lines[line-1] {
 			if name, found := lookalikes[sign]; found {
-				return fmt.Sprintf("the line holds %s (%U), so retype it if you meant the ASCII character; %s", name, sign, usual)
+				return fmt.Sprintf("the line holds %s (%U), so retype it if you meant the ASCII character; %s",
+					name, sign, usual)
 			}
 		}
 	}
@@ -117,7 +124,8 @@ func (b *treeBuilder) errorf(at *token.Token, format string, args ...any) error 
 func (b *treeBuilder) build(node ast.Node, depth int) (Value, error) {
 	at := node.GetToken()
 	if b.values++; depth > maxDepth || b.values > maxValues {
-		return Value{}, b.errorf(at, "the file passes the limit of %d levels or %d values, counting those in aliases", maxDepth, maxValues)
+		return Value{}, b.errorf(at, "the file passes the limit of %d levels or %d values, counting those in aliases",
+			maxDepth, maxValues)
 	}
 	value := Value{Line: at.Position.Line}
 	switch node := node.(type) {
@@ -137,7 +145,9 @@ func (b *treeBuilder) build(node ast.Node, depth int) (Value, error) {
 	case *ast.AliasNode:
 		anchored, ok := b.anchors[node.Value.GetToken().Value]
 		if !ok {
-			return value, b.errorf(at, "the anchor &%s is not defined before this alias; quote a value that starts with *", node.Value.GetToken().Value)
+			return value, b.errorf(at,
+				"the anchor &%s is not defined before this alias; quote a value that starts with *",
+				node.Value.GetToken().Value)
 		}
 		return b.build(anchored, depth+1)
 	case *ast.SequenceNode:
@@ -204,7 +214,9 @@ func (b *treeBuilder) checkKey(pair *ast.MappingValueNode) error {
 		return b.errorf(key, "a comma inside a number ends the value; write 100000 or 100_000")
 	}
 	// The text is not quoted, as it may be the rest of a password.
-	return b.errorf(key, "column %d starts a key with no value; inside { }, write key: value with a plain colon and a space, and quote a value that holds a comma", key.Position.Column)
+	return b.errorf(key, "column %d starts a key with no value; "+
+		"inside { }, write key: value with a plain colon and a space, and quote a value that holds a comma",
+		key.Position.Column)
 }
 
 func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }

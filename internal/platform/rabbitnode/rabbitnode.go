@@ -51,7 +51,8 @@ type Node struct {
 
 // Prepare writes the node's settings. It returns Program's arguments, and what to add to its environment.
 func (n Node) Prepare() (args, env []string, _ error) {
-	settings := fmt.Sprintf(`{tcp_listeners, [{"127.0.0.1", %d}]}, {default_user, <<%q>>}, {default_pass, <<%q>>}`, n.Port, User, n.Password)
+	settings := fmt.Sprintf(`{tcp_listeners, [{"127.0.0.1", %d}]}, {default_user, <<%q>>}, {default_pass, <<%q>>}`,
+		n.Port, User, n.Password)
 	settings = strings.Join(append([]string{settings}, n.Settings...), ", ")
 	in := func(name string) string { return filepath.Join(n.Dir, name) }
 	// This format needs no translation at the start.
@@ -81,7 +82,8 @@ func (n Node) Prepare() (args, env []string, _ error) {
 		env = append(env, "RABBITMQ_ENABLED_PLUGINS=rabbitmq_management")
 	} else if broker := n.brokerApplication(); err == nil && broker != "" {
 		// Searching the other plugins, though none is enabled, would take nearly half of the start.
-		err = errors.Join(os.Mkdir(in("plugins"), 0o700), os.Symlink(broker, filepath.Join(in("plugins"), filepath.Base(broker))))
+		err = errors.Join(os.Mkdir(in("plugins"), 0o700),
+			os.Symlink(broker, filepath.Join(in("plugins"), filepath.Base(broker))))
 		env = append(env, "RABBITMQ_PLUGINS_DIR="+in("plugins"))
 	}
 	return args, env, err
@@ -105,13 +107,14 @@ func (n Node) URL(address string) string {
 // Version logs in, which works once the node has recovered its queues. ctx must have a deadline.
 func (n Node) Version(ctx context.Context) (string, error) {
 	deadline, _ := ctx.Deadline()
-	conn, err := amqp.DialConfig(n.URL(fmt.Sprint("127.0.0.1:", n.Port)), amqp.Config{Dial: func(network, address string) (net.Conn, error) {
-		socket, err := new(net.Dialer).DialContext(ctx, network, address)
-		if err == nil {
-			err = socket.SetDeadline(deadline)
-		}
-		return socket, err
-	}})
+	conn, err := amqp.DialConfig(n.URL(fmt.Sprint("127.0.0.1:", n.Port)),
+		amqp.Config{Dial: func(network, address string) (net.Conn, error) {
+			socket, err := new(net.Dialer).DialContext(ctx, network, address)
+			if err == nil {
+				err = socket.SetDeadline(deadline)
+			}
+			return socket, err
+		}})
 	if err != nil {
 		return "", err
 	}

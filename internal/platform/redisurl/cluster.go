@@ -40,7 +40,9 @@ func ClusterNodes(ctx context.Context, member *redis.Client) ([]ClusterNode, err
 }
 
 // ClusterShard finds the master that owns key, and its replicas.
-func ClusterShard(ctx context.Context, member *redis.Client, key string) (owner ClusterNode, replicas []ClusterNode, err error) {
+func ClusterShard(
+	ctx context.Context, member *redis.Client, key string,
+) (owner ClusterNode, replicas []ClusterNode, err error) {
 	slot, err := member.ClusterKeySlot(ctx, key).Result()
 	if err != nil {
 		return owner, nil, err

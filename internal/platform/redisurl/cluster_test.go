@@ -42,7 +42,9 @@ func TestClusterShard(t *testing.T) {
 		first  = "m1 at 127.0.0.1:7001 epoch 1, r1 failed=false, r2 failed=true"
 		second = "m2 at 127.0.0.1:7002 epoch 12, r3 failed=false"
 	)
-	for slot, want := range map[inSlot]string{0: first, 99: first, 200: first, 100: second, 199: second, 300: "no master owns slot 300"} {
+	for slot, want := range map[inSlot]string{
+		0: first, 99: first, 200: first, 100: second, 199: second, 300: "no master owns slot 300",
+	} {
 		member := redis.NewClient(&redis.Options{Addr: "redis.invalid:1"})
 		member.AddHook(slot)
 		owner, replicas, err := ClusterShard(t.Context(), member, "key")

@@ -101,7 +101,9 @@ func parseIndependent(plain string) (address Address, _ error) {
 		return address, err
 	}
 	for _, node := range all.Addrs {
-		options := redis.Options{Addr: node, Username: all.Username, Password: all.Password, TLSConfig: all.TLSConfig.Clone()}
+		options := redis.Options{
+			Addr: node, Username: all.Username, Password: all.Password, TLSConfig: all.TLSConfig.Clone(),
+		}
 		if options.TLSConfig != nil {
 			options.TLSConfig.ServerName, _, _ = net.SplitHostPort(node)
 		}

@@ -36,7 +36,8 @@ type Token struct {
 
 // Is reports whether the token is one of these keywords or signs.
 func (t Token) Is(texts ...string) bool {
-	return (t.Kind == Word || t.Kind == Sign) && slices.ContainsFunc(texts, func(text string) bool { return strings.EqualFold(text, t.Text) })
+	return (t.Kind == Word || t.Kind == Sign) &&
+		slices.ContainsFunc(texts, func(text string) bool { return strings.EqualFold(text, t.Text) })
 }
 
 // IsName reports whether the token could name a table or a column.
@@ -52,7 +53,8 @@ const (
 
 // MySQL runs what stands in /*! */ and MariaDB what stands in /*M! */, so only the marks are skipped.
 var lexers = map[Dialect]*regexp.Regexp{
-	MySQL:    lexer(`/\*M?![0-9]*|`+blockComment+`|(?:#|--[ \t\r])[^\n]*|--(?:\n|$)`, backQuoted, escapedString+`|"(?:[^"\\]|""|\\.)*"`),
+	MySQL: lexer(`/\*M?![0-9]*|`+blockComment+`|(?:#|--[ \t\r])[^\n]*|--(?:\n|$)`,
+		backQuoted, escapedString+`|"(?:[^"\\]|""|\\.)*"`),
 	Postgres: lexer(blockComment+`|--[^\n]*`, doubleQuoted, plainString+`|[eE]`+escapedString+`|\$\$.*?\$\$`),
 	SQLite:   lexer(blockComment+`|--[^\n]*`, doubleQuoted+`|`+backQuoted+`|\[[^\]]*\]`, plainString),
 }

@@ -19,7 +19,9 @@ func TestTokens(t *testing.T) {
 	} {
 		var got []string
 		for _, token := range c.dialect.Tokens(c.statement) {
-			got = append(got, map[Kind]string{Word: token.Text, Sign: token.Text, Quoted: "<" + token.Text + ">", Literal: "{" + token.Text + "}"}[token.Kind])
+			got = append(got, map[Kind]string{
+				Word: token.Text, Sign: token.Text, Quoted: "<" + token.Text + ">", Literal: "{" + token.Text + "}",
+			}[token.Kind])
 		}
 		if got := strings.Join(got, " "); got != c.want {
 			t.Errorf("%s %q:\n got %s\nwant %s", c.dialect, c.statement, got, c.want)

@@ -30,5 +30,6 @@ func (s *server) writeCertificate() (certificateFile, keyFile string) {
 	if s.user != nil {
 		s.must(os.Chown(keyFile, nobody, nobody))
 	}
-	return s.write("certificate.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}))), keyFile
+	return s.write("certificate.pem",
+		string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}))), keyFile
 }

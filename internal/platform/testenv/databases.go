@@ -24,12 +24,16 @@ func MariaDB(t testing.TB) (url string, db *sql.DB) {
 	return newServer(t).mariaDB(noSyncOptions...)
 }
 
-var noSyncOptions = []string{"--innodb-log-file-size=8M", "--innodb-buffer-pool-size=32M", "--innodb-flush-log-at-trx-commit=0", "--debug-no-sync"}
+var noSyncOptions = []string{
+	"--innodb-log-file-size=8M", "--innodb-buffer-pool-size=32M", "--innodb-flush-log-at-trx-commit=0",
+	"--debug-no-sync",
+}
 
 // DurableMariaDB syncs each commit to disk, and has the sizes of the bundled stack's.
 func DurableMariaDB(t testing.TB) (url string, db *sql.DB) {
 	t.Helper()
-	return newServer(t).mariaDB("--innodb-log-file-size=64M", "--innodb-buffer-pool-size=256M", "--innodb-flush-log-at-trx-commit=1")
+	return newServer(t).mariaDB("--innodb-log-file-size=64M", "--innodb-buffer-pool-size=256M",
+		"--innodb-flush-log-at-trx-commit=1")
 }
 
 // MariaDBWithTLS also accepts TLS. The PEM file ca is the authority for its certificate, which is for 127.0.0.1.
@@ -55,7 +59,8 @@ CREATE USER shop@'127.0.0.1' IDENTIFIED BY '%s';
 GRANT ALL ON *.* TO shop@'127.0.0.1' WITH GRANT OPTION;
 `, password))
 	s.start(syscall.SIGKILL, program, append(slices.Concat(options, settings),
-		"--bind-address="+loopback, "--port="+s.port, "--socket=mariadb.sock", "--pid-file=mariadb.pid", "--init-file="+grants)...)
+		"--bind-address="+loopback, "--port="+s.port, "--socket=mariadb.sock", "--pid-file=mariadb.pid",
+		"--init-file="+grants)...)
 	db = s.connect("mysql", fmt.Sprintf("shop:%s@tcp(%s)/shop?multiStatements=true", password, s.address()))
 	return fmt.Sprintf("mysql://shop:%s@%s/shop", password, s.address()), db
 }
@@ -87,8 +92,9 @@ func (s *server) postgreSQL(settings ...string) (url string, db *sql.DB) {
 	s.run(initdb, "--pgdata=data", "--username=shop", "--pwfile="+s.write("password", password),
 		"--auth=scram-sha-256", "--encoding=UTF8", "--no-locale", "--no-sync")
 	// SIGQUIT ends it at once, and unlike SIGKILL lets it end its children and free its shared memory.
-	s.start(syscall.SIGQUIT, filepath.Join(filepath.Dir(initdb), "postgres"), append(settings, "-D", "data", "-h", loopback, "-p", s.port,
-		"-c", "unix_socket_directories=", "-c", "fsync=off", "-c", "shared_buffers=16MB")...)
+	s.start(syscall.SIGQUIT, filepath.Join(filepath.Dir(initdb), "postgres"),
+		append(settings, "-D", "data", "-h", loopback, "-p", s.port,
+			"-c", "unix_socket_directories=", "-c", "fsync=off", "-c", "shared_buffers=16MB")...)
 	url = fmt.Sprintf("postgres://shop:%s@%s/postgres", password, s.address())
 	return url, s.connect("pgx", url)
 }

@@ -73,7 +73,9 @@ func (a API) Handler() http.Handler {
 	mux := http.NewServeMux()
 	// A worker listens only once it has prepared its sales.
 	for path, word := range map[string]string{"GET /health": "alive", "GET /ready": "ready"} {
-		mux.Handle(path, asJSON(func(*http.Request) (map[string]bool, error) { return map[string]bool{word: true}, nil }))
+		mux.Handle(path, asJSON(func(*http.Request) (map[string]bool, error) {
+			return map[string]bool{word: true}, nil
+		}))
 	}
 	for pattern, handler := range a.routes() {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {

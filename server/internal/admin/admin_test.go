@@ -44,7 +44,9 @@ func newAPI(t *testing.T, w *fixedWorker) API {
 		order := sale.Order{ID: fmt.Sprint(i), Buyer: "ann", Quantity: 1}
 		testbed.Must(t, db.Park(t.Context(), 1, []ledger.Reject{{Entry: ledger.Entry{Order: order}}}))
 	}
-	backOffice := supervisor.Start(t.Context(), func(*registry.Listing) sale.Worker { return w }, &consumer.Consumer{Ledger: db}, true)
+	backOffice := supervisor.Start(t.Context(), func(*registry.Listing) sale.Worker {
+		return w
+	}, &consumer.Consumer{Ledger: db}, true)
 	t.Cleanup(backOffice.Wait)
 	testbed.Must(t, backOffice.Sales.Refresh(t.Context()))
 	return API{Supervisor: backOffice, Ledger: db, Token: adminToken}
@@ -78,7 +80,9 @@ func TestAdminRoutesNeedTheAdminToken(t *testing.T) {
 	api, ann := newAPI(t, w), token.NewSigner(adminToken).Sign("ann")
 	for pattern := range api.routes() {
 		route := strings.NewReplacer("{id}", "1", "{buyer}", "ann").Replace(pattern)
-		for _, authorization := range []string{"", "Bearer ", "Bearer " + ann, "Bearer " + adminToken + "x", adminToken} {
+		for _, authorization := range []string{
+			"", "Bearer ", "Bearer " + ann, "Bearer " + adminToken + "x", adminToken,
+		} {
 			testbed.Equal(t, route+" with "+authorization, api.ask(route, authorization), http.StatusUnauthorized)
 		}
 	}
@@ -98,7 +102,10 @@ func TestAdminRepliesSayWhatHappened(t *testing.T) {
 		{"POST /admin/parked/7/replay", nil, http.StatusOK, "replay 7"},
 		{"POST /admin/parked/7/release", nil, http.StatusOK, "release 7"},
 		{"POST /admin/parked/7/release", ledger.ErrNotParked, http.StatusNotFound, "release 7"},
-		{"POST /admin/parked/7/replay", fmt.Errorf("%w: sold out", ledger.ErrCannotStore), http.StatusConflict, "replay 7"},
+		{
+			"POST /admin/parked/7/replay", fmt.Errorf("%w: sold out", ledger.ErrCannotStore), http.StatusConflict,
+			"replay 7",
+		},
 		{"POST /admin/parked/seven/replay", nil, http.StatusNotFound, ""},
 		{"POST /admin/parked/8/replay", nil, http.StatusNotFound, ""},
 		{"GET /admin/parked/7/release", nil, http.StatusMethodNotAllowed, ""},

@@ -15,8 +15,10 @@ func (a API) issueCoupon(r *http.Request) (done, error) {
 	if err := readJSON(r, &coupon); err != nil {
 		return done{}, err
 	}
-	if !couponCode.MatchString(coupon.Code) || !token.IsBuyer(coupon.Buyer) || coupon.Discount < 1 || coupon.Discount > maxPrice {
-		return done{}, refuse(http.StatusBadRequest, "give a code of up to 64 letters, digits, - and _, a buyer, and a discount from 1 to %d", maxPrice)
+	if !couponCode.MatchString(coupon.Code) || !token.IsBuyer(coupon.Buyer) || coupon.Discount < 1 ||
+		coupon.Discount > maxPrice {
+		return done{}, refuse(http.StatusBadRequest,
+			"give a code of up to 64 letters, digits, - and _, a buyer, and a discount from 1 to %d", maxPrice)
 	}
 	issued, err := a.Ledger.IssueCoupon(r.Context(), coupon)
 	if err == nil && !issued {

@@ -58,7 +58,9 @@ func (a API) release(r *http.Request) (done, error) {
 	})
 }
 
-func (a API) resolveParked(r *http.Request, resolve func(sale.Reconciler, context.Context, int64) error, withoutSale func(ledger.Parked) error) (done, error) {
+func (a API) resolveParked(
+	r *http.Request, resolve func(sale.Reconciler, context.Context, int64) error, withoutSale func(ledger.Parked) error,
+) (done, error) {
 	id, err := idOf(r)
 	if err != nil {
 		return done{}, err

@@ -34,7 +34,10 @@ type saleReply struct {
 
 func toSaleReply(state ledger.SaleState) saleReply {
 	s := state.Sale
-	return saleReply{s.ID, terms{s.Item, s.Price, s.Stock, s.Opens, s.Closes, unit.Duration(s.PayWithin)}, state.Stock, state.Stopped()}
+	return saleReply{
+		s.ID, terms{s.Item, s.Price, s.Stock, s.Opens, s.Closes, unit.Duration(s.PayWithin)}, state.Stock,
+		state.Stopped(),
+	}
 }
 
 func (a API) listSales(r *http.Request) (map[string][]saleReply, error) {
@@ -48,7 +51,8 @@ func (a API) listSales(r *http.Request) (map[string][]saleReply, error) {
 
 func readSale(r *http.Request) (sale.Sale, error) {
 	id, err := idOf(r)
-	t := terms{Item: id, Price: -1, PayWithin: unit.Duration(15 * time.Minute)} // a forgotten price must not make the item free
+	// A forgotten price must not make the item free.
+	t := terms{Item: id, Price: -1, PayWithin: unit.Duration(15 * time.Minute)}
 	if err == nil {
 		err = readJSON(r, &t)
 	}
@@ -62,7 +66,8 @@ func readSale(r *http.Request) (sale.Sale, error) {
 	case err != nil:
 		return s, err
 	case s.Stock < 1 || s.Stock > maxStock || s.Price < 0 || s.Price > maxPrice || s.Item < 1 || s.Item > maxID:
-		return s, refuse(http.StatusBadRequest, "give a stock from 1 to %d, a price from 0 to %d, and an item from 1 to %d", maxStock, maxPrice, maxID)
+		return s, refuse(http.StatusBadRequest,
+			"give a stock from 1 to %d, a price from 0 to %d, and an item from 1 to %d", maxStock, maxPrice, maxID)
 	case t.PayWithin > 0 && s.PayWithin == 0:
 		return s, refuse(http.StatusBadRequest, "give a pay_within of 1ms or more, or 0s for orders that never expire")
 	case max(s.Opens.Year(), s.Closes.Year()) > lastYear:
@@ -87,7 +92,8 @@ func (a API) createSale(r *http.Request) (created saleReply, err error) {
 		return created, err
 	}
 	if _, served := a.Supervisor.Sales.All()[s.ID]; !served && len(current) >= registry.MaxSales {
-		return created, refuse(http.StatusConflict, "%d sales are being served already, which is the limit", registry.MaxSales)
+		return created, refuse(http.StatusConflict, "%d sales are being served already, which is the limit",
+			registry.MaxSales)
 	}
 	if _, err := a.Ledger.CreateSale(ctx, s); err != nil {
 		return created, err
@@ -97,7 +103,8 @@ func (a API) createSale(r *http.Request) (created saleReply, err error) {
 		return created, err
 	}
 	if state.Sale != s {
-		return created, refuse(http.StatusConflict, "sale %d already exists with other values, and a sale cannot be changed; use another id", s.ID)
+		return created, refuse(http.StatusConflict,
+			"sale %d already exists with other values, and a sale cannot be changed; use another id", s.ID)
 	}
 	_, err = a.Supervisor.Prepared(ctx, s.ID)
 	return toSaleReply(state), err

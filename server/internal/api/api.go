@@ -68,12 +68,14 @@ type servedSale struct {
 func New(ctx context.Context, parts Parts) *Instance {
 	overload := parts.Settings.Overload
 	in := &Instance{
-		Parts: parts, tokens: token.NewSigner(parts.TokenSecret), gate: guard.New(parts.Settings.Guards, parts.Redis, parts.TokenSecret),
+		Parts: parts, tokens: token.NewSigner(parts.TokenSecret),
+		gate:      guard.New(parts.Settings.Guards, parts.Redis, parts.TokenSecret),
 		redisPool: pool.New("redis", overload.RedisPool), ledgerPool: pool.New("ledger", overload.LedgerPool),
 	}
 	parts.Redis.AddHook(in.redisPool.Hook())
 	in.items = items.New(parts.Settings.Items, parts.Redis, itemSource{in})
-	in.sales = registry.New(parts.Ledger, func(state ledger.SaleState) bool { return state.Installed || state.Epoch > 1 }, func(listing *registry.Listing) *servedSale {
+	prepared := func(state ledger.SaleState) bool { return state.Installed || state.Epoch > 1 }
+	in.sales = registry.New(parts.Ledger, prepared, func(listing *registry.Listing) *servedSale {
 		s := &servedSale{Listing: listing, Seller: parts.NewSeller(listing)}
 		if in.needsRegistration(s) {
 			go in.readRegistrations(ctx, s)

@@ -77,7 +77,10 @@ func readOrder(c call) (sale.Order, bool) {
 
 func (in *Instance) admit(c call) bool {
 	header := &c.http.Request.Header
-	caller := guard.Caller{Buyer: c.buyer, ForwardedFor: header.PeekAll("X-Forwarded-For"), Agent: header.UserAgent(), Device: header.Peek("X-Device-Id")}
+	caller := guard.Caller{
+		Buyer: c.buyer, ForwardedFor: header.PeekAll("X-Forwarded-For"), Agent: header.UserAgent(),
+		Device: header.Peek("X-Device-Id"),
+	}
 	if peer, ok := c.http.RemoteAddr().(*net.TCPAddr); ok {
 		caller.Peer = peer.AddrPort().Addr()
 	}
@@ -125,5 +128,6 @@ func (in *Instance) newLink(c call) {
 }
 
 func (in *Instance) spendLink(c call) bool {
-	return !in.Settings.Guards.Links || allowed(c, in.gate.SpendLink(c.ctx, c.sale.ID, c.buyer, c.http.QueryArgs().Peek("link")))
+	return !in.Settings.Guards.Links ||
+		allowed(c, in.gate.SpendLink(c.ctx, c.sale.ID, c.buyer, c.http.QueryArgs().Peek("link")))
 }

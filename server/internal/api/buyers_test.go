@@ -42,7 +42,8 @@ func (s *fixedSeller) open(t *testing.T) *fixedSeller {
 	testbed.Must(t, db.Initialize(t.Context(), sale.Sale{ID: 1, Item: 1, Stock: 10}, settings.Preload{}))
 	testbed.Must(t, db.MarkInstalled(t.Context(), 1, 1))
 	s.instance = New(t.Context(), Parts{
-		Settings: settings.Default(), Ledger: db, Redis: testbed.StartRedis(t).Client, TokenSecret: "secret", AdminToken: "admin",
+		Settings: settings.Default(), Ledger: db, Redis: testbed.StartRedis(t).Client,
+		TokenSecret: "secret", AdminToken: "admin",
 		NewSeller: func(*registry.Listing) sale.Seller { return s },
 	})
 	return s
@@ -99,7 +100,9 @@ func TestEachRefusalHasItsOwnReply(t *testing.T) {
 }
 
 func TestAnErrorIsNotKnownAndShowsNoAddress(t *testing.T) {
-	cause := &net.OpError{Op: "dial", Net: "tcp", Addr: &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: 1}, Err: errors.New("refused")}
+	cause := &net.OpError{
+		Op: "dial", Net: "tcp", Addr: &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: 1}, Err: errors.New("refused"),
+	}
 	for _, err := range []error{cause, fmt.Errorf("%w: %w", errors.New("no master"), cause)} {
 		s := (&fixedSeller{outcome: sale.Duplicate, err: err}).open(t)
 		const want = `504 {"outcome":"unknown","detail":"refused"}`
@@ -114,7 +117,9 @@ func TestBadRequestsNeverReachTheSeller(t *testing.T) {
 		t.Helper()
 		testbed.Equal(t, method+" "+uri, s.ask(method, uri, bearer)[:3], code)
 	}
-	for _, quantity := range []string{"", "0", "-1", "1.5", "1e3", "two", "1000001", "1&quantity=2", "18446744073709551617"} {
+	for _, quantity := range []string{
+		"", "0", "-1", "1.5", "1e3", "two", "1000001", "1&quantity=2", "18446744073709551617",
+	} {
 		expect("400", "POST", "/sales/1/buy?quantity="+quantity, ann)
 	}
 	for _, bearer := range []string{"", "ann", token.NewSigner("other").Sign("ann")} {

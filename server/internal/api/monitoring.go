@@ -14,16 +14,24 @@ import (
 
 var (
 	buysByOutcome = func() (counters [sale.OutcomeCount]prometheus.Counter) {
-		buys := promauto.NewCounterVec(prometheus.CounterOpts{Name: "seckill_buys_total", Help: "Buys that the sale answered."}, []string{"outcome"})
+		buys := promauto.NewCounterVec(prometheus.CounterOpts{
+			Name: "seckill_buys_total", Help: "Buys that the sale answered.",
+		}, []string{"outcome"})
 		for outcome := range sale.OutcomeCount {
 			counters[outcome] = buys.WithLabelValues(outcome.String())
 		}
 		counters[sale.TooBusy] = buys.WithLabelValues("too_busy")
 		return counters
 	}()
-	buySeconds = promauto.NewHistogram(prometheus.HistogramOpts{Name: "seckill_buy_seconds", Help: "Time to decide the buys that passed the sold-out flag."})
-	payments   = promauto.NewCounterVec(prometheus.CounterOpts{Name: "seckill_payments_total", Help: "Signed payment callbacks."}, []string{"result"})
-	readsShed  = promauto.NewCounterVec(prometheus.CounterOpts{Name: "seckill_item_reads_shed_total", Help: "Item reads that were refused to protect the buys."}, []string{"reason"})
+	buySeconds = promauto.NewHistogram(prometheus.HistogramOpts{
+		Name: "seckill_buy_seconds", Help: "Time to decide the buys that passed the sold-out flag.",
+	})
+	payments = promauto.NewCounterVec(prometheus.CounterOpts{
+		Name: "seckill_payments_total", Help: "Signed payment callbacks.",
+	}, []string{"result"})
+	readsShed = promauto.NewCounterVec(prometheus.CounterOpts{
+		Name: "seckill_item_reads_shed_total", Help: "Item reads that were refused to protect the buys.",
+	}, []string{"reason"})
 
 	// These are created at the start, because an alert cannot see a counter rise from absent to 1.
 	paymentsTaken, paymentsRefused = payments.WithLabelValues("paid"), payments.WithLabelValues("refund")

@@ -60,7 +60,9 @@ func (in *Instance) showOrder(c call) {
 }
 
 func (in *Instance) pastOrders(c call) {
-	records, err := inPool(in.ledgerPool, func() ([]ledger.Record, error) { return in.Ledger.PastOrders(c.ctx, c.buyer) })
+	records, err := inPool(in.ledgerPool, func() ([]ledger.Record, error) {
+		return in.Ledger.PastOrders(c.ctx, c.buyer)
+	})
 	if err != nil {
 		fail(c.http, err)
 		return

@@ -66,7 +66,7 @@ func (in *Instance) sandboxPay(c call) {
 		reject(c.http, http.StatusUnauthorized, err.Error())
 		return
 	}
-	body, _ := json.Marshal(payment.Callback{Bill: bill, Payment: "sandbox-" + bill.Order}) // strings and numbers always encode
+	body, _ := json.Marshal(payment.Callback{Bill: bill, Payment: "sandbox-" + bill.Order}) // cannot fail
 	in.applyPayment(c, body, in.PaymentSecret.Sign(body))
 }
 
@@ -82,7 +82,9 @@ func (in *Instance) applyPayment(c call, body []byte, signature string) {
 		record, err = in.record(c, paid.Sale, paid.Order)
 	}
 	if err == nil && record.State == sale.Unpaid && paid.Amount == record.Amount() {
-		record, err = inPool(in.ledgerPool, func() (ledger.Record, error) { return in.Ledger.Pay(c.ctx, paid.Sale, paid.Order, paid.Payment) })
+		record, err = inPool(in.ledgerPool, func() (ledger.Record, error) {
+			return in.Ledger.Pay(c.ctx, paid.Sale, paid.Order, paid.Payment)
+		})
 	}
 	refund := func(why string) {
 		paymentsRefused.Inc()

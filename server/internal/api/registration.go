@@ -25,7 +25,9 @@ func (in *Instance) registerBy(s *servedSale) time.Time {
 func (in *Instance) register(c call) {
 	deadline := in.registerBy(c.sale)
 	if !in.needsRegistration(c.sale) || time.Now().After(deadline) {
-		send(c.http, http.StatusForbidden, reply{Outcome: sale.Closed.String(), Detail: "this sale does not accept registrations now"})
+		send(c.http, http.StatusForbidden, reply{
+			Outcome: sale.Closed.String(), Detail: "this sale does not accept registrations now",
+		})
 		return
 	}
 	if !in.admit(c) {

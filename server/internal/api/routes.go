@@ -143,5 +143,6 @@ func match(pattern string, path []byte) (saleID, id []byte, ok bool) {
 // isID reports whether text is short, printable ASCII, which every store can hold.
 func isID(text []byte) bool {
 	const longest = 64
-	return len(text) > 0 && len(text) <= longest && !bytes.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' })
+	return len(text) > 0 && len(text) <= longest &&
+		!bytes.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' })
 }

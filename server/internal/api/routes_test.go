@@ -21,7 +21,9 @@ func TestEveryPrivateRouteNeedsItsOwnKindOfToken(t *testing.T) {
 	s := (&fixedSeller{}).open(t)
 	for _, r := range routes {
 		path := strings.NewReplacer("{sale}", "1", "{id}", "a").Replace(r.pattern)
-		for _, bearer := range map[access][]string{buyers: {"", "admin", ann + "x"}, admins: {"", ann, "adminx"}}[r.access] {
+		for _, bearer := range map[access][]string{
+			buyers: {"", "admin", ann + "x"}, admins: {"", ann, "adminx"},
+		}[r.access] {
 			testbed.Equal(t, path+" with "+bearer, s.ask(r.method, path, bearer)[:3], "401")
 		}
 	}

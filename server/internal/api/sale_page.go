@@ -42,7 +42,8 @@ func (s *servedSale) shareLeft() float64 {
 func (in *Instance) showSale(c call) {
 	s := c.sale
 	body := saleReply{
-		Sale: s.ID, Item: s.Item, Price: s.Price, Stock: plenty, Now: time.Now().UTC(), Opens: s.Opens, Closes: s.Closes,
+		Sale: s.ID, Item: s.Item, Price: s.Price, Stock: plenty, Now: time.Now().UTC(),
+		Opens: s.Opens, Closes: s.Closes,
 		Stopped: s.SaleState().Stopped(), NeedsLink: in.Settings.Guards.Links,
 	}
 	if in.needsRegistration(s) {

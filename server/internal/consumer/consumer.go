@@ -75,7 +75,9 @@ func (c *Consumer) takeOrders(ctx context.Context, messages [][]byte) error {
 		writer, err := c.WriterOf(ctx, saleID)
 		if errors.Is(err, ledger.ErrNoSale) {
 			for _, entry := range entries {
-				unreadable = append(unreadable, ledger.Reject{Entry: entry, Reason: fmt.Sprintf("sale %d is not served", saleID)})
+				unreadable = append(unreadable, ledger.Reject{
+					Entry: entry, Reason: fmt.Sprintf("sale %d is not served", saleID),
+				})
 			}
 			continue
 		}

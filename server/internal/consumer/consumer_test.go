@@ -45,13 +45,14 @@ func newConsumer(t *testing.T) *Consumer {
 		testbed.Must(t, q.Declare(t.Context()))
 		return q
 	}
-	return &Consumer{Orders: open(queue.Orders), Visits: open(queue.Visits), Ledger: db, WriterOf: func(ctx context.Context, id int64) (Writer, error) {
-		_, err := db.SaleState(ctx, id)
-		return writerFunc(func(ctx context.Context, entries []ledger.Entry) (int, error) {
-			stored, err := db.StoreOrPark(ctx, id, entries)
-			return stored.New, err
-		}), err
-	}}
+	return &Consumer{Orders: open(queue.Orders), Visits: open(queue.Visits), Ledger: db,
+		WriterOf: func(ctx context.Context, id int64) (Writer, error) {
+			_, err := db.SaleState(ctx, id)
+			return writerFunc(func(ctx context.Context, entries []ledger.Entry) (int, error) {
+				stored, err := db.StoreOrPark(ctx, id, entries)
+				return stored.New, err
+			}), err
+		}}
 }
 
 func run(t *testing.T, in *Consumer) {
@@ -78,7 +79,8 @@ func TestOrdersGoToTheirSalesAndThoseOfNoSaleAreParkedOnce(t *testing.T) {
 	in := newConsumer(t)
 	run(t, in)
 	for range 2 {
-		testbed.Must(t, in.Orders.Publish(t.Context(), append(message(9, 1), message(1, 2)...), []byte("not JSON"), message(2, 3)))
+		testbed.Must(t,
+			in.Orders.Publish(t.Context(), append(message(9, 1), message(1, 2)...), []byte("not JSON"), message(2, 3)))
 		awaitEmpty(t, in.Orders)
 		for id, want := range map[int64]int64{1: 8, 2: 7} {
 			testbed.Equal(t, "stock", testbed.Got(in.Ledger.SaleState(t.Context(), id))(t).Stock, want)
@@ -88,7 +90,8 @@ func TestOrdersGoToTheirSalesAndThoseOfNoSaleAreParkedOnce(t *testing.T) {
 			testbed.Equal(t, "the sale of a stray", p.Sale, ledger.NoSale)
 			reasons[p.Reason]++
 		}
-		testbed.Equal(t, "parked", fmt.Sprint(reasons), `map[not a message of a sale: "not JSON":1 sale 9 is not served:1]`)
+		testbed.Equal(t, "parked",
+			fmt.Sprint(reasons), `map[not a message of a sale: "not JSON":1 sale 9 is not served:1]`)
 	}
 }
 
@@ -142,7 +145,8 @@ func TestVisitsWaitForOrdersOnlyIfToldTo(t *testing.T) {
 			}
 			awaitEmpty(t, in.Visits)
 			testbed.Equal(t, "the order waits", testbed.Got(orders.Depth(t.Context()))(t) == 1, !ordersFirst)
-			testbed.Equal(t, "the visit is new", testbed.Got(in.Ledger.StoreVisits(t.Context(), []sale.Visit{{ID: "v"}}))(t), 0)
+			testbed.Equal(t, "the visit is new",
+				testbed.Got(in.Ledger.StoreVisits(t.Context(), []sale.Visit{{ID: "v"}}))(t), 0)
 		})
 	}
 }
@@ -182,7 +186,8 @@ func TestTheWriterKeepsItsPaceForNewRowsOnly(t *testing.T) {
 				return 0, nil
 			})
 			in := &Consumer{
-				Orders: &memoryQueue{messages: [][]byte{message(1, 200)}}, Ledger: new(ledger.Ledger), Overload: settings.Overload{WriterRate: c.rate},
+				Orders: &memoryQueue{messages: [][]byte{message(1, 200)}}, Ledger: new(ledger.Ledger),
+				Overload: settings.Overload{WriterRate: c.rate},
 				WriterOf: func(context.Context, int64) (Writer, error) { return writer, nil },
 			}
 			in.Run(t.Context())
@@ -211,6 +216,7 @@ func TestAFullVisitLogDropsAndNeverWaits(t *testing.T) {
 				ids[visit.ID] = true
 			}
 		}
-		testbed.Equal(t, "messages and visits", [2]int{len(q.messages), len(ids)}, [2]int{cap(log) / visitsPerMessage, cap(log)})
+		testbed.Equal(t, "messages and visits", [2]int{len(q.messages), len(ids)},
+			[2]int{cap(log) / visitsPerMessage, cap(log)})
 	})
 }

@@ -24,7 +24,9 @@ func (l Listener) Accept() (net.Conn, error) {
 		return accepted, err
 	}
 	raw, err := tcp.SyscallConn()
-	c := &conn{Conn: tcp, raw: raw, reading: deadline{set: tcp.SetReadDeadline}, writing: deadline{set: tcp.SetWriteDeadline}}
+	c := &conn{
+		Conn: tcp, raw: raw, reading: deadline{set: tcp.SetReadDeadline}, writing: deadline{set: tcp.SetWriteDeadline},
+	}
 	c.receive, c.send = c.attempt(rawsock.Receive), c.attempt(rawsock.Send)
 	return c, err
 }

@@ -60,7 +60,10 @@ type deviceAccounts struct {
 
 func newDevices(maxAccounts, remember int, client redis.UniversalClient) *devices {
 	known, _ := simplelru.NewLRU[deviceID, *device](remember, nil) // fails only on a size that validation refuses
-	return &devices{maxAccounts: maxAccounts, client: client, breaker: breaker.New[deviceAccounts]("accounts per device"), known: known}
+	return &devices{
+		maxAccounts: maxAccounts, client: client, breaker: breaker.New[deviceAccounts]("accounts per device"),
+		known: known,
+	}
 }
 
 // lookUp does not call Redis. For an unseen account, the caller must then call addAccount.
@@ -100,7 +103,8 @@ func (d *devices) addAccount(ctx context.Context, id deviceID, buyer string) boo
 
 func (d *devices) ask(ctx context.Context, id deviceID, buyer string) (deviceAccounts, error) {
 	key := "seckill:device:" + hex.EncodeToString(id[:])
-	reply, err := addAccountScript.Run(ctx, d.client, []string{key}, buyer, d.maxAccounts, deviceTTL.Milliseconds()).StringSlice()
+	args := []any{buyer, d.maxAccounts, deviceTTL.Milliseconds()}
+	reply, err := addAccountScript.Run(ctx, d.client, []string{key}, args...).StringSlice()
 	if err != nil {
 		return deviceAccounts{}, err
 	}

@@ -34,7 +34,9 @@ func hourly(rate int) settings.Limit {
 
 func strict() settings.Guards {
 	config := settings.Default().Guards
-	config.DenyAddresses, config.DenyAgents = []string{"192.0.2.9/24", "::ffff:203.0.113.0/120", "2001:db8:bad::1"}, []string{"Python"}
+	config.DenyAddresses, config.DenyAgents = []string{
+		"192.0.2.9/24", "::ffff:203.0.113.0/120", "2001:db8:bad::1",
+	}, []string{"Python"}
 	config.PerBuyer, config.PerAddress, config.Overall = hourly(1), hourly(2), hourly(5)
 	return config
 }

@@ -1,4 +1,5 @@
-// Package items caches item details, so that readers do not reach the database: a Bloom filter, then memory, then Redis.
+// Package items caches item details, so that readers do not reach the database: a Bloom filter, then memory, then
+// Redis.
 package items
 
 import (

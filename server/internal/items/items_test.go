@@ -113,7 +113,9 @@ func TestDefencesAgainstAnAvalanche(t *testing.T) {
 				cache := New(config, store, db)
 				testbed.Must(t, cache.Warm(t.Context()))
 				testbed.Must(t, store.Set(t.Context(), "marker", "", config.Lasts.Std()).Err())
-				testbed.Await(t, "the plain life to pass", func() bool { return store.Exists(t.Context(), "marker").Val() == 0 })
+				testbed.Await(t, "the plain life to pass", func() bool {
+					return store.Exists(t.Context(), "marker").Val() == 0
+				})
 				db.reads.Store(0)
 				for id := int64(1); id <= count; id++ {
 					testbed.Equal(t, "body", get(t, cache, id), fmt.Sprintf("%d v0", id))

@@ -29,7 +29,9 @@ var fallbackPool = settings.Pool{Size: 4, Wait: unit.Duration(200 * time.Millise
 var errSlowLoad = fmt.Errorf("the item is still being loaded: its loader %w", pool.ErrExhausted)
 
 // loadOnce runs one load for all the readers of an item in this process. The load goes on if a reader cancels.
-func (c *Cache) loadOnce(ctx context.Context, id int64, load func(context.Context, int64) (answer, error)) (answer, error) {
+func (c *Cache) loadOnce(
+	ctx context.Context, id int64, load func(context.Context, int64) (answer, error),
+) (answer, error) {
 	done := c.loading.DoChan(strconv.FormatInt(id, 10), func() (any, error) {
 		if e, ok := c.local.get(id); ok { // a load has ended since this reader looked
 			return answer{e, fromLocal}, nil

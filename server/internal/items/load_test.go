@@ -45,7 +45,9 @@ func TestDefencesAgainstABreakdown(t *testing.T) {
 	const crowd = 40
 	for _, refresh := range []string{settings.OneLoader, settings.Stale} {
 		t.Run(refresh, func(t *testing.T) {
-			onAndOff(t, func(c *settings.Items) { c.Refresh = refresh }, func(config settings.Items, store *testbed.Redis) int64 {
+			onAndOff(t, func(c *settings.Items) {
+				c.Refresh = refresh
+			}, func(config settings.Items, store *testbed.Redis) int64 {
 				db, client := newDatabase(1), &lookups{UniversalClient: store}
 				instances := []*Cache{New(config, client, db), New(config, client, db)}
 				testbed.Equal(t, "body", get(t, instances[0], 1), "1 v0")
@@ -61,10 +63,14 @@ func TestDefencesAgainstABreakdown(t *testing.T) {
 						}
 					})
 				}
-				testbed.Await(t, "all to have looked", func() bool { return client.count.Load() == crowd && db.reads.Load() > 0 })
+				testbed.Await(t, "all to have looked", func() bool {
+					return client.count.Load() == crowd && db.reads.Load() > 0
+				})
 				db.held.Unlock()
 				readers.Wait()
-				testbed.Await(t, "the lease to end", func() bool { return store.Exists(t.Context(), keys(1)[1]).Val() == 0 })
+				testbed.Await(t, "the lease to end", func() bool {
+					return store.Exists(t.Context(), keys(1)[1]).Val() == 0
+				})
 				if config.Refresh != settings.EveryReader {
 					testbed.Equal(t, "reads over both instances", db.reads.Load(), 1)
 				}

@@ -31,7 +31,9 @@ var (
 	//go:embed release.lua
 	releaseLua string
 
-	readScript, writeScript, releaseScript = redis.NewScript(readLua), redis.NewScript(writeLua), redis.NewScript(releaseLua)
+	readScript    = redis.NewScript(readLua)
+	writeScript   = redis.NewScript(writeLua)
+	releaseScript = redis.NewScript(releaseLua)
 )
 
 // lease names one loader's sole right to load an item.
@@ -69,8 +71,8 @@ func newShared(config settings.Items, client redis.UniversalClient) shared {
 	return s
 }
 
-// Invalidate drops an item from Redis after a change. It ends the lease too, so a load that read the old row cannot store it.
-// Local tiers keep their copies until they expire.
+// Invalidate drops an item from Redis after a change. It ends the lease too, so a load that read the old row cannot
+// store it. Local tiers keep their copies until they expire.
 func Invalidate(ctx context.Context, client redis.UniversalClient, id int64) error {
 	if err := client.Del(ctx, keys(id)...).Err(); err != nil {
 		return fmt.Errorf("dropping item %d from Redis: %w", id, err)
@@ -87,7 +89,8 @@ func keys(id int64) []string {
 // read also tries for the lease, if it is given one and the entry is not fresh.
 func (s shared) read(ctx context.Context, id int64, want lease) (reading, error) {
 	reply, err := s.breaker.Execute(func() ([]string, error) {
-		return readScript.Run(ctx, s.client, keys(id), s.staleFor.Milliseconds(), string(want), leaseTTL.Milliseconds()).StringSlice()
+		return readScript.Run(ctx, s.client, keys(id), s.staleFor.Milliseconds(),
+			string(want), leaseTTL.Milliseconds()).StringSlice()
 	})
 	if err != nil {
 		return reading{}, err

@@ -41,7 +41,8 @@ func BenchmarkOneByOne(b *testing.B) {
 				return l.transact(b.Context(), func(tx session) error {
 					order := next()
 					return errors.Join(
-						tx.do(b.Context(), "insert_one", saleID, order.ID, order.Buyer), tx.do(b.Context(), "take_stock", 1, saleID, 1))
+						tx.do(b.Context(), "insert_one", saleID, order.ID, order.Buyer),
+						tx.do(b.Context(), "take_stock", 1, saleID, 1))
 				})
 			})
 		})

@@ -64,5 +64,6 @@ type Revisions struct{ Items, Bans int64 }
 
 // Revisions reads the current revisions.
 func (l *Ledger) Revisions(ctx context.Context) (Revisions, error) {
-	return queryOne(ctx, l.reading(), "read_revisions", func(r *Revisions) []any { return []any{&r.Items, &r.Bans} }, nil)
+	columns := func(r *Revisions) []any { return []any{&r.Items, &r.Bans} }
+	return queryOne(ctx, l.reading(), "read_revisions", columns, nil)
 }

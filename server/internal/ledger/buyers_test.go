@@ -60,5 +60,6 @@ func (db contract) TestPastOrdersLeaveOutTheUnpaidAndOtherBuyers(t *testing.T) {
 	store(t, l, entry("a", "ann", 2), entry("b", "bob", 1))
 	end(t, l, sale.Cancelled, "a", "b")
 	store(t, l, entry("a2", "ann", 1))
-	testbed.Equal(t, "past", fmt.Sprint(testbed.Got(l.PastOrders(t.Context(), "ann"))(t)), fmt.Sprint([]Record{record(t, l, "a")}))
+	testbed.Equal(t, "past", fmt.Sprint(testbed.Got(l.PastOrders(t.Context(), "ann"))(t)),
+		fmt.Sprint([]Record{record(t, l, "a")}))
 }

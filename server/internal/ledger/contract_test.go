@@ -37,8 +37,11 @@ func TestContract(t *testing.T) {
 	t.Run("postgres", func(t *testing.T) {
 		t.Parallel()
 		address, ca, admin := testenv.PostgreSQLWithTLS(t)
-		testbed.Got(admin.Exec("ALTER ROLE shop SET default_transaction_isolation = 'serializable'"))(t) // the ledger must ask for its own
-		runMethods(t, serverContract{onServer(address+"?sslmode=disable", admin), "sslmode=verify-full&sslrootcert=" + ca, "sslmode=verify-full"})
+		// The ledger must ask for its own.
+		testbed.Got(admin.Exec("ALTER ROLE shop SET default_transaction_isolation = 'serializable'"))(t)
+		runMethods(t, serverContract{
+			onServer(address+"?sslmode=disable", admin), "sslmode=verify-full&sslrootcert=" + ca, "sslmode=verify-full",
+		})
 	})
 }
 

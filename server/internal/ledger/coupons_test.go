@@ -17,7 +17,8 @@ func (db contract) TestACouponIsHeldByOneLiveOrder(t *testing.T) {
 	testbed.Equal(t, "issued", testbed.Got(l.IssueCoupon(t.Context(), Coupon{"SAVE", "ann", 30}))(t), true)
 	testbed.Equal(t, "issued again", testbed.Got(l.IssueCoupon(t.Context(), Coupon{"SAVE", "bob", 99}))(t), false)
 	testbed.Equal(t, "free", free("SAVE", "ann"), true)
-	testbed.Equal(t, "free under another name", free("SAVE", "bob") || free("SAVE", "Ann") || free("save", "ann"), false)
+	testbed.Equal(t, "free under another name", free("SAVE", "bob") || free("SAVE", "Ann") ||
+		free("save", "ann"), false)
 
 	store(t, l, withCoupon("b", "bob"), withCoupon("a", "ann"))
 	testbed.Equal(t, "another buyer's amount", record(t, l, "b").Amount(), 200)

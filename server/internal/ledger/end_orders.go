@@ -18,7 +18,9 @@ func (l *Ledger) Overdue(ctx context.Context, saleID int64) ([]sale.Order, error
 
 // End cancels or expires those of the orders that are still unpaid, and returns them. The same transaction returns
 // their units and coupons, and marks them as waiting for a restock in Redis.
-func (l *Ledger) End(ctx context.Context, saleID int64, orders []sale.Order, as sale.State) (ended []sale.Order, err error) {
+func (l *Ledger) End(
+	ctx context.Context, saleID int64, orders []sale.Order, as sale.State,
+) (ended []sale.Order, err error) {
 	err = l.transact(ctx, func(tx session) error {
 		state, err := tx.lockSale(ctx, saleID)
 		if err != nil {
@@ -59,7 +61,9 @@ func (l *Ledger) EndUnchecked(ctx context.Context, saleID int64, orders []sale.O
 	})
 }
 
-func (s session) inState(ctx context.Context, saleID int64, orders []sale.Order, state sale.State) ([]sale.Order, error) {
+func (s session) inState(
+	ctx context.Context, saleID int64, orders []sale.Order, state sale.State,
+) ([]sale.Order, error) {
 	ids, _ := idsOf(orders)
 	return query(ctx, s, "orders_in_state", orderColumns, saleID, ids, string(state))
 }

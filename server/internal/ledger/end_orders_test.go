@@ -33,7 +33,9 @@ func (db contract) TestTheFirstPaymentIsFinal(t *testing.T) {
 	store(t, l, entry("a", "ann", 2))
 	for _, payment := range []string{"first", "first", "second"} {
 		paid := testbed.Got(l.Pay(t.Context(), saleID, "a", payment))(t)
-		testbed.Equal(t, "order", paid, Record{Order: entry("a", "ann", 2).Order, Sale: saleID, State: sale.Paid, Payment: "first", Price: 100})
+		testbed.Equal(t, "order", paid, Record{
+			Order: entry("a", "ann", 2).Order, Sale: saleID, State: sale.Paid, Payment: "first", Price: 100,
+		})
 	}
 	testbed.Equal(t, "ended", end(t, l, sale.Expired, "a"), "")
 	testbed.Equal(t, "a second order", len(store(t, l, entry("a2", "ann", 1))), 1)

@@ -14,23 +14,31 @@ import (
 
 // effort is a count that rises with the rows and pages that a transaction reads.
 var effort = map[string]string{
-	"mysql": "SELECT CAST(SUM(variable_value) AS SIGNED) FROM information_schema.session_status WHERE variable_name IN " +
-		"('HANDLER_READ_KEY', 'HANDLER_READ_NEXT', 'HANDLER_READ_PREV', 'HANDLER_READ_RND_NEXT', 'HANDLER_ICP_ATTEMPTS')",
+	"mysql": "SELECT CAST(SUM(variable_value) AS SIGNED) FROM information_schema.session_status " +
+		"WHERE variable_name IN " +
+		"('HANDLER_READ_KEY', 'HANDLER_READ_NEXT', 'HANDLER_READ_PREV', 'HANDLER_READ_RND_NEXT', " +
+		"'HANDLER_ICP_ATTEMPTS')",
 	"postgres": "SELECT SUM(pg_stat_get_xact_tuples_returned(oid) + pg_stat_get_xact_blocks_fetched(oid))::bigint " +
 		"FROM pg_class WHERE relnamespace = 'public'::regnamespace",
 }
 
 // The statistics are taken once, or never, before the sale: a flash sale is over before the server takes new ones.
 func (db serverContract) TestHotQueriesDoNotSlowAsTheSaleGrows(t *testing.T) {
-	for name, oldOrders := range map[string]int{"no statistics": -1, "of an empty table": 0, "of an earlier sale": 500} {
+	for name, oldOrders := range map[string]int{
+		"no statistics": -1, "of an empty table": 0, "of an earlier sale": 500,
+	} {
 		t.Run(name, func(t *testing.T) {
 			l, entries := openAt(t, db.newDatabase(t)), crowd(12_000)
-			testbed.Must(t, l.Initialize(t.Context(), sale.Sale{ID: saleID, Stock: 1e6, PayWithin: time.Hour}, settings.Preload{OldOrders: max(oldOrders, 0)}))
+			testbed.Must(t, l.Initialize(t.Context(), sale.Sale{ID: saleID, Stock: 1e6, PayWithin: time.Hour},
+				settings.Preload{OldOrders: max(oldOrders, 0)}))
 			testbed.Got(l.writes.Exec(map[string]string{
-				"mysql": "ALTER TABLE orders STATS_AUTO_RECALC = 0", "postgres": "ALTER TABLE orders SET (autovacuum_enabled = off)",
+				"mysql":    "ALTER TABLE orders STATS_AUTO_RECALC = 0",
+				"postgres": "ALTER TABLE orders SET (autovacuum_enabled = off)",
 			}[l.name]))(t)
 			if oldOrders >= 0 {
-				testbed.Got(l.writes.Exec(map[string]string{"mysql": "ANALYZE TABLE orders", "postgres": "ANALYZE orders"}[l.name]))(t)
+				testbed.Got(l.writes.Exec(map[string]string{
+					"mysql": "ANALYZE TABLE orders", "postgres": "ANALYZE orders",
+				}[l.name]))(t)
 			}
 			store(t, l, entries[:2000]...)
 			early := efforts(t, l, entries[:1100])
@@ -55,9 +63,13 @@ func efforts(t *testing.T, l *Ledger, entries []Entry) map[string]int64 {
 			ids, buyers = append(ids, e.ID+suffix), append(buyers, e.Buyer+suffix)
 		}
 		for name, args := range map[string][]any{
-			"seen_orders": {saleID, ids, ids}, "buyers_with_orders": {saleID, buyers}, "order_of_buyer": {saleID, "none", saleID, "none"},
-			"read_order": {saleID, ids[0]}, "pay": {"p", saleID, ids[0]}, "past_orders": {buyers[0]}, "non_payers": {buyers[:3], 1},
-			"orders_in_state": {saleID, ids, "unpaid"}, "end_orders": {"expired", saleID, ids}, "mark_restocked": {saleID, ids},
+			"seen_orders": {
+				saleID, ids, ids,
+			}, "buyers_with_orders": {saleID, buyers}, "order_of_buyer": {saleID, "none", saleID, "none"},
+			"read_order": {saleID, ids[0]}, "pay": {"p", saleID, ids[0]}, "past_orders": {buyers[0]},
+			"non_payers":      {buyers[:3], 1},
+			"orders_in_state": {saleID, ids, "unpaid"}, "end_orders": {"expired", saleID, ids},
+			"mark_restocked": {saleID, ids},
 			"overdue_orders": {saleID, time.Now().UnixMilli()}, "pending_restocks": {saleID},
 		} {
 			wantError(t, l.transact(t.Context(), func(tx session) error {

@@ -19,7 +19,8 @@ type Item struct {
 
 // Item reads one item.
 func (l *Ledger) Item(ctx context.Context, id int64) (Item, error) {
-	return queryOne(ctx, l.reading(), "read_item", func(i *Item) []any { return []any{&i.Title, &i.Description} }, ErrNoItem, id)
+	columns := func(i *Item) []any { return []any{&i.Title, &i.Description} }
+	return queryOne(ctx, l.reading(), "read_item", columns, ErrNoItem, id)
 }
 
 // ItemIDs lists the ids of all items, in ascending order.

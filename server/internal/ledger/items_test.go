@@ -22,7 +22,9 @@ func (db contract) TestPuttingAnItemReplacesItAndRaisesTheRevision(t *testing.T)
 }
 
 func (db contract) TestAVisitIsStoredOnce(t *testing.T) {
-	l, visits := openAt(t, db.newDatabase(t)), []sale.Visit{{ID: "a", Item: 1, At: 1}, {ID: "a", Item: 1, At: 1}, {ID: "b", Item: 1, At: 2}}
+	l, visits := openAt(t, db.newDatabase(t)), []sale.Visit{
+		{ID: "a", Item: 1, At: 1}, {ID: "a", Item: 1, At: 1}, {ID: "b", Item: 1, At: 2},
+	}
 	testbed.Equal(t, "new", testbed.Got(l.StoreVisits(t.Context(), visits[:2]))(t), 1)
 	testbed.Equal(t, "new among old", testbed.Got(l.StoreVisits(t.Context(), visits))(t), 1)
 }

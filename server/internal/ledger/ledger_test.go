@@ -15,9 +15,11 @@ func (db contract) TestMigratingAndCreatingTwiceKeepsTheSale(t *testing.T) {
 	testbed.Equal(t, "created", testbed.Got(first.CreateSale(t.Context(), sale.Sale{ID: saleID, Stock: 5}))(t), true)
 	store(t, first, entry("a", "ann", 2))
 	again := openAt(t, address)
-	testbed.Equal(t, "created again", testbed.Got(again.CreateSale(t.Context(), sale.Sale{ID: saleID, Stock: 99}))(t), false)
+	testbed.Equal(t, "created again",
+		testbed.Got(again.CreateSale(t.Context(), sale.Sale{ID: saleID, Stock: 99}))(t), false)
 	testbed.Equal(t, "stock", state(t, again).Stock, 3)
-	testbed.Equal(t, "orders", fmt.Sprint(testbed.Got(again.LiveOrders(t.Context(), saleID))(t)), fmt.Sprint([]sale.Order{entry("a", "ann", 2).Order}))
+	testbed.Equal(t, "orders", fmt.Sprint(testbed.Got(again.LiveOrders(t.Context(), saleID))(t)),
+		fmt.Sprint([]sale.Order{entry("a", "ann", 2).Order}))
 }
 
 func TestOpenRefusesOtherAddresses(t *testing.T) {
@@ -38,7 +40,10 @@ func (db contract) TestAMissingSaleIsAnError(t *testing.T) {
 
 func (db contract) TestASaleComesBackOnItsTerms(t *testing.T) {
 	l, opens := openAt(t, db.newDatabase(t)), time.UnixMilli(1_800_000_000_123).UTC()
-	terms := sale.Sale{ID: saleID, Item: 7, Price: 1 << 40, Stock: 5, Opens: opens, Closes: opens.Add(time.Hour), PayWithin: 30 * 24 * time.Hour}
+	terms := sale.Sale{
+		ID: saleID, Item: 7, Price: 1 << 40, Stock: 5, Opens: opens, Closes: opens.Add(time.Hour),
+		PayWithin: 30 * 24 * time.Hour,
+	}
 	create(t, l, terms)
 	testbed.Equal(t, "the sale's state", state(t, l), SaleState{Sale: terms, Stock: 5, Epoch: 1, Installed: true})
 }
@@ -70,7 +75,8 @@ func (db contract) TestOnlyAChangeCountsAsASwitch(t *testing.T) {
 func (db contract) TestSalesThatAreLongOverAreNotCurrent(t *testing.T) {
 	l, longAgo := openAt(t, db.newDatabase(t)), time.Now().Add(-2*servedFor)
 	for _, terms := range []sale.Sale{
-		{ID: 1, Closes: longAgo}, {ID: 2}, {ID: 3, Closes: longAgo}, {ID: 4, Closes: longAgo, PayWithin: 2 * servedFor}, {ID: 5, Closes: time.Now()},
+		{ID: 1, Closes: longAgo}, {ID: 2}, {ID: 3, Closes: longAgo}, {ID: 4, Closes: longAgo, PayWithin: 2 * servedFor},
+		{ID: 5, Closes: time.Now()},
 	} {
 		create(t, l, terms)
 	}

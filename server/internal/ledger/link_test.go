@@ -114,7 +114,8 @@ func (db serverContract) TestPasswordsAndCertificatesAreChecked(t *testing.T) {
 		wrong := changed(t, address, change)
 		password, _ := testbed.Got(url.Parse(wrong))(t).User.Password()
 		l := testbed.Got(Open(wrong, 1))(t)
-		if err := l.Migrate(t.Context()); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), password) {
+		if err := l.Migrate(t.Context()); err == nil || !strings.Contains(err.Error(), want) ||
+			strings.Contains(err.Error(), password) {
 			t.Errorf("got %v, want %q and no password", err, want)
 		}
 		testbed.Must(t, l.Close())

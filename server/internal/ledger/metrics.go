@@ -9,5 +9,7 @@ var (
 	ordersEnded = promauto.NewCounterVec(prometheus.CounterOpts{
 		Name: "seckill_orders_ended_total", Help: "Unpaid orders that were cancelled or expired.",
 	}, []string{"state"})
-	bansMade = promauto.NewCounter(prometheus.CounterOpts{Name: "seckill_bans_total", Help: "Buyers banned for never paying."})
+	bansMade = promauto.NewCounter(prometheus.CounterOpts{
+		Name: "seckill_bans_total", Help: "Buyers banned for never paying.",
+	})
 )

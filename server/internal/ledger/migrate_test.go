@@ -20,11 +20,13 @@ func (db serverContract) TestWorkersCanStartTogether(t *testing.T) {
 			if err := l.Migrate(t.Context()); err != nil {
 				return err
 			}
-			return l.Initialize(t.Context(), sale.Sale{ID: saleID, Item: 1, Stock: 5}, settings.Preload{Items: 10, OldOrders: 10})
+			return l.Initialize(t.Context(), sale.Sale{ID: saleID, Item: 1, Stock: 5},
+				settings.Preload{Items: 10, OldOrders: 10})
 		})
 	}
 	testbed.Must(t, workers.Wait())
-	testbed.Equal(t, "revisions", testbed.Got(openAt(t, address).Revisions(t.Context()))(t), Revisions{Items: 2, Bans: 1})
+	testbed.Equal(t, "revisions", testbed.Got(openAt(t, address).Revisions(t.Context()))(t),
+		Revisions{Items: 2, Bans: 1})
 }
 
 func (db serverContract) TestAMigrationThatWasCutShortIsFinished(t *testing.T) {

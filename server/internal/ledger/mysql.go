@@ -32,7 +32,8 @@ func expandLists(query string, args []any) (string, []any) {
 			flat = append(flat, arg)
 			continue
 		}
-		query = strings.Replace(query, "?*", cmp.Or(strings.TrimSuffix(strings.Repeat("?,", len(values)), ","), "NULL"), 1)
+		query = strings.Replace(query, "?*",
+			cmp.Or(strings.TrimSuffix(strings.Repeat("?,", len(values)), ","), "NULL"), 1)
 		for _, value := range values {
 			flat = append(flat, value)
 		}
@@ -60,7 +61,8 @@ func connectMySQL(config *mysql.Config) (driver.Connector, error) {
 	config.ClientFoundRows = false  // or a duplicate would count as inserted
 	config.Timeout = cmp.Or(config.Timeout, dialTimeout)
 	// The driver ignores the context in COMMIT and ROLLBACK.
-	config.ReadTimeout, config.WriteTimeout = cmp.Or(config.ReadTimeout, statementTimeout), cmp.Or(config.WriteTimeout, statementTimeout)
+	config.ReadTimeout = cmp.Or(config.ReadTimeout, statementTimeout)
+	config.WriteTimeout = cmp.Or(config.WriteTimeout, statementTimeout)
 	connector, err := mysql.NewConnector(config)
 	return mysqlConnector{connector}, err
 }

@@ -25,7 +25,10 @@ type Record struct {
 func (r Record) Amount() int64 { return max(r.Price*r.Quantity-r.Discount, 0) }
 
 func (r *Record) columns() []any {
-	return []any{&r.Sale, &r.ID, &r.Buyer, &r.Quantity, &r.State, (*instant)(&r.Expires), &r.Payment, &r.Price, &r.Coupon, &r.Discount}
+	return []any{
+		&r.Sale, &r.ID, &r.Buyer, &r.Quantity, &r.State, (*instant)(&r.Expires), &r.Payment, &r.Price, &r.Coupon,
+		&r.Discount,
+	}
 }
 
 // Order reads one order.

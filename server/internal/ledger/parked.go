@@ -38,7 +38,9 @@ type Parked struct {
 }
 
 func (p *Parked) columns() []any {
-	return []any{&p.ID, &p.Sale, &p.Epoch, &p.Order.ID, &p.Order.Buyer, &p.Order.Quantity, &p.Order.Coupon, &p.Reason, &p.State}
+	return []any{
+		&p.ID, &p.Sale, &p.Epoch, &p.Order.ID, &p.Order.Buyer, &p.Order.Quantity, &p.Order.Coupon, &p.Reason, &p.State,
+	}
 }
 
 // Park stores rejects that were found before StoreOrPark, such as unreadable messages.

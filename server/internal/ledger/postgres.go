@@ -13,7 +13,9 @@ import (
 	"github.com/pressly/goose/v3"
 )
 
-var postgresDialect = dialect{name: "postgres", migrations: goose.DialectPostgres, translate: numberParameters, bind: listsAsArrays}
+var postgresDialect = dialect{
+	name: "postgres", migrations: goose.DialectPostgres, translate: numberParameters, bind: listsAsArrays,
+}
 
 func numberParameters(query string) string {
 	query = strings.ReplaceAll(query, "IN (?*)", "= ANY (?)")

@@ -26,7 +26,8 @@ func (l *Ledger) Initialize(ctx context.Context, first sale.Sale, preload settin
 		if err := tx.do(ctx, "revise_items"); err != nil || preload.OldOrders == 0 {
 			return err
 		}
-		if _, err := tx.createSale(ctx, sale.Sale{ID: oldSale, Item: first.Item, Price: first.Price, Closes: time.UnixMilli(1)}); err != nil {
+		old := sale.Sale{ID: oldSale, Item: first.Item, Price: first.Price, Closes: time.UnixMilli(1)}
+		if _, err := tx.createSale(ctx, old); err != nil {
 			return err
 		}
 		if err := tx.fill(ctx, "preload_orders", preload.OldOrders); err != nil || !preload.WithoutIndex {

@@ -14,7 +14,8 @@ func (db contract) TestOnlyANewLedgerIsPreloaded(t *testing.T) {
 	testbed.Must(t, l.Initialize(t.Context(), first, settings.Preload{Items: 2000, OldOrders: 2000}))
 
 	ids := testbed.Got(l.ItemIDs(t.Context()))(t)
-	testbed.Equal(t, "items, the first and the last", [3]int64{int64(len(ids)), ids[0], ids[len(ids)-1]}, [3]int64{1001, 1, 1001})
+	testbed.Equal(t, "items, the first and the last",
+		[3]int64{int64(len(ids)), ids[0], ids[len(ids)-1]}, [3]int64{1001, 1, 1001})
 	testbed.Equal(t, "title", testbed.Got(l.Item(t.Context(), 1001))(t).Title, "Item 1001")
 	for buyer, want := range map[string]int{"0": 0, "1": 1, "1001": 1, "1002": 0} {
 		testbed.Equal(t, "past orders of "+buyer, len(testbed.Got(l.PastOrders(t.Context(), buyer))(t)), want)
@@ -31,7 +32,8 @@ func (db contract) TestAnEmptyPreloadStillHasTheFirstItem(t *testing.T) {
 
 func (db contract) TestAPreloadSpansStatementsAndCanDropItsIndex(t *testing.T) {
 	l := openAt(t, db.newDatabase(t))
-	testbed.Must(t, l.Initialize(t.Context(), sale.Sale{ID: saleID, Item: 1}, settings.Preload{OldOrders: rowsPerStatement + 1, WithoutIndex: true}))
+	testbed.Must(t, l.Initialize(t.Context(), sale.Sale{ID: saleID, Item: 1},
+		settings.Preload{OldOrders: rowsPerStatement + 1, WithoutIndex: true}))
 	testbed.Equal(t, "old orders", len(testbed.Got(l.LiveOrders(t.Context(), oldSale))(t)), rowsPerStatement+1)
 	testbed.Equal(t, "past orders", len(testbed.Got(l.PastOrders(t.Context(), "2"))(t)), 1)
 }

@@ -27,12 +27,14 @@ type SaleState struct {
 // Stopped reports whether an admin has stopped the sale.
 func (s SaleState) Stopped() bool { return s.Switches%2 == 1 }
 
-const saleStateColumns = "id, item_id, price, initial_stock, opens_at, closes_at, pay_within, stock, returned, switches, epoch, installed"
+const saleStateColumns = "id, item_id, price, initial_stock, opens_at, closes_at, pay_within, stock, " +
+	"returned, switches, epoch, installed"
 
 func (s *SaleState) columns() []any {
 	terms := &s.Sale
 	return []any{
-		&terms.ID, &terms.Item, &terms.Price, &terms.Stock, (*instant)(&terms.Opens), (*instant)(&terms.Closes), (*span)(&terms.PayWithin),
+		&terms.ID, &terms.Item, &terms.Price, &terms.Stock, (*instant)(&terms.Opens),
+		(*instant)(&terms.Closes), (*span)(&terms.PayWithin),
 		&s.Stock, &s.Returned, &s.Switches, &s.Epoch, &s.Installed,
 	}
 }

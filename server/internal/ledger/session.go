@@ -67,7 +67,9 @@ func (l *Ledger) transact(ctx context.Context, work func(session) error) error {
 }
 
 // send calls use exactly once, with the text and the arguments of the named query.
-func (s session) send(ctx context.Context, name string, args []any, use func(context.Context, connection, string, []any) error) error {
+func (s session) send(
+	ctx context.Context, name string, args []any, use func(context.Context, connection, string, []any) error,
+) error {
 	text := s.queries[name]
 	if s.bind != nil {
 		text, args = s.bind(text, args)
@@ -133,7 +135,9 @@ func query[T any](ctx context.Context, s session, name string, columns func(*T) 
 }
 
 // queryOne is query for one row, with the error to give if there is none.
-func queryOne[T any](ctx context.Context, s session, name string, columns func(*T) []any, none error, args ...any) (found T, err error) {
+func queryOne[T any](
+	ctx context.Context, s session, name string, columns func(*T) []any, none error, args ...any,
+) (found T, err error) {
 	values, err := query(ctx, s, name, columns, args...)
 	if err != nil {
 		return found, err

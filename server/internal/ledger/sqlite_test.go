@@ -34,7 +34,8 @@ func TestSQLiteSyncsEachCommit(t *testing.T) {
 func plan(t *testing.T, l *Ledger, name string) string {
 	t.Helper()
 	text := l.queries[name]
-	rows, err := l.reads.QueryContext(t.Context(), "EXPLAIN QUERY PLAN "+text, slices.Repeat([]any{"1"}, strings.Count(text, "?"))...)
+	rows, err := l.reads.QueryContext(t.Context(), "EXPLAIN QUERY PLAN "+text,
+		slices.Repeat([]any{"1"}, strings.Count(text, "?"))...)
 	testbed.Must(t, err)
 	defer rows.Close()
 	var steps []string
@@ -84,7 +85,8 @@ func TestHotQueriesUseAnIndexWithNoStatistics(t *testing.T) {
 			}
 		}
 		for step := range strings.Lines(steps) {
-			if strings.HasPrefix(step, "SCAN") && !strings.Contains(step, "json_each") || strings.Contains(step, "TEMP B-TREE FOR ORDER BY") {
+			if strings.HasPrefix(step, "SCAN") && !strings.Contains(step, "json_each") ||
+				strings.Contains(step, "TEMP B-TREE FOR ORDER BY") {
 				t.Errorf("%s scans or sorts:\n%s", name, steps)
 			}
 		}
@@ -93,7 +95,8 @@ func TestHotQueriesUseAnIndexWithNoStatistics(t *testing.T) {
 
 func TestAPreloadWithoutTheIndexScansButStillAnswers(t *testing.T) {
 	l := openAt(t, testbed.LedgerURL(t))
-	testbed.Must(t, l.Initialize(t.Context(), sale.Sale{ID: saleID, Item: 1}, settings.Preload{OldOrders: 3, WithoutIndex: true}))
+	testbed.Must(t,
+		l.Initialize(t.Context(), sale.Sale{ID: saleID, Item: 1}, settings.Preload{OldOrders: 3, WithoutIndex: true}))
 	if steps := plan(t, l, "past_orders"); !strings.Contains(steps, "SCAN o") {
 		t.Errorf("the plan is:\n%s", steps)
 	}

@@ -27,7 +27,8 @@ type Stock struct{ Left, Version int64 }
 
 // Stock reads the stock without a lock.
 func (s Statements) Stock(ctx context.Context) (Stock, error) {
-	return queryOne(ctx, s.session, "read_stock", func(s *Stock) []any { return []any{&s.Left, &s.Version} }, ErrNoSale, s.saleID)
+	columns := func(s *Stock) []any { return []any{&s.Left, &s.Version} }
+	return queryOne(ctx, s.session, "read_stock", columns, ErrNoSale, s.saleID)
 }
 
 // StockForUpdate locks the row until the transaction ends.

@@ -109,12 +109,15 @@ type seenOrder struct {
 
 const inOrders = -1 // not 0, under which unreadable messages are parked
 
-func (s session) lookUp(ctx context.Context, saleID int64, entries []Entry) (seen map[seenOrder]bool, hasOrder map[string]bool, err error) {
+func (s session) lookUp(
+	ctx context.Context, saleID int64, entries []Entry,
+) (seen map[seenOrder]bool, hasOrder map[string]bool, err error) {
 	ids, buyers := make(list, len(entries)), make(list, len(entries))
 	for i, entry := range entries {
 		ids[i], buyers[i] = entry.ID, entry.Buyer
 	}
-	seenOrders, err := query(ctx, s, "seen_orders", func(s *seenOrder) []any { return []any{&s.id, &s.epoch} }, saleID, ids, ids)
+	columns := func(s *seenOrder) []any { return []any{&s.id, &s.epoch} }
+	seenOrders, err := query(ctx, s, "seen_orders", columns, saleID, ids, ids)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -137,7 +140,8 @@ func (s session) insert(ctx context.Context, terms sale.Sale, orders []sale.Orde
 	if terms.PayWithin > 0 {
 		expires = now.Add(terms.PayWithin)
 	}
-	if err := s.do(ctx, "insert_orders", terms.ID, now.UnixMilli(), sale.UnixMilli(expires), asJSON(orders)); err != nil {
+	err := s.do(ctx, "insert_orders", terms.ID, now.UnixMilli(), sale.UnixMilli(expires), asJSON(orders))
+	if err != nil {
 		return err
 	}
 	_, units := idsOf(orders)

@@ -12,7 +12,10 @@ import (
 
 func (db contract) TestRedeliveryChangesNothing(t *testing.T) {
 	l := db.openSale(t, 5)
-	entries := []Entry{entry("a", "ann", 2), entry("a", "ann", 2), entry("a2", "ann", 1), entry("007", "7", 1), entry("7", "007", 1), entry("7 ", "7 ", 1)}
+	entries := []Entry{
+		entry("a", "ann", 2), entry("a", "ann", 2), entry("a2", "ann", 1), entry("007", "7", 1), entry("7", "007", 1),
+		entry("7 ", "7 ", 1),
+	}
 	testbed.Equal(t, "rejects", len(store(t, l, entries...)), 1)
 	testbed.Equal(t, "rejects on redelivery", len(store(t, l, entries...)), 0)
 
@@ -94,7 +97,8 @@ func (db contract) TestUnpackRejectsBadLines(t *testing.T) {
 	for range 2 {
 		bySale, unreadable := Unpack(messages)
 		later := Entry{entry("b", "bob", 1).Order, 3}
-		testbed.Equal(t, "entries", fmt.Sprint(bySale), fmt.Sprint(map[int64][]Entry{1: {entry("a", "ann", 2), later}, 2: {entry("c", "cat", 1)}}))
+		testbed.Equal(t, "entries", fmt.Sprint(bySale),
+			fmt.Sprint(map[int64][]Entry{1: {entry("a", "ann", 2), later}, 2: {entry("c", "cat", 1)}}))
 		testbed.Must(t, l.Park(t.Context(), NoSale, unreadable))
 		testbed.Equal(t, "parked", len(parked(t, l)), 3)
 	}
@@ -110,7 +114,8 @@ func (db contract) TestSalesKeepTheirOrdersApart(t *testing.T) {
 	l := db.openSale(t, 5)
 	create(t, l, sale.Sale{ID: 2, Stock: 5})
 	store(t, l, entry("a", "ann", 1))
-	testbed.Equal(t, "new in the other sale", testbed.Got(l.StoreOrPark(t.Context(), 2, []Entry{entry("a2", "ann", 3)}))(t).New, 1)
+	testbed.Equal(t, "new in the other sale",
+		testbed.Got(l.StoreOrPark(t.Context(), 2, []Entry{entry("a2", "ann", 3)}))(t).New, 1)
 	testbed.Equal(t, "ended through the wrong sale", end(t, l, sale.Cancelled, "a2"), "")
 	_, err := l.Pay(t.Context(), saleID, "a2", "p")
 	wantError(t, err, ErrNoOrder)
@@ -124,7 +129,8 @@ func (db contract) TestIDsCompareExactly(t *testing.T) {
 	l := db.openSale(t, 100)
 	for _, id := range ids {
 		testbed.Equal(t, "coupon issued for "+id, testbed.Got(l.IssueCoupon(t.Context(), Coupon{id, id, 1}))(t), true)
-		testbed.Equal(t, "status before the order of "+id, testbed.Got(l.Status(t.Context(), saleID, id))(t), sale.Status{})
+		testbed.Equal(t, "status before the order of "+id,
+			testbed.Got(l.Status(t.Context(), saleID, id))(t), sale.Status{})
 		order := sale.Order{ID: id, Buyer: id, Quantity: 1, Coupon: id}
 		testbed.Equal(t, "new of "+id, testbed.Got(l.StoreOrPark(t.Context(), saleID, []Entry{{order, 1}}))(t).New, 1)
 		testbed.Equal(t, "order", record(t, l, id).Order, order)
@@ -147,13 +153,15 @@ func (db contract) TestUniqueKeysRefuseWhatTheWriterMisses(t *testing.T) {
 func (db contract) TestTextThatNoKeyCanHoldBlocksNothing(t *testing.T) {
 	l, long := db.openSale(t, 5), strings.Repeat("x", maxKey+1)
 	bySale, unreadable := Unpack([][]byte{[]byte(`{"sale":1,"epoch":1,"orders":[{"id":"7\u0000","buyer":"ann","quantity":1},` +
-		`{"id":"b","buyer":"` + long + `","quantity":1},{"id":"c","buyer":"cat","quantity":1,"coupon":"\u0000"},{"id":"d","buyer":"dan","quantity":1}]}`),
+		`{"id":"b","buyer":"` + long +
+		`","quantity":1},{"id":"c","buyer":"cat","quantity":1,"coupon":"\u0000"},{"id":"d","buyer":"dan","quantity":1}]}`),
 		[]byte(strings.Repeat("\xff", 5<<20))})
 	store(t, l, bySale[saleID]...)
 	testbed.Must(t, l.Park(t.Context(), NoSale, unreadable))
 	testbed.Equal(t, "live", named(testbed.Got(l.LiveOrders(t.Context(), saleID))(t)), "d")
 	testbed.Equal(t, "parked", len(parked(t, l)), 4)
-	testbed.Equal(t, "visits", testbed.Got(l.StoreVisits(t.Context(), []sale.Visit{{ID: long}, {ID: "\x00"}, {ID: "a"}}))(t), 1)
+	testbed.Equal(t, "visits",
+		testbed.Got(l.StoreVisits(t.Context(), []sale.Visit{{ID: long}, {ID: "\x00"}, {ID: "a"}}))(t), 1)
 }
 
 func (db contract) TestAnEmptyListMatchesNothing(t *testing.T) {

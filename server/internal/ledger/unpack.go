@@ -30,7 +30,8 @@ func Unpack(messages [][]byte) (bySale map[int64][]Entry, unreadable []Reject) {
 					entries = append(entries, Entry{order, message.Epoch})
 					continue
 				}
-				single, _ := json.Marshal(sale.Message{Sale: message.Sale, Epoch: message.Epoch, Orders: []sale.Order{order}}) // it was decoded from JSON, so it encodes
+				only := sale.Message{Sale: message.Sale, Epoch: message.Epoch, Orders: []sale.Order{order}}
+				single, _ := json.Marshal(only) // it was decoded from JSON, so it encodes
 				unreadable = append(unreadable, rejectUnreadable("an order with text that no key can hold", single))
 			}
 			bySale[message.Sale] = entries
@@ -41,5 +42,6 @@ func Unpack(messages [][]byte) (bySale map[int64][]Entry, unreadable []Reject) {
 
 func rejectUnreadable(why string, text []byte) Reject {
 	id := fmt.Sprintf("unreadable-%.12x", sha256.Sum256(text))
-	return Reject{Entry{Order: sale.Order{ID: id}}, fmt.Sprintf("%s: %.100000q", why, text)} // within MySQL's limit on a statement
+	// The text is cut to fit MySQL's limit on a statement.
+	return Reject{Entry{Order: sale.Order{ID: id}}, fmt.Sprintf("%s: %.100000q", why, text)}
 }

@@ -14,7 +14,8 @@ var fixedWindowLua string
 
 var fixedWindowScript = redis.NewScript(fixedWindowLua)
 
-// fixedWindow allows rate requests in a window that opens with the key's first one, so that keys do not all reset at once.
+// fixedWindow allows rate requests in a window that opens with the key's first one, so that keys do not all reset at
+// once.
 type fixedWindow struct {
 	rate int32
 	per  time.Duration

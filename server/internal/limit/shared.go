@@ -13,7 +13,8 @@ import (
 )
 
 var fallbacks = promauto.NewCounterVec(prometheus.CounterOpts{
-	Name: "seckill_limit_fallbacks_total", Help: "Requests that a shared limit counted in memory, because Redis failed.",
+	Name: "seckill_limit_fallbacks_total",
+	Help: "Requests that a shared limit counted in memory, because Redis failed.",
 }, []string{"rule"})
 
 // shared counts in Redis, and in memory while Redis fails.
@@ -31,7 +32,8 @@ func newShared(name, algorithm string, fallback *local, client redis.UniversalCl
 	script, args := fallback.algorithm.script()
 	return &shared{
 		client: client, breaker: breaker.New[int64]("the " + name + " limit"),
-		prefix: "seckill:limit:" + name + ":" + algorithm + ":", // a change of algorithm must not meet the old one's state
+		// A change of algorithm must not meet the old one's state.
+		prefix: "seckill:limit:" + name + ":" + algorithm + ":",
 		script: script, args: args, fallback: fallback, fallbacks: fallbacks.WithLabelValues(name),
 	}
 }

@@ -30,7 +30,9 @@ func TestInstancesShareOneAllowance(t *testing.T) {
 		var allowed atomic.Int64
 		var instances sync.WaitGroup
 		for range 2 {
-			instances.Go(func() { allowed.Add(int64(allowedOf(sharedLimiter(algorithm, 20, 24*time.Hour, store), "ann", 30))) })
+			instances.Go(func() {
+				allowed.Add(int64(allowedOf(sharedLimiter(algorithm, 20, 24*time.Hour, store), "ann", 30)))
+			})
 		}
 		instances.Wait()
 		testbed.Equal(t, algorithm+": allowed", allowed.Load(), 20)
@@ -38,7 +40,8 @@ func TestInstancesShareOneAllowance(t *testing.T) {
 	keys := store.Keys(t.Context(), "*").Val()
 	testbed.Equal(t, "keys", len(keys), len(algorithms))
 	for _, key := range keys {
-		testbed.Equal(t, key+" is ours and expires", strings.HasPrefix(key, "seckill:") && store.PTTL(t.Context(), key).Val() > 0, true)
+		testbed.Equal(t, key+" is ours and expires", strings.HasPrefix(key, "seckill:") &&
+			store.PTTL(t.Context(), key).Val() > 0, true)
 	}
 }
 
@@ -90,7 +93,8 @@ func TestFewRequestsWaitForADeadRedis(t *testing.T) {
 			return nil, net.ErrClosed
 		})
 		defer client.Close()
-		testbed.Equal(t, "allowed", allowedOf(sharedLimiter(settings.TokenBucket, 5, time.Hour, client), "ann", 1000), 5)
+		testbed.Equal(t, "allowed",
+			allowedOf(sharedLimiter(settings.TokenBucket, 5, time.Hour, client), "ann", 1000), 5)
 		testbed.Equal(t, "dials", dials.Load(), 3)
 	})
 }

@@ -26,7 +26,8 @@ type Lock interface {
 // Await tries until the lock is held, acquireTimeout has passed, or giveUp returns true. It reports whether the lock is
 // held.
 func Await(ctx context.Context, l Lock, giveUp func() bool) bool {
-	for deadline := time.Now().Add(acquireTimeout); !giveUp() && time.Now().Before(deadline); time.Sleep(rand.N(retryEvery)) {
+	deadline := time.Now().Add(acquireTimeout)
+	for ; !giveUp() && time.Now().Before(deadline); time.Sleep(rand.N(retryEvery)) {
 		if held, err := l.Try(ctx); held && err == nil {
 			return true
 		}

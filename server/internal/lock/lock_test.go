@@ -30,7 +30,9 @@ func TestOnlyAnOwnerlessLockIsReleasedByWhoeverLostIt(t *testing.T) {
 
 func TestAWatchdogIsReentrantAndRenewsItsLease(t *testing.T) {
 	store, ctx := testbed.StartRedis(t), t.Context()
-	ann, bob := &Watchdog{Redis: store.Client, Key: "lock", Owner: "ann", Lease: 3 * time.Second}, &Watchdog{Redis: store.Client, Key: "lock", Owner: "bob", Lease: time.Minute}
+	ann, bob := &Watchdog{
+		Redis: store.Client, Key: "lock", Owner: "ann", Lease: 3 * time.Second,
+	}, &Watchdog{Redis: store.Client, Key: "lock", Owner: "bob", Lease: time.Minute}
 	try(t, "ann", ann, true)
 	try(t, "ann again", ann, true)
 	ann.Release(ctx)

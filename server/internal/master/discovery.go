@@ -15,7 +15,9 @@ type discovery struct {
 	read    func(context.Context, *redis.Client) (shard, error)
 }
 
-func newDiscovery(addresses []string, options redis.Options, read func(context.Context, *redis.Client) (shard, error)) *discovery {
+func newDiscovery(
+	addresses []string, options redis.Options, read func(context.Context, *redis.Client) (shard, error),
+) *discovery {
 	a := &discovery{read: read}
 	for _, options.Addr = range addresses {
 		a.nodes = append(a.nodes, redisurl.Node(options, refreshTimeout, nil))

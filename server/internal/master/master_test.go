@@ -14,7 +14,8 @@ import (
 // following uses the shard that the test gives, instead of asking Sentinel.
 func following(t *testing.T, told *shard) *Master {
 	m := &Master{fence: "fence", stop: func() {}}
-	m.discovery = newDiscovery([]string{told.master}, redis.Options{}, func(context.Context, *redis.Client) (shard, error) { return *told, nil })
+	m.discovery = newDiscovery([]string{told.master}, redis.Options{},
+		func(context.Context, *redis.Client) (shard, error) { return *told, nil })
 	t.Cleanup(m.Close)
 	m.refresh(t.Context())
 	return m
@@ -45,13 +46,17 @@ func TestConfirmedFailsOnceAReplicaIsCutOff(t *testing.T) {
 	testbed.Equal(t, "on the master", primary.Get(ctx, "key").Val(), "at risk")
 	// On a connection that has written nothing, only the fence gives WAIT something to wait for.
 	reader := following(t, both)
-	if err := reader.Confirmed(ctx, func(pipe redis.Pipeliner) { pipe.Get(ctx, "key") }); !errors.Is(err, ErrUnconfirmed) {
+	if err := reader.Confirmed(ctx, func(pipe redis.Pipeliner) {
+		pipe.Get(ctx, "key")
+	}); !errors.Is(err, ErrUnconfirmed) {
 		t.Errorf("a read gave %v", err)
 	}
 	testbed.Must(t, m.Do(ctx, func(pipe redis.Pipeliner) { pipe.Get(ctx, "key") }))
 
 	// WAIT 1 is now satisfied, but by the replica that is said to be down.
-	m = following(t, &shard{primary.Address, map[string]replicaStatus{other.Address: down, replica.Address: promotable}})
+	m = following(t, &shard{
+		primary.Address, map[string]replicaStatus{other.Address: down, replica.Address: promotable},
+	})
 	if err := set("confirmed by the wrong one"); !errors.Is(err, ErrUnconfirmed) {
 		t.Errorf("a write gave %v", err)
 	}

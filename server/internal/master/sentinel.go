@@ -23,9 +23,11 @@ func sentinels(o *redis.FailoverOptions) (*discovery, redis.Options) {
 		if len(address.Val()) != 2 {
 			return shard{}, fmt.Errorf("sentinel does not know %s", o.MasterName)
 		}
-		return sentinelShard(net.JoinHostPort(address.Val()[0], address.Val()[1]), append(replicas.Val(), old.Val())), nil
+		return sentinelShard(net.JoinHostPort(address.Val()[0], address.Val()[1]),
+			append(replicas.Val(), old.Val())), nil
 	}
-	return newDiscovery(o.SentinelAddrs, redis.Options{Username: o.SentinelUsername, Password: o.SentinelPassword, TLSConfig: o.TLSConfig}, read),
+	login := redis.Options{Username: o.SentinelUsername, Password: o.SentinelPassword, TLSConfig: o.TLSConfig}
+	return newDiscovery(o.SentinelAddrs, login, read),
 		redis.Options{Username: o.Username, Password: o.Password, DB: o.DB, TLSConfig: o.TLSConfig}
 }
 

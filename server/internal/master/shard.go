@@ -73,7 +73,9 @@ func (c *candidates) confirm(v *view, offset int64, acknowledged map[string]int6
 			c.known.Store(address, true)
 		}
 	}
-	return some && !slices.ContainsFunc(required, func(address string) bool { return acknowledged[address] < max(offset, 1) })
+	return some && !slices.ContainsFunc(required, func(address string) bool {
+		return acknowledged[address] < max(offset, 1)
+	})
 }
 
 // parseRole reads a master's reply to ROLE: its own offset, and the offset that each replica has acknowledged. For a

@@ -28,10 +28,14 @@ func TestSentinelShard(t *testing.T) {
 		"disconnected":              {member("3", "slave,disconnected", "127.0.0.1"), promotable},
 		"the master being replaced": {member("3", "master", ""), unproven},
 		"not yet demoted":           {member("3", "slave", "?"), unproven},
-		"restarted, not yet linked": {map[string]string{"ip": "127.0.0.1", "port": "3", "master-host": "127.0.0.1", "master-link-down-time": "-1000"}, unproven},
+		"restarted, not yet linked": {map[string]string{
+			"ip": "127.0.0.1", "port": "3", "master-host": "127.0.0.1", "master-link-down-time": "-1000",
+		}, unproven},
 	} {
 		got := sentinelShard(master, []map[string]string{self, healthy, c.third})
-		if want := (map[string]replicaStatus{"127.0.0.1:2": promotable, "127.0.0.1:3": c.want}); !maps.Equal(got.replicas, want) {
+		if want := (map[string]replicaStatus{
+			"127.0.0.1:2": promotable, "127.0.0.1:3": c.want,
+		}); !maps.Equal(got.replicas, want) {
 			t.Errorf("%s: got %v, want %v", name, got.replicas, want)
 		}
 	}
@@ -52,20 +56,25 @@ func TestWhichReplicasMustConfirm(t *testing.T) {
 		"not one that is down":       {{promotable, down, maxViewAge, acks{"a": offset}, true}},
 		"at least one":               {{down, down, 0, acks{"a": behind}, false}},
 		"all, on an old view":        {{promotable, down, maxViewAge + 1, acks{"a": offset}, false}},
-		// Sentinel had promoted a. The old master was confirmed by b, which had just come back, and five wins were lost.
+		// Sentinel had promoted a. The old master was confirmed by b, which had just come back, and five wins were
+		// lost.
 		"a returning replica stands in for no other": {{promotable, down, 0, acks{"b": offset}, false}},
 		"a failover makes Sentinel forget, but not the server": {
 			{promotable, down, 0, acks{"a": offset}, true}, {unproven, unproven, 0, acks{"b": offset}, false},
 		},
 		"a replica counts from when the master shows it": {
-			{promotable, unproven, 0, acks{"a": offset, "b": behind}, true}, {promotable, unproven, 0, acks{"a": offset}, false},
+			{
+				promotable, unproven, 0, acks{"a": offset, "b": behind}, true,
+			}, {promotable, unproven, 0, acks{"a": offset}, false},
 			{promotable, down, 0, acks{"a": offset}, true},
 		},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			var c candidates
 			for _, s := range steps {
-				v := &view{shard: shard{"master", map[string]replicaStatus{"a": s.a, "b": s.b}}, seen: time.Now().Add(-s.age)}
+				v := &view{
+					shard: shard{"master", map[string]replicaStatus{"a": s.a, "b": s.b}}, seen: time.Now().Add(-s.age),
+				}
 				c.update(v.shard)
 				testbed.Equal(t, name, c.confirm(v, offset, s.acked), s.want)
 			}

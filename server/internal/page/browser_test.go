@@ -31,7 +31,8 @@ func TestMain(m *testing.M) {
 }
 
 func startBrowser(t *testing.T) context.Context {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testenv.Program(t, "chromium", "chromium")),
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(testenv.Program(t, "chromium", "chromium")),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.WSURLReadTimeout(time.Minute))
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 	t.Cleanup(cancel)
@@ -97,7 +98,8 @@ func newPhone(t *testing.T, browser context.Context, shop apitest.Shop, statuses
 		}
 	}))
 	p.do(chromedp.EmulateViewport(375, 667))
-	_, err := chromedp.Call(ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: wrongClock})
+	_, err := chromedp.Call(ctx, page.AddScriptToEvaluateOnNewDocument,
+		page.AddScriptToEvaluateOnNewDocumentParams{Source: wrongClock})
 	testbed.Must(t, err)
 	return p
 }
@@ -160,7 +162,8 @@ func (p *phone) press(button string) {
 	// The item's text comes last, and would move the button from under the click.
 	p.await(fmt.Sprintf(`!!state.item && document.querySelector('#%s').matches(':enabled:not([hidden])')`, button))
 	at, err := chromedp.Run(p.ctx, chromedp.Evaluate[[]float64](fmt.Sprintf(
-		`(box => [box.x + box.width / 2, box.y + box.height / 2])(document.querySelector('#%s').getBoundingClientRect())`, button)))
+		`(box => [box.x + box.width / 2, box.y + box.height / 2])(document.querySelector('#%s').getBoundingClientRect())`,
+		button)))
 	testbed.Must(p.t, err)
 	p.do(chromedp.MouseClickXY(at[0], at[1]), chromedp.MouseClickXY(at[0], at[1], chromedp.ClickCount(2)))
 }

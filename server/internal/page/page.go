@@ -18,11 +18,15 @@ var (
 	script string
 
 	// HTML is the whole page.
-	HTML = []byte(strings.NewReplacer("<style></style>", "<style>"+style+"</style>", "<script></script>", "<script>"+script+"</script>").Replace(markup))
+	HTML = []byte(strings.NewReplacer(
+		"<style></style>", "<style>"+style+"</style>",
+		"<script></script>", "<script>"+script+"</script>",
+	).Replace(markup))
 	// ETag changes when the page does.
 	ETag = `"` + digest(string(HTML)) + `"`
 	// Policy lets the page run its own script and style, and talk to its own origin.
-	Policy = fmt.Sprintf("default-src 'none'; connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "+
+	Policy = fmt.Sprintf("default-src 'none'; connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; "+
+		"frame-ancestors 'none'; "+
 		"style-src 'sha256-%s'; script-src 'sha256-%s'", digest(style), digest(script))
 )
 

@@ -45,7 +45,8 @@ func TestInABrowser(t *testing.T) {
 
 func buyCancelAndPay(t *testing.T, browser context.Context) {
 	shop := apitest.Open(t, 5, func(c *server.Config) { c.PayWithin, c.Settings.Guards.Links = 15*time.Minute, true })
-	shop.Worker.Admin("PUT /admin/items/1", `{"title":"<b>Kettle</b>","description":"<img src=x onerror=alert(1)> Boils a litre in two minutes."}`).Is(200)
+	shop.Worker.Admin("PUT /admin/items/1",
+		`{"title":"<b>Kettle</b>","description":"<img src=x onerror=alert(1)> Boils a litre in two minutes."}`).Is(200)
 	p := newPhone(t, browser, shop)
 	p.do(chromedp.Navigate(p.url + "/sales/1/page"))
 	p.sees("personal link", "<b>Kettle</b>", "<img src=x", "99.00", "In stock")
@@ -55,7 +56,8 @@ func buyCancelAndPay(t *testing.T, browser context.Context) {
 	p.press("buy")
 	p.sees("Pay 99.00")
 	testbed.Equal(t, "buys", p.buys.Load(), 1)
-	p.await(`!location.href.includes('token') && /^00:1[45]:/.test(countdown.textContent) && document.documentElement.scrollWidth <= 375`)
+	p.await(
+		`!location.href.includes('token') && /^00:1[45]:/.test(countdown.textContent) && document.documentElement.scrollWidth <= 375`)
 	p.do(chromedp.Reload())
 	p.sees("Pay 99.00", shop.API.As("zoë", "GET /sales/1/status").Order)
 
@@ -80,7 +82,8 @@ func registerAndCountDown(t *testing.T, browser context.Context) {
 	p.sees("Item 2")
 	p.press("register")
 	p.sees("You are registered")
-	p.await(`Date.now() > Date.parse(state.sale.opens) && /^00:2[89]:/.test(countdown.textContent) && !state.busy && buy.disabled && !buy.hidden`)
+	p.await(
+		`Date.now() > Date.parse(state.sale.opens) && /^00:2[89]:/.test(countdown.textContent) && !state.busy && buy.disabled && !buy.hidden`)
 	p.await(`(skipped += 1800e3, render(), !buy.disabled)`)
 
 	p.open(3, "ann")
@@ -118,7 +121,8 @@ func queueAndLeaveToPay(t *testing.T, browser context.Context) {
 	}))
 	t.Cleanup(provider.Close)
 	shop := apitest.Open(t, 5, func(c *server.Config) {
-		c.Settings.Overload.WaitingRoom.Size, c.Settings.Orders.Sandbox, c.Settings.Orders.PaymentURL = 5, false, provider.URL
+		c.Settings.Overload.WaitingRoom.Size, c.Settings.Orders.Sandbox, c.Settings.Orders.PaymentURL = 5,
+			false, provider.URL
 	})
 	shop.Worker.Stop()
 	p := newPhone(t, browser, shop, http.StatusUnauthorized)

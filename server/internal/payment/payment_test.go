@@ -17,7 +17,9 @@ func TestOnlyAnUntouchedTicketIsRead(t *testing.T) {
 	testbed.Equal(t, "bill", testbed.Got(secret.ReadTicket(good))(t), bill)
 	text, signature, _ := strings.Cut(good, ".")
 	cheaper, _, _ := strings.Cut(secret.Ticket(Bill{Sale: 1, Order: "a"}), ".")
-	for _, ticket := range []string{"", text, good[:len(good)-1], cheaper + "." + signature, Secret("other").Ticket(bill)} {
+	for _, ticket := range []string{
+		"", text, good[:len(good)-1], cheaper + "." + signature, Secret("other").Ticket(bill),
+	} {
 		if _, err := secret.ReadTicket(ticket); !errors.Is(err, ErrForged) {
 			t.Errorf("%q gave %v", ticket, err)
 		}
@@ -27,7 +29,8 @@ func TestOnlyAnUntouchedTicketIsRead(t *testing.T) {
 func TestACallbackNeedsTheSignatureOfItsBody(t *testing.T) {
 	const body = `{"sale":1,"order":"a","amount":9007199254740993,"payment":"p"}`
 	signature := secret.Sign([]byte(body))
-	testbed.Equal(t, "callback", testbed.Got(secret.ReadCallback([]byte(body), strings.ToUpper(signature)))(t), Callback{bill, "p"})
+	testbed.Equal(t, "callback", testbed.Got(secret.ReadCallback([]byte(body), strings.ToUpper(signature)))(t),
+		Callback{bill, "p"})
 	text, ticketSignature, _ := strings.Cut(secret.Ticket(bill), ".")
 	for name, c := range map[string]struct {
 		body, signature string

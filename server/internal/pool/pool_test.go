@@ -31,13 +31,16 @@ func TestARequestWaitsForASlotButNotForLong(t *testing.T) {
 func TestARedisCommandNeedsOneSlotAndIsNotSentWithoutIt(t *testing.T) {
 	ctx, store := t.Context(), testbed.StartRedis(t)
 	p := New("redis", settings.Pool{Size: 1, Wait: unit.Duration(time.Millisecond)})
-	client := redis.NewClient(&redis.Options{Addr: store.Address, DB: 1}) // so that the handshake has a command that must succeed
+	// So that the handshake has a command that must succeed.
+	client := redis.NewClient(&redis.Options{Addr: store.Address, DB: 1})
 	defer client.Close()
 	client.AddHook(p.Hook())
 	for name, count := range map[string]func() error{
 		"command": func() error { return client.Incr(ctx, "command").Err() },
 		"pipeline": func() error {
-			_, err := client.Pipelined(ctx, func(pipe redis.Pipeliner) error { return pipe.Incr(ctx, "pipeline").Err() })
+			_, err := client.Pipelined(ctx, func(pipe redis.Pipeliner) error {
+				return pipe.Incr(ctx, "pipeline").Err()
+			})
 			return err
 		},
 	} {

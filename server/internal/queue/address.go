@@ -66,7 +66,8 @@ func (a *address) takeOptions(known []string) (err error) {
 	case a.options.Has("tls") || slices.Contains([]string{"tls", "amqps", "rediss"}, a.Scheme):
 		a.tls, err = loadTLS(a.options)
 	case slices.ContainsFunc(tlsOptions, a.options.Has):
-		err = errors.New("it names certificates but not TLS; use tls://, amqps://, rediss://, or kafka:// with tls=true")
+		err = errors.New(
+			"it names certificates but not TLS; use tls://, amqps://, rediss://, or kafka:// with tls=true")
 	}
 	return err
 }

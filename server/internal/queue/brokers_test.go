@@ -77,15 +77,18 @@ func prepareRabbitMQ(t *testing.T, at site) func() func() {
 		testenv.Missing(t, "rabbitmq-server", "rabbitmq-server")
 	}
 	port := func() int { return testbed.Got(strconv.Atoi(at.Port()))(t) }
-	node := rabbitnode.Node{Program: program, Dir: at.Dir, Port: port(), UnusedPort: port(), Password: password, Settings: []string{
-		fmt.Sprintf(`{ssl_listeners, [{"127.0.0.1", %d}]}`, at.port),
-		fmt.Sprintf(`{ssl_options, [{certfile, %q}, {keyfile, %q}]}`, at.CertificateFile, at.KeyFile),
-	}}
+	node := rabbitnode.Node{Program: program, Dir: at.Dir, Port: port(), UnusedPort: port(),
+		Password: password, Settings: []string{
+			fmt.Sprintf(`{ssl_listeners, [{"127.0.0.1", %d}]}`, at.port),
+			fmt.Sprintf(`{ssl_options, [{certfile, %q}, {keyfile, %q}]}`, at.CertificateFile, at.KeyFile),
+		}}
 	args, env, err := node.Prepare()
 	testbed.Must(t, err)
 	return func() func() {
 		kill := at.Start(program, args, env)
-		for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) { // longer than Await
+		// Longer than Await.
+		for deadline := time.Now().
+			Add(2 * time.Minute); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 			_, err = node.Version(ctx)
 			if cancel(); err == nil {
@@ -100,7 +103,8 @@ func prepareRabbitMQ(t *testing.T, at site) func() func() {
 func prepareKfake(t *testing.T, at site) func() func() {
 	return func() func() {
 		return sync.OnceFunc(testbed.Got(kfake.NewCluster(
-			kfake.NumBrokers(1), kfake.DefaultNumPartitions(3), kfake.DataDir(at.Dir), kfake.GroupMinSessionTimeout(time.Second),
+			kfake.NumBrokers(1), kfake.DefaultNumPartitions(3), kfake.DataDir(at.Dir),
+			kfake.GroupMinSessionTimeout(time.Second),
 			kfake.TLS(at.tls(t)), kfake.EnableSASL(), kfake.Superuser("SCRAM-SHA-512", "seckill", password),
 			kfake.ListenFn(func(network, _ string) (net.Listener, error) {
 				listener, err := net.Listen(network, fmt.Sprint("127.0.0.1:", at.port))

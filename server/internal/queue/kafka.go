@@ -22,10 +22,14 @@ type kafka struct {
 	topic, group string
 }
 
-var kafkaDriver = driver{options: []string{"addr", "sasl", "session_timeout", "tls"}, open: openKafka, check: func(at address) error {
-	_, err := kafkaOptions(at)
-	return err
-}}
+var kafkaDriver = driver{
+	options: []string{"addr", "sasl", "session_timeout", "tls"},
+	open:    openKafka,
+	check: func(at address) error {
+		_, err := kafkaOptions(at)
+		return err
+	},
+}
 
 func openKafka(at address, topic Topic) (Queue, error) {
 	options, err := kafkaOptions(at)
@@ -34,14 +38,16 @@ func openKafka(at address, topic Topic) (Queue, error) {
 	}
 	// An idempotent producer never gives up on a record that it has sent; the ledger's keys absorb a repeat anyway.
 	client, err := kgo.NewClient(slices.Concat(options, []kgo.Opt{
-		kgo.DefaultProduceTopic(topic.name()), kgo.RequiredAcks(kgo.AllISRAcks()), kgo.DisableIdempotentWrite(), kgo.ProducerLinger(0),
+		kgo.DefaultProduceTopic(topic.name()), kgo.RequiredAcks(kgo.AllISRAcks()),
+		kgo.DisableIdempotentWrite(), kgo.ProducerLinger(0),
 		kgo.ProduceRequestTimeout(confirmTimeout), kgo.RecordDeliveryTimeout(confirmTimeout),
 	})...)
 	if err != nil {
 		return nil, err
 	}
 	admin := kadm.NewClient(client)
-	admin.SetTimeoutMillis(int32(confirmTimeout.Milliseconds())) // or a silent connection is kept for 15 s, whatever the context says
+	// Otherwise a silent connection is kept for 15 s, whatever the context says.
+	admin.SetTimeoutMillis(int32(confirmTimeout.Milliseconds()))
 	return &kafka{options, client, admin, topic.name(), topic.name() + "-" + consumerName}, nil
 }
 
@@ -55,7 +61,8 @@ func (q *kafka) Declare(ctx context.Context) error {
 		_, err = q.admin.CreateTopic(ctx, brokersDefault, brokersDefault, nil, q.topic)
 	}
 	if errors.Is(err, io.EOF) {
-		err = fmt.Errorf("the broker closed the connection; check the password, the SASL mechanism and the TLS setting: %w", err)
+		err = fmt.Errorf(
+			"the broker closed the connection; check the password, the SASL mechanism and the TLS setting: %w", err)
 	}
 	if err != nil && !errors.Is(err, kerr.TopicAlreadyExists) {
 		return fmt.Errorf("cannot declare the Kafka topic: %w", err)
@@ -67,7 +74,9 @@ func (q *kafka) Publish(ctx context.Context, messages ...[]byte) error {
 	results := make(chan error, len(messages))
 	for _, message := range messages {
 		// A record whose context ends would fail those of other callers with it.
-		q.client.TryProduce(context.WithoutCancel(ctx), kgo.SliceRecord(message), func(_ *kgo.Record, err error) { results <- err })
+		q.client.TryProduce(context.WithoutCancel(ctx), kgo.SliceRecord(message), func(_ *kgo.Record, err error) {
+			results <- err
+		})
 	}
 	ctx, cancel := context.WithTimeout(ctx, confirmTimeout)
 	defer cancel()
@@ -103,7 +112,8 @@ func (q *kafka) Depth(ctx context.Context) (depth int64, _ error) {
 	for partition, end := range ends[q.topic] {
 		done := max(committed[q.topic][partition].At, starts[q.topic][partition].Offset)
 		if done > end.Offset {
-			return 0, fmt.Errorf("partition %d of %s ends before its committed offset, so Kafka has lost messages", partition, q.topic)
+			return 0, fmt.Errorf("partition %d of %s ends before its committed offset, so Kafka has lost messages",
+				partition, q.topic)
 		}
 		depth += end.Offset - done
 	}

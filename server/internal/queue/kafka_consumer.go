@@ -21,7 +21,8 @@ func (q *kafka) Consume(ctx context.Context, handle func([][]byte) error) error 
 	clientCtx, end := context.WithCancel(context.WithoutCancel(ctx))
 	defer end()
 	client, err := kgo.NewClient(slices.Concat(q.options, []kgo.Opt{
-		kgo.WithContext(clientCtx), kgo.ConsumerGroup(q.group), kgo.ConsumeTopics(q.topic), kgo.ConsumeResetOffset(kgo.NewOffset().AtStart()),
+		kgo.WithContext(clientCtx), kgo.ConsumerGroup(q.group), kgo.ConsumeTopics(q.topic),
+		kgo.ConsumeResetOffset(kgo.NewOffset().AtStart()),
 		kgo.DisableAutoCommit(), kgo.BlockRebalanceOnPoll(), kgo.FetchMaxWait(confirmTimeout / 2),
 	})...)
 	if err != nil {

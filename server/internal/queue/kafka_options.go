@@ -23,7 +23,8 @@ func kafkaOptions(at address) ([]kgo.Opt, error) {
 	const retryEvery, heartbeatEvery = 100 * time.Millisecond, 300 * time.Millisecond
 	options := []kgo.Opt{
 		kgo.SeedBrokers(at.hosts()...), kgo.DialTimeout(confirmTimeout), kgo.RequestTimeoutOverhead(confirmTimeout),
-		kgo.MetadataMinAge(retryEvery), kgo.RetryBackoffFn(func(int) time.Duration { return retryEvery }), kgo.DisableClientMetrics(),
+		kgo.MetadataMinAge(retryEvery), kgo.RetryBackoffFn(func(int) time.Duration { return retryEvery }),
+		kgo.DisableClientMetrics(),
 		kgo.SessionTimeout(session), kgo.HeartbeatInterval(heartbeatEvery),
 	}
 	if at.tls != nil {

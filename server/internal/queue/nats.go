@@ -28,11 +28,13 @@ var natsDriver = driver{options: []string{"addr"}, open: openNATS}
 
 func openNATS(at address, topic Topic) (Queue, error) {
 	q := &natsQueue{name: topic.name()}
-	// Without a reconnect buffer a publish fails while the broker is unreachable, instead of arriving at some later time.
+	// Without a reconnect buffer a publish fails while the broker is unreachable, instead of arriving at some later
+	// time.
 	options := []nats.Option{
 		nats.RetryOnFailedConnect(true), nats.MaxReconnects(-1), nats.ReconnectBufSize(-1), nats.IgnoreAuthErrorAbort(),
 		nats.ReconnectWait(100 * time.Millisecond), nats.ReconnectJitter(0, 0), nats.Timeout(time.Second),
-		nats.PingInterval(time.Second), nats.MaxPingsOutstanding(3), // by default a silent connection is kept for minutes
+		// By default a silent connection is kept for minutes.
+		nats.PingInterval(time.Second), nats.MaxPingsOutstanding(3),
 		nats.ReconnectErrHandler(func(_ *nats.Conn, err error) { q.connectErr.Store(&err) }),
 	}
 	if at.tls != nil {
@@ -47,7 +49,8 @@ func openNATS(at address, topic Topic) (Queue, error) {
 	if q.conn, err = nats.Connect(strings.Join(at.hosts(), ","), options...); err != nil {
 		return nil, fmt.Errorf("cannot connect to NATS: %w", err)
 	}
-	q.stream, err = jetstream.New(q.conn, jetstream.WithPublishAsyncTimeout(confirmTimeout), jetstream.WithDefaultTimeout(confirmTimeout))
+	q.stream, err = jetstream.New(q.conn, jetstream.WithPublishAsyncTimeout(confirmTimeout),
+		jetstream.WithDefaultTimeout(confirmTimeout))
 	if err != nil {
 		q.conn.Close()
 		return nil, err
@@ -73,14 +76,18 @@ func (q *natsQueue) Declare(ctx context.Context) error {
 		return fmt.Errorf("cannot declare the NATS stream: %w", q.explain(err))
 	}
 	_, err = q.stream.CreateOrUpdateConsumer(ctx, q.name, jetstream.ConsumerConfig{
-		Durable: consumerName, AckPolicy: jetstream.AckExplicitPolicy, AckWait: redeliverAfter, MaxAckPending: maxUnacked,
+		Durable: consumerName, AckPolicy: jetstream.AckExplicitPolicy, AckWait: redeliverAfter,
+		MaxAckPending: maxUnacked,
 	})
 	return err
 }
 
-// declareStream keeps the replicas that an operator has given the stream. An update that names none scales it down to one.
+// declareStream keeps the replicas that an operator has given the stream. An update that names none scales it down to
+// one.
 func (q *natsQueue) declareStream(ctx context.Context) error {
-	config := jetstream.StreamConfig{Name: q.name, Subjects: []string{q.name}, Retention: jetstream.WorkQueuePolicy, Storage: jetstream.FileStorage}
+	config := jetstream.StreamConfig{
+		Name: q.name, Subjects: []string{q.name}, Retention: jetstream.WorkQueuePolicy, Storage: jetstream.FileStorage,
+	}
 	existing, err := q.stream.Stream(ctx, q.name)
 	if err == nil {
 		config.Replicas = existing.CachedInfo().Config.Replicas
@@ -124,7 +131,8 @@ func (q *natsQueue) Consume(ctx context.Context, handle func([][]byte) error) er
 		case arrived <- message:
 		case <-ctx.Done():
 		}
-	}, jetstream.PullMaxMessages(prefetch), jetstream.PullExpiry(redeliverAfter), jetstream.PullHeartbeat(redeliverAfter/4))
+	}, jetstream.PullMaxMessages(prefetch), jetstream.PullExpiry(redeliverAfter),
+		jetstream.PullHeartbeat(redeliverAfter/4))
 	if err != nil {
 		return err
 	}

@@ -19,9 +19,12 @@ func startNATSPair(t *testing.T) (url string) {
 	var brokers []*nats.Server
 	for i, route := range routes {
 		options := &nats.Options{
-			ServerName: []string{"a", "b"}[i], Host: "127.0.0.1", Port: nats.RANDOM_PORT, JetStream: true, StoreDir: t.TempDir(), NoLog: true, NoSigs: true,
-			Cluster: nats.ClusterOpts{Name: "shop", Host: "127.0.0.1", Port: int(netip.MustParseAddrPort(route).Port())},
-			Routes:  nats.RoutesFromStr("nats://" + routes[1-i]),
+			ServerName: []string{"a", "b"}[i], Host: "127.0.0.1", Port: nats.RANDOM_PORT,
+			JetStream: true, StoreDir: t.TempDir(), NoLog: true, NoSigs: true,
+			Cluster: nats.ClusterOpts{
+				Name: "shop", Host: "127.0.0.1", Port: int(netip.MustParseAddrPort(route).Port()),
+			},
+			Routes: nats.RoutesFromStr("nats://" + routes[1-i]),
 		}
 		broker := testbed.Got(nats.NewServer(options))(t)
 		broker.Start()
@@ -31,7 +34,9 @@ func startNATSPair(t *testing.T) (url string) {
 		})
 		brokers = append(brokers, broker)
 	}
-	testbed.Await(t, "the brokers to elect a leader", func() bool { return slices.ContainsFunc(brokers, (*nats.Server).JetStreamIsLeader) })
+	testbed.Await(t, "the brokers to elect a leader", func() bool {
+		return slices.ContainsFunc(brokers, (*nats.Server).JetStreamIsLeader)
+	})
 	return brokers[0].ClientURL()
 }
 
@@ -40,7 +45,9 @@ func TestDeclaringKeepsTheReplicasOfANATSStream(t *testing.T) {
 	q := testbed.Got(Open(startNATSPair(t), Orders))(t).(*natsQueue)
 	defer q.Close()
 	testbed.Await(t, "a replicated stream", func() bool {
-		_, err := q.stream.CreateStream(t.Context(), jetstream.StreamConfig{Name: q.name, Retention: jetstream.WorkQueuePolicy, Replicas: replicas})
+		_, err := q.stream.CreateStream(t.Context(), jetstream.StreamConfig{
+			Name: q.name, Retention: jetstream.WorkQueuePolicy, Replicas: replicas,
+		})
 		return err == nil
 	})
 

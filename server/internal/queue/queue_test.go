@@ -37,8 +37,10 @@ func TestTheContract(t *testing.T) {
 					name string
 					test func(clause)
 				}{
-					{"refused", comesAgainUntilHandled}, {"two-consumers", twoConsumersEmptyOneLane}, {"held", depthCountsWhatAnotherHolds},
-					{"lost-ack", comesAgainAfterALostAck}, {"silent", givesUpOnASilentBroker}, {"strangers", refusesWrongCredentials}, {"restart", outlivesARestart},
+					{"refused", comesAgainUntilHandled}, {"two-consumers", twoConsumersEmptyOneLane},
+					{"held", depthCountsWhatAnotherHolds},
+					{"lost-ack", comesAgainAfterALostAck}, {"silent", givesUpOnASilentBroker},
+					{"strangers", refusesWrongCredentials}, {"restart", outlivesARestart},
 				} {
 					t.Run(clause.name, func(t *testing.T) { clause.test(b.clause(t, Topic(clause.name))) })
 				}
@@ -176,7 +178,8 @@ func twoConsumersEmptyOneLane(c clause) {
 	testbed.Equal(c, "orders waiting", testbed.Got(orders.Depth(c.Context()))(c), int64(len(want)))
 	stop := c.consume(accept, orders, c.declared())
 	c.awaitEmpty(orders)
-	testbed.Equal(c, "messages, each at least once", fmt.Sprint(slices.Compact(slices.Sorted(slices.Values(stop())))), fmt.Sprint(want))
+	testbed.Equal(c, "messages, each at least once",
+		fmt.Sprint(slices.Compact(slices.Sorted(slices.Values(stop())))), fmt.Sprint(want))
 	testbed.Equal(c, "visits waiting", testbed.Got(visits.Depth(c.Context()))(c), 1)
 }
 
@@ -206,7 +209,8 @@ func depthCountsWhatAnotherHolds(c clause) {
 	testbed.Equal(c, "what the next consumer got", fmt.Sprint(slices.Compact(stop())), "[order]")
 }
 
-// The watcher has a client of its own. Were it to borrow the consumer's connection, the ack would get through on a new one.
+// The watcher has a client of its own. Were it to borrow the consumer's connection, the ack would get through on a new
+// one.
 func comesAgainAfterALostAck(c clause) {
 	q, watcher := c.declared("order"), c.declared()
 	silence := sync.OnceFunc(func() { c.proxy.era.Add(1) })
@@ -245,7 +249,9 @@ func refusesWrongCredentials(c clause) {
 	c.declared()
 	untrusting, _, _ := strings.Cut(c.url, "ca=")
 	for url, reasons := range map[string][]string{
-		strings.Replace(c.url, password, password+"2", 1): {"Authorization Violation", "username or password", "WRONGPASS", "SASL"},
+		strings.Replace(c.url, password, password+"2", 1): {
+			"Authorization Violation", "username or password", "WRONGPASS", "SASL",
+		},
 		untrusting: {"certificate"},
 	} {
 		stranger := c
@@ -257,7 +263,9 @@ func refusesWrongCredentials(c clause) {
 			if err = q.Declare(c.Context()); err == nil || strings.Contains(err.Error(), password) {
 				c.Fatalf("%s gave %v", url, err)
 			}
-			return slices.ContainsFunc(reasons, func(reason string) bool { return strings.Contains(err.Error(), reason) })
+			return slices.ContainsFunc(reasons, func(reason string) bool {
+				return strings.Contains(err.Error(), reason)
+			})
 		})
 	}
 }

@@ -52,7 +52,8 @@ func (q *rabbitMQ) Declare(context.Context) error {
 	for _, name := range []string{q.name, scratch} {
 		err := s.ask(func() error {
 			// A virtual host may default to quorum queues, which drop a message that comes again too often.
-			_, err := s.channel.QueueDeclare(name, true, false, false, false, amqp.Table{amqp.QueueTypeArg: amqp.QueueTypeClassic})
+			_, err := s.channel.QueueDeclare(name, true, false, false,
+				false, amqp.Table{amqp.QueueTypeArg: amqp.QueueTypeClassic})
 			return err
 		})
 		if err != nil {
@@ -79,7 +80,8 @@ func (q *rabbitMQ) Publish(ctx context.Context, messages ...[]byte) error {
 		confirmations := make([]*amqp.DeferredConfirmation, len(messages))
 		for i, message := range messages {
 			persistent := amqp.Publishing{DeliveryMode: amqp.Persistent, Body: message}
-			if confirmations[i], err = s.channel.PublishWithDeferredConfirm("", q.name, mandatory, false, persistent); err != nil {
+			confirmations[i], err = s.channel.PublishWithDeferredConfirm("", q.name, mandatory, false, persistent)
+			if err != nil {
 				return err
 			}
 		}
@@ -156,7 +158,9 @@ func (q *rabbitMQ) subscribe(s *session) (channel *amqp.Channel, _ <-chan amqp.D
 	return channel, arrived, nil
 }
 
-func (q *rabbitMQ) deliver(ctx context.Context, s *session, channel *amqp.Channel, deliveries []amqp.Delivery, handle func([][]byte) error) error {
+func (q *rabbitMQ) deliver(
+	ctx context.Context, s *session, channel *amqp.Channel, deliveries []amqp.Delivery, handle func([][]byte) error,
+) error {
 	var bodies [][]byte
 	var last uint64
 	again := 0

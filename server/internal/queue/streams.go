@@ -85,10 +85,12 @@ func (q *streams) Consume(ctx context.Context, handle func([][]byte) error) erro
 }
 
 func (q *streams) readNew(ctx context.Context) ([]redis.XMessage, error) {
-	ctx, cancel := context.WithTimeout(ctx, reclaimEvery+confirmTimeout) // the client gives a blocking read ten seconds more
+	// The client gives a blocking read ten seconds more.
+	ctx, cancel := context.WithTimeout(ctx, reclaimEvery+confirmTimeout)
 	defer cancel()
 	read, err := q.client.XReadGroup(ctx, &redis.XReadGroupArgs{
-		Group: consumerName, Consumer: consumerName, Streams: []string{q.key, ">"}, Count: prefetch, Block: reclaimEvery,
+		Group: consumerName, Consumer: consumerName, Streams: []string{q.key, ">"},
+		Count: prefetch, Block: reclaimEvery,
 	}).Result()
 	if errors.Is(err, redis.Nil) {
 		return nil, nil
@@ -101,7 +103,8 @@ func (q *streams) readNew(ctx context.Context) ([]redis.XMessage, error) {
 // reclaim takes entries that have been pending too long. The next cursor is firstEntry once it has seen them all.
 func (q *streams) reclaim(ctx context.Context, cursor string) (_ []redis.XMessage, next string, _ error) {
 	entries, next, err := q.client.XAutoClaim(ctx, &redis.XAutoClaimArgs{
-		Stream: q.key, Group: consumerName, Consumer: consumerName, MinIdle: redeliverAfter, Start: cursor, Count: prefetch,
+		Stream: q.key, Group: consumerName, Consumer: consumerName, MinIdle: redeliverAfter,
+		Start: cursor, Count: prefetch,
 	}).Result()
 	if err != nil {
 		return nil, cursor, err

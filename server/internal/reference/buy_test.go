@@ -60,7 +60,9 @@ func TestTheLastUnitsGoToOrdersThatFit(t *testing.T) {
 func TestABatchRunAgainAnswersTheSameAndTakesNothing(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, sale.Sale{Stock: 3})
-	orders := []sale.Order{order("a1", "ann", 2), order("a2", "ann", 1), order("b", "bob", 2), order("c", "cat", 1), order("d", "dan", 1)}
+	orders := []sale.Order{
+		order("a1", "ann", 2), order("a2", "ann", 1), order("b", "bob", 2), order("c", "cat", 1), order("d", "dan", 1),
+	}
 	for range 2 {
 		outcomes, left, err := s.decide(t.Context(), buyScript, withinWindow, orders)
 		testbed.Must(t, err)

@@ -21,7 +21,8 @@ func (s *Seller) Status(ctx context.Context, buyer string) (sale.Status, error) 
 		return sale.Status{}, err
 	}
 	// The claim of an order that has ended stays until its units are back.
-	if record, err := s.Ledger.Order(ctx, s.Sale.ID, order.ID); err == nil && record.State != sale.Unpaid && record.State != sale.Paid {
+	if record, err := s.Ledger.Order(ctx, s.Sale.ID, order.ID); err == nil && record.State != sale.Unpaid &&
+		record.State != sale.Paid {
 		return sale.Status{}, nil
 	}
 	return sale.Status{OrderID: order.ID}, nil

@@ -47,7 +47,8 @@ func (w *Worker) Drift(ctx context.Context) (drift sale.Drift, err error) {
 		}
 	}
 	drift.WinsWithoutOrder, drift.OrdersWithoutClaim = casesOf(slices.Collect(maps.Values(claims))), casesOf(unclaimed)
-	drift.Agree = after.inRedis && after.redisStock == drift.ExpectedStock && after.Stock == drift.ExpectedStock && len(claims)+len(unclaimed) == 0
+	drift.Agree = after.inRedis && after.redisStock == drift.ExpectedStock && after.Stock == drift.ExpectedStock &&
+		len(claims)+len(unclaimed) == 0
 	return drift, nil
 }
 
@@ -81,7 +82,10 @@ func (w *Worker) claims(ctx context.Context, epoch int64) (map[string]sale.Order
 	claims := map[string]sale.Order{}
 	for cursor, more := uint64(0), true; more; more = cursor != 0 {
 		var page *redis.ScanCmd
-		if err := w.Redis.Do(ctx, func(pipe redis.Pipeliner) { page = pipe.Scan(ctx, cursor, w.claimKey(epoch, "*"), claimsPerCall) }); err != nil {
+		err := w.Redis.Do(ctx, func(pipe redis.Pipeliner) {
+			page = pipe.Scan(ctx, cursor, w.claimKey(epoch, "*"), claimsPerCall)
+		})
+		if err != nil {
 			return nil, err
 		}
 		var keys []string

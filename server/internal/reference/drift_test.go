@@ -22,8 +22,10 @@ func (s *shop) wantDrift(worker *Worker, want string) {
 	if d.RedisStock != nil {
 		redisStock = fmt.Sprint(*d.RedisStock)
 	}
-	testbed.Equal(s.t, "drift", fmt.Sprintf("settled %t, agree %t, expected %d, ledger %d, redis %s, unstored %d, unclaimed %d",
-		d.Settled, d.Agree, d.ExpectedStock, d.LedgerStock, redisStock, d.WinsWithoutOrder.Count, d.OrdersWithoutClaim.Count), want)
+	testbed.Equal(s.t, "drift",
+		fmt.Sprintf("settled %t, agree %t, expected %d, ledger %d, redis %s, unstored %d, unclaimed %d",
+			d.Settled, d.Agree, d.ExpectedStock, d.LedgerStock, redisStock, d.WinsWithoutOrder.Count,
+			d.OrdersWithoutClaim.Count), want)
 }
 
 func TestReorderBringsBackALostOrderAndNeverMakesASecond(t *testing.T) {

@@ -96,7 +96,8 @@ func TestPaymentsThatRaceSeveralWorkersCauseNoRebuild(t *testing.T) {
 func TestARestockCutShortReturnsNothingTwice(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ rebuild, buyAgain bool }{
-		"at once": {}, "after a new win": {buyAgain: true}, "after a rebuild": {rebuild: true}, "after both": {true, true},
+		"at once": {}, "after a new win": {buyAgain: true}, "after a rebuild": {rebuild: true},
+		"after both": {true, true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newShop(t, sale.Sale{Stock: 5})
@@ -154,10 +155,13 @@ func TestEitherANotificationOrTheSweepExpiresAnOrder(t *testing.T) {
 		sweep  unit.Duration
 	}{"notified": {"Kx", true, never}, "Redis is silent": {"", true, often}, "not listening": {"Kx", false, often}} {
 		t.Run(name, func(t *testing.T) {
-			s := newShop(t, sale.Sale{Stock: 5, PayWithin: 100 * time.Millisecond}, "--notify-keyspace-events", c.events)
+			s := newShop(t, sale.Sale{Stock: 5, PayWithin: 100 * time.Millisecond},
+				"--notify-keyspace-events", c.events)
 			s.Settings.Orders.Notifications, s.Settings.Orders.SweepEvery = c.listen, c.sweep
 			s.run(s.newWorker())
-			testbed.Await(t, "the subscription", func() bool { return (s.redis.PubSubNumPat(t.Context()).Val() == 1) == c.listen })
+			testbed.Await(t, "the subscription", func() bool {
+				return (s.redis.PubSubNumPat(t.Context()).Val() == 1) == c.listen
+			})
 			s.expect(order("a", "ann", 2), sale.Won)
 			s.awaitReturned(2)
 			testbed.Equal(t, "state", testbed.Got(s.Ledger.Order(t.Context(), s.Sale.ID, "a"))(t).State, sale.Expired)
@@ -179,6 +183,7 @@ func TestTheSweepBansAtTheSetCountIfGuardsAreOn(t *testing.T) {
 		testbed.Await(t, "the deadline", func() bool { return s.unfinished() == 1 })
 		testbed.Must(t, s.sweep(t.Context()))
 		testbed.Must(t, s.restock(t.Context()))
-		testbed.Equal(t, fmt.Sprint("banned at step ", i), fmt.Sprint(testbed.Got(s.Ledger.Banned(t.Context()))(t)), step.want)
+		testbed.Equal(t, fmt.Sprint("banned at step ", i),
+			fmt.Sprint(testbed.Got(s.Ledger.Banned(t.Context()))(t)), step.want)
 	}
 }

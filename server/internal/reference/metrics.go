@@ -9,5 +9,7 @@ var (
 	unstoredUnits = promauto.NewGaugeVec(prometheus.GaugeOpts{
 		Name: "seckill_unstored_units", Help: "Units that Redis has sold and the ledger has not stored yet.",
 	}, []string{"sale"})
-	rebuilds = promauto.NewCounter(prometheus.CounterOpts{Name: "seckill_rebuilds_total", Help: "Times that Redis was loaded from the ledger again."})
+	rebuilds = promauto.NewCounter(prometheus.CounterOpts{
+		Name: "seckill_rebuilds_total", Help: "Times that Redis was loaded from the ledger again.",
+	})
 )

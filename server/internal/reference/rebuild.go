@@ -39,7 +39,8 @@ func (w *Worker) endEpoch(ctx context.Context, state ledger.SaleState) error {
 	if drained, err := w.drained(ctx); !drained {
 		return err
 	}
-	slog.Warn("Redis lost the sale, is behind the ledger or is being repaired; rebuilding", "sale", w.Sale.ID, "epoch", epoch+1)
+	slog.Warn("Redis lost the sale, is behind the ledger or is being repaired; rebuilding",
+		"sale", w.Sale.ID, "epoch", epoch+1)
 	rebuilds.Inc()
 	if err := w.Ledger.RaiseEpoch(ctx, w.Sale.ID, epoch); err != nil {
 		return err
@@ -52,7 +53,8 @@ func (w *Worker) endEpoch(ctx context.Context, state ledger.SaleState) error {
 func (w *Worker) checkRedisNotAhead(ctx context.Context, seen ledger.SaleState) error {
 	now, err := w.Ledger.SaleState(ctx, w.Sale.ID)
 	if err == nil && now.Epoch == seen.Epoch && now.Installed == seen.Installed {
-		err = fmt.Errorf("the sale in Redis is ahead of epoch %d in the ledger; check that this is the right ledger", seen.Epoch)
+		err = fmt.Errorf("the sale in Redis is ahead of epoch %d in the ledger; check that this is the right ledger",
+			seen.Epoch)
 	}
 	return err
 }
@@ -95,7 +97,8 @@ func (w *Worker) install(ctx context.Context, state ledger.SaleState) error {
 	if err := w.Sync(ctx); err != nil { // a stop during the load could not be written to Redis
 		return err
 	}
-	slog.Info("sale loaded into Redis", "sale", w.Sale.ID, "epoch", state.Epoch, "stock", state.Stock, "claims", len(orders))
+	slog.Info("sale loaded into Redis", "sale", w.Sale.ID, "epoch", state.Epoch,
+		"stock", state.Stock, "claims", len(orders))
 	return w.open(ctx, state.Epoch)
 }
 

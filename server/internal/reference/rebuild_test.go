@@ -160,7 +160,8 @@ func TestAMessageFromBeforeARebuildIsParked(t *testing.T) {
 	testbed.Must(t, s.redis.FlushAll(t.Context()).Err())
 	s.awaitOpen("2")
 
-	testbed.Must(t, worker.Queue.Publish(t.Context(), []byte(`{"sale":1,"epoch":1,"orders":[{"id":"a","buyer":"ann","quantity":1}]}`)))
+	testbed.Must(t, worker.Queue.Publish(t.Context(),
+		[]byte(`{"sale":1,"epoch":1,"orders":[{"id":"a","buyer":"ann","quantity":1}]}`)))
 	s.awaitDrained(worker)
 	testbed.Equal(t, "parked", fmt.Sprint(s.parked()), fmt.Sprint([]ledger.Parked{
 		{ID: 1, Sale: 1, Epoch: 1, Order: order("a", "ann", 1), Reason: "won before a rebuild", State: ledger.Waiting},

@@ -53,7 +53,8 @@ func (w *Worker) reconcile(ctx context.Context) error {
 	}
 	// Stock leaves Redis before it leaves the ledger, and returns to Redis later. So a correct Redis cannot show more
 	// than the ledger showed before, plus what has been returned since.
-	current := seen.Epoch == before.Epoch && seen.Stock != nil && *seen.Stock <= before.Stock+after.Returned-before.Returned
+	current := seen.Epoch == before.Epoch && seen.Stock != nil &&
+		*seen.Stock <= before.Stock+after.Returned-before.Returned
 	if !current || seen.State != "open" && seen.State != "staged" {
 		return w.endEpoch(ctx, before)
 	}

@@ -16,7 +16,8 @@ import (
 )
 
 var outcomeOf = map[byte]sale.Outcome{
-	'w': sale.Won, 'q': sale.Queued, 's': sale.SoldOut, 'd': sale.Duplicate, 'c': sale.Closed, 'b': sale.TooBusy, 'u': sale.Unavailable,
+	'w': sale.Won, 'q': sale.Queued, 's': sale.SoldOut, 'd': sale.Duplicate, 'c': sale.Closed,
+	'b': sale.TooBusy, 'u': sale.Unavailable,
 }
 
 // Stores is a sale and the two places that hold it: Redis decides who wins, and the ledger is the final record.
@@ -56,7 +57,9 @@ const (
 )
 
 // decide runs the buy or the join script, with its one argument, for a batch of orders.
-func (s Stores) decide(ctx context.Context, script *redis.Script, argument string, orders []sale.Order) (outcomes []sale.Outcome, left int64, err error) {
+func (s Stores) decide(
+	ctx context.Context, script *redis.Script, argument string, orders []sale.Order,
+) (outcomes []sale.Outcome, left int64, err error) {
 	args := append(make([]any, 0, 1+3*len(orders)), argument)
 	for i := range orders {
 		args = append(args, orders[i].Buyer, orders[i].Quantity, asClaim(&orders[i]))

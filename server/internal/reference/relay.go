@@ -19,7 +19,9 @@ const (
 func (w *Worker) relay(ctx context.Context) error {
 	var waiting *redis.XStreamSliceCmd
 	err := w.Redis.Do(ctx, func(pipe redis.Pipeliner) {
-		waiting = pipe.XRead(ctx, &redis.XReadArgs{Streams: []string{w.outboxKey(), "0"}, Count: 1, Block: reconcileEvery})
+		waiting = pipe.XRead(ctx, &redis.XReadArgs{
+			Streams: []string{w.outboxKey(), "0"}, Count: 1, Block: reconcileEvery,
+		})
 	})
 	if err != nil || len(waiting.Val()) == 0 {
 		return err
@@ -28,13 +30,16 @@ func (w *Worker) relay(ctx context.Context) error {
 	// Only replicated entries may leave. Otherwise the ledger takes an order that a promoted replica has never seen,
 	// Redis sells that unit again, and the later winner finds no stock.
 	var read *redis.XMessageSliceCmd
-	err = w.Redis.Confirmed(ctx, func(pipe redis.Pipeliner) { read = pipe.XRangeN(ctx, w.outboxKey(), "-", "+", relayEntries) })
+	err = w.Redis.Confirmed(ctx, func(pipe redis.Pipeliner) {
+		read = pipe.XRangeN(ctx, w.outboxKey(), "-", "+", relayEntries)
+	})
 	if err != nil || len(read.Val()) == 0 {
 		return err
 	}
 	entries := read.Val()
 	messages := pack(entries)
-	if err := retry.UntilSuccess(ctx, "publishing", func() error { return w.Queue.Publish(ctx, messages...) }); err != nil {
+	publish := func() error { return w.Queue.Publish(ctx, messages...) }
+	if err := retry.UntilSuccess(ctx, "publishing", publish); err != nil {
 		return err
 	}
 	ids := make([]string, len(entries))

@@ -12,7 +12,8 @@ import (
 // park returns the id that the admin would use.
 func (s *shop) park(epoch int64, o sale.Order) int64 {
 	s.t.Helper()
-	testbed.Must(s.t, s.Ledger.Park(s.t.Context(), s.Sale.ID, []ledger.Reject{{Entry: ledger.Entry{Order: o, Epoch: epoch}}}))
+	testbed.Must(s.t,
+		s.Ledger.Park(s.t.Context(), s.Sale.ID, []ledger.Reject{{Entry: ledger.Entry{Order: o, Epoch: epoch}}}))
 	parked := s.parked()
 	return parked[len(parked)-1].ID
 }

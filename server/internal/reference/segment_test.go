@@ -41,7 +41,8 @@ func TestTheBuyersOfOneSegmentCanHaveAllTheStock(t *testing.T) {
 		seller, sold := NewSegmentSeller(t.Context(), segments, 0, always), int64(0)
 		for i := 0; !seller.SoldOut() && i < 1000; i++ {
 			buyer, quantity := fmt.Sprint(i), min(9, max(20-sold, 1))
-			if sale.Home(buyer, 3) == 0 && testbed.Got(seller.Buy(t.Context(), order(buyer, buyer, quantity)))(t) == sale.Won {
+			if sale.Home(buyer, 3) == 0 &&
+				testbed.Got(seller.Buy(t.Context(), order(buyer, buyer, quantity)))(t) == sale.Won {
 				sold += quantity
 			}
 		}
@@ -53,7 +54,9 @@ func TestTheBuyersOfOneSegmentCanHaveAllTheStock(t *testing.T) {
 func TestRacingInstancesSellEachUnitOnce(t *testing.T) {
 	s := newShop(t, sale.Sale{Stock: 1})
 	_, segments := s.split(103)
-	sellers := []*SegmentSeller{NewSegmentSeller(t.Context(), segments, 0, always), NewSegmentSeller(t.Context(), segments, 0, always)}
+	sellers := []*SegmentSeller{
+		NewSegmentSeller(t.Context(), segments, 0, always), NewSegmentSeller(t.Context(), segments, 0, always),
+	}
 	var sold atomic.Int64
 	var buying sync.WaitGroup
 	for i := range 200 {
@@ -74,7 +77,8 @@ func TestTheWorkerFinishesATransferOnce(t *testing.T) {
 	s, ctx := newShop(t, sale.Sale{Stock: 1}), t.Context()
 	worker, segments := s.split(30)
 	from, to := segments[0], segments[1]
-	testbed.Got(from.Redis.Script(ctx, sendScript, []string{from.stockKey(), from.movedKey(), from.Sale.Key("sent")}, to.Sale.Segment, 1))(t)
+	testbed.Got(from.Redis.Script(ctx, sendScript, []string{from.stockKey(), from.movedKey(), from.Sale.Key("sent")},
+		to.Sale.Segment, 1))(t)
 	testbed.Equal(t, "in transit", s.sum(segments, Stores.movedKey), 5)
 	testbed.Equal(t, "as the audit counts", s.sum(segments, Stores.stockKey)+s.sum(segments, Stores.movedKey), 30)
 	testbed.Equal(t, "backlog", testbed.Got(worker.Backlog(ctx))(t), 1)

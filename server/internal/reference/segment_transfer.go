@@ -12,7 +12,8 @@ func (s Stores) movedKey() string { return s.Sale.Key("moved") }
 // transfer moves stock to another segment, and returns how much. The sending is confirmed before anything is received,
 // so a failover can delay units but never double them. A worker finishes a transfer that broke off.
 func (s Stores) transfer(ctx context.Context, to Stores, needed int64) (int64, error) {
-	result, err := s.Redis.Script(ctx, sendScript, []string{s.stockKey(), s.movedKey(), s.Sale.Key("sent")}, to.Sale.Segment, needed)
+	keys := []string{s.stockKey(), s.movedKey(), s.Sale.Key("sent")}
+	result, err := s.Redis.Script(ctx, sendScript, keys, to.Sale.Segment, needed)
 	if err != nil {
 		return 0, err
 	}
@@ -24,14 +25,16 @@ func (s Stores) transfer(ctx context.Context, to Stores, needed int64) (int64, e
 }
 
 func (s Stores) receive(ctx context.Context, from Stores, total int64) error {
-	_, err := s.Redis.Script(ctx, receiveScript, []string{s.stockKey(), s.movedKey(), s.Sale.Key("received")}, from.Sale.Segment, total)
+	keys := []string{s.stockKey(), s.movedKey(), s.Sale.Key("received")}
+	_, err := s.Redis.Script(ctx, receiveScript, keys, from.Sale.Segment, total)
 	return err
 }
 
 // totals reads a segment's running totals, "sent" or "received", by the other segment's number.
 func (s Stores) totals(ctx context.Context, which string) (map[int]int64, error) {
 	var fields *redis.MapStringStringCmd
-	if err := s.Redis.Confirmed(ctx, func(pipe redis.Pipeliner) { fields = pipe.HGetAll(ctx, s.Sale.Key(which)) }); err != nil {
+	err := s.Redis.Confirmed(ctx, func(pipe redis.Pipeliner) { fields = pipe.HGetAll(ctx, s.Sale.Key(which)) })
+	if err != nil {
 		return nil, err
 	}
 	totals := map[int]int64{}

@@ -56,7 +56,9 @@ func (w *SegmentWorker) Run(ctx context.Context) {
 
 // inTransit calls each for every transfer that has been sent and not received, and counts them. An unreachable segment
 // delays only its own transfers.
-func (w *SegmentWorker) inTransit(ctx context.Context, each func(to Stores, ctx context.Context, from Stores, total int64) error) (count int64, failure error) {
+func (w *SegmentWorker) inTransit(
+	ctx context.Context, each func(to Stores, ctx context.Context, from Stores, total int64) error,
+) (count int64, failure error) {
 	sent := make([]map[int]int64, len(w.segments))
 	for i, from := range w.segments {
 		var err error

@@ -40,7 +40,9 @@ func newShopOn(t *testing.T, item sale.Sale, redis *testbed.Redis) *shop {
 	item.ID = 1
 	db := testbed.Got(ledger.Open(testbed.LedgerURL(t), 4))(t)
 	t.Cleanup(func() { _ = db.Close() })
-	s := &shop{Worker: &Worker{Stores: Stores{Sale: item, Settings: settings.Default(), Ledger: db}}, t: t, redis: redis}
+	s := &shop{
+		Worker: &Worker{Stores: Stores{Sale: item, Settings: settings.Default(), Ledger: db}}, t: t, redis: redis,
+	}
 	s.Stores = s.storesAt(s.redis.Address)
 	testbed.Must(t, db.Migrate(t.Context()))
 	testbed.Got(db.CreateSale(t.Context(), item))(t)
@@ -58,7 +60,9 @@ func (s *shop) storesAt(redisAddress string) Stores {
 	s.t.Helper()
 	address, err := redisurl.Parse("redis://" + redisAddress)
 	testbed.Must(s.t, err)
-	stores := Stores{Sale: s.Sale, Settings: s.Settings, Ledger: s.Ledger, Redis: master.Open(address, nil, s.Sale.Key("fence"))}
+	stores := Stores{
+		Sale: s.Sale, Settings: s.Settings, Ledger: s.Ledger, Redis: master.Open(address, nil, s.Sale.Key("fence")),
+	}
 	s.t.Cleanup(stores.Redis.Close)
 	return stores
 }
@@ -84,7 +88,10 @@ func (s *shop) run(workers ...*Worker) (stop func()) {
 	ctx, cancel := context.WithCancel(s.t.Context())
 	var running sync.WaitGroup
 	for _, worker := range workers {
-		in := &consumer.Consumer{Orders: worker.Queue, Ledger: s.Ledger, WriterOf: func(context.Context, int64) (consumer.Writer, error) { return worker, nil }}
+		in := &consumer.Consumer{
+			Orders: worker.Queue, Ledger: s.Ledger,
+			WriterOf: func(context.Context, int64) (consumer.Writer, error) { return worker, nil },
+		}
 		running.Go(func() { worker.Run(ctx) })
 		running.Go(func() { in.Run(ctx) })
 	}
@@ -116,7 +123,8 @@ func (s *shop) sell(orders ...sale.Order) {
 
 func (s *shop) wantSaleState(stock, epoch int64) {
 	s.t.Helper()
-	testbed.Equal(s.t, "the sale's state", s.state(), ledger.SaleState{Sale: s.Sale, Stock: stock, Epoch: epoch, Installed: true})
+	testbed.Equal(s.t, "the sale's state",
+		s.state(), ledger.SaleState{Sale: s.Sale, Stock: stock, Epoch: epoch, Installed: true})
 }
 
 func order(id, buyer string, quantity int64) sale.Order {

@@ -19,7 +19,8 @@ func (w *Worker) admit(ctx context.Context) error {
 	keys, args := w.decideInput(w.Settings.Overload.WaitingRoom.Rate, maxBatch, int(ticketTTL.Seconds()))
 	for {
 		var admitted *redis.Cmd
-		if err := w.Redis.Do(ctx, func(pipe redis.Pipeliner) { admitted = admitScript.Eval(ctx, pipe, keys, args...) }); err != nil {
+		err := w.Redis.Do(ctx, func(pipe redis.Pipeliner) { admitted = admitScript.Eval(ctx, pipe, keys, args...) })
+		if err != nil {
 			return err
 		}
 		if count, _ := admitted.Int(); count < maxBatch {
@@ -31,7 +32,9 @@ func (w *Worker) admit(ctx context.Context) error {
 // Ticket returns the answer to a queued order, once the replicas hold it too.
 func (s *Seller) Ticket(ctx context.Context, buyer, orderID string) (sale.Outcome, error) {
 	var ticket *redis.StringCmd
-	err := s.Redis.Confirmed(ctx, func(pipe redis.Pipeliner) { ticket = pipe.Get(ctx, s.Sale.Key("ticket:"+buyer+":"+orderID)) })
+	err := s.Redis.Confirmed(ctx, func(pipe redis.Pipeliner) {
+		ticket = pipe.Get(ctx, s.Sale.Key("ticket:"+buyer+":"+orderID))
+	})
 	if err != nil || ticket.Val() == "" {
 		return 0, err
 	}

@@ -72,7 +72,8 @@ func TestTwoWorkersKeepOnePaceAndStoreEachWinOnce(t *testing.T) {
 	s.run(first, second)
 	testbed.Await(t, "the stock to go", func() bool {
 		sold := stock - s.stock()
-		if turns := 2 + rate*(s.redis.Time(t.Context()).Val().Sub(began)+100*time.Millisecond).Seconds(); float64(sold) > turns {
+		if turns := 2 + rate*(s.redis.Time(t.Context()).Val().Sub(began)+100*time.Millisecond).Seconds(); float64(
+			sold) > turns {
 			t.Fatalf("%d were let in on %.1f turns", sold, turns)
 		}
 		return sold == stock

@@ -49,7 +49,9 @@ func (w *Worker) Run(ctx context.Context) {
 		working.Go(func() { w.expire(ctx, timers) })
 		if w.Settings.Orders.Notifications {
 			repeat("setting expiry timers", timerResolution, w.setExpiryTimer)
-			repeat("listening for expiry timers", time.Second, func(ctx context.Context) error { return w.listen(ctx, timers) })
+			repeat("listening for expiry timers", time.Second, func(ctx context.Context) error {
+				return w.listen(ctx, timers)
+			})
 		}
 	}
 	// reconcile and relay run in one loop, so that a rebuild never finds the queue empty while relay holds entries.
@@ -66,7 +68,9 @@ func (w *Worker) Run(ctx context.Context) {
 // Backlog counts the waiting orders and the outbox's messages, each of one or more orders.
 func (w *Worker) Backlog(ctx context.Context) (int64, error) {
 	var room, outbox *redis.IntCmd
-	err := w.Redis.Do(ctx, func(pipe redis.Pipeliner) { room, outbox = pipe.LLen(ctx, w.roomKey()), pipe.XLen(ctx, w.outboxKey()) })
+	err := w.Redis.Do(ctx, func(pipe redis.Pipeliner) {
+		room, outbox = pipe.LLen(ctx, w.roomKey()), pipe.XLen(ctx, w.outboxKey())
+	})
 	if err != nil {
 		return 0, err
 	}

@@ -19,7 +19,8 @@ func (w *Worker) Write(ctx context.Context, entries []ledger.Entry) (int, error)
 		return 0, err
 	}
 	if parked := stored.Rejects; len(parked) > 0 {
-		slog.Warn("parked orders; see GET /admin/parked", "count", len(parked), "first", parked[0].ID, "reason", parked[0].Reason)
+		slog.Warn("parked orders; see GET /admin/parked",
+			"count", len(parked), "first", parked[0].ID, "reason", parked[0].Reason)
 	}
 	w.storedSinceTimer.Store(true)
 	return stored.New, nil

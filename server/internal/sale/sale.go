@@ -89,7 +89,9 @@ const (
 )
 
 func (o Outcome) String() string {
-	return [OutcomeCount]string{"unknown", "won", "queued", "sold_out", "duplicate", "closed", "rejected", "throttled", "throttled"}[o]
+	return [OutcomeCount]string{
+		"unknown", "won", "queued", "sold_out", "duplicate", "closed", "rejected", "throttled", "throttled",
+	}[o]
 }
 
 // Status is a buyer's current order. OrderID is empty if they have none.

@@ -9,9 +9,10 @@ import (
 )
 
 var dbConditional = Strategy{
-	Name:      "db-conditional",
-	Design:    "UPDATE ... WHERE stock >= n",
-	Race:      "None: the check and the write are one statement. The check for a duplicate buyer follows, under the row's lock.",
+	Name:   "db-conditional",
+	Design: "UPDATE ... WHERE stock >= n",
+	Race: "None: the check and the write are one statement. " +
+		"The check for a duplicate buyer follows, under the row's lock.",
 	Trials:    []Trial{holds("run last-ten --servers 2")},
 	Unkeyed:   true,
 	NewWorker: ledgerOnly,

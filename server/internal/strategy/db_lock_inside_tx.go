@@ -10,10 +10,14 @@ import (
 )
 
 var dbLockInsideTx = Strategy{
-	Name:      "db-lock-inside-tx",
-	Design:    "a mutex inside the transaction, which is released before the commit",
-	Race:      "A takes the last unit and unlocks. B locks and reads the stock before A has committed, and takes it too.",
-	Trials:    []Trial{breaks("run last-ten --db mysql --work 100ms", "no-oversell"), breaks("run last-ten --db postgres --work 100ms", "no-oversell")},
+	Name:   "db-lock-inside-tx",
+	Design: "a mutex inside the transaction, which is released before the commit",
+	Race: "A takes the last unit and unlocks. " +
+		"B locks and reads the stock before A has committed, and takes it too.",
+	Trials: []Trial{
+		breaks("run last-ten --db mysql --work 100ms", "no-oversell"),
+		breaks("run last-ten --db postgres --work 100ms", "no-oversell"),
+	},
 	Needs:     RowLocks,
 	Unkeyed:   true,
 	NewWorker: ledgerOnly,

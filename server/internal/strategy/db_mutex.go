@@ -10,10 +10,13 @@ import (
 )
 
 var dbMutex = Strategy{
-	Name:      "db-mutex",
-	Design:    "a mutex around the whole transaction",
-	Race:      "None on one instance. A second instance has its own mutex, and reads the stock before the first has committed.",
-	Trials:    []Trial{holds("run last-ten --db mysql"), breaks("run last-ten --db postgres --servers 2 --work 100ms", "no-oversell")},
+	Name:   "db-mutex",
+	Design: "a mutex around the whole transaction",
+	Race: "None on one instance. " +
+		"A second instance has its own mutex, and reads the stock before the first has committed.",
+	Trials: []Trial{
+		holds("run last-ten --db mysql"), breaks("run last-ten --db postgres --servers 2 --work 100ms", "no-oversell"),
+	},
 	Needs:     RowLocks,
 	Unkeyed:   true,
 	NewWorker: ledgerOnly,

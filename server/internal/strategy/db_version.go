@@ -14,9 +14,10 @@ import (
 const versionTries = 10
 
 var dbVersion = Strategy{
-	Name:      "db-version",
-	Design:    "a version column, with up to 10 tries",
-	Race:      "None: of all the buyers who read one version, only one can write. The others retry, so most of the work is wasted.",
+	Name:   "db-version",
+	Design: "a version column, with up to 10 tries",
+	Race: "None: of all the buyers who read one version, only one can write. " +
+		"The others retry, so most of the work is wasted.",
 	Trials:    []Trial{holds("run last-ten --servers 2")},
 	Unkeyed:   true,
 	NewWorker: ledgerOnly,

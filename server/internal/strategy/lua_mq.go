@@ -18,8 +18,10 @@ var usualLua = luaDesign{key: sale.Sale.Key, store: storeKeyed, unpublished: sal
 var luaMQ = usualLua.strategy(Strategy{
 	Name:   "lua-mq",
 	Design: "the usual tutorial: SETNX, one Lua call, publish, then \"won\"; no WAIT, no outbox",
-	Race: "A replica is promoted without the last wins, and sells their units again. An order is lost if its publish or write fails three times, " +
-		"or if the instance dies before the publish. Expiry runs on every instance without a lock or a state check, and the sold-out flag is never cleared.",
+	Race: "A replica is promoted without the last wins, and sells their units again. " +
+		"An order is lost if its publish or write fails three times, " +
+		"or if the instance dies before the publish. " +
+		"Expiry runs on every instance without a lock or a state check, and the sold-out flag is never cleared.",
 	Trials: []Trial{
 		holds("run last-ten"),
 		breaks("chaos redis-failover", "no-lost-order"),

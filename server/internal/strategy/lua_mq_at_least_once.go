@@ -7,10 +7,13 @@ import (
 	"seckillctl/server/internal/sale"
 )
 
-var luaMQAtLeastOnce = luaDesign{key: sale.Sale.Key, store: storeUnkeyed, unpublished: sale.Unavailable}.strategy(Strategy{
+var luaMQAtLeastOnce = luaDesign{
+	key: sale.Sale.Key, store: storeUnkeyed, unpublished: sale.Unavailable,
+}.strategy(Strategy{
 	Name:   "lua-mq-at-least-once",
 	Design: "lua-mq with no unique keys, and a failed publish answered as a refusal",
-	Race:   "A message that was stored is redelivered, and makes a second order. A publish that timed out still arrives, and makes an order for a buyer who was refused.",
+	Race: "A message that was stored is redelivered, and makes a second order. " +
+		"A publish that timed out still arrives, and makes an order for a buyer who was refused.",
 	Trials: []Trial{
 		breaks("chaos redelivery", "one-order-per-user"),
 		breaks("chaos queue-outage --fault queue-pause@2s+5s", "no-phantom-order"),

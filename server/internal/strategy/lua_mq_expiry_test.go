@@ -35,7 +35,9 @@ func TestLuaMQRestocksButNeverClearsItsSoldOutFlag(t *testing.T) {
 			ctx, store, db := t.Context(), testbed.StartRedis(t), testbed.Got(ledger.Open(testbed.LedgerURL(t), 2))(t)
 			t.Cleanup(func() { _ = db.Close() })
 			p := Parts{
-				Sale: sale.Sale{ID: 1, Stock: 2, PayWithin: payWithin}, Left: 2, Selling: func() bool { return true }, Ledger: db,
+				Sale: sale.Sale{ID: 1, Stock: 2, PayWithin: payWithin}, Left: 2, Selling: func() bool {
+					return true
+				}, Ledger: db,
 				Settings: settings.Settings{Orders: settings.Orders{SweepEvery: unit.Duration(10 * time.Millisecond)}},
 				Redis:    func() redis.UniversalClient { return store.Client },
 			}
@@ -47,13 +49,17 @@ func TestLuaMQRestocksButNeverClearsItsSoldOutFlag(t *testing.T) {
 			sweepless := p
 			sweepless.Sale.PayWithin = 0
 			seller := luaMQ.NewSeller(ctx, sweepless)
-			testbed.Equal(t, "ann", testbed.Got(seller.Buy(ctx, sale.Order{ID: "a", Buyer: "ann", Quantity: 2}))(t), sale.Won)
-			testbed.Equal(t, "bob", testbed.Got(seller.Buy(ctx, sale.Order{ID: "b", Buyer: "bob", Quantity: 1}))(t), sale.SoldOut)
+			testbed.Equal(t, "ann",
+				testbed.Got(seller.Buy(ctx, sale.Order{ID: "a", Buyer: "ann", Quantity: 2}))(t), sale.Won)
+			testbed.Equal(t, "bob",
+				testbed.Got(seller.Buy(ctx, sale.Order{ID: "b", Buyer: "bob", Quantity: 1}))(t), sale.SoldOut)
 
 			if luaMQ.NewSeller(ctx, p); state == sale.Cancelled {
 				testbed.Must(t, seller.(sale.Canceller).Cancel(ctx, "a"))
 			}
-			testbed.Await(t, "the claim to go", func() bool { return testbed.Got(seller.Status(ctx, "ann"))(t) == sale.Status{} })
+			testbed.Await(t, "the claim to go", func() bool {
+				return testbed.Got(seller.Status(ctx, "ann"))(t) == sale.Status{}
+			})
 			testbed.Equal(t, "state", testbed.Got(db.Order(ctx, 1, "a"))(t).State, state)
 			testbed.Equal(t, "stock", store.Get(ctx, p.Sale.Key("stock")).Val(), "2")
 			testbed.Equal(t, "unfinished", testbed.Got(db.Unfinished(ctx, 1))(t), 0)

@@ -8,10 +8,13 @@ import (
 )
 
 var memoryAtomic = Strategy{
-	Name:      "memory-atomic",
-	Design:    "an atomic counter beside a separate set of buyers",
-	Race:      "Two clicks of one buyer both find that the buyer is not in the set. Each takes a unit, and only then adds the buyer.",
-	Trials:    []Trial{breaks("run double-click --servers 1 --stock 200 --duration 1s --work 20ms", "one-order-per-user")},
+	Name:   "memory-atomic",
+	Design: "an atomic counter beside a separate set of buyers",
+	Race: "Two clicks of one buyer both find that the buyer is not in the set. " +
+		"Each takes a unit, and only then adds the buyer.",
+	Trials: []Trial{
+		breaks("run double-click --servers 1 --stock 200 --duration 1s --work 20ms", "one-order-per-user"),
+	},
 	Unkeyed:   true,
 	NewWorker: ledgerOnly,
 	NewSeller: simpleSeller(func(s *baseSeller) buyFunc {

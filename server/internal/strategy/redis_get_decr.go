@@ -26,7 +26,8 @@ func (s *baseSeller) getThenDecr(ctx context.Context, order sale.Order) (sale.Ou
 	if left < order.Quantity {
 		return s.refuseSoldOut(left), nil
 	}
-	if first, err := s.Redis().SetNX(ctx, s.Sale.Key("claim:"+order.Buyer), order.ID, 0).Result(); err != nil || !first {
+	claim := s.Sale.Key("claim:" + order.Buyer)
+	if first, err := s.Redis().SetNX(ctx, claim, order.ID, 0).Result(); err != nil || !first {
 		return sale.Duplicate, err
 	}
 	time.Sleep(s.Work) // every buyer who reads the stock in this gap sees the same units

@@ -8,9 +8,10 @@ import (
 )
 
 var referenceStrategy = Strategy{
-	Name:           "reference",
-	Design:         "batched Lua with a SETNX claim and an outbox, WAIT, relay, idempotent writer",
-	Race:           "None, even if any one node fails: the win and its message are one write, and `won` waits for the replicas.",
+	Name:   "reference",
+	Design: "batched Lua with a SETNX claim and an outbox, WAIT, relay, idempotent writer",
+	Race: "None, even if any one node fails: " +
+		"the win and its message are one write, and `won` waits for the replicas.",
 	Trials:         []Trial{holds("run last-ten")},
 	Payable:        true,
 	HasWaitingRoom: true,

@@ -10,7 +10,8 @@ import (
 var referenceSegments = Strategy{
 	Name:   "reference-segments",
 	Design: "reference, split over several slots; a buyer buys from a home segment, to which stock is moved",
-	Race:   "None: a stock transfer is confirmed before it is received, running totals make it safe to repeat, and the worker finishes an interrupted one.",
+	Race: "None: a stock transfer is confirmed before it is received, running totals make it safe to repeat, " +
+		"and the worker finishes an interrupted one.",
 	Trials: []Trial{holds("run hot-key")},
 	StockKeys: func(s sale.Sale, count int) (keys [][]string) {
 		for _, segment := range s.Split(count) {

@@ -19,7 +19,9 @@ var setnxLock = Strategy{
 	NewWorker: ledgerOnly,
 	NewSeller: simpleSeller(func(s *baseSeller) buyFunc {
 		return func(ctx context.Context, order sale.Order) (sale.Outcome, error) {
-			return s.underLock(ctx, lock.SetNX{Redis: s.Redis(), Key: s.Sale.Key("lock"), Owner: order.ID, Lease: lease}, order)
+			return s.underLock(ctx, lock.SetNX{
+				Redis: s.Redis(), Key: s.Sale.Key("lock"), Owner: order.ID, Lease: lease,
+			}, order)
 		}
 	}),
 }

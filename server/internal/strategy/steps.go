@@ -13,7 +13,9 @@ import (
 // The steps that the designs on the ledger share. A step gives sale.Won for "go on".
 
 // check tests a stock that has just been read, and then the buyer.
-func (s *baseSeller) check(ctx context.Context, db ledger.Statements, read func(context.Context) (ledger.Stock, error), order sale.Order) (ledger.Stock, sale.Outcome, error) {
+func (s *baseSeller) check(
+	ctx context.Context, db ledger.Statements, read func(context.Context) (ledger.Stock, error), order sale.Order,
+) (ledger.Stock, sale.Outcome, error) {
 	stock, err := read(ctx)
 	if err != nil {
 		return stock, 0, err
@@ -56,7 +58,9 @@ func (s *baseSeller) underLock(ctx context.Context, l lock.Lock, order sale.Orde
 var errRefused = errors.New("roll back")
 
 // inTransaction commits a win, and rolls anything else back.
-func (s *baseSeller) inTransaction(ctx context.Context, work func(ledger.Statements) (sale.Outcome, error)) (outcome sale.Outcome, _ error) {
+func (s *baseSeller) inTransaction(
+	ctx context.Context, work func(ledger.Statements) (sale.Outcome, error),
+) (outcome sale.Outcome, _ error) {
 	err := s.Ledger.Transact(ctx, s.Sale.ID, func(tx ledger.Statements) (err error) {
 		if outcome, err = work(tx); err == nil && outcome != sale.Won {
 			err = errRefused

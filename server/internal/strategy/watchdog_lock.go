@@ -12,9 +12,10 @@ import (
 const watchedLease = 3 * time.Second
 
 var watchdogLock = Strategy{
-	Name:      "watchdog-lock",
-	Design:    "a re-entrant lock per buyer that renews its lease, around a conditional update",
-	Race:      "None: the lock serializes a buyer's clicks however long the work takes, and the conditional update protects the stock.",
+	Name:   "watchdog-lock",
+	Design: "a re-entrant lock per buyer that renews its lease, around a conditional update",
+	Race: "None: the lock serializes a buyer's clicks however long the work takes, " +
+		"and the conditional update protects the stock.",
 	Trials:    []Trial{holds("run double-click --stock 200 --duration 1s --work 20ms")},
 	Unkeyed:   true,
 	NewWorker: ledgerOnly,
@@ -22,7 +23,9 @@ var watchdogLock = Strategy{
 }
 
 func (s *baseSeller) lockTheBuyer(ctx context.Context, order sale.Order) (sale.Outcome, error) {
-	buyer := &lock.Watchdog{Redis: s.Redis(), Key: s.Sale.Key("lock:" + order.Buyer), Owner: order.ID, Lease: watchedLease}
+	buyer := &lock.Watchdog{
+		Redis: s.Redis(), Key: s.Sale.Key("lock:" + order.Buyer), Owner: order.ID, Lease: watchedLease,
+	}
 	if held, err := buyer.Try(ctx); err != nil || !held {
 		return sale.Duplicate, err
 	}

@@ -12,9 +12,15 @@ import (
 const measureEvery = time.Second
 
 var (
-	ledgerStock = promauto.NewGaugeVec(prometheus.GaugeOpts{Name: "seckill_ledger_stock", Help: "Units left according to the ledger."}, []string{"sale"})
-	queueDepth  = promauto.NewGauge(prometheus.GaugeOpts{Name: "seckill_queue_depth", Help: "Order messages that the queue holds for the writer."})
-	parked      = promauto.NewGauge(prometheus.GaugeOpts{Name: "seckill_parked_orders", Help: "Orders that wait for an operator, up to 1,000."})
+	ledgerStock = promauto.NewGaugeVec(prometheus.GaugeOpts{
+		Name: "seckill_ledger_stock", Help: "Units left according to the ledger.",
+	}, []string{"sale"})
+	queueDepth = promauto.NewGauge(prometheus.GaugeOpts{
+		Name: "seckill_queue_depth", Help: "Order messages that the queue holds for the writer.",
+	})
+	parked = promauto.NewGauge(prometheus.GaugeOpts{
+		Name: "seckill_parked_orders", Help: "Orders that wait for an operator, up to 1,000.",
+	})
 )
 
 func (s *Supervisor) measure(ctx context.Context) error {

@@ -35,9 +35,12 @@ type SaleWorker struct {
 
 // Start runs the consumer, and a worker for each sale that exists or is created later. All stop when ctx ends. expires
 // says whether the design ever ends an overdue order.
-func Start(ctx context.Context, newWorker func(*registry.Listing) sale.Worker, c *consumer.Consumer, expires bool) *Supervisor {
+func Start(
+	ctx context.Context, newWorker func(*registry.Listing) sale.Worker, c *consumer.Consumer, expires bool,
+) *Supervisor {
 	s := &Supervisor{db: c.Ledger, orders: c.Orders, expires: expires}
-	s.Sales = registry.New(s.db, func(ledger.SaleState) bool { return true }, func(listing *registry.Listing) *SaleWorker {
+	everySale := func(ledger.SaleState) bool { return true }
+	s.Sales = registry.New(s.db, everySale, func(listing *registry.Listing) *SaleWorker {
 		worker := &SaleWorker{Worker: newWorker(listing), prepared: make(chan struct{})}
 		s.working.Go(func() { worker.work(ctx) })
 		return worker
@@ -80,7 +83,8 @@ func (s *Supervisor) Prepared(ctx context.Context, saleID int64) (sale.Worker, e
 	case <-worker.prepared:
 		return worker.Worker, nil
 	case <-ctx.Done():
-		return nil, fmt.Errorf("cannot prepare sale %d: %w", saleID, cmp.Or(*cmp.Or(worker.failure.Load(), new(error)), ctx.Err()))
+		return nil, fmt.Errorf("cannot prepare sale %d: %w",
+			saleID, cmp.Or(*cmp.Or(worker.failure.Load(), new(error)), ctx.Err()))
 	}
 }
 

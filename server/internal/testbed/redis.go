@@ -60,7 +60,8 @@ func (r *Redis) Start() {
 		defer probe.Close()
 		// The process id shows that nobody else took the port in the meantime.
 		info := probe.InfoMap(r.t.Context())
-		return info.Item("Server", "process_id") == strconv.Itoa(process.Process.Pid) && info.Item("Persistence", "loading") == "0"
+		return info.Item("Server", "process_id") == strconv.Itoa(process.Process.Pid) &&
+			info.Item("Persistence", "loading") == "0"
 	})
 }
 

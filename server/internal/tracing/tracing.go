@@ -76,7 +76,8 @@ const (
 // Buy starts the span of a purchase under the caller's traceparent, and notes it in the order if it is sampled.
 // The tracer must not be nil.
 func (t *Tracer) Buy(parent string, saleID int64, order *sale.Order) (end func(sale.Outcome)) {
-	ctx, span := t.tracer.Start(contextWithParent(parent), "buy", trace.WithSpanKind(trace.SpanKindServer), orderAttributes(saleID, order))
+	ctx, span := t.tracer.Start(contextWithParent(parent), "buy",
+		trace.WithSpanKind(trace.SpanKindServer), orderAttributes(saleID, order))
 	if span.SpanContext().IsSampled() {
 		carrier := propagation.MapCarrier{}
 		propagation.TraceContext{}.Inject(ctx, carrier)
@@ -91,7 +92,8 @@ func (t *Tracer) Buy(parent string, saleID int64, order *sale.Order) (end func(s
 // Written records the transaction that took a traced order, which began at the given time and has just ended.
 func (t *Tracer) Written(saleID int64, order *sale.Order, began time.Time) {
 	if t != nil && order.Trace != "" {
-		_, span := t.tracer.Start(contextWithParent(order.Trace), "store order", trace.WithSpanKind(trace.SpanKindConsumer), trace.WithTimestamp(began), orderAttributes(saleID, order))
+		_, span := t.tracer.Start(contextWithParent(order.Trace), "store order",
+			trace.WithSpanKind(trace.SpanKindConsumer), trace.WithTimestamp(began), orderAttributes(saleID, order))
 		span.End()
 	}
 }

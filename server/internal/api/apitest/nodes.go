@@ -62,7 +62,9 @@ func Start(t *testing.T, serve func(context.Context, server.Config, net.Listener
 	t.Helper()
 	ctx, cancel := context.WithCancel(context.WithoutCancel(t.Context()))
 	ended := make(chan error, 1)
-	n := &Node{Listener: testbed.Listen(t), t: t, ShutDown: cancel, wait: sync.OnceValue(func() error { return <-ended })}
+	n := &Node{
+		Listener: testbed.Listen(t), t: t, ShutDown: cancel, wait: sync.OnceValue(func() error { return <-ended }),
+	}
 	go func() { ended <- serve(ctx, config, n) }()
 	t.Cleanup(n.Stop)
 	n.Ask(Request{Route: "GET /health"}).Is(http.StatusOK)

@@ -71,7 +71,8 @@ var client = &http.Client{Timeout: 15 * time.Second, Transport: &http.Transport{
 func (n *Node) Ask(r Request) Reply {
 	n.t.Helper()
 	method, path, _ := strings.Cut(r.Route, " ")
-	request, err := http.NewRequestWithContext(n.t.Context(), method, "http://"+n.Addr().String()+path, strings.NewReader(r.Body))
+	request, err := http.NewRequestWithContext(n.t.Context(), method, "http://"+n.Addr().String()+path,
+		strings.NewReader(r.Body))
 	testbed.Must(n.t, err)
 	if r.Bearer != "" {
 		request.Header.Set("Authorization", "Bearer "+r.Bearer)

@@ -23,11 +23,13 @@ func New[T any](user string, excused ...error) *gobreaker.CircuitBreaker[T] {
 		Timeout:     probeAfter,
 		ReadyToTrip: func(counts gobreaker.Counts) bool { return counts.ConsecutiveFailures >= failures },
 		IsExcluded: func(err error) bool {
-			return errors.Is(err, context.Canceled) || slices.ContainsFunc(excused, func(e error) bool { return errors.Is(err, e) })
+			return errors.Is(err, context.Canceled) ||
+				slices.ContainsFunc(excused, func(e error) bool { return errors.Is(err, e) })
 		},
 		OnStateChange: func(_ string, from, to gobreaker.State) {
 			if from == gobreaker.StateClosed {
-				slog.Warn("Redis keeps failing; the circuit breaker is open, and lets only probe requests through", "for", user)
+				slog.Warn("Redis keeps failing; the circuit breaker is open, and lets only probe requests through",
+					"for", user)
 			} else if to == gobreaker.StateClosed {
 				slog.Info("Redis answers again", "for", user)
 			}
