@@ -8,66 +8,66 @@ import (
 	"seckillctl/scenarios"
 )
 
-// Bundled is the bundled stack as a Victim. It also watches for failovers that no fault ordered.
+// Bundled is the bundled stack as a System. It also watches for failovers that no fault caused.
 type Bundled struct {
 	stack *stack.Stack
 
-	mu        sync.Mutex
-	epoch     int64
-	ordered   bool // a fault that may cause a failover has struck since the stack was last whole
-	strikes   int
-	unordered bool
+	mu          sync.Mutex
+	epoch       int64
+	expected    bool // a fault that may cause a failover was injected since the stack was last healthy
+	injections  int
+	unexplained bool
 }
 
-// NewBundled takes a stack that is whole.
+// NewBundled takes a stack that is healthy.
 func NewBundled(ctx context.Context, s *stack.Stack) (*Bundled, error) {
 	_, epoch, err := s.Redis.Master(ctx)
 	return &Bundled{stack: s, epoch: epoch}, err
 }
 
-// Strike implements Victim.
-func (b *Bundled) Strike(ctx context.Context, fault scenarios.Fault) (Blow, error) {
+// Inject implements System.
+func (b *Bundled) Inject(ctx context.Context, fault scenarios.Fault) (Injection, error) {
 	kind, _ := findKind(fault.Kind)
 	if !kind.failsOver {
-		return kind.strike(ctx, b.stack, fault)
+		return kind.inject(ctx, b.stack, fault)
 	}
 	b.FailedOverUnasked(ctx)
 	b.mu.Lock()
-	alone := !b.ordered
-	b.ordered, b.strikes = true, b.strikes+1
-	strikes := b.strikes
+	alone := !b.expected
+	b.expected, b.injections = true, b.injections+1
+	injections := b.injections
 	b.mu.Unlock()
 
-	blow, err := kind.strike(ctx, b.stack, fault)
-	if promotion := blow.Promotion; promotion != nil && alone { // it has ordered this one failover, and no second
-		blow.Promotion = func(ctx context.Context) error {
+	injection, err := kind.inject(ctx, b.stack, fault)
+	if promotion := injection.Promotion; promotion != nil && alone { // the fault explains this one failover, and no second
+		injection.Promotion = func(ctx context.Context) error {
 			if err := promotion(ctx); err != nil {
 				return err
 			}
-			return b.acceptMaster(ctx, strikes)
+			return b.acceptMaster(ctx, injections)
 		}
 	}
-	return blow, err
+	return injection, err
 }
 
-// Ready implements Victim.
+// Ready implements System.
 func (b *Bundled) Ready(ctx context.Context) error {
 	b.mu.Lock()
-	strikes := b.strikes
+	injections := b.injections
 	b.mu.Unlock()
 	if err := b.stack.Healthy(ctx); err != nil {
 		return err
 	}
-	return b.acceptMaster(ctx, strikes)
+	return b.acceptMaster(ctx, injections)
 }
 
-// acceptMaster takes the present master as the one that the faults have ordered, unless another has struck since.
-func (b *Bundled) acceptMaster(ctx context.Context, strikes int) error {
+// acceptMaster takes the present master as the one that the faults explain, unless another was injected since.
+func (b *Bundled) acceptMaster(ctx context.Context, injections int) error {
 	_, epoch, err := b.stack.Redis.Master(ctx)
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if err == nil && b.ordered && b.strikes == strikes {
-		b.epoch, b.ordered = epoch, false
+	if err == nil && b.expected && b.injections == injections {
+		b.epoch, b.expected = epoch, false
 	}
 	return err
 }
@@ -76,9 +76,9 @@ func (b *Bundled) acceptMaster(ctx context.Context, strikes int) error {
 func (b *Bundled) FailedOverUnasked(ctx context.Context) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if !b.ordered {
+	if !b.expected {
 		_, epoch, err := b.stack.Redis.Master(ctx)
-		b.unordered = b.unordered || err == nil && epoch != b.epoch
+		b.unexplained = b.unexplained || err == nil && epoch != b.epoch
 	}
-	return b.unordered
+	return b.unexplained
 }

@@ -15,9 +15,9 @@ import (
 
 var dbKill = Kind{
 	Name:   "db-kill",
-	About:  "the database gets SIGKILL (SQLite has no process to kill, so its write lock is held)",
+	About:  "the database is killed (SQLite has no process, so its write lock is held instead)",
 	length: 2 * time.Second,
-	strike: func(ctx context.Context, s *stack.Stack, _ scenarios.Fault) (Blow, error) {
+	inject: func(ctx context.Context, s *stack.Stack, _ scenarios.Fault) (Injection, error) {
 		if s.DB != nil {
 			return kill(s.DB)
 		}
@@ -27,7 +27,7 @@ var dbKill = Kind{
 			}
 			return lockSQLite(ctx, s.LedgerPath())
 		})
-		return Blow{Node: "ledger", Heal: heal}, err
+		return Injection{Node: "ledger", Heal: heal}, err
 	},
 }
 

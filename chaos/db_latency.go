@@ -10,14 +10,14 @@ import (
 
 var dbLatency = Kind{
 	Name:     "db-latency",
-	About:    "every reply from MySQL or PostgreSQL to the server is late by lag",
+	About:    "every reply from MySQL or PostgreSQL to the server is delayed by the lag",
 	length:   2 * time.Second,
 	lag:      new(100 * time.Millisecond),
 	dbServer: true,
 	link:     true,
-	strike: func(_ context.Context, s *stack.Stack, f scenarios.Fault) (Blow, error) {
-		blow := delay([]*stack.Valve{s.DB.Link.Replies}, f.Lag.Std())
-		blow.Node = s.DB.Name
-		return blow, nil
+	inject: func(_ context.Context, s *stack.Stack, f scenarios.Fault) (Injection, error) {
+		injection := delay([]*stack.Valve{s.DB.Link.Replies}, f.Lag.Std())
+		injection.Node = s.DB.Name
+		return injection, nil
 	},
 }

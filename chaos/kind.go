@@ -20,7 +20,7 @@ type Kind struct {
 	dbServer   bool           // needs a database that is a node, which SQLite is not
 	link       bool           // works through the proxies
 	failsOver  bool           // may get a replica promoted
-	strike     func(context.Context, *stack.Stack, scenarios.Fault) (Blow, error)
+	inject     func(context.Context, *stack.Stack, scenarios.Fault) (Injection, error)
 }
 
 // Kinds lists them all.
@@ -29,8 +29,8 @@ var Kinds = []Kind{
 	queueKill, queuePause, queueAckDrop, serverKill, serverPause, workerKill, dbKill, dbLatency,
 }
 
-// Blow is a fault in effect. If striking returns an error, the fault is not confirmed, but Heal is still called.
-type Blow struct {
+// Injection is a fault in effect. If Inject returns an error, the fault is not confirmed, but Heal is still called.
+type Injection struct {
 	Node string
 	// Promotion, if set, returns once a replica has taken over. The fault lasts at least until then.
 	Promotion func(context.Context) error

@@ -11,7 +11,7 @@ import (
 
 // tamperWith adds a tamper to the valves until the healing.
 // The fault is confirmed if tamper reports that it changed anything.
-func tamperWith(valves []*stack.Valve, tamper func(stack.Chunk) (data []byte, changed bool)) Blow {
+func tamperWith(valves []*stack.Valve, tamper func(stack.Chunk) (data []byte, changed bool)) Injection {
 	var changes atomic.Int64
 	removals := make([]func(), len(valves))
 	for i, valve := range valves {
@@ -23,7 +23,7 @@ func tamperWith(valves []*stack.Valve, tamper func(stack.Chunk) (data []byte, ch
 			return data
 		})
 	}
-	return Blow{
+	return Injection{
 		Confirm: func() error {
 			if changes.Load() == 0 {
 				return errors.New("nothing that it affects crossed the link")
@@ -40,7 +40,7 @@ func tamperWith(valves []*stack.Valve, tamper func(stack.Chunk) (data []byte, ch
 }
 
 // delay holds each chunk until lag after its arrival.
-func delay(valves []*stack.Valve, lag time.Duration) Blow {
+func delay(valves []*stack.Valve, lag time.Duration) Injection {
 	return tamperWith(valves, func(chunk stack.Chunk) ([]byte, bool) {
 		time.Sleep(time.Until(chunk.Arrived.Add(lag)))
 		return chunk.Data, lag > 0

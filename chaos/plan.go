@@ -51,11 +51,13 @@ func ValidateTimes(scenario scenarios.Scenario, source *input.Source) {
 	for i, fault := range scenario.Faults {
 		switch key, end := input.Item("faults", i), scenario.Length(); {
 		case end == 0:
-			source.Problemf(key, "this load is a burst, and is over before %s could strike; give it a rate, as with --qps 2000", fault.Kind)
+			source.Problemf(key, "this load is a burst, which is over before %s could be injected; "+
+				"give the load a rate, as with --qps 2000", fault.Kind)
 		case fault.At.Std() >= end:
-			source.Problemf(key+".at", "%s at %s comes after the load, which ends at %s; strike earlier, or lengthen it with --duration", fault.Kind, fault.At, end)
+			source.Problemf(key+".at", "%s at %s comes after the load, which ends at %s; "+
+				"inject it earlier, or lengthen the load with --duration", fault.Kind, fault.At, end)
 		case fault.At == 0:
-			source.Problemf(key+".at", "%s at 0s comes before anyone has won; strike later, as at 2s", fault.Kind)
+			source.Problemf(key+".at", "%s at 0s comes before anyone has won; inject it later, as at 2s", fault.Kind)
 		case fault.For.Std() > maxLength || fault.Lag != nil && fault.Lag.Std() > maxLag:
 			source.Problemf(key, "a fault lasts at most %s, with a lag of at most %s", maxLength, maxLag)
 		}
@@ -69,12 +71,14 @@ func Validate(scenario scenarios.Scenario, source *input.Source) {
 		key := input.Item("faults", i)
 		switch kind, known := findKind(fault.Kind); {
 		case !kind.worksWith(scenario.Stack.DB):
-			source.Problemf(key+".kind", "SQLite has no link to slow down; use --db mysql or --db postgres, or another fault: db-kill works on it")
+			source.Problemf(key+".kind", "SQLite has no link to slow down; "+
+				"use --db mysql or --db postgres, or another fault: db-kill works on it")
 		case !known && fault.Kind != Storm:
 			source.Problemf(key+".kind", "%s", input.Unknown("fault", fault.Kind, Names()))
 		case !kind.worksOn(topology):
 			source.Problemf(key+".kind", "%s Redis cannot have %s; use --redis %s, or one of %s",
-				topology, fault.Kind, strings.Join(kind.topologies, " or --redis "), strings.Join(namesOf(kindsOn(scenario.Stack)), ", "))
+				topology, fault.Kind, strings.Join(kind.topologies, " or --redis "),
+				strings.Join(namesOf(kindsOn(scenario.Stack)), ", "))
 		case fault.Lag != nil && kind.lag == nil:
 			source.Problemf(key+".lag", "%s takes no lag; remove it", fault.Kind)
 		case fault.Kind == Storm && (fault.At+withDefaults(fault).For).Std() > scenario.Length():

@@ -9,36 +9,36 @@ import (
 	"seckillctl/chaos/stack"
 )
 
-// The blows that several kinds share.
+// The injections that several kinds share.
 
-func kill(node *stack.Node) (Blow, error) {
+func kill(node *stack.Node) (Injection, error) {
 	heal, err := node.KillUntilHealed(node.Start)
-	return Blow{Node: node.Name, Heal: heal}, err
+	return Injection{Node: node.Name, Heal: heal}, err
 }
 
-func pause(ctx context.Context, node *stack.Node) (Blow, error) {
+func pause(ctx context.Context, node *stack.Node) (Injection, error) {
 	heal, err := node.PauseUntilHealed(ctx)
-	return Blow{Node: node.Name, Heal: heal}, err
+	return Injection{Node: node.Name, Heal: heal}, err
 }
 
 // killRedis brings the node back in the role that it has by then.
-func killRedis(redis *stack.Redis, node *stack.Node) (Blow, error) {
+func killRedis(redis *stack.Redis, node *stack.Node) (Injection, error) {
 	heal, err := node.KillUntilHealed(func(ctx context.Context) error { return redis.Rejoin(ctx, node) })
-	return Blow{Node: node.Name, Heal: heal}, err
+	return Injection{Node: node.Name, Heal: heal}, err
 }
 
 // killShard ends the sale's master and its replicas. The master goes first, and comes back first.
-func killShard(ctx context.Context, redis *stack.Redis) (Blow, error) {
+func killShard(ctx context.Context, redis *stack.Redis) (Injection, error) {
 	master, _, err := redis.Master(ctx)
 	if err != nil {
-		return Blow{}, err
+		return Injection{}, err
 	}
-	var kills []Blow
+	var kills []Injection
 	for _, node := range append([]*stack.Node{master}, redis.Replicas(master)...) {
 		killed, killErr := killRedis(redis, node)
 		kills, err = append(kills, killed), errors.Join(err, killErr)
 	}
-	return Blow{Node: master.Name, Heal: func(ctx context.Context) (err error) {
+	return Injection{Node: master.Name, Heal: func(ctx context.Context) (err error) {
 		for _, killed := range kills {
 			err = errors.Join(err, killed.Heal(ctx))
 		}
@@ -46,8 +46,8 @@ func killShard(ctx context.Context, redis *stack.Redis) (Blow, error) {
 	}}, err
 }
 
-// promotionAfter is a Blow's Promotion for the loss of a master, or nil where it has no replicas.
-func promotionAfter(redis *stack.Redis, fallen *stack.Node) func(context.Context) error {
+// promotionAfter is an Injection's Promotion for the loss of a master, or nil where it has no replicas.
+func promotionAfter(redis *stack.Redis, former *stack.Node) func(context.Context) error {
 	if len(redis.Shard) == 1 {
 		return nil
 	}
@@ -57,9 +57,9 @@ func promotionAfter(redis *stack.Redis, fallen *stack.Node) func(context.Context
 		defer giveUp(nil)
 		return stack.Await(ctx, "a replica to be promoted", func(ctx context.Context) error {
 			master, _, err := redis.Master(ctx)
-			if err == nil && master == fallen {
-				err = fmt.Errorf("%s is still the master", fallen.Name)
-				if !slices.ContainsFunc(redis.Replicas(fallen), (*stack.Node).Awake) {
+			if err == nil && master == former {
+				err = fmt.Errorf("%s is still the master", former.Name)
+				if !slices.ContainsFunc(redis.Replicas(former), (*stack.Node).Awake) {
 					giveUp(errors.New("no replica could be promoted, because other faults had stopped them all"))
 				}
 			}

@@ -10,12 +10,12 @@ import (
 
 var queueAckDrop = Kind{
 	Name:   "queue-ack-drop",
-	About:  "the writer's acknowledgements are lost, so messages come twice",
+	About:  "the order writer's acknowledgements are lost, so messages are delivered twice",
 	length: 2 * time.Second,
 	link:   true,
-	strike: func(_ context.Context, s *stack.Stack, _ scenarios.Fault) (Blow, error) {
-		blow := tamperWith([]*stack.Valve{s.Queue.Link.Requests}, s.LoseAcks)
-		blow.Node = s.Queue.Name
-		return blow, nil
+	inject: func(_ context.Context, s *stack.Stack, _ scenarios.Fault) (Injection, error) {
+		injection := tamperWith([]*stack.Valve{s.Queue.Link.Requests}, s.LoseAcks)
+		injection.Node = s.Queue.Name
+		return injection, nil
 	},
 }

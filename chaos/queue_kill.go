@@ -10,7 +10,7 @@ import (
 
 var queueKill = Kind{
 	Name:   "queue-kill",
-	About:  "the broker gets SIGKILL, and returns from disk",
+	About:  "the broker is killed, and restarts with the data on its disk",
 	length: 2 * time.Second,
-	strike: func(_ context.Context, s *stack.Stack, _ scenarios.Fault) (Blow, error) { return kill(s.Queue) },
+	inject: func(_ context.Context, s *stack.Stack, _ scenarios.Fault) (Injection, error) { return kill(s.Queue) },
 }

@@ -10,7 +10,9 @@ import (
 
 var queuePause = Kind{
 	Name:   "queue-pause",
-	About:  "the broker gets SIGSTOP",
+	About:  "the broker is paused with SIGSTOP",
 	length: 2 * time.Second,
-	strike: func(ctx context.Context, s *stack.Stack, _ scenarios.Fault) (Blow, error) { return pause(ctx, s.Queue) },
+	inject: func(ctx context.Context, s *stack.Stack, _ scenarios.Fault) (Injection, error) {
+		return pause(ctx, s.Queue)
+	},
 }

@@ -10,11 +10,11 @@ import (
 
 var redisLatency = Kind{
 	Name:   "redis-latency",
-	About:  "every reply from Redis to the server is late by lag",
+	About:  "every reply from Redis to the server is delayed by the lag",
 	length: 2 * time.Second,
 	lag:    new(100 * time.Millisecond),
 	link:   true,
-	strike: func(_ context.Context, s *stack.Stack, f scenarios.Fault) (Blow, error) {
+	inject: func(_ context.Context, s *stack.Stack, f scenarios.Fault) (Injection, error) {
 		return delay(redisReplies(s), f.Lag.Std()), nil
 	},
 }

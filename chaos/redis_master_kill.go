@@ -8,19 +8,20 @@ import (
 	"time"
 
 	"seckillctl/chaos/stack"
+	"seckillctl/internal/platform/wait"
 	"seckillctl/scenarios"
 )
 
 var redisMasterKill = Kind{
 	Name:      "redis-master-kill",
-	About:     "replication is cut for lag, then the sale's master gets SIGKILL",
+	About:     "replication is cut for the time of the lag, and then the sale's Redis master is killed",
 	length:    3 * time.Second,
 	lag:       new(300 * time.Millisecond),
 	failsOver: true,
-	strike: func(ctx context.Context, s *stack.Stack, f scenarios.Fault) (Blow, error) {
+	inject: func(ctx context.Context, s *stack.Stack, f scenarios.Fault) (Injection, error) {
 		master, _, err := s.Redis.Master(ctx)
 		if err != nil {
-			return Blow{}, err
+			return Injection{}, err
 		}
 		// On one machine replicas are never behind, and a plain kill would hide what a real network loses.
 		var cut []*stack.Node
@@ -32,17 +33,17 @@ var redisMasterKill = Kind{
 			cutErr = errors.Join(cutErr, cutReplication(ctx, s.Redis, replica))
 		}
 		if len(cut) > 0 {
-			sleep(ctx, f.Lag.Std())
+			wait.Sleep(ctx, f.Lag.Std())
 		}
-		blow, err := killRedis(s.Redis, master)
+		injection, err := killRedis(s.Redis, master)
 		for _, replica := range cut { // so that they can follow the new master
 			reset := s.Redis.Client(replica).ConfigSet(context.WithoutCancel(ctx), "masterauth", "")
 			if replica.Awake() { // one that another fault has killed since will start without the password
 				err = errors.Join(err, reset.Err())
 			}
 		}
-		blow.Promotion = promotionAfter(s.Redis, master)
-		return blow, errors.Join(cutErr, err)
+		injection.Promotion = promotionAfter(s.Redis, master)
+		return injection, errors.Join(cutErr, err)
 	},
 }
 

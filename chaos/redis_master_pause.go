@@ -10,16 +10,16 @@ import (
 
 var redisMasterPause = Kind{
 	Name:      "redis-master-pause",
-	About:     "the master gets SIGSTOP until after the failover, so it wakes beside its successor",
+	About:     "the Redis master is paused until after the failover, so that there are two masters",
 	length:    2 * time.Second,
 	failsOver: true,
-	strike: func(ctx context.Context, s *stack.Stack, _ scenarios.Fault) (Blow, error) {
+	inject: func(ctx context.Context, s *stack.Stack, _ scenarios.Fault) (Injection, error) {
 		master, _, err := s.Redis.Master(ctx)
 		if err != nil {
-			return Blow{}, err
+			return Injection{}, err
 		}
-		blow, err := pause(ctx, master)
-		blow.Promotion = promotionAfter(s.Redis, master)
-		return blow, err
+		injection, err := pause(ctx, master)
+		injection.Promotion = promotionAfter(s.Redis, master)
+		return injection, err
 	},
 }

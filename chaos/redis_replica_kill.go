@@ -11,13 +11,13 @@ import (
 
 var redisReplicaKill = Kind{
 	Name:       "redis-replica-kill",
-	About:      "one replica of the sale's master gets SIGKILL",
+	About:      "one replica of the sale's Redis master is killed",
 	length:     3 * time.Second,
 	topologies: replicatedTopologies,
-	strike: func(ctx context.Context, s *stack.Stack, _ scenarios.Fault) (Blow, error) {
+	inject: func(ctx context.Context, s *stack.Stack, _ scenarios.Fault) (Injection, error) {
 		master, _, err := s.Redis.Master(ctx)
 		if err != nil {
-			return Blow{}, err
+			return Injection{}, err
 		}
 		replicas := s.Redis.Replicas(master)
 		return killRedis(s.Redis, replicas[max(slices.IndexFunc(replicas, (*stack.Node).Awake), 0)])

@@ -13,7 +13,7 @@ var redisReplyDrop = Kind{
 	About:  "Redis runs the server's commands, but its replies are lost",
 	length: 2 * time.Second,
 	link:   true,
-	strike: func(_ context.Context, s *stack.Stack, _ scenarios.Fault) (Blow, error) {
+	inject: func(_ context.Context, s *stack.Stack, _ scenarios.Fault) (Injection, error) {
 		return tamperWith(redisReplies(s), func(chunk stack.Chunk) ([]byte, bool) {
 			if chunk.First {
 				return chunk.Data, false // without its handshake a new connection would run no command

@@ -10,11 +10,11 @@ import (
 
 var redisShardLoss = Kind{
 	Name:       "redis-shard-loss",
-	About:      "a Cluster master dies with its replicas, leaving slots uncovered; they return from disk",
+	About:      "a Cluster master and its replicas are killed, and restart with the data on their disks",
 	length:     2 * time.Second,
 	topologies: []string{"cluster"},
 	failsOver:  true,
-	strike: func(ctx context.Context, s *stack.Stack, _ scenarios.Fault) (Blow, error) {
+	inject: func(ctx context.Context, s *stack.Stack, _ scenarios.Fault) (Injection, error) {
 		return killShard(ctx, s.Redis)
 	},
 }

@@ -8,39 +8,40 @@ import (
 	"time"
 
 	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/platform/wait"
 	"seckillctl/scenarios"
 )
 
 const (
-	readyPoll       = 50 * time.Millisecond
-	sellingPatience = 5 * time.Second
-	readyAttempt    = 5 * time.Second
+	readyPoll      = 50 * time.Millisecond
+	sellingTimeout = 5 * time.Second
+	readyAttempt   = 5 * time.Second
 )
 
-// Victim is what faults strike. Its methods may be called concurrently.
-type Victim interface {
-	// Strike returns once the fault is in effect.
-	Strike(ctx context.Context, fault scenarios.Fault) (Blow, error)
-	// Ready fails until all is whole again. It is asked only while no fault is in effect.
+// System is what faults are injected into. Its methods may be called concurrently.
+type System interface {
+	// Inject returns once the fault is in effect.
+	Inject(ctx context.Context, fault scenarios.Fault) (Injection, error)
+	// Ready fails until every part works again. It is asked only while no fault is in effect.
 	Ready(ctx context.Context) error
 }
 
-// Run is the faults of one rehearsal.
-type Run struct {
-	Victim   Victim
-	Clock    history.Clock
-	Patience time.Duration // for the victim to be ready after a healing
-	Wins     func() int64  // so far
-	Record   func(history.Fault)
-	Say      func(format string, args ...any)
+// Runner injects and heals the faults of one rehearsal.
+type Runner struct {
+	System       System
+	Clock        history.Clock
+	ReadyTimeout time.Duration // for the system to be ready after a fault is healed
+	Wins         func() int64  // so far
+	Record       func(history.Fault)
+	Say          func(format string, args ...any)
 
 	mu       sync.Mutex
 	inEffect int
 }
 
-// Perform strikes each fault at its time, and returns when all are healed.
-// If ctx ends, no more strike, and those in effect are healed at once.
-func (r *Run) Perform(ctx context.Context, sequences [][]scenarios.Fault) {
+// Perform injects each fault at its time, and returns when all are healed.
+// If ctx ends, no more are injected, and those in effect are healed at once.
+func (r *Runner) Perform(ctx context.Context, sequences [][]scenarios.Fault) {
 	var running sync.WaitGroup
 	for _, sequence := range sequences {
 		running.Go(func() {
@@ -48,7 +49,7 @@ func (r *Run) Perform(ctx context.Context, sequences [][]scenarios.Fault) {
 				if i > 0 {
 					r.awaitWin(ctx)
 				}
-				if sleep(ctx, fault.At.Std()-r.Clock.Now()) {
+				if wait.Sleep(ctx, fault.At.Std()-r.Clock.Now()) {
 					r.Record(r.perform(ctx, fault))
 				}
 			}
@@ -57,7 +58,7 @@ func (r *Run) Perform(ctx context.Context, sequences [][]scenarios.Fault) {
 	running.Wait()
 }
 
-func (r *Run) perform(ctx context.Context, fault scenarios.Fault) history.Fault {
+func (r *Runner) perform(ctx context.Context, fault scenarios.Fault) history.Fault {
 	record := history.Fault{Kind: fault.Kind, Start: r.Clock.Now()}
 	var problems []string
 	note := func(what string, err error) bool {
@@ -67,23 +68,24 @@ func (r *Run) perform(ctx context.Context, fault scenarios.Fault) history.Fault 
 		return err == nil
 	}
 	r.count(+1)
-	blow, err := r.Victim.Strike(ctx, fault)
-	record.Node, record.Struck, record.Confirmed = blow.Node, r.Clock.Now(), note("", err)
-	record.Unchecked = blow.Unchecked
+	injection, err := r.System.Inject(ctx, fault)
+	record.Node, record.Struck, record.Confirmed = injection.Node, r.Clock.Now(), note("", err)
+	record.Unchecked = injection.Unchecked
 	r.say(record.Struck, "inject", record)
 
-	if blow.Promotion != nil && record.Confirmed && note("", blow.Promotion(ctx)) {
+	if injection.Promotion != nil && record.Confirmed && note("", injection.Promotion(ctx)) {
 		record.Promoted = new(r.Clock.Now())
 	}
 	if record.Confirmed {
-		sleep(ctx, record.Struck+fault.For.Std()-r.Clock.Now())
-		record.Confirmed = blow.Confirm == nil || note("", blow.Confirm())
+		wait.Sleep(ctx, record.Struck+fault.For.Std()-r.Clock.Now())
+		record.Confirmed = injection.Confirm == nil || note("", injection.Confirm())
 	}
 
 	record.Healed = r.Clock.Now()
 	r.say(record.Healed, "heal", record)
-	if blow.Heal != nil {
-		if err := blow.Heal(context.WithoutCancel(ctx)); err != nil { // said at once, and on an interrupt too: something may be left broken
+	if injection.Heal != nil {
+		if err := injection.Heal(context.WithoutCancel(ctx)); err != nil {
+			// This is said at once, and on an interrupt too, since something may be left broken.
 			r.Say("%s could not be healed: %v", fault.Kind, err)
 			problems = append(problems, "it could not be healed: "+err.Error())
 		}
@@ -94,47 +96,38 @@ func (r *Run) perform(ctx context.Context, fault scenarios.Fault) history.Fault 
 	return record
 }
 
-func (r *Run) awaitReady(ctx context.Context) error {
-	for deadline := time.Now().Add(r.Patience); ; {
+func (r *Runner) awaitReady(ctx context.Context) error {
+	for deadline := time.Now().Add(r.ReadyTimeout); ; {
 		if r.count(0) > 0 {
-			deadline = time.Now().Add(r.Patience)
+			deadline = time.Now().Add(r.ReadyTimeout)
 		} else {
 			attempt, cancel := context.WithTimeout(ctx, readyAttempt)
-			err := r.Victim.Ready(attempt)
+			err := r.System.Ready(attempt)
 			cancel()
 			if err == nil || time.Now().After(deadline) {
 				return err
 			}
 		}
-		if !sleep(ctx, readyPoll) {
+		if !wait.Sleep(ctx, readyPoll) {
 			return ctx.Err()
 		}
 	}
 }
 
-// awaitWin lets the selling resume, so that the next fault of a sequence has a live sale to strike.
-func (r *Run) awaitWin(ctx context.Context) {
-	before, deadline := r.Wins(), time.Now().Add(sellingPatience)
-	for r.Wins() == before && time.Now().Before(deadline) && sleep(ctx, readyPoll) {
+// awaitWin lets the selling resume, so that the next fault of a sequence meets a live sale.
+func (r *Runner) awaitWin(ctx context.Context) {
+	before, deadline := r.Wins(), time.Now().Add(sellingTimeout)
+	for r.Wins() == before && time.Now().Before(deadline) && wait.Sleep(ctx, readyPoll) {
 	}
 }
 
-func (r *Run) count(change int) int {
+func (r *Runner) count(change int) int {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.inEffect += change
 	return r.inEffect
 }
 
-func (r *Run) say(at time.Duration, what string, fault history.Fault) {
+func (r *Runner) say(at time.Duration, what string, fault history.Fault) {
 	r.Say("%-11s %5.1fs  %s", what, at.Seconds(), strings.TrimSpace(fmt.Sprint(fault.Kind, " ", fault.Node)))
-}
-
-// sleep reports whether ctx is still live.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-	return ctx.Err() == nil
 }

@@ -10,44 +10,45 @@ import (
 	"time"
 
 	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/platform/wait"
 	"seckillctl/scenarios"
 )
 
-// puppet is a victim whose faults behave as their kinds say.
-type puppet struct {
+// fakeSystem is a system whose faults behave as their kinds say.
+type fakeSystem struct {
 	broken  atomic.Int64
 	readyAt time.Time
 }
 
-func (p *puppet) Strike(_ context.Context, fault scenarios.Fault) (Blow, error) {
+func (p *fakeSystem) Inject(_ context.Context, fault scenarios.Fault) (Injection, error) {
 	p.broken.Add(1)
-	blow := Blow{Heal: func(ctx context.Context) error {
+	injection := Injection{Heal: func(ctx context.Context) error {
 		p.broken.Add(-1)
 		return ctx.Err()
 	}}
 	switch fault.Kind {
 	case "misses":
-		return blow, errors.New("it missed")
+		return injection, errors.New("it missed")
 	case "harmless":
-		blow.Confirm = func() error { return errors.New("nothing happened") }
+		injection.Confirm = func() error { return errors.New("nothing happened") }
 	case "failover":
-		blow.Promotion = func(ctx context.Context) error {
-			sleep(ctx, 5*time.Second)
+		injection.Promotion = func(ctx context.Context) error {
+			wait.Sleep(ctx, 5*time.Second)
 			return ctx.Err()
 		}
 	}
-	return blow, nil
+	return injection, nil
 }
 
-func (p *puppet) Ready(context.Context) error {
+func (p *fakeSystem) Ready(context.Context) error {
 	if p.broken.Load() > 0 || time.Now().Before(p.readyAt) {
 		return errors.New("not whole")
 	}
 	return nil
 }
 
-// wins rises once a second, once the victim is ready.
-func (p *puppet) wins() int64 { return int64(max(time.Since(p.readyAt), 0) / time.Second) }
+// wins rises once a second, once the system is ready.
+func (p *fakeSystem) wins() int64 { return int64(max(time.Since(p.readyAt), 0) / time.Second) }
 
 // perform runs the faults in virtual time, and returns their records by kind.
 func perform(t *testing.T, interruptAt, readyAt time.Duration, sequences ...[]scenarios.Fault) map[string]history.Fault {
@@ -56,14 +57,16 @@ func perform(t *testing.T, interruptAt, readyAt time.Duration, sequences ...[]sc
 		ctx, cancel := context.WithTimeout(t.Context(), interruptAt)
 		defer cancel()
 		var mu sync.Mutex
-		victim := &puppet{readyAt: time.Now().Add(readyAt)}
-		run := Run{Victim: victim, Clock: history.Clock{Start: time.Now()}, Patience: 10 * time.Second, Say: t.Logf, Wins: victim.wins, Record: func(f history.Fault) {
+		system := &fakeSystem{readyAt: time.Now().Add(readyAt)}
+		run := Runner{System: system, Clock: history.Clock{Start: time.Now()}, ReadyTimeout: 10 * time.Second}
+		run.Say, run.Wins = t.Logf, system.wins
+		run.Record = func(f history.Fault) {
 			mu.Lock()
 			defer mu.Unlock()
 			records[f.Kind] = f
-		}}
-		if run.Perform(ctx, sequences); victim.broken.Load() != 0 {
-			t.Errorf("%d faults were left unhealed", victim.broken.Load())
+		}
+		if run.Perform(ctx, sequences); system.broken.Load() != 0 {
+			t.Errorf("%d faults were left unhealed", system.broken.Load())
 		}
 	})
 	return records
@@ -80,7 +83,7 @@ func TestOverlappingFaultsKeepTheirTimes(t *testing.T) {
 		t.Errorf("%+v", got)
 	}
 	if short.Ready < long.Healed || short.Problem != "" {
-		t.Errorf("the short fault must wait for the long one without running out of patience: %+v", short)
+		t.Errorf("the short fault must wait for the long one without timing out: %+v", short)
 	}
 }
 
@@ -100,15 +103,34 @@ func TestAFaultWithoutEffectIsNotConfirmed(t *testing.T) {
 	}
 }
 
-func TestAVictimThatNeverReturnsIsNamed(t *testing.T) {
+func TestASystemThatNeverReturnsIsNamed(t *testing.T) {
 	if got := perform(t, time.Hour, time.Hour, alone("kill", 1, 1))["kill"]; got.Problem != "the target was not ready after it: not whole" {
 		t.Errorf("%+v", got)
 	}
 }
 
-func TestAnInterruptHealsAtOnceAndStrikesNoMore(t *testing.T) {
+func TestAnInterruptHealsAtOnceAndInjectsNoMore(t *testing.T) {
 	got := perform(t, 2*time.Second, 0, alone("failover", 1, 60), alone("later", 3, 1))
 	if len(got) != 1 || got["failover"].Healed != 2*time.Second || got["failover"].Problem != "" {
 		t.Errorf("%+v", got)
 	}
+}
+
+type formerSystem struct{ *fakeSystem }
+
+func (f formerSystem) Strike(ctx context.Context, fault scenarios.Fault) (Blow, error) {
+	return f.Inject(ctx, fault)
+}
+
+func TestTheFormerNamesStillInjectAndHeal(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var got history.Fault
+		system := &fakeSystem{readyAt: time.Now().Add(5 * time.Second)}
+		run := Run{Victim: formerSystem{system}, Clock: history.Clock{Start: time.Now()}, Patience: time.Minute}
+		run.Say, run.Record = t.Logf, func(f history.Fault) { got = f }
+		run.Perform(t.Context(), [][]scenarios.Fault{alone("kill", 1, 1)})
+		if !got.Confirmed || got.Healed != 2*time.Second || got.Ready != 5*time.Second || system.broken.Load() != 0 {
+			t.Errorf("%+v", got)
+		}
+	})
 }

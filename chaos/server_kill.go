@@ -10,7 +10,9 @@ import (
 
 var serverKill = Kind{
 	Name:   "server-kill",
-	About:  "one API instance gets SIGKILL",
+	About:  "one API instance is killed",
 	length: 2 * time.Second,
-	strike: func(_ context.Context, s *stack.Stack, _ scenarios.Fault) (Blow, error) { return kill(s.Servers[0]) },
+	inject: func(_ context.Context, s *stack.Stack, _ scenarios.Fault) (Injection, error) {
+		return kill(s.Servers[0])
+	},
 }

@@ -10,9 +10,9 @@ import (
 
 var serverPause = Kind{
 	Name:   "server-pause",
-	About:  "one API instance gets SIGSTOP",
+	About:  "one API instance is paused with SIGSTOP",
 	length: 2 * time.Second,
-	strike: func(ctx context.Context, s *stack.Stack, _ scenarios.Fault) (Blow, error) {
+	inject: func(ctx context.Context, s *stack.Stack, _ scenarios.Fault) (Injection, error) {
 		return pause(ctx, s.Servers[0])
 	},
 }

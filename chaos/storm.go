@@ -11,12 +11,12 @@ import (
 // Storm is the kind that stands for faults drawn from the seed, one at a time.
 const (
 	Storm      = "storm"
-	StormAbout = "faults drawn from the seed, one at a time"
+	StormAbout = "random faults are injected one after another; the seed decides which"
 
 	stormLength = 15 * time.Second
-	// failoverTime is the room that a storm leaves for a promotion, and for the fallen master to catch up.
+	// failoverTime is the room that a storm leaves for a promotion, and for the former master to catch up.
 	failoverTime = 3 * time.Second
-	stormCalm    = time.Second
+	stormPause   = time.Second
 )
 
 // drawStorm fills a storm's time with faults. It depends on the seed, the storm and the kinds that the stack can have.
@@ -37,7 +37,7 @@ func drawStorm(storm scenarios.Fault, seed int64, parts scenarios.Stack) (faults
 			fault.Lag = new(scenarios.Duration(tenths(1, 4)))
 		}
 		faults = append(faults, fault)
-		at += fault.For.Std() + stormCalm + tenths(0, 5)
+		at += fault.For.Std() + stormPause + tenths(0, 5)
 		if kind.failsOver && slices.Contains(replicatedTopologies, parts.Redis) {
 			at += failoverTime
 		}

@@ -10,7 +10,7 @@ import (
 
 var workerKill = Kind{
 	Name:   "worker-kill",
-	About:  "the relay and writer get SIGKILL",
+	About:  "the worker, which relays and stores the orders, is killed",
 	length: 2 * time.Second,
-	strike: func(_ context.Context, s *stack.Stack, _ scenarios.Fault) (Blow, error) { return kill(s.Worker) },
+	inject: func(_ context.Context, s *stack.Stack, _ scenarios.Fault) (Injection, error) { return kill(s.Worker) },
 }

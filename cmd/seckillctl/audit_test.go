@@ -44,14 +44,14 @@ func auditOneWin(t *testing.T, quiet time.Duration, probes string) string {
 	root.SetOut(&printed)
 	root.SetErr(&printed)
 	root.SetArgs([]string{"audit", folder.Dir, "--target", path})
-	_, message := exitFor(root.ExecuteContext(t.Context()))
+	_, message := exitFor(execute(t.Context(), root))
 	return printed.String() + message
 }
 
 func TestAuditWarnsOfAQueryThatCanHideOrders(t *testing.T) {
 	printed := auditOneWin(t, 500*time.Millisecond, `{orders: {db: "sqlite:empty.db", sql: "SELECT DISTINCT 7 AS order_id, 1 AS user_id"}}`)
 	if !strings.Contains(printed, "DISTINCT can hide") || !strings.Contains(printed, "1 won, 1 stored") {
-		t.Errorf("want a warning and the books in:\n%s", printed)
+		t.Errorf("want a warning and the orders in:\n%s", printed)
 	}
 }
 

@@ -5,12 +5,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"seckillctl/internal/platform/input"
 	"seckillctl/internal/rehearsal/doctor"
-	"seckillctl/internal/service/targetfile"
+	"seckillctl/internal/rehearsal/plan"
 )
 
 func newDoctorCommand() *cobra.Command {
-	var flags targetFlags
+	var service plan.Target
 	var options doctor.Options
 	cmd := &cobra.Command{
 		Use:   "doctor [--target FILE]",
@@ -26,11 +27,11 @@ It exits with 0 if nothing fails, 1 if something does, 2 for a bad file, and 4 i
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if cmd.Flags().Changed("target") {
 				var err error
-				if options.File, err = targetfile.Load(flags.target, flags.allowedHosts); err != nil {
+				if options.File, err = service.Load(); err != nil {
 					return err
 				}
-			} else if options.Try || options.SetUp || flags.allowedHosts != nil {
-				return errors.New("--try, --setup and --allow-host are about your own service; add --target FILE")
+			} else if options.Try || options.SetUp || service.AllowedHosts != nil {
+				return input.Bad(errors.New("--try, --setup and --allow-host are about your own service; add --target FILE"))
 			}
 			switch result := doctor.Examine(cmd.Context(), cmd.OutOrStdout(), options); {
 			case cmd.Context().Err() != nil:
@@ -45,8 +46,9 @@ It exits with 0 if nothing fails, 1 if something does, 2 for a bad file, and 4 i
 			return nil
 		},
 	}
-	flags.add(cmd)
-	cmd.Flags().BoolVar(&options.Try, "try", false, "make one purchase, and show each request, reply and matching rule; uses up a unit")
+	addTarget(cmd, &service)
+	cmd.Flags().BoolVar(&options.Try, "try", false,
+		"make one purchase, and show each request, reply and matching rule; this uses up a unit")
 	cmd.Flags().BoolVar(&options.SetUp, "setup", false, "run the file's setup first, and its teardown last")
 	return cmd
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
@@ -19,7 +20,7 @@ const (
 	exitCannotRun    = 4
 )
 
-// exitError ends the program with a code. Any other error is bad input, which covers cobra's own.
+// exitError is a result that has an exit code of its own, such as a verdict. Its message may be empty.
 type exitError struct {
 	code    int
 	message string
@@ -27,14 +28,36 @@ type exitError struct {
 
 func (e exitError) Error() string { return e.message }
 
+// exitFor goes by the error's type. Only an error that is known to be about the input may say that nothing started.
 func exitFor(err error) (code int, message string) {
 	if exit, ok := errors.AsType[exitError](err); ok {
 		return exit.code, exit.message
 	}
-	if err != nil {
+	switch {
+	case err == nil:
+		return exitPass, ""
+	case input.IsBad(err):
 		return exitBadInput, err.Error()
 	}
-	return exitPass, ""
+	return exitCannotRun, err.Error()
+}
+
+// execute runs the command that the arguments name. Cobra's errors have no type, but they all come before the command's
+// own code, and are all about the command line.
+func execute(ctx context.Context, root *cobra.Command) error {
+	began := false
+	for _, cmd := range root.Commands() {
+		run := cmd.RunE
+		cmd.RunE = func(cmd *cobra.Command, args []string) error {
+			began = true
+			return run(cmd, args)
+		}
+	}
+	err := root.ExecuteContext(ctx)
+	if !began {
+		return input.Bad(err)
+	}
+	return err
 }
 
 func exitWith(verdict reports.Verdict) error {
@@ -47,12 +70,14 @@ func exitWith(verdict reports.Verdict) error {
 	return exitError{code: exitInconclusive}
 }
 
-// cannotRun blames the machine or the target, unless err is about the user's files.
-func cannotRun(err error) error {
-	if _, badInput := errors.AsType[input.Problems](err); err == nil || badInput {
-		return err
+func exitAfter(comparison *reports.Comparison) error {
+	switch comparison.Status {
+	case reports.Complete:
+		return nil
+	case reports.Broken:
+		return errors.New("not every strategy could run; the comparison says why")
 	}
-	return exitError{exitCannotRun, err.Error()}
+	return exitError{code: exitInconclusive}
 }
 
 func explainFlagError(cmd *cobra.Command, err error) error {
@@ -62,5 +87,6 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 	}
 	var names []string
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
-	return fmt.Errorf("%w; the nearest is --%s, and `%s --help` lists them all", err, input.Nearest(unknown.GetSpecifiedName(), names), cmd.CommandPath())
+	return fmt.Errorf("%w; the nearest is --%s, and `%s --help` lists them all",
+		err, input.Nearest(unknown.GetSpecifiedName(), names), cmd.CommandPath())
 }

@@ -16,7 +16,7 @@ const nextSteps = `Wrote %[1]s
 Next:
   1. Describe your service in %[2]s: url, sale and buy, then audit.
   2. seckillctl doctor --target %[2]s
-     checks the file against the service, and sends no load. Add --try to make one purchase.
+     This checks the file against the service, and sends no load. Add --try to make one purchase.
   3. seckillctl run %[3]s --target %[2]s
 `
 

@@ -13,7 +13,7 @@ import (
 func createFolder(cmd *cobra.Command, out, name string, inside ...string) (runfolder.Folder, error) {
 	folder, err := runfolder.Create(out, name, inside...)
 	if err != nil || out == "" {
-		return folder, cannotRun(err)
+		return folder, err
 	}
 	if err := folder.ReplaceLatest(); err != nil {
 		fmt.Fprintf(cmd.ErrOrStderr(), "%s still stands for an older run (%v), so name %s in report and audit.\n",

@@ -31,7 +31,7 @@ func newListCommand() *cobra.Command {
 		Args:  cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 && !slices.Contains(cmd.ValidArgs, args[0]) {
-				return errors.New(input.Unknown("list", args[0], cmd.ValidArgs))
+				return input.Bad(errors.New(input.Unknown("list", args[0], cmd.ValidArgs)))
 			}
 			table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 			gap := ""

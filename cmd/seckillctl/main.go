@@ -1,4 +1,4 @@
-// Seckillctl rehearses a flash sale: it sends a crowd at a sale service, and checks the books buyer by buyer.
+// Seckillctl rehearses a flash sale: it sends a crowd of buyers to a service, and checks its stock and orders.
 package main
 
 import (
@@ -24,8 +24,8 @@ func main() {
 	root := newRoot()
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	err := root.ExecuteContext(ctx)
-	code, message := exitFor(cmp.Or(cannotRun(stdout.Flush()), err))
+	err := execute(ctx, root)
+	code, message := exitFor(cmp.Or(stdout.Flush(), err))
 	if message != "" {
 		fmt.Fprintln(stderr, "seckillctl:", message)
 	}
@@ -37,17 +37,18 @@ func newRoot() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:   "seckillctl",
-		Short: "Rehearse a flash sale, and check the books buyer by buyer",
-		Long: `Rehearse a flash sale, and check the books buyer by buyer.
+		Short: "Rehearse a flash sale, and check its stock and orders",
+		Long: `Rehearse a flash sale: send a crowd of buyers to a service, then compare what each buyer was told
+with the stock and the orders that the service has stored.
 
-Start with "seckillctl run". Results go to stdout, progress to stderr.
+Start with "seckillctl run". Results go to stdout, and progress goes to stderr.
 
 Exit codes:
   0  pass
-  1  fail: an invariant was violated or a threshold missed
-  2  bad flag or file; nothing was started
-  3  inconclusive: the run proves too little
-  4  the stack or target could not be started or reached, or the run not stored`,
+  1  fail: an invariant was violated or a threshold was missed
+  2  a flag or a file is wrong, and nothing was started
+  3  inconclusive: the run has too little evidence for a pass or a fail
+  4  the service could not be started or reached, or the run could not be stored`,
 		Version:       buildVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,

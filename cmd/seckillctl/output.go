@@ -25,7 +25,8 @@ type reportFlags struct {
 
 func (f *reportFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.format, "format", "text", "`name` of the format: "+strings.Join(reports.Formats(), ", "))
-	cmd.Flags().StringVarP(&f.output, "output", "o", "", "write to this `file`; its ending chooses the format, unless --format does")
+	cmd.Flags().StringVarP(&f.output, "output", "o", "",
+		"write to this `file`; without --format, its extension chooses the format")
 	completeWith(cmd, "format", reports.Formats())
 }
 
@@ -52,16 +53,24 @@ func (f *reportFlags) write(cmd *cobra.Command, report *reports.Report, render f
 }
 
 func addSummaryFormat(cmd *cobra.Command, format *string) {
-	cmd.Flags().StringVar(format, "format", "text", "`name` of the format on stdout: "+strings.Join(reports.SummaryFormats(), ", "))
+	cmd.Flags().StringVar(format, "format", "text",
+		"`name` of the format on stdout: "+strings.Join(reports.SummaryFormats(), ", "))
 	completeWith(cmd, "format", reports.SummaryFormats())
 }
 
-// openSummary returns how its command ended too.
+func checkSummaryFormat(format string) error {
+	if !slices.Contains(reports.SummaryFormats(), format) {
+		return input.Errorf("--format", "%s", input.Unknown("format", format, reports.SummaryFormats()))
+	}
+	return nil
+}
+
+// openSummary also returns the result that the command which wrote the summary ended with.
 func openSummary(dir string) (_ reports.Summary, ending, err error) {
 	if (runfolder.Folder{Dir: dir}).Summary() == runfolder.Capacity {
 		search, err := reports.OpenCapacity(dir)
 		if search.Status == reports.Broken {
-			return search, exitError{exitCannotRun, "a step could not run"}, err
+			return search, errors.New("a step could not run"), err
 		}
 		return search, exitWith(search.Verdict), err
 	}
@@ -72,11 +81,11 @@ func openSummary(dir string) (_ reports.Summary, ending, err error) {
 func (f *reportFlags) showSummary(cmd *cobra.Command, dir string) error {
 	summary, ending, err := openSummary(dir)
 	if err != nil {
-		return err
+		return input.Bad(err)
 	}
 	if f.output != "" { // its links must work from wherever the file lies
 		if dir, err = filepath.Abs(dir); err != nil {
-			return cannotRun(err)
+			return err
 		}
 	}
 	if resolved, err := filepath.EvalSymlinks(dir); err == nil { // and after runs/latest has moved on
@@ -94,9 +103,9 @@ func (f *reportFlags) emit(cmd *cobra.Command, render func(io.Writer) error) err
 	buffered := bufio.NewWriter(out)
 	err := cmp.Or(render(buffered), buffered.Flush(), finish())
 	if errors.Is(err, history.ErrDamaged) {
-		return err
+		return input.Bad(err)
 	}
-	return cannotRun(err)
+	return err
 }
 
 // lateFile is created at its first write, so that a report which cannot be made leaves an earlier file alone.

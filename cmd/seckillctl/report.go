@@ -31,10 +31,10 @@ func newReportCommand() *cobra.Command {
 		Short: "Show a stored run, or merge the shards of one",
 		Long: `Show a stored run, by default runs/latest, from its folder alone. The folder is never changed.
 The exit code is that of the run, or 1 if it is worse than --baseline by more than --tolerance.
-The folder of a comparison or a capacity search shows its table.
+For the folder of a comparison or a capacity search, its table is shown.
 
-With --merge, join the folders that the shards of one run wrote into a new run folder. That audits the
-live stores, sends the late buyers and runs teardown, so do it once, after the last shard has ended.`,
+With --merge, join the folders that the shards of one run wrote into a new run folder. The merge reads
+the live stores, sends the late buyers and runs teardown, so do it once, after the last shard has ended.`,
 		Example: `  seckillctl report -o report.html
   seckillctl report --format markdown >> "$GITHUB_STEP_SUMMARY"
   seckillctl report --user 4711
@@ -52,9 +52,10 @@ live stores, sends the late buyers and runs teardown, so do it once, after the l
 	view.add(cmd)
 	cmd.Flags().SortFlags = false
 	cmd.Flags().StringVar(&stored.user, "user", "", "show the requests and orders of the buyer with this `id`")
-	cmd.Flags().BoolVar(&stored.recheck, "recheck", false, "judge the run anew from its history and audit")
+	cmd.Flags().BoolVar(&stored.recheck, "recheck", false, "judge the run again from its stored evidence")
 	cmd.Flags().StringVar(&stored.baseline, "baseline", "", "compare with the run in this `folder`")
-	cmd.Flags().TextVar(&stored.tolerance, "tolerance", defaultTolerance, "`share` by which a figure may be worse than in the baseline")
+	cmd.Flags().TextVar(&stored.tolerance, "tolerance", defaultTolerance,
+		"`share` by which a figure may be worse than in the baseline")
 	cmd.MarkFlagsMutuallyExclusive("user", "baseline")
 	merge.add(cmd)
 	return cmd
@@ -79,12 +80,12 @@ func (f *storedRunFlags) show(cmd *cobra.Command, dir string, view *reportFlags)
 	}
 	report, err := open(dir)
 	if err != nil {
-		return err
+		return input.Bad(err)
 	}
 	if f.baseline != "" {
 		earlier, err := open(f.baseline)
 		if err != nil {
-			return err
+			return input.Bad(err)
 		}
 		if earlier.Run.ID == report.Run.ID {
 			fmt.Fprintf(cmd.ErrOrStderr(), "The baseline %s is this same run, so nothing can differ.\n", f.baseline)

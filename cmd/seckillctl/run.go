@@ -1,150 +1,136 @@
 package main
 
 import (
-	"cmp"
+	"context"
 	"fmt"
+	"time"
 
-	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
 	"seckillctl/internal/evidence/runfolder"
-	"seckillctl/internal/platform/progress"
-	"seckillctl/internal/rehearsal"
+	"seckillctl/internal/platform/input"
+	"seckillctl/internal/rehearsal/plan"
+	"seckillctl/internal/rehearsal/shards"
 	"seckillctl/reports"
-	"seckillctl/scenarios"
 )
 
-// targetFlags name the user's own service.
-type targetFlags struct {
-	target       string
-	allowedHosts []string
-}
-
-func (f *targetFlags) add(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.target, "target", "", "`file` that describes your own service")
-	cmd.Flags().StringSliceVar(&f.allowedHosts, "allow-host", nil, "`host` that may get requests although it is not loopback")
-}
-
-// words writes the flags as they would be typed.
-func (f *targetFlags) words() (words []string) {
-	if f.target != "" {
-		words = []string{"--target", f.target}
-	}
-	for _, host := range f.allowedHosts {
-		words = append(words, "--allow-host", host)
-	}
-	return words
-}
-
-// sameTarget is what a stored scenario needs beside it to meet the same sale again.
-func (f *targetFlags) sameTarget(cmd *cobra.Command) []string {
-	if stock := cmd.Flag("stock"); f.target != "" && stock.Changed { // or the target file's would replace it
-		return append(f.words(), "--stock", stock.Value.String())
-	}
-	return f.words()
-}
-
-// rehearsalFlags are the flags of a rehearsal that are not keys of its scenario.
-type rehearsalFlags struct {
-	targetFlags
-	start  startFlags
-	out    string
-	faults []string
-	warned bool // of what the scenario file leaves to the defaults
+// runFlags are those of run and chaos.
+type runFlags struct {
+	options             plan.Options
+	out, shard, startAt string
+	lead                time.Duration
 }
 
 func newRunCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run [SCENARIO|FILE]",
-		Short: "Send the load, then check the books",
-		Long: `Start the bundled stack, send a scenario's crowd at it, audit the stores and give a verdict.
-With --target, rehearse your own service instead. The default scenario is flash-sale.
-Flags override the scenario.`,
+		Short: "Send the load, then check the stock and the orders",
+		Long: `Start the bundled reference server, send a scenario's buyers to it, read its stock and orders, and
+give a verdict. With --target, test your own service instead.
+The default scenario is flash-sale. Flags override the scenario.`,
 		Example: `  seckillctl run
   seckillctl run last-ten --strategy redis-get-decr
   seckillctl run my-sale.yaml --qps 2000 --duration 30s --servers 2
   seckillctl run --target shop.yaml --qps 500 --users 5000
   seckillctl run --target shop.yaml --shard 0/3 --start-at 2030-01-01T12:00:00Z --out shard-0`,
 	}
-	asRehearsal(cmd, "flash-sale")
+	f := &runFlags{options: plan.Options{Scenario: "flash-sale"}}
+	f.add(cmd)
 	return cmd
 }
 
-// asRehearsal gives cmd the arguments, flags and body of a rehearsal.
-func asRehearsal(cmd *cobra.Command, defaultScenario string) *rehearsalFlags {
-	var flags rehearsalFlags
-	addOverrides(cmd)
-	flags.add(cmd)
-	flags.start.add(cmd)
-	cmd.Flags().StringVar(&flags.out, "out", "", "the run `folder` (default runs/TIME-SCENARIO)")
-	cmd.Args = cobra.MaximumNArgs(1)
-	cmd.ValidArgsFunction = cobra.FixedCompletions(scenarios.Names(), cobra.ShellCompDirectiveDefault)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := flags.requireCompanions(cmd); err != nil {
-			return err
-		}
-		plan, err := makePlan(cmd, append(args, defaultScenario)[0], flags)
-		if err != nil {
-			return err
-		}
-		if plan.Target != nil {
-			defer plan.Target.Close()
-			warnAboutProbes(cmd, plan.Target)
-		}
-		if err := flags.schedule(cmd, &plan); err != nil {
-			return err
-		}
-		return rehearse(cmd, plan, flags)
+func newChaosCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "chaos [SCENARIO|FILE]",
+		Short: "Send the load, inject faults during the sale, then check the stock and the orders",
+		Long: `This is the run command with faults. Parts of the service are killed, paused or cut off during the
+sale, and each fault is healed before the stock and the orders are checked.
+The default scenario is redis-failover. "seckillctl list faults" shows the kinds of fault.`,
+		Example: `  seckillctl chaos
+  seckillctl chaos --strategy lua-mq --redis cluster
+  seckillctl chaos --fault queue-kill@2s+3s --fault worker-kill@3s
+  seckillctl chaos storm --seed 7`,
 	}
-	return &flags
+	f := &runFlags{options: plan.Options{Scenario: "redis-failover", NeedsFaults: true}}
+	f.add(cmd)
+	addFault(cmd, &f.options.Faults)
+	return cmd
 }
 
-func rehearse(cmd *cobra.Command, plan rehearsal.Plan, flags rehearsalFlags) (err error) {
-	if plan.Folder, err = createFolder(cmd, flags.out, plan.Scenario.Name); err != nil {
+func (f *runFlags) add(cmd *cobra.Command) {
+	addOverrides(cmd, &f.options.Overrides)
+	addTarget(cmd, &f.options.Target)
+	flags := cmd.Flags()
+	flags.StringVar(&f.startAt, "start-at", "", "start the load at this `time`, in RFC 3339")
+	flags.StringVar(&f.shard, "shard", "",
+		"send only part `I/N` of the load, counted from 0; \"report --merge\" then gives the verdict")
+	flags.DurationVar(&f.lead, "lead", shards.DefaultLead,
+		"with --shard: the target's setup must be over this `time` before the start")
+	flags.StringVar(&f.out, "out", "", "`folder` to store the run in (default runs/TIME-SCENARIO)")
+	runWithScenario(cmd, &f.options, f.run)
+}
+
+func (f *runFlags) run(cmd *cobra.Command) error {
+	if err := f.checkShardFlags(cmd); err != nil {
 		return err
 	}
-	report, err := perform(cmd, plan, flags)
+	p, err := plan.Make(f.options)
 	if err != nil {
-		return cannotRun(err)
+		return err
 	}
+	plan.WarnOfProbes(cmd.ErrOrStderr(), p.File)
+	rehearse, err := f.choose(cmd, p)
+	if err != nil {
+		return err
+	}
+	folder, err := createFolder(cmd, f.out, p.Scenario.Name)
+	if err != nil {
+		return err
+	}
+	report, err := rehearse(cmd.Context(), folder)
+	if err != nil {
+		return err
+	}
+
 	fmt.Fprintln(cmd.ErrOrStderr())
 	if err := report.Render(cmd.OutOrStdout(), "text"); err != nil {
-		return cannotRun(err)
+		return err
 	}
-	if report.ShardDone() { // a batch job must see it complete; the verdict is the merge's
-		fmt.Fprintf(cmd.ErrOrStderr(), "\nThe merge needs this shard's folder: %s\n", plan.Folder.Dir)
+	if report.ShardDone() { // a batch job must see it succeed, since only the merge has a verdict
+		fmt.Fprintf(cmd.ErrOrStderr(), "\nThe merge needs this shard's folder: %s\n", folder.Dir)
 		return nil
 	}
-	fmt.Fprintf(cmd.ErrOrStderr(), "\nCharts and cases: %s\n", plan.Folder.Path(runfolder.HTML))
+	fmt.Fprintf(cmd.ErrOrStderr(), "\nCharts and cases: %s\n", folder.Path(runfolder.HTML))
 	return exitWith(report.Verdict)
 }
 
-// perform runs a plan that has its folder, and shows the progress.
-func perform(cmd *cobra.Command, plan rehearsal.Plan, flags rehearsalFlags) (*reports.Report, error) {
-	plan.Repeat, plan.Version = repeatCommand(cmd, plan.Folder, flags), buildVersion()
-	plan.Display = progress.New(cmd.ErrOrStderr())
-	defer plan.Display.Close()
-	return rehearsal.Run(cmd.Context(), plan)
+// checkShardFlags comes before any file is read, so that a missing flag is the first thing said.
+func (f *runFlags) checkShardFlags(cmd *cobra.Command) error {
+	switch sharded := cmd.Flags().Changed("shard"); {
+	case !sharded && cmd.Flags().Changed("lead"):
+		return input.Errorf("--lead", "this is for shards; add --shard, or drop it")
+	case sharded && f.options.Target.Path == "":
+		return input.Errorf("--shard", "shards send load to one running service; "+
+			"add --target FILE (`seckillctl serve` writes one for the bundled server)")
+	case sharded && !cmd.Flags().Changed("start-at"):
+		return input.Errorf("--shard", "shards need a common start; give them all the same, as in --start-at %s",
+			plan.ExampleStart())
+	}
+	return nil
 }
 
-// performOneOf runs a step of a search or a row of a comparison. One that was cut short gives no report, since its
-// figures are for another load.
-func performOneOf(cmd *cobra.Command, plan rehearsal.Plan, flags rehearsalFlags, dir string) (_ *reports.Report, err error) {
-	if plan.Folder, err = runfolder.Create(dir, ""); err != nil {
-		return nil, err
-	}
-	report, err := perform(cmd, plan, flags)
-	return report, cmp.Or(err, cmd.Context().Err())
-}
+type rehearseFunc func(context.Context, runfolder.Folder) (*reports.Report, error)
 
-func repeatCommand(cmd *cobra.Command, folder runfolder.Folder, flags rehearsalFlags) string {
-	words := []string{"seckillctl", cmd.Name(), folder.Path(runfolder.Scenario)}
-	if cmd.Name() != "chaos" { // one run of a comparison or a search is repeated alone
-		words[1] = "run"
+// choose returns the rehearsal of the whole load, or of one shard.
+func (f *runFlags) choose(cmd *cobra.Command, p plan.Plan) (rehearseFunc, error) {
+	if cmd.Flags().Changed("start-at") {
+		if err := p.SetStart(f.startAt); err != nil {
+			return nil, err
+		}
 	}
-	words = append(words, flags.sameTarget(cmd)...)
-	if flags.start.shard != "" {
-		words = append(words, "--shard", flags.start.shard, "--start-at", "TIME")
+	if cmd.Flags().Changed("shard") {
+		shard, err := shards.Plan(p, f.shard, f.lead)
+		return shard.Run, err
 	}
-	return shellescape.QuoteCommand(words)
+	return p.Run, nil
 }

@@ -31,13 +31,13 @@ func (d *downtime) end() {
 }
 
 // settleLimits is the scenario's, less the time for which a target that is still down has been waited for.
-func (r *rehearsal) settleLimits(ctx context.Context) scenarios.Settle {
-	limits, now := r.Scenario.Settle, r.clock.Now()
-	if r.Target.Ready(ctx) == nil {
-		r.downtime.end()
+func (s *Sale) settleLimits(ctx context.Context) scenarios.Settle {
+	limits, now := s.Scenario.Settle, s.Clock.Now()
+	if s.target.Ready(ctx) == nil {
+		s.downtime.end()
 		return limits
 	}
-	waited := scenarios.Duration(now - r.downtime.note(now))
+	waited := scenarios.Duration(now - s.downtime.note(now))
 	limits.Timeout = max(limits.Timeout-waited, min(limits.Quiet, limits.Timeout))
 	return limits
 }

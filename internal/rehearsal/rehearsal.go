@@ -1,22 +1,17 @@
-// Package rehearsal runs the sequence: start, load and faults, heal, expiry, settle, late buyers, audit, check, report.
+// Package rehearsal runs the five steps of one rehearsal. This file names them; start.go, drive.go and audit.go hold
+// the first three. The folders below hold its callers (compare, capacity and shards), and what prepares their input.
 package rehearsal
 
 import (
-	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
-	"strings"
+	"io"
 	"time"
 
-	"seckillctl/chaos"
-	"seckillctl/chaos/stack"
-	"seckillctl/internal/evidence/history"
 	"seckillctl/internal/evidence/runfolder"
-	"seckillctl/internal/load"
 	"seckillctl/internal/platform/progress"
-	"seckillctl/internal/rehearsal/shards"
-	"seckillctl/internal/service/target"
+	"seckillctl/internal/service"
+	"seckillctl/internal/service/users"
 	"seckillctl/reports"
 	"seckillctl/scenarios"
 )
@@ -24,142 +19,53 @@ import (
 // Plan is a rehearsal whose files and flags have been checked.
 type Plan struct {
 	Scenario      scenarios.Scenario
-	Target        *target.Target // the user's own service; nil starts the bundled stack
-	StockKey      string         // where the bundled strategy keeps its stock in Redis
-	ExactCrowd    bool           // the user chose the size of the crowd, so having fewer users is an error
-	FewLateBuyers bool           // for the bundled sale too, where a large stock would keep a slow design busy for minutes
-	Folder        runfolder.Folder
-	Repeat        string // the command that repeats the run
-	Version       string
-	Display       *progress.Display
+	Users         *users.List // nil reads them once the service has started
+	ExactCrowd    bool        // the user chose the size of the crowd, so having fewer users is an error
+	FewLateBuyers bool        // with a large stock, many late buyers would keep a slow design busy for minutes
+	StartAt       time.Time   // zero starts the load as soon as all is ready
 
-	StartAt time.Time      // zero starts the load as soon as all is ready
-	Shard   *history.Shard // nil sends the whole load; otherwise Target and StartAt are set
+	ID       string // "" draws one
+	Folder   runfolder.Folder
+	Repeat   string // the command that repeats the run
+	Version  string
+	Progress io.Writer
 }
 
-type rehearsal struct {
-	Plan
-	id        string
-	abort     context.CancelCauseFunc
-	history   *history.Writer
-	stack     *stack.Stack
-	bundled   *chaos.Bundled
-	victim    chaos.Victim
-	loadStart time.Time // as the user chose it, or as told to the target; zero if neither
-	generator *load.Generator
-	clock     history.Clock
-	stores    storeWatch
-	downtime  downtime
-	joined    *shards.Joined // only in a merge
-	keepSale  bool           // teardown is left to a merge
-}
-
-// Run rehearses, and leaves the evidence and the report in the plan's folder. Cancelling ctx makes the run
+// Run rehearses a sale, and leaves the evidence and the report in the plan's folder. Cancelling ctx makes the run
 // inconclusive. An error means that something outside the sale went wrong, and then there is no verdict to trust.
-func Run(ctx context.Context, plan Plan) (*reports.Report, error) {
-	r := &rehearsal{Plan: plan, id: strings.ToLower(rand.Text()[:10])}
-	if plan.Shard != nil {
-		r.id, r.keepSale = shards.RunID(plan.Scenario.Name, plan.Shard.Count, plan.StartAt), true
-	}
-	return r.record(ctx, r.perform)
+func Run(ctx context.Context, system service.System, plan Plan) (*reports.Report, error) {
+	return Perform(ctx, system, plan, func(ctx context.Context, run *Recorder) error {
+		// 1. Start the service.
+		sale, err := Start(ctx, run, system, wholeLoad{})
+		if err != nil {
+			return err
+		}
+		defer sale.Close()
+
+		// 2. Drive the load and the faults.
+		sale.Drive(ctx)
+
+		// 3. Record the evidence. The requests are in the history already, and the stores are read now.
+		return sale.Audit(ctx)
+	})
 }
 
-// record keeps the history of the steps, and then judges it.
-func (r *rehearsal) record(ctx context.Context, steps func(context.Context) error) (*reports.Report, error) {
-	interruptible := ctx
-	ctx, abort := context.WithCancelCause(ctx)
-	defer abort(nil)
-	r.abort = abort
-	var err error
-	if r.history, err = r.Folder.Begin(r.Scenario, abort); err != nil {
+// Perform runs the first three steps, which differ for a shard and for a merge. Then it stops the system, and takes the
+// last two steps. It takes them even if the others have failed, so that every run folder has a report.
+func Perform(ctx context.Context, system service.System, plan Plan, firstSteps Steps) (*reports.Report, error) {
+	display := progress.New(plan.Progress)
+	defer display.Close()
+	failure, err := (&Recorder{Plan: plan, Display: display}).record(ctx, system, firstSteps)
+	if err != nil {
 		return nil, err
 	}
 
-	failure := cmp.Or(steps(ctx), context.Cause(ctx))
-	if r.Shard == nil {
-		r.Display.Phase("check", 0, func() string { return "stopping and checking the books" })
-	}
-	failure = cmp.Or(failure, r.tearDown(ctx))
-	if interruptible.Err() != nil {
-		failure = nil
-		r.doubt("the run was interrupted")
-	} else if failure != nil {
-		r.doubt("the run broke off: " + strings.SplitN(failure.Error(), "\n", 2)[0])
-	}
-	r.doubtCaptures()
-	if err := r.history.Close(); err != nil {
-		return nil, err
-	}
-	report, err := reports.Recheck(r.Folder.Dir)
+	// 4. Judge the evidence, from the folder alone.
+	report, err := reports.Recheck(plan.Folder.Dir)
+
+	// 5. Render the reports.
 	if err == nil {
-		err = report.Save(r.Folder.Dir)
+		err = report.Save(plan.Folder.Dir)
 	}
 	return report, errors.Join(failure, err)
-}
-
-func (r *rehearsal) perform(ctx context.Context) error {
-	r.noteShard()
-	if r.Target != nil {
-		r.Target.ForgetCaptures()
-	}
-	if err := r.setUp(ctx); err != nil {
-		return err
-	}
-	stopScraping := r.watchMetrics(ctx)
-	defer stopScraping()
-	if r.startClock(ctx); r.clock.Now() < 0 {
-		return nil // a shard was interrupted, and has no time to record anything at
-	}
-	stopSampling := r.sampleStores(ctx)
-	defer stopSampling()
-	cancellationsSeen := r.watchCancellations(ctx)
-
-	r.Display.Phase("load", r.Scenario.Length(), r.loadStatus())
-	awaitHealing := r.startFaults(ctx)
-	r.generator.Run(ctx, r.clock)
-	awaitHealing()
-	r.followUp(ctx)
-	if r.Shard != nil {
-		r.endShard(ctx, cancellationsSeen)
-		return nil
-	}
-	r.awaitExpiry(ctx, r.generator.Meter.LastOrder())
-	cancelledBy := cancellationsSeen()
-
-	audit := r.settle(ctx)
-	audit = r.sellWhatIsLeft(ctx, audit)
-	if err := r.checkStack(ctx); err != nil {
-		return err
-	}
-	audit.CancelledBy = cancelledBy
-	return r.Folder.WriteAudit(audit)
-}
-
-func (r *rehearsal) followUp(ctx context.Context) {
-	if r.Target.Poll != nil || r.Scenario.Crowd.FollowsUp() {
-		r.Display.Phase("follow up", 0, r.followUpStatus())
-	}
-	r.generator.FollowUp(ctx, r.settleLimits(ctx).Timeout.Std())
-}
-
-func (r *rehearsal) doubt(reason string) { r.history.Note(history.Event{Doubt: reason}) }
-
-// doubtCaptures keeps a run from passing if a capture never matched, since whatever needs its value went unchecked.
-func (r *rehearsal) doubtCaptures() {
-	if r.Target == nil { // the bundled stack did not start
-		return
-	}
-	for _, sentence := range r.Target.CapturesNeverFound() {
-		r.doubt(sentence + "; see a reply with doctor --try, then correct the capture or remove it")
-	}
-}
-
-// pause sleeps, and reports whether ctx is still live.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

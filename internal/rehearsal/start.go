@@ -4,56 +4,169 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
+	"strings"
 	"time"
 
 	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/load"
+	"seckillctl/internal/rehearsal/watch"
+	"seckillctl/internal/service"
+	"seckillctl/internal/service/settle"
+	"seckillctl/internal/service/users"
 )
 
-// The last moments before a start that was set in advance.
-const (
-	warmUp = 5 * time.Second // the connections are dialled no sooner, or they would have gone idle
-	// ShardReady is how long before the start a shard must be ready. It leaves time to see the target's second turn.
-	ShardReady = 2 * time.Second
-)
+// dialLead is how long before a fixed start the connections are opened. Any sooner, and they would be closed as idle.
+const dialLead = 5 * time.Second
 
-// inTimeForStart ends the preparations if they would delay a start that was set in advance.
-func (r *rehearsal) inTimeForStart(ctx context.Context) (context.Context, context.CancelFunc) {
-	if r.StartAt.IsZero() {
-		return ctx, func() {}
+// Start is the first step. It returns at the moment when the load is to begin, with a fresh sale, buyers who are logged
+// in, open connections and a running clock.
+func Start(ctx context.Context, run *Recorder, system service.System, share Share) (*Sale, error) {
+	inTime := ctx
+	if !run.StartAt.IsZero() {
+		deadline, late := share.ReadyBy(run.StartAt)
+		var cancel context.CancelFunc
+		inTime, cancel = context.WithDeadlineCause(ctx, deadline, late)
+		defer cancel()
 	}
-	deadline, late := r.StartAt, errors.New("the run was not ready by --start-at, so no load was sent; set a later start")
-	if r.Shard != nil {
-		deadline = deadline.Add(-ShardReady)
-		late = fmt.Errorf("shard %s was not ready %s before the start, so it sent no load; set a later --start-at or, if the target has a setup, a longer --lead", r.Shard.Part, ShardReady)
+	sale := &Sale{Recorder: run, system: system}
+	started, err := prepare(inTime, run, system, share)
+	if err == nil {
+		sale.generator = load.New(run.Scenario, share.Part(), run.target, run.History, run.ID)
+		if !run.StartAt.IsZero() {
+			started.LoadStart = run.StartAt
+			run.Display.WaitUntil(ctx, run.StartAt.Add(-dialLead), "for the start at "+run.StartAt.Format(time.RFC3339))
+		}
+		err = sale.generator.Dial(inTime)
 	}
-	return context.WithDeadlineCause(ctx, deadline, late)
+	if late := context.Cause(inTime); late != nil && ctx.Err() == nil {
+		err = errors.Join(late, err)
+	}
+	if err != nil {
+		if sale.generator != nil {
+			sale.generator.Close()
+		}
+		return nil, err
+	}
+	sale.begin(ctx, started, share)
+	return sale, nil
 }
 
-// waitUntil reports whether ctx is still live.
-func (r *rehearsal) waitUntil(ctx context.Context, moment time.Time, what string) bool {
-	if time.Until(moment) > 0 {
-		r.Display.Phase("wait", time.Until(moment), func() string { return what })
+// prepare ends with a fresh sale and its buyers.
+func prepare(ctx context.Context, run *Recorder, system service.System, share Share) (sale service.Sale, err error) {
+	defer noteRun(run, system)
+	if err := load.CheckDescriptors(load.Connections(run.Scenario)); err != nil {
+		return sale, err
 	}
-	return pause(ctx, time.Until(moment)) && ctx.Err() == nil
+	if sale, err = run.StartSystem(ctx, system, run.StartAt); err != nil {
+		return sale, err
+	}
+	if err := chooseUsers(run, sale); err != nil {
+		return sale, err
+	}
+	own, err := share.Buyers(sale)
+	if err != nil {
+		return sale, err
+	}
+	if err := requireFreshSale(settle.Audit(ctx, sale.Target), run.Scenario.Sale.Stock); err != nil {
+		return sale, err
+	}
+	if err := run.LogIn(ctx, own); err != nil {
+		return sale, err
+	}
+	run.History.Note(history.Event{Roster: &sale.Target.Users.Roster})
+	return sale, nil
 }
 
-// startClock waits for the start that the user chose or that the target was told of, if any. Should that have passed,
-// the window is recorded where it really lies. A shard keeps to the clock that it shares with the others instead.
-func (r *rehearsal) startClock(ctx context.Context) {
-	var slip time.Duration
-	if r.Shard != nil {
-		r.startShard(ctx)
-	} else {
-		pause(ctx, time.Until(r.loadStart))
-		if r.clock.Start = time.Now(); !r.loadStart.IsZero() {
-			slip = r.clock.Start.Sub(r.loadStart)
+func noteRun(run *Recorder, system service.System) {
+	sale := run.Scenario.Sale
+	record := history.Run{
+		ID: run.ID, Version: run.Version, Repeat: run.Repeat,
+		Machine: fmt.Sprintf("%s/%s, %d cores", runtime.GOOS, runtime.GOARCH, runtime.NumCPU()),
+		Sale: history.Sale{
+			Stock: sale.Stock, PerUser: sale.PerUser, PayWithin: sale.PayWithin.Std(), PaidElsewhere: sale.PaidElsewhere,
+		},
+	}
+	system.Describe(&record)
+	run.History.Note(history.Event{Run: &record})
+}
+
+// WantedUsers says how many buyers the plan needs.
+func (p Plan) WantedUsers() users.Want {
+	return users.Want{Crowd: p.Scenario.Crowd.Users, Exactly: p.ExactCrowd, FewLate: p.FewLateBuyers}
+}
+
+func chooseUsers(run *Recorder, sale service.Sale) (err error) {
+	list := run.Users
+	if list == nil {
+		if list, err = sale.File.ReadUsers(run.WantedUsers()); err != nil {
+			return err
 		}
 	}
-	if opens := r.Scenario.Sale.Opens.Std(); opens > 0 {
-		r.clock.Opens = new(opens - slip)
+	if err := sale.Target.UseUsers(list, run.Scenario.Crowd.Bots); err != nil {
+		return err
 	}
-	if closes := r.Scenario.Sale.Closes.Std(); closes > 0 {
-		r.clock.Closes = new(closes - slip)
+	if count := sale.Target.Users.Roster.Count; count < run.Scenario.Crowd.Users {
+		run.Scenario.Crowd.Users = count // a repeat of the run must not ask for more users than there are
+		return run.Folder.WriteScenario(run.Scenario)
 	}
-	r.history.Note(history.Event{Clock: &r.clock})
+	return nil
+}
+
+// requireFreshSale stops a run whose stock or orders would be wrong before its first request.
+func requireFreshSale(audit history.Audit, stock int) error {
+	if err := audit.Err(); err != nil {
+		return err
+	}
+	var stale []string
+	if audit.Orders != nil && len(audit.Orders.Rows) > 0 {
+		stale = append(stale, fmt.Sprintf("the orders probe already finds %d orders", len(audit.Orders.Rows)))
+	}
+	for _, left := range audit.Stock {
+		if left.Value != int64(stock) {
+			stale = append(stale, fmt.Sprintf("%s holds %d units, and sale.stock is %d", left.Store, left.Value, stock))
+		}
+	}
+	if audit.Backlog != nil && audit.Backlog.Value != 0 {
+		stale = append(stale, fmt.Sprintf("the backlog is %d", audit.Backlog.Value))
+	}
+	if stale != nil {
+		return fmt.Errorf("the sale is not fresh, so no load was sent: %s; "+
+			"reset it first, or have `setup` in the target file do so", strings.Join(stale, "; "))
+	}
+	return nil
+}
+
+// begin starts the clock and the watch. If the start has slipped, the sale's window is recorded where it really lies.
+func (s *Sale) begin(ctx context.Context, started service.Sale, share Share) {
+	leads := share.Part().Index == 0
+	s.Watch = watch.New(ctx, s.target, s.History)
+	if leads {
+		if err := s.Watch.Metrics(); err != nil && ctx.Err() == nil {
+			s.Display.Say("The server's metrics could not be read, so the report may lack some: %v", err)
+		}
+	}
+	s.Clock.Start = share.AwaitStart(ctx, s.Recorder, started)
+	var slip time.Duration
+	if !started.LoadStart.IsZero() {
+		slip = s.Clock.Start.Sub(started.LoadStart)
+	}
+	if opens := s.Scenario.Sale.Opens.Std(); opens > 0 {
+		s.Clock.Opens = new(opens - slip)
+	}
+	if closes := s.Scenario.Sale.Closes.Std(); closes > 0 {
+		s.Clock.Closes = new(closes - slip)
+	}
+	s.History.Note(history.Event{Clock: &s.Clock})
+	if s.Clock.Now() < 0 {
+		return // a shard was interrupted before its start, and nothing can be recorded at a negative time
+	}
+
+	s.Watch.Usage(s.Clock, s.system.Processes)
+	if leads {
+		s.Watch.Stores(s.Clock)
+	}
+	if leads && s.watchesExpiry() {
+		s.Watch.Cancellations(s.Clock)
+	}
 }

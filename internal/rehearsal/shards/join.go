@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/rehearsal"
 )
 
 const dateTimeout = 5 * time.Second
@@ -15,11 +16,9 @@ const dateTimeout = 5 * time.Second
 // Joined is where the shards left off, for the rest of the rehearsal to go on from.
 type Joined struct {
 	history.Merge
-	Clock       history.Clock // this machine's, set to the shards' times
-	Wins        int64
-	LastOrder   time.Duration // when the last buy ended that won or may have
-	NextSeq     int64
-	CancelledBy history.Sightings
+	rehearsal.Earlier               // its clock is this machine's, set to the shards' times
+	LastOrder         time.Duration // when the last buy ended that won or may have
+	CancelledBy       history.Sightings
 
 	generator history.Generator
 }
@@ -28,7 +27,7 @@ type Joined struct {
 // Roster. The shards count from one start, so no time is changed.
 func (s *Set) Join(ctx context.Context, into *history.Writer, read ReadDate, trustClocks bool) (*Joined, error) {
 	j := &Joined{Merge: history.Merge{Split: s.first.Shard.Split, Shards: make([]history.Joined, s.Count()), Cancels: s.Scenario.Crowd.Cancels > 0}}
-	doubts := s.callRoll(j.Shards)
+	doubts := s.listShards(j.Shards)
 	into.Note(history.Event{Clock: &s.first.Clock})
 	if s.first.Views != nil {
 		into.Note(history.Event{Views: s.first.Views})
@@ -42,7 +41,7 @@ func (s *Set) Join(ctx context.Context, into *history.Writer, read ReadDate, tru
 	}
 	doubts = append(doubts, judgeClocks(&j.Merge, started, trustClocks)...)
 	if err := j.setClock(ctx, s.first, read, trustClocks); err != nil {
-		doubts = append(doubts, fmt.Sprintf("this machine's clock could not be compared with the shards', since %v; mend that, or merge with --trust-clocks", err))
+		doubts = append(doubts, fmt.Sprintf("this machine's clock could not be compared with the shards', since %v; fix that, or merge with --trust-clocks", err))
 	}
 	for _, doubt := range doubts {
 		into.Note(history.Event{Doubt: doubt})
@@ -52,22 +51,22 @@ func (s *Set) Join(ctx context.Context, into *history.Writer, read ReadDate, tru
 	return j, nil
 }
 
-// callRoll finds how much there is of each shard, and passes on their own doubts.
-func (s *Set) callRoll(roll []history.Joined) (doubts []string) {
+// listShards finds how complete each shard is, and passes on their own doubts.
+func (s *Set) listShards(list []history.Joined) (doubts []string) {
 	var missing []string
 	for index, m := range s.members {
 		switch {
 		case m == nil:
-			roll[index].Presence, missing = history.Missing, append(missing, strconv.Itoa(index))
+			list[index].Presence, missing = history.Missing, append(missing, strconv.Itoa(index))
 			continue
 		case !m.Complete:
-			roll[index].Presence, doubts = history.CutShort, append(doubts, fmt.Sprintf("the history of shard %d is cut short", index))
+			list[index].Presence, doubts = history.CutShort, append(doubts, fmt.Sprintf("the history of shard %d is cut short", index))
 		case !m.Shard.Started:
-			roll[index].Presence, doubts = history.NeverRan, append(doubts, fmt.Sprintf("shard %d never started its load", index))
+			list[index].Presence, doubts = history.NeverRan, append(doubts, fmt.Sprintf("shard %d never started its load", index))
 		default:
-			roll[index].Presence = history.Present
+			list[index].Presence = history.Present
 		}
-		roll[index].Machine, roll[index].StartedLate = m.Run.Machine, m.Shard.StartedLate
+		list[index].Machine, list[index].StartedLate = m.Run.Machine, m.Shard.StartedLate
 		for _, doubt := range m.Doubts {
 			doubts = append(doubts, fmt.Sprintf("shard %d: %s", index, doubt))
 		}
@@ -75,9 +74,9 @@ func (s *Set) callRoll(roll []history.Joined) (doubts []string) {
 	if missing == nil {
 		return doubts
 	}
-	lacking := fmt.Sprintf("shard %s of %d is missing; merge again with its folder", missing[0], len(roll))
+	lacking := fmt.Sprintf("shard %s of %d is missing; merge again with its folder", missing[0], len(list))
 	if len(missing) > 1 {
-		lacking = fmt.Sprintf("shards %s of %d are missing; merge again with their folders", strings.Join(missing, ", "), len(roll))
+		lacking = fmt.Sprintf("shards %s of %d are missing; merge again with their folders", strings.Join(missing, ", "), len(list))
 	}
 	return append([]string{lacking}, doubts...)
 }

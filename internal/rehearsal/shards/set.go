@@ -14,6 +14,7 @@ import (
 	"seckillctl/internal/evidence/runfolder"
 	"seckillctl/internal/platform/input"
 	"seckillctl/internal/service/target"
+	"seckillctl/internal/service/targetfile"
 	"seckillctl/scenarios"
 )
 
@@ -153,11 +154,6 @@ func (s *Set) AllEnded() bool {
 	return !slices.ContainsFunc(s.members, func(m *member) bool { return m == nil || !m.Complete })
 }
 
-// HadBuyers reports whether these are the users that the shards read. Ask before any has logged in.
-func (s *Set) HadBuyers(users *target.Users) bool {
-	return users.Fingerprint() == s.first.Shard.Users && users.Split(s.Count()) == s.first.Shard.Split
-}
-
 // Encloses reports whether a path, which need not exist yet, lies in a shard's folder.
 func (s *Set) Encloses(path string) bool {
 	path, _ = filepath.Abs(path) // if that fails, so does writing there
@@ -169,12 +165,12 @@ func (s *Set) Encloses(path string) bool {
 	return false
 }
 
-// RequireProbes refuses a target file that would see less than a shard's did.
-func (s *Set) RequireProbes(t *target.Target) error {
+// requireProbes refuses a target file that would see less than a shard's did.
+func (s *Set) requireProbes(file *targetfile.File) error {
 	for _, m := range s.started() {
 		for _, key := range m.Shard.Probes {
-			if !slices.Contains(t.Probes.Keys(), key) {
-				return input.Errorf(t.Path, "it lacks %s, which %s had; merge with a target file that has every probe of the shards", key, m.name)
+			if !slices.Contains(file.ProbeKeys(), key) {
+				return input.Errorf(file.Path, "it lacks %s, which %s had; merge with a target file that has every probe of the shards", key, m.name)
 			}
 		}
 	}

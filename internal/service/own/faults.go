@@ -1,13 +1,13 @@
-package rehearsal
+package own
 
 import (
 	"context"
 	"fmt"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"seckillctl/chaos"
+	"seckillctl/internal/platform/wait"
 	"seckillctl/internal/service/target"
 	"seckillctl/scenarios"
 )
@@ -17,33 +17,27 @@ const (
 	confirmEvery = 100 * time.Millisecond
 )
 
-// ownFaults is the user's service as a chaos.Victim. The commands in its target file inject and heal the faults.
-type ownFaults struct {
-	*target.Target
-	uses  map[string]*faultUse
-	heals atomic.Int64
-}
-
 // faultUse lets overlapping uses of one fault share it: the first injects it, and the last heals it.
 type faultUse struct {
 	sync.Mutex
 	count int
 }
 
-func newOwnFaults(t *target.Target) *ownFaults {
-	faults := &ownFaults{Target: t, uses: map[string]*faultUse{}}
-	for name := range t.Faults {
-		faults.uses[name] = &faultUse{}
-	}
-	return faults
+// Schedule implements service.System.
+func (*System) Schedule(scenario scenarios.Scenario) [][]scenarios.Fault {
+	return chaos.ScheduleOwn(scenario)
 }
 
-func (t *ownFaults) Strike(ctx context.Context, fault scenarios.Fault) (chaos.Blow, error) {
-	commands, use, healsBefore := t.Faults[fault.Kind], t.uses[fault.Kind], t.heals.Load()
-	blow := chaos.Blow{
+// Ready implements service.System.
+func (s *System) Ready(ctx context.Context) error { return s.target.Ready(ctx) }
+
+// Inject runs the fault's inject command, and waits until its confirm command succeeds.
+func (s *System) Inject(ctx context.Context, fault scenarios.Fault) (chaos.Injection, error) {
+	commands, use, healsBefore := s.target.Faults[fault.Kind], s.faults[fault.Kind], s.heals.Load()
+	injection := chaos.Injection{
 		Unchecked: commands.Confirm == nil,
 		Confirm: func() error {
-			if t.heals.Load() == healsBefore || ctx.Err() != nil {
+			if s.heals.Load() == healsBefore || ctx.Err() != nil {
 				return nil
 			}
 			if err := commands.Confirm.Run(ctx); err != nil {
@@ -57,17 +51,17 @@ func (t *ownFaults) Strike(ctx context.Context, fault scenarios.Fault) (chaos.Bl
 			if use.count--; use.count > 0 || commands.Heal == nil {
 				return nil
 			}
-			t.heals.Add(1)
+			s.heals.Add(1)
 			return commands.Heal.Run(ctx)
 		},
 	}
 	if err := use.inject(ctx, commands); err != nil {
-		return blow, err
+		return injection, err
 	}
 	for deadline := time.Now().Add(confirmFor); ; {
 		err := commands.Confirm.Run(ctx)
-		if err == nil || time.Now().After(deadline) || !pause(ctx, confirmEvery) {
-			return blow, err
+		if err == nil || time.Now().After(deadline) || !wait.Sleep(ctx, confirmEvery) {
+			return injection, err
 		}
 	}
 }

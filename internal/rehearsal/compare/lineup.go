@@ -1,55 +1,60 @@
-package main
+package compare
 
 import (
 	"errors"
 	"slices"
 
-	"github.com/spf13/cobra"
-
 	"seckillctl/chaos/stack"
 	"seckillctl/internal/platform/input"
-	"seckillctl/internal/rehearsal"
+	"seckillctl/internal/rehearsal/plan"
+	"seckillctl/internal/service/bundled"
 	"seckillctl/reports"
 )
 
-const allStrategies = "all"
+// All stands for every strategy that can run the scenario.
+const All = "all"
 
-// lineup is the rehearsals of a comparison, which differ in their strategy alone. There is at least one.
-type lineup struct {
-	plans   []rehearsal.Plan
+// Lineup is the rehearsals of a comparison, which differ in their strategy alone. There is at least one.
+type Lineup struct {
+	plans   []plan.Plan
 	leftOut []reports.Absence
 }
 
-func (l lineup) names() (names []string) {
-	for _, plan := range l.plans {
-		names = append(names, plan.Scenario.Stack.Strategy)
+// Scenario returns the name of the scenario.
+func (l Lineup) Scenario() string { return l.plans[0].Scenario.Name }
+
+// Names lists the strategies.
+func (l Lineup) Names() (names []string) {
+	for _, p := range l.plans {
+		names = append(names, p.Scenario.Stack.Strategy)
 	}
 	return names
 }
 
-// makeLineup checks the input of every rehearsal, before the first starts.
-func makeLineup(cmd *cobra.Command, scenario string, flags rehearsalFlags, names []string) (l lineup, err error) {
-	plan, source, err := readPlan(cmd, scenario, flags)
+// Plan checks the input of every rehearsal, before the first starts.
+func Plan(options plan.Options, names []string) (l Lineup, err error) {
+	p, err := plan.Read(options)
 	if err != nil {
 		return l, err
 	}
+	source := p.Source
 	source.SetByFlag("stack.strategy", "--strategy")
-	all := slices.Equal(names, []string{allStrategies})
+	all := slices.Equal(names, []string{All})
 	if all {
-		names = strategyNames()
+		names = bundled.StrategyNames()
 	}
 	for i, name := range names {
-		plan.Scenario.Stack.Strategy = name
+		p.Scenario.Stack.Strategy = name
 		switch {
-		case name == allStrategies:
+		case name == All:
 			source.Problemf("stack.strategy", "all stands for every strategy; give it alone")
 		case slices.Contains(names[:i], name):
 			source.Problemf("stack.strategy", "%q is named more than once; name each strategy once", name)
-		case all && misfit(plan.Scenario) != "":
-			l.leftOut = append(l.leftOut, reports.Absence{Strategy: name, Reason: misfit(plan.Scenario)})
+		case all && bundled.WhyUnfit(p.Scenario) != "":
+			l.leftOut = append(l.leftOut, reports.Absence{Strategy: name, Reason: bundled.WhyUnfit(p.Scenario)})
 		default:
-			checkPlan(cmd, &plan, source)
-			l.plans = append(l.plans, plan)
+			p.Check()
+			l.plans = append(l.plans, p)
 		}
 	}
 	if len(names) == 0 {
@@ -60,9 +65,9 @@ func makeLineup(cmd *cobra.Command, scenario string, flags rehearsalFlags, names
 	if err := source.Err(); err != nil {
 		return l, eachOnce(err)
 	}
-	for _, plan := range l.plans {
-		if err := stack.Installed(plan.Scenario); err != nil {
-			return l, cannotRun(err)
+	for _, p := range l.plans {
+		if err := stack.Installed(p.Scenario); err != nil {
+			return l, err
 		}
 	}
 	return l, nil

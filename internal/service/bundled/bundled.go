@@ -1,0 +1,105 @@
+// Package bundled is the reference server and its stores as a service.System.
+package bundled
+
+import (
+	"context"
+	"fmt"
+
+	"seckillctl/chaos"
+	"seckillctl/chaos/stack"
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/platform/input"
+	"seckillctl/internal/service"
+	"seckillctl/internal/service/target"
+	"seckillctl/internal/service/targetfile"
+	"seckillctl/scenarios"
+)
+
+// System starts a stack of its own for each sale, since not every strategy can reset one. The zero value is ready.
+type System struct {
+	*chaos.Bundled
+
+	stack  *stack.Stack
+	target *target.Target
+}
+
+// Start implements service.System.
+func (s *System) Start(ctx context.Context, run service.Run) (sale service.Sale, err error) {
+	parts := run.Scenario.Stack
+	run.Display.Phase("start", 0, func() string {
+		return fmt.Sprintf("%s on %s Redis, %s and %s", parts.Strategy, parts.Redis, parts.Queue, parts.DB)
+	})
+	s.stack, err = stack.Start(ctx, stack.Options{
+		Scenario: run.Scenario, StockKey: Strategy(run.Scenario).StockKey, Links: chaos.NeedsLinks(run.Scenario),
+		LogDir: run.LogDir, OnCrash: run.Abort, Say: run.Display.Say,
+	})
+	if err != nil {
+		return sale, err
+	}
+	if s.Bundled, err = chaos.NewBundled(ctx, s.stack); err != nil {
+		return sale, err
+	}
+	if s.stack.Emulated {
+		run.Display.Say("Redis is not installed, so it is emulated. The verdict is valid, but the timings are not.")
+	}
+	if s.stack.Warning != "" {
+		run.Display.Say("%s", s.stack.Warning)
+	}
+	file, err := targetfile.Load(s.stack.TargetFile, nil)
+	if err != nil {
+		return sale, err
+	}
+	s.target = target.Open(file, run.Run)
+	return service.Sale{File: file, Target: s.target, LoadStart: s.stack.LoadStart}, requireSteps(file, run.Scenario)
+}
+
+// requireSteps checks the server's target file against the scenario, which was validated before that file existed.
+func requireSteps(file *targetfile.File, scenario scenarios.Scenario) error {
+	crowd, source := scenario.Crowd, input.NewSource(scenario.Name)
+	crowd.ValidateViews(source, "the bundled server", file.ViewNames())
+	if crowd.Pays+crowd.PaysLate > 0 && !file.HasPay() || crowd.Cancels > 0 && !file.HasCancel() {
+		source.Problemf("crowd", "this server takes no payments or cancellations; remove pays, pays_late and cancels")
+	}
+	return source.Err()
+}
+
+// Describe implements service.System.
+func (s *System) Describe(run *history.Run) {
+	if s.stack != nil {
+		run.Parts, run.Emulated = s.stack.Parts, s.stack.Emulated
+	}
+}
+
+// Processes implements service.System.
+func (s *System) Processes() map[string]int {
+	ids := map[string]int{}
+	for _, node := range s.stack.Nodes() {
+		ids[node.Name] = node.PID()
+	}
+	return ids
+}
+
+// Schedule implements service.System.
+func (*System) Schedule(scenario scenarios.Scenario) [][]scenarios.Fault {
+	return chaos.Schedule(scenario)
+}
+
+// Check looks for trouble that the machine caused, and that would be blamed on the sale.
+func (s *System) Check(ctx context.Context) (doubt string, err error) {
+	if s.FailedOverUnasked(ctx) {
+		doubt = "Redis failed over although no fault had caused it; the machine is probably too busy"
+	}
+	return doubt, s.stack.CheckDisk()
+}
+
+// Stop implements service.System.
+func (s *System) Stop(context.Context) error {
+	if s.target != nil {
+		s.target.Close()
+	}
+	if s.stack != nil {
+		s.stack.Stop()
+	}
+	*s = System{}
+	return nil
+}
