@@ -39,7 +39,8 @@ func (b *Bundled) Inject(ctx context.Context, fault scenarios.Fault) (Injection,
 	b.mu.Unlock()
 
 	injection, err := kind.inject(ctx, b.stack, fault)
-	if promotion := injection.Promotion; promotion != nil && alone { // the fault explains this one failover, and no second
+	if promotion := injection.Promotion; promotion != nil && alone {
+		// The fault explains this one failover, and no second.
 		injection.Promotion = func(ctx context.Context) error {
 			if err := promotion(ctx); err != nil {
 				return err

@@ -25,7 +25,8 @@ type Kind struct {
 
 // Kinds lists them all.
 var Kinds = []Kind{
-	redisMasterKill, redisMasterPause, redisReplicaKill, redisShardLoss, redisWipe, redisReplyDrop, redisLatency, redisScriptFlush,
+	redisMasterKill, redisMasterPause, redisReplicaKill, redisShardLoss, redisWipe,
+	redisReplyDrop, redisLatency, redisScriptFlush,
 	queueKill, queuePause, queueAckDrop, serverKill, serverPause, workerKill, dbKill, dbLatency,
 }
 
@@ -58,7 +59,9 @@ func (k Kind) worksWith(db string) bool { return !k.dbServer || db != "sqlite" }
 
 // kindsOn lists the kinds that a stack can have.
 func kindsOn(parts scenarios.Stack) []Kind {
-	return slices.DeleteFunc(slices.Clone(Kinds), func(k Kind) bool { return !k.worksOn(parts.Redis) || !k.worksWith(parts.DB) })
+	return slices.DeleteFunc(slices.Clone(Kinds), func(k Kind) bool {
+		return !k.worksOn(parts.Redis) || !k.worksWith(parts.DB)
+	})
 }
 
 var replicatedTopologies = []string{"sentinel", "cluster"}

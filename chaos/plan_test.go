@@ -59,7 +59,8 @@ func TestAStormFollowsItsSeed(t *testing.T) {
 		}
 		for _, kind := range Names() {
 			found, known := findKind(kind)
-			if want := known && found.worksOn(topology) && kind != "redis-wipe" && (kind != "db-latency" || db != "sqlite"); drawn[kind] != want {
+			if want := known && found.worksOn(topology) && kind != "redis-wipe" &&
+				(kind != "db-latency" || db != "sqlite"); drawn[kind] != want {
 				t.Errorf("%s on %s: drawn %v, want %v", kind, topology, drawn[kind], want)
 			}
 		}

@@ -26,7 +26,8 @@ var redisMasterKill = Kind{
 		// On one machine replicas are never behind, and a plain kill would hide what a real network loses.
 		var cut []*stack.Node
 		if *f.Lag > 0 {
-			cut = slices.DeleteFunc(s.Redis.Replicas(master), func(replica *stack.Node) bool { return !replica.Awake() })
+			cut = slices.DeleteFunc(s.Redis.Replicas(master),
+				func(replica *stack.Node) bool { return !replica.Awake() })
 		}
 		var cutErr error
 		for _, replica := range cut {

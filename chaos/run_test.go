@@ -79,7 +79,8 @@ func alone(kind string, at, length int) []scenarios.Fault {
 func TestOverlappingFaultsKeepTheirTimes(t *testing.T) {
 	got := perform(t, time.Hour, 0, alone("long", 1, 60), alone("short", 2, 1))
 	long, short := got["long"], got["short"]
-	if long.Start != time.Second || short.Start != 2*time.Second || short.Healed != 3*time.Second || long.Healed != 61*time.Second {
+	if long.Start != time.Second || short.Start != 2*time.Second || short.Healed != 3*time.Second ||
+		long.Healed != 61*time.Second {
 		t.Errorf("%+v", got)
 	}
 	if short.Ready < long.Healed || short.Problem != "" {
@@ -89,7 +90,8 @@ func TestOverlappingFaultsKeepTheirTimes(t *testing.T) {
 
 func TestASequenceWaitsForThePromotionAndForTheNextWin(t *testing.T) {
 	got := perform(t, time.Hour, 9*time.Second, append(alone("failover", 1, 1), alone("next", 3, 1)...))
-	if first := got["failover"]; *first.Promoted != 6*time.Second || first.Healed != 6*time.Second || got["next"].Start != 10*time.Second {
+	if first := got["failover"]; *first.Promoted != 6*time.Second || first.Healed != 6*time.Second ||
+		got["next"].Start != 10*time.Second {
 		t.Errorf("%+v", got)
 	}
 }
@@ -104,7 +106,8 @@ func TestAFaultWithoutEffectIsNotConfirmed(t *testing.T) {
 }
 
 func TestASystemThatNeverReturnsIsNamed(t *testing.T) {
-	if got := perform(t, time.Hour, time.Hour, alone("kill", 1, 1))["kill"]; got.Problem != "the target was not ready after it: not whole" {
+	if got := perform(t, time.Hour, time.Hour,
+		alone("kill", 1, 1))["kill"]; got.Problem != "the target was not ready after it: not whole" {
 		t.Errorf("%+v", got)
 	}
 }

@@ -11,7 +11,7 @@ import (
 // Storm is the kind that stands for faults drawn from the seed, one at a time.
 const (
 	Storm      = "storm"
-	StormAbout = "random faults are injected one after another; the seed decides which"
+	StormAbout = "faults drawn from the seed, one at a time"
 
 	stormLength = 15 * time.Second
 	// failoverTime is the room that a storm leaves for a promotion, and for the former master to catch up.

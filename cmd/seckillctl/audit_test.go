@@ -49,7 +49,8 @@ func auditOneWin(t *testing.T, quiet time.Duration, probes string) string {
 }
 
 func TestAuditWarnsOfAQueryThatCanHideOrders(t *testing.T) {
-	printed := auditOneWin(t, 500*time.Millisecond, `{orders: {db: "sqlite:empty.db", sql: "SELECT DISTINCT 7 AS order_id, 1 AS user_id"}}`)
+	printed := auditOneWin(t, 500*time.Millisecond,
+		`{orders: {db: "sqlite:empty.db", sql: "SELECT DISTINCT 7 AS order_id, 1 AS user_id"}}`)
 	if !strings.Contains(printed, "DISTINCT can hide") || !strings.Contains(printed, "1 won, 1 stored") {
 		t.Errorf("want a warning and the orders in:\n%s", printed)
 	}

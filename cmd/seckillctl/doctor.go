@@ -31,7 +31,8 @@ It exits with 0 if nothing fails, 1 if something does, 2 for a bad file, and 4 i
 					return err
 				}
 			} else if options.Try || options.SetUp || service.AllowedHosts != nil {
-				return input.Bad(errors.New("--try, --setup and --allow-host are about your own service; add --target FILE"))
+				return input.Bad(errors.New("--try, --setup and --allow-host are about your own service; " +
+					"add --target FILE"))
 			}
 			switch result := doctor.Examine(cmd.Context(), cmd.OutOrStdout(), options); {
 			case cmd.Context().Err() != nil:

@@ -39,7 +39,8 @@ func TestMistakesOnTheCommandLineExitTwo(t *testing.T) {
 		"target.yaml": "url: http://127.0.0.1:1\nsale: {stock: 1}\n" +
 			"buy: {request: {path: /buy}, outcomes: [{is: won, status: 200}]}",
 	} {
-		if err := cmp.Or(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, []byte(content), 0o600)); err != nil {
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(name), 0o700),
+			os.WriteFile(name, []byte(content), 0o600)); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -36,7 +36,8 @@ that let editors complete them. If any of the four files exists, nothing is writ
 				return err
 			}
 			quoted := func(name string) string { return shellescape.Quote(filepath.Join(dir, name)) }
-			fmt.Fprintf(cmd.OutOrStdout(), nextSteps, strings.Join(paths, "\n      "), quoted(starter.Target), quoted(starter.Scenario))
+			fmt.Fprintf(cmd.OutOrStdout(), nextSteps, strings.Join(paths, "\n      "), quoted(starter.Target),
+				quoted(starter.Scenario))
 			return nil
 		},
 	}

@@ -81,7 +81,8 @@ func (f *mergeFlags) checkOutputs(cmd *cobra.Command, set *shards.Set, view *rep
 		return input.Errorf("--out", "%s is in a shard's folder, which is never changed; name another", out)
 	}
 	if view.output != "" && set.Encloses(view.output) {
-		return input.Errorf("--output", "%s is in a shard's folder, which is never changed; name another file", view.output)
+		return input.Errorf("--output", "%s is in a shard's folder, which is never changed; name another file",
+			view.output)
 	}
 	return view.validate(cmd, f.out)
 }

@@ -38,7 +38,8 @@ func (f *reportFlags) validate(cmd *cobra.Command, runDir string) error {
 		return input.Errorf("--format", "%s", input.Unknown("format", f.format, reports.Formats()))
 	}
 	if (runfolder.Folder{Dir: runDir}).Holds(f.output) {
-		return input.Errorf("--output", "%s is part of the stored run, which is never changed; name another file", f.output)
+		return input.Errorf("--output", "%s is part of the stored run, which is never changed; name another file",
+			f.output)
 	}
 	return nil
 }

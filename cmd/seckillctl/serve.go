@@ -53,11 +53,13 @@ three URLs, and SECKILL_TOKEN_SECRET and SECKILL_ADMIN_TOKEN in the environment
 		"users", "stock", "strategy", "servers", "redis", "queue", "db", "runtime", "gateway", "work")
 	flags := cmd.Flags()
 	flags.StringVar(&f.configPath, "config", "", "`file` with the server's settings and URLs")
-	flags.DurationVar(&f.payWithin, "pay-within", 15*time.Minute, "`time` after which an unpaid order expires; 0s for never")
+	flags.DurationVar(&f.payWithin, "pay-within", 15*time.Minute,
+		"`time` after which an unpaid order expires; 0s for never")
 	flags.StringVar(&f.role, "role", "", "run one process in this `role`: api, worker or describe")
 	flags.StringVar(&f.listen, "listen", "127.0.0.1:8080", "`address` of an api or worker")
 	flags.StringVar(&f.config.RedisURL, "redis-url", "",
-		"`URL` of Redis: redis://, redis+sentinel://, redis+cluster:// or redis+independent://; or set SECKILL_REDIS_URL")
+		"`URL` of Redis: redis://, redis+sentinel://, redis+cluster:// or redis+independent://; "+
+			"or set SECKILL_REDIS_URL")
 	flags.StringToStringVar(&f.config.RedisRoutes, "redis-route", nil,
 		"reach a Redis node at another address, as `ANNOUNCED=ACTUAL`; may be repeated")
 	flags.Lookup("redis-route").DefValue = "" // or the help would show []
@@ -67,7 +69,8 @@ three URLs, and SECKILL_TOKEN_SECRET and SECKILL_ADMIN_TOKEN in the environment
 		"`URL` of the database: sqlite:PATH, mysql:// or postgres://; or set SECKILL_DB_URL")
 	flags.TimeVar(&f.config.Opens, "opens", time.Time{}, []string{time.RFC3339Nano},
 		"when the sale opens, in RFC 3339")
-	flags.TimeVar(&f.config.Closes, "closes", time.Time{}, []string{time.RFC3339Nano}, "when the sale closes, in RFC 3339")
+	flags.TimeVar(&f.config.Closes, "closes", time.Time{}, []string{time.RFC3339Nano},
+		"when the sale closes, in RFC 3339")
 	flags.StringSliceVar(&f.addresses.APIs, "api-url", []string{"http://127.0.0.1:8080"},
 		"for describe: `URL` of each api")
 	flags.StringVar(&f.addresses.Worker, "worker-url", "http://127.0.0.1:8081", "for describe: `URL` of the worker")

@@ -71,7 +71,9 @@ func (s *Sale) SellWhatIsLeft(ctx context.Context, audit history.Audit) history.
 		if left <= 0 || audit.Down != "" || closed {
 			break
 		}
-		s.Display.Phase("late buyers", 0, func() string { return fmt.Sprintf("asking for the %d units that are left", left) })
+		s.Display.Phase("late buyers", 0, func() string {
+			return fmt.Sprintf("asking for the %d units that are left", left)
+		})
 		seemGone := s.generator.LateBuyers(ctx, left, lateTimeout)
 		if audit = s.Settle(ctx); !seemGone {
 			break

@@ -22,7 +22,8 @@ func Reaudit(ctx context.Context, dir string, file *targetfile.File) (*reports.R
 		t.LearnSecrets()
 		audit := settle.Wait(ctx, t, scenario.Settle, owedBy(dir, scenario))
 		if audit.Orders == nil && audit.Stock == nil {
-			return audit, input.Errorf(file.Path, "the file has no audit of orders or stock, so there is nothing to read again")
+			return audit, input.Errorf(file.Path,
+				"the file has no audit of orders or stock, so there is nothing to read again")
 		}
 		probeErr = audit.Err()
 		return audit, probeErr

@@ -30,7 +30,8 @@ func shortSale() scenarios.Scenario {
 func rehearse(ctx context.Context, t *testing.T, shop *memoryShop, scenario scenarios.Scenario) (*reports.Report, error) {
 	t.Helper()
 	folder := runfolder.Folder{Dir: t.TempDir()}
-	report, failure := rehearsal.Run(ctx, shop, rehearsal.Plan{Scenario: scenario, Folder: folder, Progress: io.Discard})
+	report, failure := rehearsal.Run(ctx, shop,
+		rehearsal.Plan{Scenario: scenario, Folder: folder, Progress: io.Discard})
 	if report == nil {
 		t.Fatal(failure)
 	}
@@ -90,7 +91,8 @@ func TestAFaultThatOutlastsTheLoadIsHealedBeforeTheAudit(t *testing.T) {
 	t.Parallel()
 	shop := newMemoryShop(t)
 	report, err := rehearse(t.Context(), t, shop, withFault(time.Second))
-	if got := strings.Join(shop.calls, " "); err != nil || len(report.Faults) != 1 || got != "start inject heal check stop" {
+	if got := strings.Join(shop.calls, " "); err != nil || len(report.Faults) != 1 ||
+		got != "start inject heal check stop" {
 		t.Errorf("got the calls %q and the faults %+v: %v", got, report.Faults, err)
 	}
 }

@@ -40,7 +40,8 @@ func Plan(files plan.Options, options Options) (*Search, error) {
 	}
 	if p.File != nil && !p.File.HasSetup() {
 		p.Source.SetByFlag("target", "--target")
-		p.Source.Problemf("target", "every step needs a fresh sale; give %s a `setup` command that resets it", p.File.Path)
+		p.Source.Problemf("target", "every step needs a fresh sale; give %s a `setup` command that resets it",
+			p.File.Path)
 	}
 	s := &Search{options: options, first: p}
 	if s.first, err = s.step(min(options.first(), options.most())); err != nil {

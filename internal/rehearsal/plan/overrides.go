@@ -33,7 +33,8 @@ var Flags = []Flag{
 	count("users", "crowd.users", "`number` of buyers", func(s *scenarios.Scenario) *int { return &s.Crowd.Users }),
 	count("clicks", "crowd.clicks", "`number` of requests that each buyer sends at once",
 		func(s *scenarios.Scenario) *int { return &s.Crowd.Clicks }),
-	count("stock", "sale.stock", "`number` of units on sale", func(s *scenarios.Scenario) *int { return &s.Sale.Stock }),
+	count("stock", "sale.stock", "`number` of units on sale",
+		func(s *scenarios.Scenario) *int { return &s.Sale.Stock }),
 	{Name: "qps", key: "load", set: setRate,
 		Usage: "send at this constant `rate` instead of the scenario's stages; max sends as fast as replies come"},
 	{Name: "duration", key: "load", set: setLength, Usage: "stretch or shrink the load to this `time`"},
@@ -51,7 +52,8 @@ var Flags = []Flag{
 	choice("queue", "message queue", func(s *scenarios.Scenario) *string { return &s.Stack.Queue }),
 	choice("db", "database for the orders", func(s *scenarios.Scenario) *string { return &s.Stack.DB }),
 	choice("runtime", "runtime of the stack's nodes", func(s *scenarios.Scenario) *string { return &s.Stack.Runtime }),
-	choice("gateway", "gateway in front of the instances", func(s *scenarios.Scenario) *string { return &s.Stack.Gateway }),
+	choice("gateway", "gateway in front of the instances",
+		func(s *scenarios.Scenario) *string { return &s.Stack.Gateway }),
 	duration("work", "stack.work", "`time` that each purchase spends on simulated business logic",
 		func(s *scenarios.Scenario) *scenarios.Duration { return &s.Stack.Work }),
 }
@@ -170,7 +172,8 @@ func (o Overrides) Apply(scenario *scenarios.Scenario, source *input.Source) {
 func (o Overrides) refuseStack(source *input.Source) {
 	for _, flag := range Flags {
 		if strings.HasPrefix(flag.key, "stack.") && o.Has(flag.Name) {
-			source.Problemf(flag.key, "this sets up the bundled stack, which --target does not start; drop one of the two")
+			source.Problemf(flag.key, "this sets up the bundled stack, which --target does not start; "+
+				"drop one of the two")
 		}
 	}
 }

@@ -78,7 +78,8 @@ func Read(options Options) (p Plan, err error) {
 	}
 	p.ExactCrowd = options.Overrides.Has("users") || p.Source.Has("crowd.users") && !builtIn
 	if p.File != nil && options.Overrides.Settings != nil {
-		return p, input.Errorf("--set", "this sets up the bundled server, which --target does not start; drop one of the two")
+		return p, input.Errorf("--set", "this sets up the bundled server, which --target does not start; "+
+			"drop one of the two")
 	}
 	return p, nil
 }

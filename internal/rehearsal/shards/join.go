@@ -26,7 +26,9 @@ type Joined struct {
 // Join streams the shards' histories into one, with every reason why that cannot pass. It leaves out the Run and the
 // Roster. The shards count from one start, so no time is changed.
 func (s *Set) Join(ctx context.Context, into *history.Writer, read ReadDate, trustClocks bool) (*Joined, error) {
-	j := &Joined{Merge: history.Merge{Split: s.first.Shard.Split, Shards: make([]history.Joined, s.Count()), Cancels: s.Scenario.Crowd.Cancels > 0}}
+	j := &Joined{Merge: history.Merge{
+		Split: s.first.Shard.Split, Shards: make([]history.Joined, s.Count()), Cancels: s.Scenario.Crowd.Cancels > 0,
+	}}
 	doubts := s.listShards(j.Shards)
 	into.Note(history.Event{Clock: &s.first.Clock})
 	if s.first.Views != nil {
@@ -41,7 +43,8 @@ func (s *Set) Join(ctx context.Context, into *history.Writer, read ReadDate, tru
 	}
 	doubts = append(doubts, judgeClocks(&j.Merge, started, trustClocks)...)
 	if err := j.setClock(ctx, s.first, read, trustClocks); err != nil {
-		doubts = append(doubts, fmt.Sprintf("this machine's clock could not be compared with the shards', since %v; fix that, or merge with --trust-clocks", err))
+		doubts = append(doubts, fmt.Sprintf("this machine's clock could not be compared with the shards', "+
+			"since %v; fix that, or merge with --trust-clocks", err))
 	}
 	for _, doubt := range doubts {
 		into.Note(history.Event{Doubt: doubt})
@@ -60,9 +63,11 @@ func (s *Set) listShards(list []history.Joined) (doubts []string) {
 			list[index].Presence, missing = history.Missing, append(missing, strconv.Itoa(index))
 			continue
 		case !m.Complete:
-			list[index].Presence, doubts = history.CutShort, append(doubts, fmt.Sprintf("the history of shard %d is cut short", index))
+			list[index].Presence = history.CutShort
+			doubts = append(doubts, fmt.Sprintf("the history of shard %d is cut short", index))
 		case !m.Shard.Started:
-			list[index].Presence, doubts = history.NeverRan, append(doubts, fmt.Sprintf("shard %d never started its load", index))
+			list[index].Presence = history.NeverRan
+			doubts = append(doubts, fmt.Sprintf("shard %d never started its load", index))
 		default:
 			list[index].Presence = history.Present
 		}
@@ -76,7 +81,8 @@ func (s *Set) listShards(list []history.Joined) (doubts []string) {
 	}
 	lacking := fmt.Sprintf("shard %s of %d is missing; merge again with its folder", missing[0], len(list))
 	if len(missing) > 1 {
-		lacking = fmt.Sprintf("shards %s of %d are missing; merge again with their folders", strings.Join(missing, ", "), len(list))
+		lacking = fmt.Sprintf("shards %s of %d are missing; merge again with their folders",
+			strings.Join(missing, ", "), len(list))
 	}
 	return append([]string{lacking}, doubts...)
 }
@@ -105,7 +111,8 @@ func (j *Joined) add(m *member, into *history.Writer) error {
 		}
 	})
 	if scheduled > 0 && usable == 0 { // which the others' answers would hide, where faults excuse errors
-		into.Note(history.Event{Doubt: fmt.Sprintf("none of the %d buys of shard %d got a usable answer; check its way to the target", scheduled, m.Shard.Index)})
+		into.Note(history.Event{Doubt: fmt.Sprintf("none of the %d buys of shard %d got a usable answer; "+
+			"check that it can reach the target", scheduled, m.Shard.Index)})
 	}
 	if m.Generator == nil {
 		m.Generator = &history.Generator{Interrupted: true, Scheduled: scheduled, Ended: answered}
@@ -122,9 +129,13 @@ func (j *Joined) add(m *member, into *history.Writer) error {
 // addGenerator sums the work, and keeps the worst of the troubles: one starved shard is enough to spoil a figure.
 func (j *Joined) addGenerator(g history.Generator) {
 	all := &j.generator
-	all.Scheduled, all.Connections, all.Waited, all.CPU = all.Scheduled+g.Scheduled, all.Connections+g.Connections, all.Waited+g.Waited, all.CPU+g.CPU
+	all.Scheduled += g.Scheduled
+	all.Connections += g.Connections
+	all.Waited += g.Waited
+	all.CPU += g.CPU
 	all.Ended, all.Interrupted = max(all.Ended, g.Ended), all.Interrupted || g.Interrupted
-	all.Stalled, all.LongestStall, all.PeakCPU = max(all.Stalled, g.Stalled), max(all.LongestStall, g.LongestStall), max(all.PeakCPU, g.PeakCPU)
+	all.Stalled, all.LongestStall = max(all.Stalled, g.Stalled), max(all.LongestStall, g.LongestStall)
+	all.PeakCPU = max(all.PeakCPU, g.PeakCPU)
 }
 
 func (m *member) copyEvents(into *history.Writer) {
@@ -152,7 +163,8 @@ func (j *Joined) setClock(ctx context.Context, first *member, read ReadDate, tru
 	j.Clock = first.Clock
 	j.Clock.Start = asked.Add(first.Shard.StartAt.Sub(asked))
 	set := func(now time.Duration) { j.Clock.Start = time.Now().Add(-now) }
-	defer func() { set(max(j.Clock.Now(), j.Ended+time.Millisecond)) }() // whatever any clock says, the shards have ended
+	// whatever any clock says, the shards have ended
+	defer func() { set(max(j.Clock.Now(), j.Ended+time.Millisecond)) }()
 
 	date, err := read(ctx, asked.Add(dateTimeout))
 	if ticks := first.Shard.Ticks; err == nil && len(ticks) > 0 {

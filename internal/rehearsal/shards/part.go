@@ -20,7 +20,8 @@ func ParsePart(text string) (history.Part, error) {
 	count, countErr := strconv.ParseUint(right, 10, 31)
 	switch {
 	case indexErr != nil || countErr != nil:
-		return history.Part{}, fmt.Errorf("%q is not I/N; write this shard's number and how many there are, as in 0/3", text)
+		return history.Part{}, fmt.Errorf("%q is not I/N; "+
+			"write this shard's number and how many there are, as in 0/3", text)
 	case count < 1 || count > history.MaxShards:
 		return history.Part{}, fmt.Errorf("%d shards are out of range; use 1 to %d", count, history.MaxShards)
 	case index > count:

@@ -42,8 +42,9 @@ func Plan(p plan.Plan, partText string, lead time.Duration) (*Shard, error) {
 		return nil, input.Errorf("--start-at", "this is too near: a shard must be ready %s before the start; "+
 			"choose a later one, such as %s", readyLead, plan.ExampleStart())
 	case part.Index == 0 && left <= record.Lead+SkewTolerance:
-		return nil, input.Errorf("--start-at", "this leaves no time for setup, which must be over %s before the start; "+
-			"choose a later one, or a shorter --lead", lead)
+		return nil, input.Errorf("--start-at",
+			"this leaves no time for setup, which must be over %s before the start; "+
+				"choose a later one, or a shorter --lead", lead)
 	}
 	return &Shard{plan: p, record: record}, nil
 }

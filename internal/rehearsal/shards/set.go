@@ -48,10 +48,12 @@ func Open(dirs []string) (*Set, error) {
 			earliest, s.members = m, make([]*member, m.Shard.Count)
 		}
 		if difference := m.otherRunThan(earliest); difference != "" {
-			return nil, input.Errorf(dir, "this is a shard of another run than %s: %s; merge the folders of one run", earliest.name, difference)
+			return nil, input.Errorf(dir, "this is a shard of another run than %s: %s; merge the folders of one run",
+				earliest.name, difference)
 		}
 		if twin := s.members[m.Shard.Index]; twin != nil {
-			return nil, input.Errorf(dir, "this is shard %s, and so is %s; name each shard once", m.Shard.Part, twin.name)
+			return nil, input.Errorf(dir, "this is shard %s, and so is %s; name each shard once",
+				m.Shard.Part, twin.name)
 		}
 		s.members[m.Shard.Index] = m
 		if err := s.admit(m); err != nil {
@@ -59,7 +61,8 @@ func Open(dirs []string) (*Set, error) {
 		}
 	}
 	if s.first == nil {
-		return nil, input.Errorf("--merge", "none of these shards started its load, so there is nothing to merge; `seckillctl report %s` says why", dirs[0])
+		return nil, input.Errorf("--merge", "none of these shards started its load, so there is nothing to merge; "+
+			"`seckillctl report %s` says why", dirs[0])
 	}
 	if err := target.RequireDistinct(s.Roster.Names); err != nil {
 		return nil, input.Errorf("--merge", "%v", err)
@@ -83,7 +86,8 @@ func openMember(dir string) (m *member, err error) {
 	}
 	switch {
 	case m.Merge != nil:
-		return nil, input.Errorf(dir, "this run is merged already; show it with `seckillctl report`, or name only its shards")
+		return nil, input.Errorf(dir, "this run is merged already; "+
+			"show it with `seckillctl report`, or name only its shards")
 	case m.Shard == nil:
 		return nil, input.Errorf(dir, "this run is not a shard; name only folders of runs that had --shard")
 	}
@@ -102,7 +106,8 @@ func resolve(path string) (string, error) {
 func (m *member) otherRunThan(other *member) string {
 	switch mine, theirs := m.Shard, other.Shard; {
 	case !mine.StartAt.Equal(theirs.StartAt):
-		return fmt.Sprintf("it started at %s, not %s", mine.StartAt.UTC().Format(time.RFC3339Nano), theirs.StartAt.UTC().Format(time.RFC3339Nano))
+		return fmt.Sprintf("it started at %s, not %s",
+			mine.StartAt.UTC().Format(time.RFC3339Nano), theirs.StartAt.UTC().Format(time.RFC3339Nano))
 	case mine.Count != theirs.Count:
 		return fmt.Sprintf("it is one of %d, not of %d", mine.Count, theirs.Count)
 	}
@@ -124,13 +129,15 @@ func (s *Set) admit(m *member) error {
 		difference = fmt.Sprintf("another seckillctl (%s, not %s)", m.Run.Version, first.Run.Version)
 	case !reflect.DeepEqual(m.scenario, first.scenario):
 		difference = fmt.Sprintf("another scenario (compare their %s)", runfolder.Scenario)
-	case m.Shard.Users != first.Shard.Users || m.Shard.Split != first.Shard.Split || m.Roster.Count != s.Roster.Count || len(m.Roster.Names) != len(s.Roster.Names):
+	case m.Shard.Users != first.Shard.Users || m.Shard.Split != first.Shard.Split ||
+		m.Roster.Count != s.Roster.Count || len(m.Roster.Names) != len(s.Roster.Names):
 		difference = "another list of buyers"
 	case m.Shard.Lead != first.Shard.Lead:
 		difference = "another setup or --lead"
 	}
 	if difference != "" {
-		return input.Errorf(m.name, "this shard had %s than %s; give every shard the same program, files and flags, and run again", difference, s.first.name)
+		return input.Errorf(m.name, "this shard had %s than %s; "+
+			"give every shard the same program, files and flags, and run again", difference, s.first.name)
 	}
 	for buyer, name := range m.Roster.Names {
 		s.Roster.Names[buyer] = cmp.Or(s.Roster.Names[buyer], name)
@@ -158,7 +165,9 @@ func (s *Set) AllEnded() bool {
 func (s *Set) Encloses(path string) bool {
 	path, _ = filepath.Abs(path) // if that fails, so does writing there
 	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
-		if resolved, err := resolve(path); err == nil && slices.ContainsFunc(s.members, func(m *member) bool { return m != nil && m.folder.Dir == resolved }) {
+		resolved, err := resolve(path)
+		isThere := func(m *member) bool { return m != nil && m.folder.Dir == resolved }
+		if err == nil && slices.ContainsFunc(s.members, isThere) {
 			return true
 		}
 	}
@@ -170,7 +179,8 @@ func (s *Set) requireProbes(file *targetfile.File) error {
 	for _, m := range s.started() {
 		for _, key := range m.Shard.Probes {
 			if !slices.Contains(file.ProbeKeys(), key) {
-				return input.Errorf(file.Path, "it lacks %s, which %s had; merge with a target file that has every probe of the shards", key, m.name)
+				return input.Errorf(file.Path, "it lacks %s, which %s had; "+
+					"merge with a target file that has every probe of the shards", key, m.name)
 			}
 		}
 	}

@@ -32,9 +32,11 @@ type record struct {
 
 // writeShard leaves one of two shards, whose one person learnt their id at login and won.
 func writeShard(t *testing.T, index int, change func(*record)) string {
-	r := record{scenario: scenarios.Default(), roster: history.Roster{Count: 3, Names: make([]string, 3)}, shard: history.Shard{
-		Part: history.Part{Index: index, Count: 2}, StartAt: time.Unix(1e9, 0), Split: history.Split{Shards: 2, People: 2, Crowd: 2}, Started: true,
-	}}
+	r := record{scenario: scenarios.Default(), roster: history.Roster{Count: 3, Names: make([]string, 3)},
+		shard: history.Shard{
+			Part: history.Part{Index: index, Count: 2}, StartAt: time.Unix(1e9, 0), Split: history.Split{Shards: 2,
+				People: 2, Crowd: 2}, Started: true,
+		}}
 	r.roster.Names[index], r.outcome = fmt.Sprint("user-", index), history.Won
 	change(&r)
 	folder := runfolder.Folder{Dir: t.TempDir()}
@@ -43,7 +45,8 @@ func writeShard(t *testing.T, index int, change func(*record)) string {
 	for _, event := range []history.Event{{Shard: &r.shard}, {Run: &r.run}, {Roster: &r.roster}} {
 		writer.Note(event)
 	}
-	writer.Lane(0).Add(&history.Request{Seq: int64(index), Buyer: index, Quantity: 1, Outcome: r.outcome, Final: r.outcome})
+	writer.Lane(0).Add(&history.Request{Seq: int64(index), Buyer: index, Quantity: 1, Outcome: r.outcome,
+		Final: r.outcome})
 	must(t, writer.Close())
 	return folder.Dir
 }
@@ -62,7 +65,8 @@ func TestShardsOfAnotherRunAreRefused(t *testing.T) {
 		"the same user id":       func(r *record) { r.roster.Names[1] = "user-0" },
 		"contradict each other":  func(r *record) { r.shard.Index = 2 },
 	} {
-		if _, err := Open([]string{writeShard(t, 0, asItIs), writeShard(t, 1, change)}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Open([]string{writeShard(t, 0, asItIs), writeShard(t, 1, change)}); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)
 		}
 	}
@@ -75,7 +79,8 @@ func join(t *testing.T, dirs ...string) (*Set, *Joined, *history.History) {
 	writer, err := merged.Begin(set.Scenario, func(err error) { t.Error(err) })
 	must(t, err)
 	writer.Note(history.Event{Roster: &set.Roster})
-	joined, err := set.Join(t.Context(), writer, func(context.Context, time.Time) (time.Time, error) { return time.Now(), nil }, true)
+	joined, err := set.Join(t.Context(), writer,
+		func(context.Context, time.Time) (time.Time, error) { return time.Now(), nil }, true)
 	must(t, err)
 	must(t, writer.Close())
 	h, err := history.Open(merged.Path(runfolder.History))
@@ -102,13 +107,15 @@ func TestAShardThatCrashedIsJoinedAsFarAsItGoes(t *testing.T) {
 	}
 	var winners []string
 	must(t, h.Requests(func(r *history.Request) { winners = append(winners, h.Roster.Name(r.Buyer)) }))
-	if fmt.Sprint(winners, h.Doubts) != "[user-0 user-1] [the history of shard 1 is cut short]" || h.Merge.Lacks(0) || !h.Merge.Lacks(1) || joined.NextSeq != 2 {
+	if fmt.Sprint(winners, h.Doubts) != "[user-0 user-1] [the history of shard 1 is cut short]" || h.Merge.Lacks(0) ||
+		!h.Merge.Lacks(1) || joined.NextSeq != 2 {
 		t.Errorf("winners %v, doubts %q, %+v", winners, h.Doubts, joined)
 	}
 }
 
 func TestPartsCountFromZeroOrOne(t *testing.T) {
-	for text, want := range map[string]string{"0/3": "0/3", "2/3": "2/3", "3/3": "0/3", "1/1": "0/1", "255/256": "255/256"} {
+	for text, want := range map[string]string{"0/3": "0/3", "2/3": "2/3", "3/3": "0/3", "1/1": "0/1",
+		"255/256": "255/256"} {
 		if part, err := ParsePart(text); err != nil || part.String() != want {
 			t.Errorf("%s reads as %s, %v", text, part, err)
 		}

@@ -65,7 +65,8 @@ func judgeClocks(merge *history.Merge, started []*history.Shard, trust bool) (do
 	var timed, untimed []*history.Shard
 	for _, shard := range started {
 		if shard.StartedLate > LateTolerance {
-			doubts = append(doubts, fmt.Sprintf("shard %d started %s late, and the tolerance is %s; its machine was too busy or asleep",
+			doubts = append(doubts, fmt.Sprintf("shard %d started %s late, and the tolerance is %s; "+
+				"its machine was too busy or asleep",
 				shard.Index, shard.StartedLate.Round(time.Millisecond), LateTolerance))
 		}
 		if len(shard.Ticks) == 0 {
@@ -95,7 +96,8 @@ func judgeClocks(merge *history.Merge, started []*history.Shard, trust bool) (do
 	case surest.atLeast() > SkewTolerance:
 		doubts = append(doubts, surest.String())
 	case unmeasured:
-		doubts = append(doubts, fmt.Sprintf("the clock of shard %d was not measured, since %s; mend that, or merge with --trust-clocks",
+		doubts = append(doubts, fmt.Sprintf("the clock of shard %d was not measured, since %s; "+
+			"fix that, or merge with --trust-clocks",
 			untimed[0].Index, untimed[0].WhyNoTicks))
 	default:
 		doubts = append(doubts, widest.String())

@@ -76,7 +76,8 @@ func TestClocksAreJudged(t *testing.T) {
 		first, merge := watch(t, 0, 0, 400*ms, ms), &history.Merge{Shards: make([]history.Joined, 2)}
 		first.Lead = 10 * time.Second
 		doubts := strings.Join(judgeClocks(merge, []*history.Shard{first, c.second}, c.trust), "\n")
-		if !strings.Contains(doubts, c.doubt) || (doubts != "") != (c.doubt != "") || merge.OutOfStep != (c.doubt != "") ||
+		if !strings.Contains(doubts, c.doubt) || (doubts != "") != (c.doubt != "") ||
+			merge.OutOfStep != (c.doubt != "") ||
 			merge.Trusted != c.trusted || merge.SetupRaced != c.raced {
 			t.Errorf("%s: doubts %q with %+v", name, doubts, merge)
 		}
@@ -90,12 +91,18 @@ func TestAMergeWithAWrongClockGoesByTheTarget(t *testing.T) {
 			start := time.Now().Add(-sinceStart)
 			targetStart := start.Add(wrongBy)
 			first := &member{History: &history.History{Shard: &history.Shard{
-				StartAt: targetStart, Ticks: []history.Tick{{Second: targetStart.Unix() - 1, After: -1010 * ms, By: -990 * ms}},
+				StartAt: targetStart, Ticks: []history.Tick{{Second: targetStart.Unix() - 1, After: -1010 * ms,
+					By: -990 * ms}},
 			}}}
 			j := &Joined{Merge: history.Merge{Ended: 10 * time.Second}}
-			err := j.setClock(t.Context(), first, func(context.Context, time.Time) (time.Time, error) { return targetStart.Add(sinceStart), nil }, false)
-			if off := (j.Clock.Now() - sinceStart).Abs(); err != nil || off > j.AuditSkew || j.AuditSkew > 3100*ms || wrongBy == 0 && off != 0 {
-				t.Errorf("a clock that was wrong by %v is off by %v, and admits to %v: %v", wrongBy, off, j.AuditSkew, err)
+			err := j.setClock(t.Context(), first, func(context.Context, time.Time) (time.Time,
+				error) {
+				return targetStart.Add(sinceStart), nil
+			}, false)
+			if off := (j.Clock.Now() - sinceStart).Abs(); err != nil || off > j.AuditSkew || j.AuditSkew > 3100*ms ||
+				wrongBy == 0 && off != 0 {
+				t.Errorf("a clock that was wrong by %v is off by %v, and admits to %v: %v",
+					wrongBy, off, j.AuditSkew, err)
 			}
 		})
 	}

@@ -36,7 +36,8 @@ func TestScrapesFoldIntoRisesAndPeaks(t *testing.T) {
 			d.add(time.Unix(int64(second), 0), scrapes)
 		}
 		got := d.metrics(map[string]string{"shown": "m"})[0]
-		if isGauge := got.PeakPerSecond == nil; got.Value != c.value || isGauge != (c.peak == 0) || !isGauge && *got.PeakPerSecond != c.peak {
+		if isGauge := got.PeakPerSecond == nil; got.Value != c.value || isGauge != (c.peak == 0) ||
+			!isGauge && *got.PeakPerSecond != c.peak {
 			t.Errorf("%s: got %+v, want %v with a peak of %v", name, got, c.value, c.peak)
 		}
 	}
@@ -45,7 +46,8 @@ func TestScrapesFoldIntoRisesAndPeaks(t *testing.T) {
 func TestLabelSetsAreBounded(t *testing.T) {
 	d := newDiagnosis(1)
 	for n := range 2 * maxLabelSets {
-		d.add(time.Unix(int64(n), 0), []*target.Scrape{{Series: []target.Series{{Metric: "m", Labels: map[string]string{"id": strconv.Itoa(n)}}}}})
+		d.add(time.Unix(int64(n), 0), []*target.Scrape{{Series: []target.Series{{Metric: "m",
+			Labels: map[string]string{"id": strconv.Itoa(n)}}}}})
 	}
 	if lines := d.metrics(map[string]string{"shown": "m"}); len(lines) != maxLabelSets {
 		t.Errorf("%d lines", len(lines))

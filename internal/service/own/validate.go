@@ -42,5 +42,6 @@ func OfferFaults(file *targetfile.File) string {
 	if len(defined) == 0 {
 		return "it defines none, so add one, as in faults: {queue-kill: {inject: COMMAND, heal: COMMAND}}"
 	}
-	return fmt.Sprintf("it defines %s, so choose one, as with --fault %s@3s+2s", strings.Join(defined, ", "), defined[0])
+	return fmt.Sprintf("it defines %s, so choose one, as with --fault %s@3s+2s",
+		strings.Join(defined, ", "), defined[0])
 }

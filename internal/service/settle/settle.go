@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/platform/wait"
 	"seckillctl/internal/service/target"
 	"seckillctl/scenarios"
 )
@@ -32,7 +33,7 @@ func Audit(ctx context.Context, t *target.Target) history.Audit {
 // Owed is what the stores should show in the end.
 type Owed struct{ Stock, Orders int64 }
 
-// metBy keeps a backlog of zero from being believed against the books: many read zero while a write is under way.
+// metBy keeps a backlog of zero from being believed while orders are missing. Many read zero during a write.
 func (o Owed) metBy(audit history.Audit) bool {
 	if audit.Orders == nil {
 		return false
@@ -56,7 +57,9 @@ func Wait(ctx context.Context, t *target.Target, limits scenarios.Settle, owed O
 // until stops when nothing has moved for the quiet time. Unless the user chose that time, it stops sooner when the
 // backlog reads zero and two audits agree on all that is owed.
 // A target that is down, or has a backlog, gets the whole timeout, as it may yet store what it owes.
-func until(ctx context.Context, limits scenarios.Settle, whole func(history.Audit) bool, look func() history.Audit) history.Audit {
+func until(
+	ctx context.Context, limits scenarios.Settle, complete func(history.Audit) bool, look func() history.Audit,
+) history.Audit {
 	last := look()
 	if last.Orders == nil && last.Stock == nil && last.Backlog == nil {
 		last.Settled = ctx.Err() == nil
@@ -65,10 +68,8 @@ func until(ctx context.Context, limits scenarios.Settle, whole func(history.Audi
 	moved := time.Now()
 	deadline := moved.Add(limits.Timeout.Std())
 	for {
-		select {
-		case <-ctx.Done():
+		if !wait.Sleep(ctx, auditEvery) {
 			return last
-		case <-time.After(auditEvery):
 		}
 		began := time.Now()
 		audit := look()
@@ -76,10 +77,11 @@ func until(ctx context.Context, limits scenarios.Settle, whole func(history.Audi
 		if !agrees {
 			moved = time.Now()
 		}
-		drained := audit.Backlog != nil && audit.Backlog.Value == 0 && audit.Errors() == nil && whole(audit)
+		drained := audit.Backlog != nil && audit.Backlog.Value == 0 && audit.Errors() == nil && complete(audit)
 		quiet, timedOut := began.Sub(moved) >= limits.Quiet.Std(), began.After(deadline)
 		idle := audit.Down == "" && (audit.Backlog == nil || audit.Backlog.Value == 0 && audit.Backlog.Error == "")
-		audit.Settled = ctx.Err() == nil && agrees && (idle && drained && !limits.AlwaysQuiet || quiet && (idle || timedOut))
+		audit.Settled = ctx.Err() == nil && agrees &&
+			(idle && drained && !limits.AlwaysQuiet || quiet && (idle || timedOut))
 		// Stores that had drained in time are watched for the rest of the user's quiet time.
 		if audit.Settled || timedOut && !(idle && drained && moved.Before(deadline)) {
 			return audit

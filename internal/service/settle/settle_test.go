@@ -56,34 +56,48 @@ func TestUntil(t *testing.T) {
 		settled    bool
 		after      time.Duration
 	}{
-		"no probes":                       {stores: func(time.Duration) history.Audit { return history.Audit{} }, settled: true},
-		"an empty backlog, seen twice":    {stores: still.backlog(empty), settled: true, after: auditEvery},
-		"an empty backlog, stores moving": {stores: movingFor(time.Second).backlog(empty), settled: true, after: time.Second + auditEvery},
-		"no backlog probe":                {stores: still, settled: true, after: quiet},
-		"quiet counts from the last move": {stores: movingFor(8 * time.Second), settled: true, after: 8*time.Second + quiet},
-		"a stuck backlog":                 {stores: still.backlog(history.Reading{Value: 3}), settled: true, after: timeout + auditEvery},
-		"an unread backlog is not empty":  {stores: still.backlog(history.Reading{Error: "refused"}), settled: true, after: timeout + auditEvery},
-		"a writer that is 20 s behind": {settled: true, after: 20*time.Second + auditEvery, stores: still.with(func(a *history.Audit, elapsed time.Duration) {
-			if a.Backlog = new(empty); elapsed < 20*time.Second {
-				a.Backlog.Value = 7
-			}
-		})},
-		"the user's quiet time":             {stores: still.backlog(empty), usersQuiet: true, settled: true, after: quiet},
-		"the user's quiet time, begun late": {stores: movingFor(timeout - time.Second).backlog(empty), usersQuiet: true, settled: true, after: timeout - time.Second + quiet},
-		"the user's quiet time never comes": {stores: movingFor(time.Hour).backlog(empty), usersQuiet: true, after: timeout + auditEvery},
-		"a draining backlog": {settled: true, after: 9*time.Second + auditEvery, stores: still.with(func(a *history.Audit, elapsed time.Duration) {
-			a.Backlog = &history.Reading{Value: int64(max(9*time.Second-elapsed, 0))}
-		})},
-		"a probe that fails at first": {settled: true, after: time.Second + auditEvery, stores: still.backlog(empty).with(func(a *history.Audit, elapsed time.Duration) {
-			if elapsed < time.Second {
-				a.Stock[0].Error = "refused"
-			}
-		})},
-		"moving at the timeout":          {stores: movingFor(time.Hour), after: timeout + auditEvery},
-		"too briefly quiet at the end":   {stores: movingFor(timeout - time.Second), after: timeout + auditEvery},
-		"a target that comes back":       {stores: still.downFor(20 * time.Second), settled: true, after: 20*time.Second + quiet},
-		"a target that never comes back": {stores: still.backlog(empty).downFor(time.Hour), settled: true, after: timeout + auditEvery},
-		"interrupted":                    {stores: still, interrupt: 1100 * time.Millisecond, after: 1100 * time.Millisecond},
+		"no probes": {stores: func(time.Duration) history.Audit { return history.Audit{} },
+			settled: true},
+		"an empty backlog, seen twice": {stores: still.backlog(empty), settled: true, after: auditEvery},
+		"an empty backlog, stores moving": {stores: movingFor(time.Second).backlog(empty), settled: true,
+			after: time.Second + auditEvery},
+		"no backlog probe": {stores: still, settled: true, after: quiet},
+		"quiet counts from the last move": {stores: movingFor(8 * time.Second), settled: true,
+			after: 8*time.Second + quiet},
+		"a stuck backlog": {stores: still.backlog(history.Reading{Value: 3}), settled: true,
+			after: timeout + auditEvery},
+		"an unread backlog is not empty": {stores: still.backlog(history.Reading{Error: "refused"}), settled: true,
+			after: timeout + auditEvery},
+		"a writer that is 20 s behind": {settled: true, after: 20*time.Second + auditEvery,
+			stores: still.with(func(a *history.Audit, elapsed time.Duration) {
+				if a.Backlog = new(empty); elapsed < 20*time.Second {
+					a.Backlog.Value = 7
+				}
+			})},
+		"the user's quiet time": {stores: still.backlog(empty), usersQuiet: true, settled: true,
+			after: quiet},
+		"the user's quiet time, begun late": {stores: movingFor(timeout - time.Second).backlog(empty),
+			usersQuiet: true, settled: true, after: timeout - time.Second + quiet},
+		"the user's quiet time never comes": {stores: movingFor(time.Hour).backlog(empty), usersQuiet: true,
+			after: timeout + auditEvery},
+		"a draining backlog": {settled: true, after: 9*time.Second + auditEvery,
+			stores: still.with(func(a *history.Audit, elapsed time.Duration) {
+				a.Backlog = &history.Reading{Value: int64(max(9*time.Second-elapsed, 0))}
+			})},
+		"a probe that fails at first": {settled: true, after: time.Second + auditEvery,
+			stores: still.backlog(empty).with(func(a *history.Audit, elapsed time.Duration) {
+				if elapsed < time.Second {
+					a.Stock[0].Error = "refused"
+				}
+			})},
+		"moving at the timeout":        {stores: movingFor(time.Hour), after: timeout + auditEvery},
+		"too briefly quiet at the end": {stores: movingFor(timeout - time.Second), after: timeout + auditEvery},
+		"a target that comes back": {stores: still.downFor(20 * time.Second), settled: true,
+			after: 20*time.Second + quiet},
+		"a target that never comes back": {stores: still.backlog(empty).downFor(time.Hour), settled: true,
+			after: timeout + auditEvery},
+		"interrupted": {stores: still, interrupt: 1100 * time.Millisecond,
+			after: 1100 * time.Millisecond},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -118,11 +132,13 @@ func TestAnEmptyBacklogIsNotBelievedAgainstTheBooks(t *testing.T) {
 		orders int
 		left   int64
 		after  time.Duration
-	}{"all is there": {2, 8, auditEvery}, "an order is under way": {1, 9, quiet}, "a deduction is under way": {2, 9, quiet}} {
+	}{"all is there": {2, 8, auditEvery}, "an order is under way": {1, 9, quiet},
+		"a deduction is under way": {2, 9, quiet}} {
 		synctest.Test(t, func(t *testing.T) {
 			start, rows := time.Now(), slices.Repeat([]history.Order{{Quantity: 1}}, c.orders)
 			got := until(t.Context(), limits, Owed{Stock: 10, Orders: 2}.metBy, func() history.Audit {
-				return history.Audit{Orders: &history.Orders{Rows: rows}, Stock: []history.Reading{{Value: c.left}}, Backlog: &history.Reading{}}
+				return history.Audit{Orders: &history.Orders{Rows: rows}, Stock: []history.Reading{{Value: c.left}},
+					Backlog: &history.Reading{}}
 			})
 			if !got.Settled || time.Since(start) != c.after {
 				t.Errorf("%s: settled %v after %s", name, got.Settled, time.Since(start))
@@ -141,7 +157,8 @@ func TestSlowAuditDoesNotCountAsQuiet(t *testing.T) {
 			return movingFor(0)(0)
 		})
 		if firstEnded := 2 * quiet; !got.Settled || lastBegan < firstEnded+quiet {
-			t.Errorf("settled %v on an audit begun at %s, too soon after the first ended at %s", got.Settled, lastBegan, firstEnded)
+			t.Errorf("settled %v on an audit begun at %s, too soon after the first ended at %s",
+				got.Settled, lastBegan, firstEnded)
 		}
 	})
 }
