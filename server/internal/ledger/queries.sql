@@ -2,7 +2,8 @@
 -- ?* stands for a list of strings, and {sale} for the columns of a Standing.
 
 -- name: create_sale
-INSERT INTO sales (id, item_id, price, initial_stock, stock, opens_at, closes_at, pay_within) VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+INSERT INTO sales (id, item_id, price, initial_stock, stock, opens_at, closes_at, pay_within)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?)
 ON CONFLICT (id) DO NOTHING;
 
 -- name: read_sale
@@ -61,7 +62,8 @@ LIMIT 1;
 SELECT id, buyer, quantity FROM orders WHERE sale_id = ? AND state IN ('unpaid', 'paid');
 
 -- name: read_order
-SELECT o.sale_id, o.id, o.buyer, o.quantity, o.state, o.expires_at, o.payment_id, s.price, COALESCE(c.code, ''), COALESCE(c.discount, 0)
+SELECT o.sale_id, o.id, o.buyer, o.quantity, o.state, o.expires_at, o.payment_id, s.price,
+    COALESCE(c.code, ''), COALESCE(c.discount, 0)
 FROM orders o JOIN sales s ON s.id = o.sale_id LEFT JOIN coupons c ON c.order_id = o.id
 WHERE o.sale_id = ? AND o.id = ?;
 

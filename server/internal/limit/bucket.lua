@@ -1,4 +1,5 @@
--- Both buckets, as in leaky_bucket.go. KEYS: the state. ARGV: interval and longest wait in nanoseconds, 'queue' or 'pass'.
+-- Both buckets, as in leaky_bucket.go. KEYS: the state.
+-- ARGV: interval and longest wait in nanoseconds, 'queue' or 'pass'.
 -- Returns the wait in microseconds, or -1 to refuse.
 local interval, longest = tonumber(ARGV[1]), tonumber(ARGV[2])
 local time = redis.call('TIME')

@@ -23,11 +23,13 @@ function takeToken() {
   if (!given) return remember('sessionStorage', 'token');
   history.replaceState(null, '', location.pathname + location.search);
   // A header holds bytes, so each escape becomes one.
-  return remember('sessionStorage', 'token', given.replace(/%([0-9a-f]{2})/gi, (_, hex) => String.fromCharCode(parseInt(hex, 16))));
+  return remember('sessionStorage', 'token',
+    given.replace(/%([0-9a-f]{2})/gi, (_, hex) => String.fromCharCode(parseInt(hex, 16))));
 }
 
 const token = takeToken();
-const device = remember('localStorage', 'device') || remember('localStorage', 'device', crypto.getRandomValues(new Uint32Array(4)).join('-'));
+const device = remember('localStorage', 'device')
+  || remember('localStorage', 'device', crypto.getRandomValues(new Uint32Array(4)).join('-'));
 const own = (key, value) => remember('sessionStorage', `${key} ${saleURL} ${token}`, value);
 
 // phase is one of: anonymous, checking, idle, queued, storing, ordered.
@@ -68,7 +70,8 @@ async function followSale() {
 async function readItem() {
   const item = await ask('GET', `${root}/items/${state.sale.item}`, {});
   const description = item.code === 404 ? '' : 'The details cannot be shown right now. You can still buy.';
-  update({item: {title: `Item ${state.sale.item}`, description, ...item, final: item.code === 200 || item.code === 404}});
+  update({item: {title: `Item ${state.sale.item}`, description, ...item,
+    final: item.code === 200 || item.code === 404}});
 }
 
 // Each poll and each action returns a change to the state.
@@ -76,7 +79,8 @@ async function readItem() {
 function refused(reply) {
   if (reply.code === 401) return {phase: 'anonymous', note: 'Your link is not valid.'};
   const note = {
-    sold_out: 'Sorry, it is sold out.', closed: 'The sale is not open.', throttled: 'It is very busy. Please try again in a moment.',
+    sold_out: 'Sorry, it is sold out.', closed: 'The sale is not open.',
+    throttled: 'It is very busy. Please try again in a moment.',
     unknown: 'There was no answer. Please try again.',
   }[reply.outcome];
   return {note: note ?? `Refused: ${reply.detail}.`};
@@ -85,7 +89,8 @@ function refused(reply) {
 function decided(reply) {
   if (reply.outcome === 'queued') return {phase: 'queued', ticket: reply.ticket ?? state.ticket};
   if (reply.outcome === 'won') return {phase: 'storing', won: reply.order, since: performance.now()};
-  if (reply.outcome === 'duplicate') return {phase: 'checking', otherwise: 'Your last order is still being released. Please try again.'};
+  if (reply.outcome === 'duplicate') return {phase: 'checking',
+    otherwise: 'Your last order is still being released. Please try again.'};
   if (reply.outcome === 'unknown' || !reply.outcome) {
     return {phase: 'checking', doubts: looksInDoubt, doubted: true, otherwise: 'No order was made. Please try again.'};
   }
@@ -94,7 +99,8 @@ function decided(reply) {
 }
 
 function ordered(order) {
-  const ended = {cancelled: 'Your order is cancelled.', expired: 'Your order expired, because it was not paid in time.'}[order.state];
+  const ended = {cancelled: 'Your order is cancelled.',
+    expired: 'Your order expired, because it was not paid in time.'}[order.state];
   if (ended) return {phase: 'idle', order: null, won: '', note: ended};
   return {phase: 'ordered', order, won: order.order, ...(order.state !== state.order?.state && {note: ''})};
 }
@@ -118,7 +124,8 @@ async function lookAtStatus() {
 
 async function lookAtTicket() {
   const reply = await ask('GET', `${saleURL}/tickets/${state.ticket}`);
-  if (reply.code === 404) return {phase: 'checking', otherwise: 'Your place in the queue has lapsed. Please try again.'};
+  if (reply.code === 404) return {phase: 'checking',
+    otherwise: 'Your place in the queue has lapsed. Please try again.'};
   const undecided = reply.code === 0 || reply.code >= 500;
   return undecided ? {} : decided(reply);
 }
@@ -157,7 +164,8 @@ const actions = {
 let turn = 0; // the result of a poll is dropped if an action started after it
 
 async function follow() {
-  const look = {checking: lookAtStatus, storing: lookAtStatus, queued: lookAtTicket}[state.phase] ?? (state.order?.state === 'unpaid' && lookAtOrder);
+  const look = {checking: lookAtStatus, storing: lookAtStatus, queued: lookAtTicket}[state.phase]
+    ?? (state.order?.state === 'unpaid' && lookAtOrder);
   if (!look) return;
   const mine = ++turn, change = await look();
   if (mine !== turn) return;
@@ -202,7 +210,8 @@ function render() {
   const early = left(sale.opens) > 0, over = left(sale.closes) <= 0, unpaid = order?.state === 'unpaid';
   const registering = left(sale.register_by) > 0 && !state.registered;
   const late = phase === 'storing' && performance.now() - state.since > lateAfter;
-  const [until, deadline] = order ? ['Pay within', unpaid && order.expires] : registering ? ['Register within', sale.register_by]
+  const [until, deadline] = order ? ['Pay within', unpaid && order.expires]
+    : registering ? ['Register within', sale.register_by]
     : early ? ['Opens in', sale.opens] : ['Closes in', !over && sale.closes];
 
   write('title', item?.title ?? `Item ${sale.item}`);
@@ -216,9 +225,11 @@ function render() {
     anonymous: 'To buy, sign in at the shop and open this page by your personal link, which ends in #token=…',
     checking: 'Checking for your order…',
     queued: 'You are in the queue. Keep this page open.',
-    storing: late ? 'It is yours, but your order is taking longer than usual.' : 'It is yours! Your order is being written…',
+    storing: late ? 'It is yours, but your order is taking longer than usual.'
+      : 'It is yours! Your order is being written…',
     ordered: {unpaid: 'It is yours! Pay to keep it.', paid: 'Paid. Thank you!', placed: 'It is yours!'}[order?.state],
-    idle: over ? 'The sale is over.' : sale.stopped ? 'The sale is paused.' : early && state.registered ? 'You are registered.' : '',
+    idle: over ? 'The sale is over.' : sale.stopped ? 'The sale is paused.'
+      : early && state.registered ? 'You are registered.' : '',
   }[phase]);
   write('note', state.note);
   write('order', state.won && `Order ${state.won}`);

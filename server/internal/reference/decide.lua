@@ -33,7 +33,8 @@ local function decide(orders, from, open)
       answers[#answers + 1] = 'w'
     else
       local holder = redis.call('GET', claim)
-      answers[#answers + 1] = holder == order and 'w' or not open and 'c' or holder and 'd' or quantity > left and 's' or 'b'
+      answers[#answers + 1] = holder == order and 'w' or not open and 'c'
+        or holder and 'd' or quantity > left and 's' or 'b'
     end
   end
   if #wins > 0 then

@@ -1,5 +1,6 @@
 -- Takes stock for a buyer who has none yet, and keeps the order in a list.
--- KEYS: stock, buyers, orders. ARGV: buyer, quantity, order. Returns 1 won, 0 too little or -1 duplicate, and the stock left.
+-- KEYS: stock, buyers, orders. ARGV: buyer, quantity, order.
+-- Returns 1 won, 0 too little or -1 duplicate, and the stock left.
 local stock = tonumber(redis.call('GET', KEYS[1]) or 0)
 if stock < tonumber(ARGV[2]) then
   return {0, stock}

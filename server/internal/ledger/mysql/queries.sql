@@ -3,13 +3,15 @@
 -- name: insert_orders
 INSERT INTO orders (sale_id, created_at, expires_at, id, buyer, quantity)
 SELECT ?, ?, ?, id, buyer, quantity FROM JSON_TABLE(?, '$[*]' COLUMNS (
-    id VARCHAR(256) CHARACTER SET utf8mb4 PATH '$.id', buyer VARCHAR(256) CHARACTER SET utf8mb4 PATH '$.buyer', quantity BIGINT PATH '$.quantity'
+    id VARCHAR(256) CHARACTER SET utf8mb4 PATH '$.id',
+    buyer VARCHAR(256) CHARACTER SET utf8mb4 PATH '$.buyer', quantity BIGINT PATH '$.quantity'
 )) AS batch;
 
 -- name: insert_unkeyed_orders
 INSERT INTO unkeyed_orders (sale_id, created_at, id, buyer, quantity)
 SELECT ?, ?, id, buyer, quantity FROM JSON_TABLE(?, '$[*]' COLUMNS (
-    id VARCHAR(256) CHARACTER SET utf8mb4 PATH '$.id', buyer VARCHAR(256) CHARACTER SET utf8mb4 PATH '$.buyer', quantity BIGINT PATH '$.quantity'
+    id VARCHAR(256) CHARACTER SET utf8mb4 PATH '$.id',
+    buyer VARCHAR(256) CHARACTER SET utf8mb4 PATH '$.buyer', quantity BIGINT PATH '$.quantity'
 )) AS batch;
 
 -- name: insert_visits
@@ -24,7 +26,8 @@ SELECT GET_LOCK(LEFT(CONCAT('seckillctl ', DATABASE()), 64), @@lock_wait_timeout
 
 -- name: repair_versions
 -- A worker that died just after goose made its table left it without the first row, which goose cannot do without.
-INSERT INTO goose_db_version (version_id, is_applied) SELECT 0, 1 FROM DUAL WHERE NOT EXISTS (SELECT 1 FROM goose_db_version);
+INSERT INTO goose_db_version (version_id, is_applied) SELECT 0, 1 FROM DUAL
+WHERE NOT EXISTS (SELECT 1 FROM goose_db_version);
 
 -- name: drop_past_index
 -- This commits the transaction, so it must come last in it.
@@ -50,10 +53,12 @@ LIMIT 1;
 SELECT id, buyer, quantity FROM orders FORCE INDEX (PRIMARY) WHERE sale_id = ? AND id IN (?*) AND state = ?;
 
 -- name: pay
-UPDATE orders FORCE INDEX (PRIMARY) SET state = 'paid', payment_id = ? WHERE sale_id = ? AND id = ? AND state = 'unpaid';
+UPDATE orders FORCE INDEX (PRIMARY) SET state = 'paid', payment_id = ?
+WHERE sale_id = ? AND id = ? AND state = 'unpaid';
 
 -- name: end_orders
-UPDATE orders FORCE INDEX (PRIMARY) SET state = ?, restock_pending = 1 WHERE sale_id = ? AND id IN (?*) AND state = 'unpaid';
+UPDATE orders FORCE INDEX (PRIMARY) SET state = ?, restock_pending = 1
+WHERE sale_id = ? AND id IN (?*) AND state = 'unpaid';
 
 -- name: end_orders_unchecked
 UPDATE orders FORCE INDEX (PRIMARY) SET state = ? WHERE sale_id = ? AND id IN (?*);
@@ -63,10 +68,12 @@ UPDATE orders FORCE INDEX (PRIMARY) SET restock_pending = 0 WHERE sale_id = ? AN
 
 -- name: overdue_orders
 SELECT id, buyer, quantity FROM orders FORCE INDEX (orders_unfinished)
-WHERE sale_id = ? AND restock_pending = 0 AND state = 'unpaid' AND expires_at > 0 AND expires_at < ? ORDER BY expires_at LIMIT 1000;
+WHERE sale_id = ? AND restock_pending = 0 AND state = 'unpaid' AND expires_at > 0 AND expires_at < ?
+ORDER BY expires_at LIMIT 1000;
 
 -- name: pending_restocks
-SELECT id, buyer, quantity FROM orders FORCE INDEX (orders_unfinished) WHERE sale_id = ? AND restock_pending = 1 LIMIT 1000;
+SELECT id, buyer, quantity FROM orders FORCE INDEX (orders_unfinished)
+WHERE sale_id = ? AND restock_pending = 1 LIMIT 1000;
 
 -- name: release_coupons
 UPDATE coupons FORCE INDEX (coupons_order) SET order_id = NULL WHERE order_id IN (?*);

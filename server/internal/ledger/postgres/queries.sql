@@ -2,15 +2,18 @@
 
 -- name: insert_orders
 INSERT INTO orders (sale_id, created_at, expires_at, id, buyer, quantity)
-SELECT ?::bigint, ?::bigint, ?::bigint, id, buyer, quantity FROM json_to_recordset(?::json) AS batch (id text, buyer text, quantity bigint);
+SELECT ?::bigint, ?::bigint, ?::bigint, id, buyer, quantity
+FROM json_to_recordset(?::json) AS batch (id text, buyer text, quantity bigint);
 
 -- name: insert_unkeyed_orders
 INSERT INTO unkeyed_orders (sale_id, created_at, id, buyer, quantity)
-SELECT ?::bigint, ?::bigint, id, buyer, quantity FROM json_to_recordset(?::json) AS batch (id text, buyer text, quantity bigint);
+SELECT ?::bigint, ?::bigint, id, buyer, quantity
+FROM json_to_recordset(?::json) AS batch (id text, buyer text, quantity bigint);
 
 -- name: insert_visits
 INSERT INTO visits (id, item_id, visited_at)
-SELECT id, item, at FROM json_to_recordset(?::json) AS batch (id text, item bigint, at bigint) ON CONFLICT (id) DO NOTHING;
+SELECT id, item, at FROM json_to_recordset(?::json) AS batch (id text, item bigint, at bigint)
+ON CONFLICT (id) DO NOTHING;
 
 -- name: lock_migrations
 -- The number is "seckill" in ASCII.

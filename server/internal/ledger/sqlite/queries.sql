@@ -9,7 +9,8 @@ INSERT INTO unkeyed_orders (sale_id, created_at, id, buyer, quantity)
 SELECT ?, ?, value ->> 'id', value ->> 'buyer', value ->> 'quantity' FROM json_each(?);
 
 -- name: insert_visits
-INSERT OR IGNORE INTO visits (id, item_id, visited_at) SELECT value ->> 'id', value ->> 'item', value ->> 'at' FROM json_each(?);
+INSERT OR IGNORE INTO visits (id, item_id, visited_at)
+SELECT value ->> 'id', value ->> 'item', value ->> 'at' FROM json_each(?);
 
 -- name: lock_sale
 -- A transaction holds the whole file already.
@@ -18,7 +19,8 @@ SELECT {sale} FROM sales WHERE id = ?;
 -- With no statistics, SQLite would rather walk all of a sale's orders by the primary key.
 
 -- name: buyers_with_orders
-SELECT buyer FROM orders INDEXED BY orders_live_buyer WHERE sale_id = ? AND state IN ('unpaid', 'paid') AND buyer IN (?*);
+SELECT buyer FROM orders INDEXED BY orders_live_buyer
+WHERE sale_id = ? AND state IN ('unpaid', 'paid') AND buyer IN (?*);
 
 -- name: overdue_orders
 SELECT id, buyer, quantity FROM orders INDEXED BY orders_due
