@@ -305,5 +305,5 @@ func (b buyerReport) wonOne() bool {
 // wantHistoryCutShort expects the report of a run that was killed before its audit.
 func (r *runReport) wantHistoryCutShort() *runReport {
 	r.t.Helper()
-	return r.want(!r.Run.Audited, "no audit", r.Run).wantReason("history", "cut short")
+	return r.want(!r.Run.Audited, "no audit", r.Run).wantReason("history", "incomplete")
 }

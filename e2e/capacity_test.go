@@ -109,7 +109,7 @@ func TestCapacityFailsAServiceThatOversellsUnderLoad(t *testing.T) {
 	u := quotaShop(t, 20, http.StatusOK)
 	search := u.run(exitFail, searchWith("--qps 20 --max-qps 21 --peak 1000")...).printsLine("21", "no-oversell")
 	found := search.capacity(reports.Fail)
-	if last := found.Steps[len(found.Steps)-1]; last.QPS != 21 || stepsThat(found, "violated", "no-oversell") != 1 {
+	if step := found.Steps[1]; step.QPS != 21 || step.Result != "violated" || !mentions(step.Reason, "no-oversell") {
 		t.Errorf("want an oversell at 21, got %+v", found.Steps)
 	}
 	if u.run(exitFail, "report"); found.Sizing != nil || found.QPS != 0 {

@@ -182,7 +182,7 @@ func TestInvalidFaultsAreRefused(t *testing.T) {
 		"--fault queue-kill":          {"queue-kill@3s+2s"},
 		"--fault queue-kill@20s":      {"load", "14s"},
 		"--fault redis-shard-loss@1s": {"--redis cluster"},
-		"--fault db-latency@1s":       {"db-latency", "db-kill"},
+		"--fault db-latency@1s":       {"--db mysql", "db-kill"},
 		"--fault storm@1s":            {"storm", "shorten"},
 		"last-ten --fault db-kill@1s": {"--qps"},
 		"flash-sale":                  {"flash-sale", "no faults"},

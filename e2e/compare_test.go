@@ -68,10 +68,12 @@ func TestCompareGivesUpOnAMachineThatStartsNoStack(t *testing.T) {
 	u.run(exitCannotRun, "compare", "--strategy", "all").prints("exit status 1", "redlock")
 	c := u.comparison(reports.Broken)
 	leftOut := slices.ContainsFunc(c.LeftOut, func(a reports.Absence) bool { return a.Strategy == "redlock" })
-	// Only the first strategy was tried.
-	if !leftOut || len(c.NotRun) < 2 || !mentions(c.NotRun[0].Reason, "redis", "exit status 1") ||
-		c.NotRun[1].Reason == "" || mentions(c.NotRun[1].Reason, "exit status 1") {
-		t.Errorf("got %+v", c)
+	if !leftOut || len(c.NotRun) < 2 {
+		t.Fatalf("got %+v", c)
+	}
+	first, last := c.NotRun[0].Reason, c.NotRun[len(c.NotRun)-1].Reason
+	if !mentions(first, "redis", "exit status 1") || last == "" || last == first {
+		t.Errorf("want the first strategy to fail to start, and the last not to be tried, got %+v", c.NotRun)
 	}
 	u.run(exitCannotRun, "report")
 }

@@ -161,7 +161,7 @@ func TestOwnAuditPassesAfterARepairAndChangesNothing(t *testing.T) {
 		"backlog": shopOrders + ", " + shopStock,
 	} {
 		k.target(yamlKeys{"audit": "{" + audit + "}"})
-		k.runJSON(exitInconclusive, "audit", "--target", k.file).result().wantReason(lacks, "had this probe")
+		k.runJSON(exitInconclusive, "audit", "--target", k.file).result().wantReason(lacks, "this probe", "target file")
 	}
 
 	if !maps.Equal(stored, k.runFiles()) || k.shop.Count("buys") != buys || k.read("setups") != "ran\n" {

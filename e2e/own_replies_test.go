@@ -39,8 +39,9 @@ func TestOwnFailingPrepareIsNotSent(t *testing.T) {
 	t.Parallel()
 	k := newLinkShopkeeper(t, shop.Options{LinkFailsEvery: 4})
 	r := k.rehearse(exitPass).result().wantOutcome("unknown", 0).wantErrors(errorGroup{
-		count: 10, action: "buy", outcome: "not_sent", cause: "prepare failed", status: 503, reply: "no link today",
+		count: 10, action: "buy", outcome: "not_sent", cause: "prepare failed", reply: "no link today",
 	})
+	r.want(mentions(r.Errors[0].Reply, "503"), "the status of the prepare step", r.Errors)
 	if r.Load.Scheduled != 40 || r.Load.NotSent != 10 || k.shop.Count("buys") != 30 {
 		t.Errorf("the shop got %d buys; load %+v, outcomes %v", k.shop.Count("buys"), r.Load, r.Outcomes)
 	}

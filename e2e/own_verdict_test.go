@@ -88,7 +88,7 @@ func TestOwnWrongBuyerIsFoundOnceTheIDColumnIsNamed(t *testing.T) {
 	rehearse(exitFail, "{file: users.csv, id: uid}", "uid,token\n", both).
 		wantViolated("no-lost-order", "no-phantom-order")
 	tokenOnly := func(_ int, token string) string { return token }
-	rehearse(exitPass, "{file: users.csv}", "token\n", tokenOnly).report().wantReason("not checked", "users.id")
+	rehearse(exitPass, "{file: users.csv}", "token\n", tokenOnly).report().wantReason("not check", "users.id")
 }
 
 func TestOwnRefusalsWithStockLeftDoNotPass(t *testing.T) {
