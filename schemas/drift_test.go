@@ -16,7 +16,7 @@ import (
 	"seckillctl/chaos"
 	"seckillctl/chaos/stack"
 	"seckillctl/internal/evidence/history"
-	"seckillctl/internal/service/target"
+	"seckillctl/internal/service/targetfile"
 	"seckillctl/internal/settings"
 	"seckillctl/scenarios"
 	"seckillctl/schemas"
@@ -68,7 +68,7 @@ var offeredKeys = regexp.MustCompile(`unknown key "` + strayKey + `"; (?:use "(.
 func TestEveryMappingHasExactlyTheLoadersKeys(t *testing.T) {
 	for name, load := range map[string]func(path string) error{
 		schemas.Scenario: func(path string) error { _, _, err := scenarios.Load(path); return err },
-		schemas.Target:   func(path string) error { _, err := target.Load(path, nil); return err },
+		schemas.Target:   func(path string) error { _, err := targetfile.Load(path, nil); return err },
 	} {
 		root, file := compile(t, name), filepath.Join(t.TempDir(), "file.yaml")
 		for path, said := range places(root) {

@@ -8,6 +8,7 @@ import (
 
 	"seckillctl/internal/evidence/history"
 	"seckillctl/internal/service/target"
+	"seckillctl/internal/service/targetfile"
 	"seckillctl/internal/settings"
 	"seckillctl/server/internal/testbed"
 )
@@ -20,7 +21,7 @@ func TestOnlyTheServersOwn503IsDescribedAsARefusal(t *testing.T) {
 	config.Settings.Overload.WaitingRoom.Size = 1
 	nowhere := Addresses{APIs: []string{"http://127.0.0.1:1"}, Worker: "http://127.0.0.1:2"}
 	testbed.Must(t, Describe(config, dir, nowhere, 1))
-	described := testbed.Got(target.Load(filepath.Join(dir, "target.yaml"), nil))(t)
+	described := target.Open(testbed.Got(targetfile.Load(filepath.Join(dir, "target.yaml"), nil))(t), target.Run{})
 	defer described.Close()
 
 	for _, step := range []*target.Step{

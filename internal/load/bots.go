@@ -23,7 +23,7 @@ func (g *Generator) newBots() (senders []*sender) {
 	return senders
 }
 
-// startBots has each of a client's connections take its next buy, and send it when it is due.
+// startBots has each of a client's connections take its next buy, and send it at its scheduled time.
 func (g *Generator) startBots(ctx context.Context, running *sync.WaitGroup) {
 	bots, end := g.schedule.Crowd.Bots, g.schedule.Length()
 	clients, taken := g.schedule.botClients(), make([]atomic.Int64, bots.Clients)
@@ -44,7 +44,7 @@ func (g *Generator) startBots(ctx context.Context, running *sync.WaitGroup) {
 	}
 }
 
-// botClients lists the part's own.
+// botClients lists the clients that belong to this part.
 func (s schedule) botClients() (clients []int) {
 	for client := s.part.Index; client < s.Crowd.Bots.Clients; client += s.part.Count {
 		clients = append(clients, client)
@@ -58,6 +58,7 @@ func (s schedule) botJob(client int, k int64) job {
 	turn := k*int64(bots.Clients) + int64(client)
 	return job{
 		seq: firstBotSeq + turn, bot: true, buyer: s.buyers + client*bots.Accounts + int(k%int64(bots.Accounts)),
-		due: time.Duration(float64(turn) * float64(time.Second) / float64(bots.Clients*bots.QPS)), timeout: s.Client.Timeout.Std(),
+		due:     time.Duration(float64(turn) * float64(time.Second) / float64(bots.Clients*bots.QPS)),
+		timeout: s.Client.Timeout.Std(),
 	}
 }

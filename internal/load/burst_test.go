@@ -60,10 +60,13 @@ func TestAWaveWaitsForEveryLinkButNotForEver(t *testing.T) {
 func TestABurstAfterUntilLeftMeetsTheLastUnits(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s, left := scenarios.Default(), rapid.IntRange(0, 20).Draw(t, "left")
-		s.Sale.Stock, s.Sale.PerUser = rapid.IntRange(1, 3000).Draw(t, "stock"), rapid.IntRange(1, 3).Draw(t, "per user")
+		s.Sale.Stock, s.Sale.PerUser = rapid.IntRange(1, 3000).Draw(t, "stock"),
+			rapid.IntRange(1, 3).Draw(t, "per user")
 		s.Sale.Opens = scenarios.Duration(rapid.IntRange(0, 1).Draw(t, "opens") * int(time.Second))
-		s.Crowd.Clicks, s.Crowd.Quantity.Max = rapid.IntRange(1, 4).Draw(t, "clicks"), rapid.IntRange(1, 5).Draw(t, "most")
-		s.Load = []scenarios.Stage{{QPS: scenarios.Rate(rapid.IntRange(1, 9999).Draw(t, "qps")), UntilLeft: &left}, {Burst: 240}}
+		s.Crowd.Clicks, s.Crowd.Quantity.Max = rapid.IntRange(1, 4).Draw(t, "clicks"),
+			rapid.IntRange(1, 5).Draw(t, "most")
+		s.Load = []scenarios.Stage{{QPS: scenarios.Rate(rapid.IntRange(1, 9999).Draw(t, "qps")), UntilLeft: &left},
+			{Burst: 240}}
 		source := input.NewSource("sale.yaml")
 		s.Crowd.Users = FitToStock(&s, source)
 		if s.Sale.Opens == 0 && s.Sale.Stock >= s.Crowd.Quantity.Min {

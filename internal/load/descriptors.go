@@ -27,7 +27,8 @@ func CheckDescriptors(connections int) error {
 		return err
 	}
 	if need := uint64(connections + others); limit.Cur < need {
-		return fmt.Errorf("%d connections need %d file descriptors and the limit is %d; raise it with `ulimit -n %d`, or lower --connections",
+		return fmt.Errorf("%d connections need %d file descriptors and the limit is %d; "+
+			"raise it with `ulimit -n %d`, or lower --connections",
 			connections, need, limit.Cur, need)
 	}
 	return nil

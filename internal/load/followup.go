@@ -11,9 +11,9 @@ import (
 )
 
 func (g *Generator) startFollowUps(ctx context.Context) {
-	conclude := func(s *sender, job *errand) { s.conclude(&job.buy, job.vars) }
-	for _, polls := range []*errands{g.polls, g.botPolls} {
-		polls.start(ctx, func(s *sender, job *errand) bool {
+	conclude := func(s *sender, job *followUp) { s.conclude(&job.buy, job.vars) }
+	for _, polls := range []*followUpQueue{g.polls, g.botPolls} {
+		polls.start(ctx, func(s *sender, job *followUp) bool {
 			over := s.poll(ctx, job)
 			if over {
 				conclude(s, job)
@@ -21,16 +21,18 @@ func (g *Generator) startFollowUps(ctx context.Context) {
 			return !over
 		}, conclude)
 	}
-	forget := func(*sender, *errand) {}
-	g.afterSales.start(ctx, func(s *sender, job *errand) bool { return s.afterSale(ctx, job) }, forget)
-	g.latePayments.start(ctx, func(s *sender, job *errand) bool { return s.tryAfterSale(ctx, s.target.Pay, history.Pay, job) }, forget)
+	forget := func(*sender, *followUp) {}
+	g.afterSales.start(ctx, func(s *sender, job *followUp) bool { return s.afterSale(ctx, job) }, forget)
+	g.latePayments.start(ctx, func(s *sender, job *followUp) bool {
+		return s.tryAfterSale(ctx, s.target.Pay, history.Pay, job)
+	}, forget)
 }
 
-// FollowUp returns when every queued buy is resolved and every payment and cancellation made, or after patience.
-// Payments at the deadline get their time to pay on top.
-func (g *Generator) FollowUp(ctx context.Context, patience time.Duration) {
+// FollowUp returns when every queued buy is resolved and every payment and cancellation made, or after the timeout.
+// Payments that are made at the payment deadline get that time in addition.
+func (g *Generator) FollowUp(ctx context.Context, timeout time.Duration) {
 	defer context.AfterFunc(ctx, g.abortSoon)()
-	deadline := time.Now().Add(patience)
+	deadline := time.Now().Add(timeout)
 	var polling sync.WaitGroup
 	polling.Go(func() { g.botPolls.finish(deadline) })
 	g.polls.finish(deadline)
@@ -44,13 +46,13 @@ func (s *sender) conclude(buy *history.Request, vars *target.Vars) {
 	s.lane.Add(buy)
 	s.meter.conclude(buy)
 	if buy.Final == history.Won && !buy.Bot && s.schedule.intention(buy.Buyer) != keeps {
-		s.afterSales.add(newErrand(buy, vars, buy.Resolved))
+		s.afterSales.add(newFollowUp(buy, vars, buy.Resolved))
 	}
 }
 
-// poll asks once what has become of a queued buy, and reports whether there is no point in asking again.
+// poll asks once what has become of a queued buy, and reports whether polling is over.
 // A poll that is throttled, or that fails, says nothing about the buy.
-func (s *sender) poll(ctx context.Context, job *errand) bool {
+func (s *sender) poll(ctx context.Context, job *followUp) bool {
 	r := s.ask(ctx, s.target.Poll, history.Poll, job)
 	if notYet(r.Outcome) || r.Outcome.IsError() {
 		return r.Cause == history.ValueMissing // the buy then stays queued
@@ -64,7 +66,7 @@ func notYet(outcome history.Outcome) bool {
 }
 
 // afterSale does what the winner intends, and reports whether they were told to try again.
-func (s *sender) afterSale(ctx context.Context, job *errand) bool {
+func (s *sender) afterSale(ctx context.Context, job *followUp) bool {
 	intention := s.schedule.intention(job.buy.Buyer)
 	if intention == cancels {
 		return s.tryAfterSale(ctx, s.target.Cancel, history.Cancel, job)
@@ -83,12 +85,13 @@ func (s *sender) afterSale(ctx context.Context, job *errand) bool {
 	return s.tryAfterSale(ctx, s.target.Pay, history.Pay, job)
 }
 
-// tryAfterSale pays or cancels, and reports whether the buyer was told to try again. A doubt is never a reason to.
-func (s *sender) tryAfterSale(ctx context.Context, step *target.Step, action history.Action, job *errand) bool {
+// tryAfterSale pays or cancels, and reports whether the buyer was told to try again.
+// A request whose outcome is unknown is never sent again.
+func (s *sender) tryAfterSale(ctx context.Context, step *target.Step, action history.Action, job *followUp) bool {
 	return notYet(s.ask(ctx, step, action, job).Outcome) && step.Every > 0
 }
 
-func (s *sender) ask(ctx context.Context, step *target.Step, action history.Action, job *errand) history.Request {
+func (s *sender) ask(ctx context.Context, step *target.Step, action history.Action, job *followUp) history.Request {
 	r := s.related(&job.buy, action)
 	reading := s.send(ctx, step, job.vars, &r, s.schedule.Client.Timeout.Std())
 	if action != history.Poll {
@@ -102,7 +105,7 @@ func (s *sender) ask(ctx context.Context, step *target.Step, action history.Acti
 	return r
 }
 
-// related starts another request of the buy's journey, which is due now.
+// related starts another request that belongs to the buy, and is scheduled for now.
 func (s *sender) related(buy *history.Request, action history.Action) history.Request {
 	return history.Request{
 		Seq: buy.Seq, Action: action, Late: buy.Late, Bot: buy.Bot, AtDeadline: buy.AtDeadline,

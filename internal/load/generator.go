@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/platform/wait"
 	"seckillctl/internal/service/target"
 	"seckillctl/scenarios"
 )
@@ -40,12 +41,14 @@ type Generator struct {
 	nextSeq  atomic.Int64
 	fresh    []int // the late buyers who cannot have an order yet, in the order that they will ask
 
-	polls, botPolls, afterSales, latePayments *errands
+	polls, botPolls, afterSales, latePayments *followUpQueue
 }
 
 // New prepares a generator for a target whose users have been read, and that has every step which the scenario needs.
 // It sends one part of the load, and there must be a person for each part.
-func New(scenario scenarios.Scenario, part history.Part, t *target.Target, writer *history.Writer, runID string) *Generator {
+func New(
+	scenario scenarios.Scenario, part history.Part, t *target.Target, writer *history.Writer, runID string,
+) *Generator {
 	g := &Generator{
 		Meter: newMeter(), schedule: schedule{scenario, t.Users.People(), part},
 		target: t, history: writer, runID: runID,
@@ -59,12 +62,12 @@ func New(scenario scenarios.Scenario, part history.Part, t *target.Target, write
 	g.planViews()
 	crowd := scenario.Crowd
 	g.bots = g.newBots()
-	g.polls, g.botPolls = g.newErrands(true), g.newErrands(g.bots != nil)
-	g.afterSales, g.latePayments = g.newErrands(crowd.FollowsUp()), g.newErrands(crowd.PaysLate > 0)
+	g.polls, g.botPolls = g.newFollowUpQueue(true), g.newFollowUpQueue(g.bots != nil)
+	g.afterSales, g.latePayments = g.newFollowUpQueue(crowd.FollowsUp()), g.newFollowUpQueue(crowd.PaysLate > 0)
 	return g
 }
 
-// Dial opens every connection, so that none is opened on the clock. They spread over the addresses of each host name.
+// Dial opens every connection before the timed load. The connections spread over the addresses of each host name.
 func (g *Generator) Dial(ctx context.Context) error {
 	pool := g.target.Pool.Spread(ctx)
 	for _, s := range g.allSenders() {
@@ -82,7 +85,7 @@ func (g *Generator) Dial(ctx context.Context) error {
 	return nil
 }
 
-// Run sends the load, and returns once every request that fell due is answered or given up. Cancelling ctx stops it early.
+// Run sends the load, and returns once every scheduled request is answered or given up. Cancelling ctx stops it early.
 func (g *Generator) Run(ctx context.Context, clock history.Clock) {
 	g.clock = clock
 	g.startFollowUps(ctx)
@@ -117,8 +120,8 @@ func (g *Generator) Run(ctx context.Context, clock history.Clock) {
 	g.history.Note(history.Event{Generator: &report})
 }
 
-// pace hands over all that is due at each wake-up. If the senders fall behind it waits for them, which loses
-// nothing: a job's time comes from its number.
+// pace hands over, at each wake-up, every job whose time has come. If the senders fall behind it waits for them,
+// which loses nothing: a job's time comes from its number.
 func (g *Generator) pace(ctx context.Context, due chan<- job) {
 	defer close(due)
 	var now time.Duration
@@ -140,14 +143,15 @@ func (g *Generator) closedLoop(ctx context.Context, s *sender) {
 	end := g.schedule.Length()
 	for s.freeAt = g.clock.Now(); s.freeAt < end && ctx.Err() == nil; {
 		if s.buy(ctx, g.schedule.closedLoopJob(g.nextSeq.Add(1)-1, s.freeAt)) == history.NotSent {
-			time.Sleep(refusedPause)
+			wait.Sleep(ctx, refusedPause)
 			s.freeAt = g.clock.Now()
 		}
 	}
 }
 
 func (g *Generator) allSenders() []*sender {
-	return slices.Concat(g.senders, g.bots, g.polls.senders, g.botPolls.senders, g.afterSales.senders, g.latePayments.senders)
+	return slices.Concat(g.senders, g.bots, g.polls.senders, g.botPolls.senders, g.afterSales.senders,
+		g.latePayments.senders)
 }
 
 func (g *Generator) abortSoon() {
@@ -159,11 +163,8 @@ func (g *Generator) abortSoon() {
 }
 
 func (g *Generator) sleepUntil(ctx context.Context, at time.Duration) {
-	if wait := at - g.clock.Now(); wait > 0 {
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-		}
+	if left := at - g.clock.Now(); left > 0 {
+		wait.Sleep(ctx, left)
 	}
 }
 

@@ -36,7 +36,7 @@ func TestAStalledSecondShowsInThePercentiles(t *testing.T) {
 	scenario := constant(500, 2*time.Second)
 	res := newRig(t, scenario, url).run(t.Context())
 
-	// Half the requests fell due during the stall, and waited for what was left of it.
+	// Half the requests were scheduled during the stall, and waited for what was left of it.
 	for percentile, least := range map[float64]time.Duration{75: 450 * time.Millisecond, 99: 950 * time.Millisecond} {
 		if got := time.Duration(res.Total.AllLatency().ValueAtPercentile(percentile)) * time.Microsecond; got < least {
 			t.Errorf("p%v is %s, want at least %s", percentile, got, least)
@@ -97,10 +97,15 @@ func TestEveryFailureHasItsCause(t *testing.T) {
 		handler http.HandlerFunc
 		cause   history.Cause
 	}{
-		"silence":   {func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }, history.TimedOut},
-		"no rule":   {func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<h1>oops</h1>") }, history.ReplyUnmatched},
-		"redirect":  {func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, "/elsewhere", http.StatusFound) }, history.ReplyUnmatched},
-		"half JSON": {func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"won":true,"order":`) }, history.ReplyUnmatched},
+		"silence": {func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }, history.TimedOut},
+		"no rule": {func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<h1>oops</h1>") },
+			history.ReplyUnmatched},
+		"redirect": {func(w http.ResponseWriter,
+			r *http.Request) {
+			http.Redirect(w, r, "/elsewhere", http.StatusFound)
+		}, history.ReplyUnmatched},
+		"half JSON": {func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"won":true,"order":`) },
+			history.ReplyUnmatched},
 		"huge header": {func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("X-Big", strings.Repeat("x", 64<<10))
 		}, history.ReplyTooLarge},
@@ -176,7 +181,8 @@ func TestAnInterruptKeepsTheAccount(t *testing.T) {
 	scenario.Client.Timeout = scenarios.Duration(time.Hour)
 	res := newRig(t, scenario, url).run(ctx)
 	if !res.Generator.Interrupted || res.Total.Outcomes[history.Unknown] != 1 || res.Total.Sent() != seen.Load() {
-		t.Errorf("interrupted %v, outcomes %v, the target saw %d", res.Generator.Interrupted, res.Total.Outcomes, seen.Load())
+		t.Errorf("interrupted %v, outcomes %v, the target saw %d", res.Generator.Interrupted, res.Total.Outcomes,
+			seen.Load())
 	}
 }
 
@@ -205,9 +211,11 @@ func TestLateBuyersStopWhenTheUnitsAreGoneOrTheRefusalLasts(t *testing.T) {
 		t.Error("want three units gone, and then two of four left")
 	}
 	res := r.finish()
-	refused := slices.DeleteFunc(slices.Clone(res.requests), func(r history.Request) bool { return r.Outcome == history.Won })
+	refused := slices.DeleteFunc(slices.Clone(res.requests),
+		func(r history.Request) bool { return r.Outcome == history.Won })
 	slices.SortFunc(refused, func(a, b history.Request) int { return cmp.Compare(a.Sent, b.Sent) })
-	if res.LateWon != 5 || refused[len(refused)-1].Sent-refused[0].Sent < 299*time.Millisecond || res.Total.Scheduled() != 0 {
+	if res.LateWon != 5 || refused[len(refused)-1].Sent-refused[0].Sent < 299*time.Millisecond ||
+		res.Total.Scheduled() != 0 {
 		t.Errorf("late requests: %+v", res.requests)
 	}
 	asked := map[int]bool{}
@@ -241,8 +249,10 @@ func TestTheHotPathAllocatesNothing(t *testing.T) {
 	r := newRig(t, scenario, "http://"+listener.Addr().String())
 	r.clock = history.Clock{Start: time.Now()}
 	ctx := t.Context()
-	allocations := testing.AllocsPerRun(1000, func() { r.senders[0].buy(ctx, job{buyer: 7, due: r.clock.Now(), timeout: time.Minute}) })
-	if last := r.finish().requests[1000]; allocations != 0 || last.Outcome != history.Won || last.Order != "9007199254740993" {
+	allocations := testing.AllocsPerRun(1000,
+		func() { r.senders[0].buy(ctx, job{buyer: 7, due: r.clock.Now(), timeout: time.Minute}) })
+	if last := r.finish().requests[1000]; allocations != 0 || last.Outcome != history.Won ||
+		last.Order != "9007199254740993" {
 		t.Errorf("%v allocations per request, the last being %+v", allocations, last)
 	}
 }

@@ -16,6 +16,8 @@ import (
 	"seckillctl/internal/evidence/history"
 	"seckillctl/internal/judge/measure"
 	"seckillctl/internal/service/target"
+	"seckillctl/internal/service/targetfile"
+	"seckillctl/internal/service/users"
 	"seckillctl/scenarios"
 )
 
@@ -58,11 +60,14 @@ func soldOut(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "gone") }
 func newRig(t *testing.T, scenario scenarios.Scenario, url string, moreKeys ...string) *rig {
 	t.Helper()
 	dir := t.TempDir()
-	must(t, os.WriteFile(filepath.Join(dir, "target.yaml"), []byte(fmt.Sprintf(plainTarget, url)+strings.Join(moreKeys, "\n")), 0o600))
-	service, err := target.Load(filepath.Join(dir, "target.yaml"), []string{allowedHost})
+	must(t, os.WriteFile(filepath.Join(dir, "target.yaml"),
+		[]byte(fmt.Sprintf(plainTarget, url)+strings.Join(moreKeys, "\n")), 0o600))
+	described, err := targetfile.Load(filepath.Join(dir, "target.yaml"), []string{allowedHost})
 	must(t, err)
-	must(t, service.ReadUsers(scenario.Crowd.Users, true))
-	must(t, service.SetAsideBots(scenario.Crowd.Bots))
+	buyers, err := described.ReadUsers(users.Want{Crowd: scenario.Crowd.Users, Exactly: true})
+	must(t, err)
+	service := target.Open(described, target.Run{})
+	must(t, service.UseUsers(buyers, scenario.Crowd.Bots))
 	file, err := os.Create(filepath.Join(dir, "history"))
 	must(t, err)
 	writer, err := history.NewWriter(file, func(err error) { t.Error(err) })
@@ -96,7 +101,8 @@ func (r *rig) finish() (res result) {
 	must(r.t, err)
 	must(r.t, res.Requests(func(request *history.Request) { res.requests = append(res.requests, *request) }))
 	if res.Generator != nil && res.Generator.Scheduled != res.Total.Scheduled() {
-		r.t.Errorf("%d requests were scheduled and %d are accounted for", res.Generator.Scheduled, res.Total.Scheduled())
+		r.t.Errorf("%d requests were scheduled and %d are accounted for", res.Generator.Scheduled,
+			res.Total.Scheduled())
 	}
 	return res
 }

@@ -19,7 +19,8 @@ func (res result) of(action history.Action) []history.Request {
 
 func TestViewsThatFailOrOutlastTheTimeoutCostTheBuyNothing(t *testing.T) {
 	scenario := constant(1, time.Second)
-	scenario.Crowd.Views, scenario.Client.Timeout = []string{"hangs", "broken", "hangs"}, scenarios.Duration(500*time.Millisecond)
+	scenario.Crowd.Views, scenario.Client.Timeout = []string{"hangs", "broken", "hangs"},
+		scenarios.Duration(500*time.Millisecond)
 	res := newRig(t, scenario, serve(t, func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case "/hangs":
@@ -29,14 +30,17 @@ func TestViewsThatFailOrOutlastTheTimeoutCostTheBuyNothing(t *testing.T) {
 		default:
 			soldOut(w, r)
 		}
-	}), "view: {hangs: {request: {path: /hangs}}, broken: {request: {path: /broken}}}", "prepare: {request: {path: /link}}").run(t.Context())
+	}), "view: {hangs: {request: {path: /hangs}}, broken: {request: {path: /broken}}}",
+		"prepare: {request: {path: /link}}").run(t.Context())
 
 	views, buy := res.of(history.View), res.of(history.Buy)[0]
-	if len(views) != 3 || res.ViewName(&views[1]) != "broken" || views[1].Status != 500 || len(res.of(history.Link)) != 1 {
+	if len(views) != 3 || res.ViewName(&views[1]) != "broken" || views[1].Status != 500 ||
+		len(res.of(history.Link)) != 1 {
 		t.Fatalf("requests: %+v", res.requests)
 	}
 	const rounding = 2 * time.Microsecond
-	if buy.Outcome != history.SoldOut || buy.Sent < views[2].Answered || buy.Viewing+rounding < views[2].Answered-views[0].Sent || buy.Began() < buy.Scheduled {
+	if buy.Outcome != history.SoldOut || buy.Sent < views[2].Answered ||
+		buy.Viewing+rounding < views[2].Answered-views[0].Sent || buy.Began() < buy.Scheduled {
 		t.Errorf("the buy is %+v after %+v", buy, views)
 	}
 	if res.Total.LastSent != buy.Began() || res.Total.Errors() != 0 {
@@ -79,7 +83,8 @@ const payByLink = `pay:
 func TestPayersFetchTheirLinkAndLateOnesKeepItUntilTheDeadline(t *testing.T) {
 	scenario := constant(200, 100*time.Millisecond)
 	scenario.Client.Connections = 1 // so that a late payer who held it would show
-	scenario.Crowd.Pays, scenario.Crowd.PaysLate, scenario.Sale.PayWithin = 50, 50, scenarios.Duration(300*time.Millisecond)
+	scenario.Crowd.Pays, scenario.Crowd.PaysLate, scenario.Sale.PayWithin = 50, 50,
+		scenarios.Duration(300*time.Millisecond)
 	var links atomic.Int64
 	r := newRig(t, scenario, serve(t, func(w http.ResponseWriter, r *http.Request) {
 		switch user := r.FormValue("user"); {
@@ -97,27 +102,30 @@ func TestPayersFetchTheirLinkAndLateOnesKeepItUntilTheDeadline(t *testing.T) {
 	}), payByLink)
 	res := r.run(t.Context())
 
-	if paid := res.Pays.Acknowledged + res.LatePays.Acknowledged; paid != 19 || res.Pays.Asked == 0 || res.LatePays.Asked == 0 || len(res.of(history.PayLink)) != 23 {
+	if paid := res.Pays.Acknowledged + res.LatePays.Acknowledged; paid != 19 || res.Pays.Asked == 0 ||
+		res.LatePays.Asked == 0 || len(res.of(history.PayLink)) != 23 {
 		t.Errorf("prompt %+v, late %+v, with %d links", res.Pays, res.LatePays, len(res.of(history.PayLink)))
 	}
 	buys := res.of(history.Buy) // in the order of their buyers, on one connection
 	for _, pay := range res.of(history.Pay) {
 		late := r.schedule.intention(pay.Buyer) == paysLate
-		if pay.AtDeadline != late || late && pay.Sent+time.Microsecond < buys[pay.Buyer].Resolved+r.schedule.lastMoment(pay.Buyer) {
+		if pay.AtDeadline != late || late &&
+			pay.Sent+time.Microsecond < buys[pay.Buyer].Resolved+r.schedule.lastMoment(pay.Buyer) {
 			t.Errorf("%+v pays for %+v", pay, buys[pay.Buyer])
 		}
 	}
 }
 
-func TestAnErrandThatIsNotDueHoldsUpNoOther(t *testing.T) {
+func TestAFollowUpThatIsScheduledLaterDelaysNoOther(t *testing.T) {
 	r := newRig(t, constant(1, time.Second), serve(t, soldOut))
 	defer r.finish()
 	r.clock = history.Clock{Start: time.Now()}
-	ran, dropped := make(chan *errand), 0
+	ran, dropped := make(chan *followUp), 0
 	r.polls.senders = r.polls.senders[:1]
-	r.polls.start(t.Context(), func(_ *sender, job *errand) bool { ran <- job; return false }, func(*sender, *errand) { dropped++ })
-	soon := &errand{due: time.Millisecond}
-	r.polls.add(&errand{due: time.Hour})
+	r.polls.start(t.Context(), func(_ *sender, job *followUp) bool { ran <- job; return false },
+		func(*sender, *followUp) { dropped++ })
+	soon := &followUp{due: time.Millisecond}
+	r.polls.add(&followUp{due: time.Hour})
 	r.polls.add(soon)
 	first := <-ran
 	if r.polls.finish(time.Now()); first != soon || dropped != 1 {
@@ -127,7 +135,8 @@ func TestAnErrandThatIsNotDueHoldsUpNoOther(t *testing.T) {
 
 func TestLotsKeepToTheirRanges(t *testing.T) {
 	s := schedule{Scenario: scenarios.Default()}
-	s.Crowd.Items, s.Sale.PayWithin = scenarios.Items{Count: 10, Missing: 90, MissingIDs: 5}, scenarios.Duration(time.Minute)
+	s.Crowd.Items, s.Sale.PayWithin = scenarios.Items{Count: 10, Missing: 90, MissingIDs: 5},
+		scenarios.Duration(time.Minute)
 	ids, missing, early := map[int64]bool{}, 0, 0
 	for n := range 10_000 {
 		id, moment := s.item(int64(n)), s.lastMoment(n)
@@ -138,7 +147,7 @@ func TestLotsKeepToTheirRanges(t *testing.T) {
 			early++
 		}
 		if id < 1 || id > 15 || (moment-time.Minute).Abs() > time.Second {
-			t.Fatalf("lot %d is item %d, and %s", n, id, moment)
+			t.Fatalf("draw %d is item %d, and %s", n, id, moment)
 		}
 	}
 	if len(ids) != 15 || missing < 8800 || missing > 9200 || early < 4800 || early > 5200 {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/platform/wait"
 )
 
 const (
@@ -13,18 +14,18 @@ const (
 	widestWave = 32
 )
 
-// Resume stands in for Run where shards sent the load. nextSeq is above the number of any person's buy.
+// Resume is called in place of Run where shards sent the load. nextSeq is above the number of any person's buy.
 func (g *Generator) Resume(clock history.Clock, nextSeq int64) {
 	g.clock = clock
 	g.nextSeq.Store(nextSeq)
 }
 
-// LateBuyers has fresh buyers ask for one unit each until units are gone, they have been turned away for longer than
-// patience, or none is left. It reports whether it stopped because the units seemed gone.
+// LateBuyers has fresh buyers ask for one unit each, until the units are gone, the buyers have been refused for longer
+// than the timeout, or no buyer is left. It reports whether it stopped because the units seemed gone.
 //
-// They come in waves, which grow while all win. After a refusal they come one by one, and each time another,
-// so that no verdict rests on a race between them or on one account.
-func (g *Generator) LateBuyers(ctx context.Context, units int64, patience time.Duration) bool {
+// They come in waves, which grow while all win. After a refusal they come one by one, a different buyer each time,
+// so that no verdict depends on a race between them or on one account.
+func (g *Generator) LateBuyers(ctx context.Context, units int64, timeout time.Duration) bool {
 	defer context.AfterFunc(ctx, g.abortSoon)()
 	var firstRefusal *time.Duration
 	for width := 1; units > 0 && len(g.fresh) > 0 && ctx.Err() == nil; {
@@ -49,10 +50,10 @@ func (g *Generator) LateBuyers(ctx context.Context, units int64, patience time.D
 		if firstRefusal == nil {
 			firstRefusal = &wave[0].Sent
 		}
-		if wave[0].Sent-*firstRefusal >= patience {
+		if wave[0].Sent-*firstRefusal >= timeout {
 			break
 		}
-		time.Sleep(lateRetry)
+		wait.Sleep(ctx, lateRetry)
 	}
 	return units <= 0
 }
@@ -62,12 +63,13 @@ func (g *Generator) lateWave(ctx context.Context, width int) []history.Request {
 	var asking sync.WaitGroup
 	for i, s := range g.senders[:width] {
 		r := &wave[i]
-		*r = history.Request{Seq: g.nextSeq.Add(1) - 1, Late: true, Buyer: g.fresh[i], Quantity: 1, Scheduled: g.clock.Now()}
+		*r = history.Request{Seq: g.nextSeq.Add(1) - 1, Late: true, Buyer: g.fresh[i], Quantity: 1,
+			Scheduled: g.clock.Now()}
 		asking.Go(func() {
 			s.vars.Set(r.Buyer, r.Quantity, r.Seq)
 			s.purchase(ctx, r, g.schedule.Client.Timeout.Std())
 			if r.Outcome == history.Queued && g.target.Poll != nil {
-				*r = s.awaitAnswer(ctx, newErrand(r, s.vars, r.Answered+g.target.Poll.Every))
+				*r = s.awaitAnswer(ctx, newFollowUp(r, s.vars, r.Answered+g.target.Poll.Every))
 			}
 			s.lane.Add(r)
 			s.meter.conclude(r)
@@ -78,7 +80,7 @@ func (g *Generator) lateWave(ctx context.Context, width int) []history.Request {
 	return wave
 }
 
-func (s *sender) awaitAnswer(ctx context.Context, job *errand) history.Request {
+func (s *sender) awaitAnswer(ctx context.Context, job *followUp) history.Request {
 	for deadline := job.due + s.schedule.Settle.Timeout.Std(); job.due <= deadline; {
 		if s.sleepUntil(ctx, job.due); ctx.Err() != nil || s.poll(ctx, job) {
 			break

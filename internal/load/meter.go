@@ -18,7 +18,7 @@ type Meter struct {
 	shards []meterShard
 
 	mu   sync.Mutex
-	wins []winCount // as each look found them
+	wins []winCount // as each call of Look found them
 }
 
 type winCount struct {
@@ -111,7 +111,8 @@ func (m *Meter) Look() Progress {
 	for i := range m.shards {
 		s := &m.shards[i]
 		s.mu.Lock()
-		progress.Done, progress.Won, progress.Errors = progress.Done+s.done, progress.Won+s.won, progress.Errors+s.errors
+		progress.Done, progress.Won, progress.Errors = progress.Done+s.done, progress.Won+s.won,
+			progress.Errors+s.errors
 		progress.Queued += s.queued
 		window.Merge(s.microseconds)
 		s.microseconds.Reset()
@@ -126,7 +127,7 @@ func (m *Meter) Look() Progress {
 	return progress
 }
 
-// NthWin is when a look first found n wins, if one has.
+// NthWin is when Look first found n wins, if it has.
 func (m *Meter) NthWin(n int64) (time.Time, bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()

@@ -29,13 +29,16 @@ func drawStage(t *rapid.T) scenarios.Stage {
 // drawParts gives a whole schedule, its parts, and the split by which the logins and the checker deal out its buyers.
 func drawParts(t *rapid.T) (whole schedule, parts []schedule, split history.Split) {
 	count := rapid.IntRange(1, 12).Draw(t, "shards")
-	whole = scheduleOf(rapid.IntRange(count, 60).Draw(t, "people"), rapid.IntRange(1, 4).Draw(t, "clicks"), rapid.SliceOfN(rapid.Custom(drawStage), 1, 4).Draw(t, "load")...)
-	bots := scenarios.Bots{Clients: rapid.IntRange(0, 20).Draw(t, "bots"), Accounts: rapid.IntRange(1, 5).Draw(t, "accounts"), QPS: 10}
+	whole = scheduleOf(rapid.IntRange(count, 60).Draw(t, "people"), rapid.IntRange(1, 4).Draw(t, "clicks"),
+		rapid.SliceOfN(rapid.Custom(drawStage), 1, 4).Draw(t, "load")...)
+	bots := scenarios.Bots{Clients: rapid.IntRange(0, 20).Draw(t, "bots"),
+		Accounts: rapid.IntRange(1, 5).Draw(t, "accounts"), QPS: 10}
 	whole.Crowd.Bots = bots
 	for index := range count {
 		parts = append(parts, schedule{whole.Scenario, whole.buyers, history.Part{Index: index, Count: count}})
 	}
-	return whole, parts, history.Split{Shards: count, People: whole.buyers, Crowd: whole.buyers + bots.AllAccounts(), BotAccounts: bots.Accounts}
+	return whole, parts, history.Split{Shards: count, People: whole.buyers, Crowd: whole.buyers + bots.AllAccounts(),
+		BotAccounts: bots.Accounts}
 }
 
 func TestThePartsTogetherAreTheWholeSchedule(t *testing.T) {
@@ -57,7 +60,8 @@ func TestThePartsTogetherAreTheWholeSchedule(t *testing.T) {
 			planned += stage.Requests()
 		}
 		if want := slices.Collect(whole.jobs()); !slices.Equal(together, want) || int64(len(want)) != planned {
-			t.Fatalf("the parts have %d jobs and the whole %d, of %d planned, or they differ", len(together), len(want), planned)
+			t.Fatalf("the parts have %d jobs and the whole %d, of %d planned, or they differ", len(together), len(want),
+				planned)
 		}
 	})
 }

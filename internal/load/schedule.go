@@ -11,7 +11,7 @@ import (
 	"seckillctl/scenarios"
 )
 
-// job is one buy that has fallen due.
+// job is one scheduled buy.
 type job struct {
 	seq     int64
 	stage   int
@@ -29,7 +29,7 @@ type schedule struct {
 	part   history.Part
 }
 
-// jobs yields the part's scheduled buys in order. A buyer's clicks are neighbours and fall due together.
+// jobs yields the part's scheduled buys in order. A buyer's clicks follow each other, and have the same time.
 // A buy has the same number, buyer and time however many parts there are.
 func (s schedule) jobs() iter.Seq[job] {
 	return func(yield func(job) bool) {
@@ -57,7 +57,7 @@ func (s schedule) jobs() iter.Seq[job] {
 	}
 }
 
-// nextOwn finds the part's first person from this one on, going round, and how many it passed over.
+// nextOwn finds the part's first person from this one on, wrapping at the end, and how many it skipped.
 func (s schedule) nextOwn(from int) (skipped, buyer int) {
 	if s.part.Count == 1 {
 		return 0, from
@@ -81,8 +81,8 @@ func (s schedule) closedLoopJob(n int64, now time.Duration) job {
 	return job{seq: n*parts + index, buyer: buyer, due: now, timeout: cmp.Or(s.Load[0].Timeout, s.Client.Timeout).Std()}
 }
 
-// offset is when the k-th request of a stage falls due. A rate that starts at r and grows by a each second has sent
-// k = rt + at²/2 by time t. This form of the root also holds for a = 0, and loses no precision near it.
+// offset is the scheduled time of the k-th request of a stage. A rate that starts at r and grows by a each second has
+// sent k = rt + at²/2 by time t. This form of the root also holds for a = 0, and loses no precision near it.
 func offset(stage scenarios.Stage, k int64) time.Duration {
 	if stage.Burst > 0 || k == 0 {
 		return 0
@@ -113,12 +113,12 @@ const (
 )
 
 func (s schedule) intention(buyer int) intention {
-	switch lot := scenarios.Percent(100 * s.draw(int64(buyer), drawIntention)); {
-	case lot < s.Crowd.Pays:
+	switch chance := scenarios.Percent(100 * s.draw(int64(buyer), drawIntention)); {
+	case chance < s.Crowd.Pays:
 		return pays
-	case lot < s.Crowd.Pays+s.Crowd.Cancels:
+	case chance < s.Crowd.Pays+s.Crowd.Cancels:
 		return cancels
-	case lot < s.Crowd.Pays+s.Crowd.Cancels+s.Crowd.PaysLate:
+	case chance < s.Crowd.Pays+s.Crowd.Cancels+s.Crowd.PaysLate:
 		return paysLate
 	}
 	return keeps
@@ -135,14 +135,14 @@ func (s schedule) lastMoment(buyer int) time.Duration {
 
 // item is the id that the n-th view of the run asks for.
 func (s schedule) item(n int64) int64 {
-	items, lot := s.Crowd.Items, s.draw(n, drawItem)
+	items, chance := s.Crowd.Items, s.draw(n, drawItem)
 	if 100*s.draw(n, drawMissing) < float64(items.Missing) {
-		return int64(items.Count) + 1 + int64(lot*float64(items.MissingIDs))
+		return int64(items.Count) + 1 + int64(chance*float64(items.MissingIDs))
 	}
-	return 1 + int64(lot*float64(items.Count))
+	return 1 + int64(chance*float64(items.Count))
 }
 
-// What lots are drawn for.
+// What a random number is drawn for.
 const (
 	drawQuantity = iota + 1
 	drawIntention

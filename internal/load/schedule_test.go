@@ -43,7 +43,8 @@ func TestClicksFallDueTogetherAndBuyersComeRoundAgain(t *testing.T) {
 	for j := range scheduleOf(3, 2, scenarios.Stage{QPS: 8, For: scenarios.Duration(time.Second)}).jobs() {
 		buyers, times = append(buyers, j.buyer), append(times, j.due/time.Millisecond)
 	}
-	if !slices.Equal(buyers, []int{0, 0, 1, 1, 2, 2, 0, 0}) || !slices.Equal(times, []time.Duration{0, 0, 250, 250, 500, 500, 750, 750}) {
+	if !slices.Equal(buyers, []int{0, 0, 1, 1, 2, 2, 0, 0}) ||
+		!slices.Equal(times, []time.Duration{0, 0, 250, 250, 500, 500, 750, 750}) {
 		t.Errorf("buyers %v at %d ms", buyers, times)
 	}
 }

@@ -13,7 +13,7 @@ const (
 	stallAfter = 20 * time.Millisecond // a heartbeat this late is no longer timer noise
 )
 
-// watchSelf measures what the generator's process itself holds up: the time it is kept from running, and how near it
+// watchSelf measures the delays of the generator's own process: the time it is kept from running, and how near it
 // comes to using all its cores. Busy connections cannot tell that, as a starved generator keeps them busy too.
 func watchSelf() (stop func() history.Generator) {
 	done, result := make(chan struct{}), make(chan history.Generator)

@@ -9,6 +9,7 @@ import (
 
 	"seckillctl/internal/evidence/history"
 	"seckillctl/internal/load/transport"
+	"seckillctl/internal/service/reply"
 	"seckillctl/internal/service/target"
 )
 
@@ -20,7 +21,7 @@ type sender struct {
 	lane  *history.Lane
 	meter *meterShard
 
-	wave   *wave // that the buy in hand has yet to join
+	wave   *wave // that the current buy has yet to join
 	freeAt time.Duration
 	waited int64
 }
@@ -37,16 +38,17 @@ func (s *sender) buy(ctx context.Context, j job) history.Outcome {
 	if s.freeAt > j.due {
 		s.waited++
 	}
-	r := history.Request{Seq: j.seq, Bot: j.bot, Stage: j.stage, Buyer: j.buyer, Quantity: s.schedule.quantity(j.buyer), Scheduled: j.due}
+	r := history.Request{Seq: j.seq, Bot: j.bot, Stage: j.stage, Buyer: j.buyer, Quantity: s.schedule.quantity(j.buyer),
+		Scheduled: j.due}
 	s.vars.Set(r.Buyer, r.Quantity, r.Seq)
 	var viewing time.Duration
 	if s.views != nil && !j.bot {
 		viewing = s.browse(ctx, &r, j.timeout)
 	}
-	r.Scheduled += viewing // the views are no wait for a free connection
+	r.Scheduled += viewing // the time of the views does not count as waiting for a free connection
 	s.wave = j.wave
 	if s.purchase(ctx, &r, j.timeout); s.wave != nil {
-		s.wave.excuse()
+		s.wave.leave()
 		s.wave = nil
 	}
 	r.Scheduled, r.Viewing, s.freeAt = j.due, viewing, r.Answered
@@ -56,7 +58,7 @@ func (s *sender) buy(ctx context.Context, j job) history.Outcome {
 		polls = s.polls
 	}
 	if r.Outcome == history.Queued && s.target.Poll != nil {
-		polls.add(newErrand(&r, s.vars, r.Answered+s.target.Poll.Every))
+		polls.add(newFollowUp(&r, s.vars, r.Answered+s.target.Poll.Every))
 	} else {
 		s.conclude(&r, s.vars)
 	}
@@ -98,7 +100,9 @@ func (s *sender) purchase(ctx context.Context, r *history.Request, timeout time.
 }
 
 // send makes the request of one step, once, and fills in what became of it. r.Order is valid until the next purchase.
-func (s *sender) send(ctx context.Context, step *target.Step, vars *target.Vars, r *history.Request, timeout time.Duration) (reading target.Reading) {
+func (s *sender) send(
+	ctx context.Context, step *target.Step, vars *target.Vars, r *history.Request, timeout time.Duration,
+) (reading reply.Reading) {
 	r.Sent = s.clock.Now()
 	now := s.clock.Start.Add(r.Sent) // time.Now would read the wall clock too
 	switch {
@@ -133,12 +137,12 @@ func (s *sender) send(ctx context.Context, step *target.Step, vars *target.Vars,
 	r.Answered = ended.Sub(s.clock.Start)
 	if err != nil {
 		r.Outcome, r.Cause = history.Unknown, exchangeCause(ctx, err)
-		r.Reply = s.target.Secrets.WhatCame(err, vars)
+		r.Reply = s.target.Secrets.WhatCame(err, vars.OneTimeSecrets())
 	} else {
 		reading = step.Read(&s.conn.Reply, vars)
 		r.Outcome, r.Cause, r.Status, r.Order = reading.Outcome, reading.Cause, s.conn.Reply.StatusCode(), vars.Order()
 		if r.Outcome == history.Unknown {
-			r.Reply = s.target.Secrets.Excerpt(s.conn.Reply.Body(), vars)
+			r.Reply = vars.Excerpt(s.conn.Reply.Body())
 		}
 	}
 	r.Final, r.Resolved = r.Outcome, r.Answered

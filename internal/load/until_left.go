@@ -11,7 +11,7 @@ import (
 
 // FitToStock gives the stage that has until_left its length, so that the stage after it meets the last units whatever
 // the stock is. Like all of the schedule it never depends on replies: every buyer is taken to get what they ask for.
-// It returns how many users the load needs so that nobody comes round again before the end of that next stage, or 0.
+// It returns how many users the load needs so that nobody gets a second turn before that next stage ends, or 0.
 //
 // Call it on a scenario that is valid.
 func FitToStock(scenario *scenarios.Scenario, source *input.Source) (users int) {
@@ -43,7 +43,7 @@ func FitToStock(scenario *scenarios.Scenario, source *input.Source) (users int) 
 	return int(min(turns, scenarios.MaxUsers))
 }
 
-// requestsUntilLeft walks the schedule with a stage that never ends, and with buyers who never come round again.
+// requestsUntilLeft walks the schedule with a stage that never ends, and with buyers who never get a second turn.
 func requestsUntilLeft(scenario scenarios.Scenario, at int) (requests int64, ok bool) {
 	endless := scenario.Load[at]
 	spare := scenario.Sale.Stock - *endless.UntilLeft

@@ -9,7 +9,7 @@ import (
 	"seckillctl/internal/service/target"
 )
 
-// view is one stop of a person's journey.
+// view is one page that a person asks for before a buy.
 type view struct {
 	step *target.Step
 	name int // position in the history's list

@@ -17,32 +17,33 @@ type wave struct {
 	awaited atomic.Int64
 	started chan struct{}
 	start   func()
-	alarm   *time.Timer
+	timer   *time.Timer
 }
 
 func newWave(size int) *wave {
 	w := &wave{started: make(chan struct{})}
 	w.awaited.Store(int64(size))
 	w.start = sync.OnceFunc(func() { close(w.started) })
-	w.alarm = time.AfterFunc(waveWait, w.start)
+	w.timer = time.AfterFunc(waveWait, w.start)
 	return w
 }
 
-// excuse stops the wave from waiting for a buy that will not be sent.
-func (w *wave) excuse() {
+// leave stops the wave from waiting for a buy that will not be sent.
+func (w *wave) leave() {
 	if w.awaited.Add(-1) == 0 {
-		w.alarm.Stop()
+		w.timer.Stop()
 		w.start()
 	}
 }
 
 // join returns when the buy is to be sent.
 func (w *wave) join() {
-	w.excuse()
+	w.leave()
 	<-w.started
 }
 
-// inWaves puts the first jobs of each burst into a wave, once they are due. Bursts that are due together count as one.
+// inWaves puts the first jobs of each burst into a wave, once their time has come.
+// Bursts that are scheduled for the same time count as one.
 func (g *Generator) inWaves(ctx context.Context, jobs iter.Seq[job]) iter.Seq[job] {
 	return func(yield func(job) bool) {
 		var first []job

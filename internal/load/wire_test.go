@@ -87,9 +87,11 @@ func TestAReplyThatCannotBeReadIsShown(t *testing.T) {
 		"another protocol": {reply: "-ERR unknown command\r\n", cause: malformed, shown: `"-ERR unknown command\r\n"`},
 		"no line at all":   {reply: "gone", closes: true, cause: malformed, shown: `"gone"`},
 		"control bytes":    {reply: "\x15\x03\x1b[2J\xff", cause: malformed, shown: `"\x15\x03\x1b[2J\xff"`},
-		"endless":          {reply: strings.Repeat("no ", 9000), cause: malformed, shown: `"` + strings.Repeat("no ", 66) + `no"`},
+		"endless": {reply: strings.Repeat("no ", 9000), cause: malformed,
+			shown: `"` + strings.Repeat("no ", 66) + `no"`},
 		"a bad length": {
-			reply: "HTTP/1.1 200 OK\r\nSet-Cookie: s=abc\r\nContent-Length: four\r\n\r\n" + `open sesame {"token":"xy"} a1b2c3d4e5`,
+			reply: "HTTP/1.1 200 OK\r\nSet-Cookie: s=abc\r\nContent-Length: four\r\n\r\n" +
+				`open sesame {"token":"xy"} a1b2c3d4e5`,
 			cause: malformed,
 			shown: `"HTTP/1.1 200 OK\r\nSet-Cookie: ***\r\nContent-Length: four\r\n\r\n*** {\"token\":\"***\"} ***"`,
 		},
@@ -151,7 +153,8 @@ func TestARequestThatAsksToCloseIsTheLastOnItsConnection(t *testing.T) {
 		})
 		scenario := burstOf(1, 1)
 		scenario.Crowd.Views = []string{"page", "page", "page", "page"}
-		res := newRig(t, scenario, url, fmt.Sprintf("view: {page: {request: {path: /, headers: {%s}}}}", header)).run(t.Context())
+		res := newRig(t, scenario, url, fmt.Sprintf("view: {page: {request: {path: /, headers: {%s}}}}", header)).
+			run(t.Context())
 		if last.Load() != want || res.Total.Outcomes[history.SoldOut] != 1 {
 			t.Errorf("%s: the buy was request %d of its connection, want %d", header, last.Load(), want)
 		}
@@ -160,8 +163,10 @@ func TestARequestThatAsksToCloseIsTheLastOnItsConnection(t *testing.T) {
 
 func TestARequestWhoseVariableHasNoValueIsNotSent(t *testing.T) {
 	for action, c := range map[history.Action]struct{ reply, step string }{
-		history.Pay:  {`{"won": true}`, `pay: {request: {path: "/next?o={{order}}"}, outcomes: {is: paid, status: 200}}`},
-		history.Poll: {"", `poll: {every: 10ms, request: {path: "/next?o={{order}}"}, outcomes: {is: won, status: 200}}`},
+		history.Pay: {`{"won": true}`,
+			`pay: {request: {path: "/next?o={{order}}"}, outcomes: {is: paid, status: 200}}`},
+		history.Poll: {"",
+			`poll: {every: 10ms, request: {path: "/next?o={{order}}"}, outcomes: {is: won, status: 200}}`},
 	} {
 		scenario := burstOf(2, 2)
 		scenario.Crowd.Pays = map[history.Action]scenarios.Percent{history.Pay: 100}[action]

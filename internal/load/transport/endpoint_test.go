@@ -14,7 +14,8 @@ func TestANameThatWasNotAllowedLeadsOnlyToLoopback(t *testing.T) {
 		}
 	}
 	for _, address := range []string{"192.0.2.1:8080", "[2001:db8::1]:8080"} {
-		if err := endpoint.permit("tcp", address, nil); err == nil || !strings.Contains(err.Error(), "--allow-host localhost") {
+		if err := endpoint.permit("tcp", address, nil); err == nil ||
+			!strings.Contains(err.Error(), "--allow-host localhost") {
 			t.Errorf("%s: %v", address, err)
 		}
 	}

@@ -76,7 +76,7 @@ func (e *exam) checkTarget(ctx context.Context) {
 	if e.SetUp {
 		defer e.tearDown(context.WithoutCancel(ctx))
 	}
-	checks := []func(context.Context){e.checkService, e.checkBooks, e.checkKeys, e.checkPrimary, e.checkRedis}
+	checks := []func(context.Context){e.checkService, e.checkProbes, e.checkKeys, e.checkPrimary, e.checkRedis}
 	for _, check := range checks {
 		if ctx.Err() != nil {
 			return
@@ -89,12 +89,13 @@ func (e *exam) checkTarget(ctx context.Context) {
 }
 
 // setupPending reports whether a rehearsal would run a setup command that this examination has not.
-func (e *exam) setupPending() bool { return e.target.HasSetup() && !e.SetUp }
+func (e *exam) setupPending() bool { return e.File.HasSetup() && !e.SetUp }
 
-// stale is a failure that the setup command may be there to mend.
-func (e *exam) stale(subject, found, advice string) {
+// failUnlessSetupPending is for a failure that the setup command may be there to fix.
+func (e *exam) failUnlessSetupPending(subject, found, advice string) {
 	if e.setupPending() {
-		e.add(subject, warn(found, "setup has not run, and may mend this; add --setup to check what it leaves"))
+		e.add(subject,
+			warn(found, "the setup command has not run, and it may fix this; add --setup to run it before the checks"))
 	} else {
 		e.add(subject, fail(found, advice))
 	}

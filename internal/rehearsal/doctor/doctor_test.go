@@ -18,22 +18,22 @@ sale: {stock: 100}
 buy: {request: {path: /buy}, outcomes: [{is: won, status: 200}]}
 `
 
-// visit is one examination of a test's own service.
-type visit struct {
+// checked is one examination of a test's own service.
+type checked struct {
 	*testing.T
 	Result
 	output string
 }
 
-// patient is a target file without its url, and the files beside it.
-type patient struct {
+// fixture is a target file without its url, and the files beside it.
+type fixture struct {
 	file    string
 	beside  map[string]string
 	service http.HandlerFunc // nil for one that must get no request
 	adjust  func(*Options, *scenarios.Scenario)
 }
 
-func (p patient) examine(t *testing.T) visit {
+func (p fixture) examine(t *testing.T) checked {
 	t.Helper()
 	if p.service == nil {
 		p.service = func(_ http.ResponseWriter, r *http.Request) { t.Errorf("the service got %s %s", r.Method, r.URL) }
@@ -58,12 +58,12 @@ func (p patient) examine(t *testing.T) visit {
 			t.Errorf("advice belongs to every finding that is not ok, and to no other: %+v", finding)
 		}
 	}
-	return visit{t, result, output.String()}
+	return checked{t, result, output.String()}
 }
 
-func audited(t *testing.T, format string, args ...any) visit {
+func audited(t *testing.T, format string, args ...any) checked {
 	t.Helper()
-	return patient{file: plainSale + "audit: " + fmt.Sprintf(format, args...)}.examine(t)
+	return fixture{file: plainSale + "audit: " + fmt.Sprintf(format, args...)}.examine(t)
 }
 
 func must(t *testing.T, err error) {
@@ -73,7 +73,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func (v visit) want(status Status, subject, found string) visit {
+func (v checked) want(status Status, subject, found string) checked {
 	v.Helper()
 	for _, finding := range v.Findings {
 		if finding.Status == status && finding.Subject == subject && strings.Contains(finding.Found, found) {
@@ -84,7 +84,7 @@ func (v visit) want(status Status, subject, found string) visit {
 	return v
 }
 
-func (v visit) shows(texts ...string) visit {
+func (v checked) shows(texts ...string) checked {
 	v.Helper()
 	for _, text := range texts {
 		if !strings.Contains(v.output, text) {
@@ -94,7 +94,7 @@ func (v visit) shows(texts ...string) visit {
 	return v
 }
 
-func (v visit) hides(texts ...string) visit {
+func (v checked) hides(texts ...string) checked {
 	v.Helper()
 	for _, text := range texts {
 		if strings.Contains(v.output, text) {
@@ -104,7 +104,7 @@ func (v visit) hides(texts ...string) visit {
 	return v
 }
 
-func TestBooks(t *testing.T) {
+func TestProbes(t *testing.T) {
 	audited(t, `{orders: {run: "true"}, stock: {a: {run: echo 100}, b: {run: echo 100}}, backlog: {run: echo 0}}`).
 		want(OK, "orders", "none yet").want(OK, "stock in b", "100 units").want(OK, "backlog", "0").
 		want(NotReadable, "unique keys", "not read by SQL").shows("0 warn, 0 fail")
@@ -112,17 +112,19 @@ func TestBooks(t *testing.T) {
 		want(Fail, "orders", "1 order").want(Fail, "stock in b", "101 units, and sale.stock is 100").
 		want(Fail, "stock", "a holds 100, b holds 101").want(Fail, "backlog", "3, not 0")
 	audited(t, `{orders: {run: exit 5}, stock: {a: {run: echo many}}, backlog: {run: 'printf "\\033[2J" >&2; exit 6'}}`).
-		want(Fail, "orders", "exit status 5").want(Fail, "stock in a", "not a whole number").want(Fail, "backlog", "exit status 6").hides("\x1b")
+		want(Fail, "orders", "exit status 5").want(Fail, "stock in a", "not a whole number").
+		want(Fail, "backlog", "exit status 6").hides("\x1b")
 	audited(t, `{}`).want(Warn, "orders", "no probe").want(Warn, "stock", "no probe")
 }
 
 func TestSetupRunsOnlyWhenAskedFor(t *testing.T) {
-	p := patient{beside: map[string]string{"stock": "0"}, file: plainSale + `
+	p := fixture{beside: map[string]string{"stock": "0"}, file: plainSale + `
 users: {file: users.csv}
 setup: echo 100 > stock; (echo user; seq 500) > users.csv
 teardown: echo cleared; exit 3
 audit: {stock: {a: {run: cat stock}}, backlog: {run: exit 1}}`}
-	v := p.examine(t).want(Warn, "stock in a", "0 units").want(Warn, "users", "users.csv").want(Fail, "backlog", "probe fails").hides("cleared")
+	v := p.examine(t).want(Warn, "stock in a", "0 units").want(Warn, "users", "users.csv").
+		want(Fail, "backlog", "probe fails").hides("cleared")
 	if v.BadUsers {
 		t.Error("a users file that setup has yet to write is no bad file")
 	}
@@ -138,27 +140,29 @@ audit: {stock: {a: {run: cat stock}}, backlog: {run: exit 1}}`}
 }
 
 func TestUsers(t *testing.T) {
-	patient{file: plainSale}.examine(t).want(OK, "users", "as many buyers")
-	patient{file: plainSale + "setup: echo"}.examine(t).want(OK, "users", "as many buyers")
-	patient{file: plainSale + "users: {count: 101}"}.examine(t).want(OK, "users", "101 buyers")
-	patient{file: plainSale + "users: {count: 100}"}.examine(t).want(Warn, "users", "no more than the 100 units")
+	fixture{file: plainSale}.examine(t).want(OK, "users", "as many buyers")
+	fixture{file: plainSale + "setup: echo"}.examine(t).want(OK, "users", "as many buyers")
+	fixture{file: plainSale + "users: {count: 101}"}.examine(t).want(OK, "users", "101 buyers")
+	fixture{file: plainSale + "users: {count: 100}"}.examine(t).want(Warn, "users", "no more than the 100 units")
 }
 
 func TestServiceThatIsNotReady(t *testing.T) {
-	v := patient{
+	v := fixture{
 		file: plainSale + "ready: {path: /health}\naudit: {stock: {a: {run: echo 100}}}",
 		service: func(w http.ResponseWriter, _ *http.Request) {
 			http.Error(w, "warming up", http.StatusServiceUnavailable)
 		},
 		adjust: try,
-	}.examine(t).want(Fail, "service", "503: warming up").want(OK, "stock in a", "100").want(Fail, "purchase", "not tried")
+	}.examine(t).want(Fail, "service", "503: warming up").want(OK, "stock in a", "100").
+		want(Fail, "purchase", "not tried")
 	if !v.Unreachable {
 		t.Error("want it unreachable")
 	}
 }
 
 func TestTooFewDescriptors(t *testing.T) {
-	patient{file: plainSale, adjust: func(_ *Options, s *scenarios.Scenario) { s.Client.Connections = 1 << 40 }}.examine(t).
+	fixture{file: plainSale,
+		adjust: func(_ *Options, s *scenarios.Scenario) { s.Client.Connections = 1 << 40 }}.examine(t).
 		want(Fail, "descriptors", "the limit is").shows("ulimit -n")
 }
 
@@ -171,8 +175,8 @@ buy: {request: {path: "/buy/{{uid}}"}, outcomes: [{is: won, status: 200}]}
 		file   = "users: {file: users.csv}\n"
 		login  = "login: {request: {path: /login}, capture: {user: {json: id}}}\n"
 	)
-	examine := func(keys string) visit {
-		return patient{file: sale + keys, beside: map[string]string{"users.csv": "uid\n1\n2\n3\n"}}.examine(t)
+	examine := func(keys string) checked {
+		return fixture{file: sale + keys, beside: map[string]string{"users.csv": "uid\n1\n2\n3\n"}}.examine(t)
 	}
 	if v := examine(file+orders).want(Fail, "users", "whose each order is"); !strings.Contains(v.output, "users.id") {
 		t.Errorf("the key is not named:\n%s", v.output)

@@ -51,7 +51,8 @@ func (e *exam) add(subject string, finding Finding) {
 
 func (e *exam) printTotals() {
 	e.printf("")
-	e.printf("%d ok, %d warn, %d fail, %d not readable", e.Count(OK), e.Count(Warn), e.Count(Fail), e.Count(NotReadable))
+	e.printf("%d ok, %d warn, %d fail, %d not readable", e.Count(OK), e.Count(Warn), e.Count(Fail),
+		e.Count(NotReadable))
 }
 
 // printf writes one line, and spells out what a terminal would obey instead of show.

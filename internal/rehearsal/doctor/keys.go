@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	"seckillctl/internal/platform/sqltext"
-	"seckillctl/internal/service/target"
+	"seckillctl/internal/service/probe"
 )
 
-// Each query takes a schema, which may be empty, and a table. It gives one row of the kind "table" unless that is a view
-// or absent, and one of the kind "key" or "partial" for each column of each unique key.
+// Each query takes a schema, which may be empty, and a table. It gives one row of the kind "table" unless that is a
+// view or absent, and one of the kind "key" or "partial" for each column of each unique key.
 //
 //go:embed keys/*.sql
 var keyQueries embed.FS
@@ -32,7 +32,8 @@ func (k uniqueKey) String() string {
 	return fmt.Sprintf("%s (%s)", k.name, strings.Join(names, ", "))
 }
 
-const keysByHand = "see for yourself that the orders table has a unique key on the order id, and one on the sale and the buyer"
+const keysByHand = "check by hand that the orders table has a unique key on the order id, " +
+	"and one on the sale and the buyer"
 
 func (e *exam) checkKeys(ctx context.Context) {
 	const subject = "unique keys"
@@ -43,7 +44,7 @@ func (e *exam) checkKeys(ctx context.Context) {
 		}
 		return
 	}
-	if warning := e.target.Probes.OrdersWarning(); warning != nil {
+	if warning := e.File.OrdersWarning(); warning != nil {
 		e.add("orders query", warn(warning.Found, warning.Advice))
 	}
 	s, plain := parseSelection(query.Dialect.Tokens(query.SQL))
@@ -57,8 +58,9 @@ func (e *exam) checkKeys(ctx context.Context) {
 		return
 	}
 	e.add("unique order id", s.judge(keys, "order_id", Fail, "a message that is delivered twice is stored twice"))
-	// A larger allowance rules such a key out. Its lack only warns, since many services keep it in another table.
-	if e.target.Sale.PerUser == 1 {
+	// Such a key is impossible if a buyer may have several orders. Where it is missing there is only a warning,
+	// since many services keep it in another table.
+	if e.File.Sale.PerUser == 1 {
 		e.add("unique buyer", s.judge(keys, "user_id", Warn, "two clicks at once can both be stored"))
 	}
 }
@@ -71,11 +73,13 @@ func (s selection) judge(keys []uniqueKey, result string, lacking Status, danger
 	}
 	found := fmt.Sprintf("%s has no unique key on %s", table, column)
 	var partial *uniqueKey
+	varies := func(part string) bool { return part != column && !slices.Contains(s.pinned, part) }
 	for _, key := range keys {
 		switch {
 		case !slices.Contains(key.columns, column):
-		case slices.ContainsFunc(key.columns, func(part string) bool { return part != column && !slices.Contains(s.pinned, part) }):
-			found = fmt.Sprintf("the key %s of %s lets %s repeat among the rows that the query selects", key, table, column)
+		case slices.ContainsFunc(key.columns, varies):
+			found = fmt.Sprintf("the key %s of %s lets %s repeat among the rows that the query selects", key, table,
+				column)
 		case key.partial:
 			partial = &key
 		default:
@@ -85,11 +89,12 @@ func (s selection) judge(keys []uniqueKey, result string, lacking Status, danger
 	if partial != nil {
 		return ok("%s has the key %s, for the rows that meet its condition", table, partial)
 	}
-	advice := fmt.Sprintf("add a unique key on %s, alone or with the column that names the sale; without one, %s", column, danger)
+	advice := fmt.Sprintf("add a unique key on %s, alone or with the column that names the sale; "+
+		"without one, %s", column, danger)
 	return Finding{Status: lacking, Found: found, Advice: advice}
 }
 
-func readKeys(ctx context.Context, query *target.Query, path tokens) ([]uniqueKey, error) {
+func readKeys(ctx context.Context, query *probe.Query, path tokens) ([]uniqueKey, error) {
 	statement, err := keyQueries.ReadFile("keys/" + string(query.Dialect) + ".sql")
 	if err != nil {
 		return nil, err
@@ -133,7 +138,7 @@ func readKeys(ctx context.Context, query *target.Query, path tokens) ([]uniqueKe
 		last.columns = append(last.columns, strings.ToLower(column))
 	}
 	if rows.Err() == nil && !isTable {
-		return nil, fmt.Errorf("%s is a view, or no table that this user can see", table)
+		return nil, fmt.Errorf("%s is a view, or is not a table that this user can see", table)
 	}
 	return keys, rows.Err()
 }

@@ -58,32 +58,38 @@ func checkKeysOn(t *testing.T, address string, db *sql.DB, ownTables string, own
 		}
 	}
 	audited(t, audit, address, "SELECT * FROM loose LIMIT 100").want(Warn, "orders query", "limit").
-		want(Fail, "unique order id", "loose has no unique key on order_id").want(Warn, "unique buyer", "of loose lets user_id repeat")
-	audited(t, audit, address, "SELECT MIN(order_id) AS order_id, user_id FROM loose GROUP BY user_id").want(Warn, "orders query", "GROUP BY")
-	several := strings.Replace(plainSale, "100", "100, per_user: 2", 1) + "audit: " + fmt.Sprintf(audit, address, "SELECT * FROM loose")
-	patient{file: several}.examine(t).hides("unique buyer")
+		want(Fail, "unique order id", "loose has no unique key on order_id").
+		want(Warn, "unique buyer", "of loose lets user_id repeat")
+	audited(t, audit, address, "SELECT MIN(order_id) AS order_id, user_id FROM loose GROUP BY user_id").
+		want(Warn, "orders query", "GROUP BY")
+	several := strings.Replace(plainSale, "100", "100, per_user: 2", 1) + "audit: " +
+		fmt.Sprintf(audit, address, "SELECT * FROM loose")
+	fixture{file: several}.examine(t).hides("unique buyer")
 }
 
 func TestKeysOnMariaDB(t *testing.T) {
 	t.Parallel()
 	address, db := testenv.MariaDB(t)
-	checkKeysOn(t, address, db, "CREATE DATABASE other; CREATE TABLE other.loose (order_id INT PRIMARY KEY, user_id INT UNIQUE)", map[string]string{
-		"SELECT * FROM `other`.`loose`":                                                    "ok, ok",
-		"SELECT id AS 'order_id', `buyer` user_id FROM keyed WHERE sale = \"7\"":           "ok, ok",
-		"SELECT id order_id, buyer user_id FROM keyed WHERE sale = 7 AND note = 1 || true": "ok, warn",
-	})
+	checkKeysOn(t, address, db,
+		"CREATE DATABASE other; CREATE TABLE other.loose (order_id INT PRIMARY KEY, user_id INT UNIQUE)",
+		map[string]string{
+			"SELECT * FROM `other`.`loose`":                                                    "ok, ok",
+			"SELECT id AS 'order_id', `buyer` user_id FROM keyed WHERE sale = \"7\"":           "ok, ok",
+			"SELECT id order_id, buyer user_id FROM keyed WHERE sale = 7 AND note = 1 || true": "ok, warn",
+		})
 }
 
 func TestKeysOnPostgreSQL(t *testing.T) {
 	t.Parallel()
 	address, db := testenv.PostgreSQL(t)
-	checkKeysOn(t, address, db, `CREATE SCHEMA other; CREATE TABLE other."Loose" (order_id INT, user_id INT, state TEXT);
+	checkKeysOn(t, address, db,
+		`CREATE SCHEMA other; CREATE TABLE other."Loose" (order_id INT, user_id INT, state TEXT);
 		CREATE UNIQUE INDEX ON other."Loose" (order_id) INCLUDE (state);
 		CREATE UNIQUE INDEX ON other."Loose" (user_id) WHERE state <> 'cancelled';
 		CREATE UNIQUE INDEX ON loose (user_id, (made + 1))`, map[string]string{
-		`SELECT * FROM other."Loose"`: "ok, ok",
-		"SELECT id::text AS order_id, buyer AS user_id FROM KEYED WHERE sale = 7": "ok, ok",
-	})
+			`SELECT * FROM other."Loose"`: "ok, ok",
+			"SELECT id::text AS order_id, buyer AS user_id FROM KEYED WHERE sale = 7": "ok, ok",
+		})
 }
 
 func TestKeysOnSQLite(t *testing.T) {
@@ -98,5 +104,6 @@ func TestKeysOnSQLite(t *testing.T) {
 		"SELECT * FROM main.[LIVE]":                    "ok, ok",
 		"SELECT rowid AS order_id, user_id FROM loose": "ok, warn",
 	})
-	audited(t, "{orders: {db: %q, sql: SELECT * FROM live}}", "sqlite:"+path).want(OK, "unique buyer", "for the rows that meet its condition")
+	audited(t, "{orders: {db: %q, sql: SELECT * FROM live}}", "sqlite:"+path).
+		want(OK, "unique buyer", "for the rows that meet its condition")
 }

@@ -18,7 +18,8 @@ func (e *exam) checkDescriptors() {
 		found, advice, _ := strings.Cut(err.Error(), "; ")
 		e.add(subject, fail(found, advice))
 	} else {
-		e.add(subject, ok("this machine's limit is %d, enough for the default of %d connections", limit.Cur, connections))
+		e.add(subject,
+			ok("this machine's limit is %d, enough for the default of %d connections", limit.Cur, connections))
 	}
 }
 
@@ -27,7 +28,8 @@ func (e *exam) checkInstalledRedis() {
 	if program, err := stack.RedisProgram(); err == nil {
 		e.add(subject, ok("%s", program))
 	} else {
-		e.add(subject, warn("there is none, so the bundled stack needs Docker, or else emulates it and has no faults, Sentinel or Cluster",
+		e.add(subject, warn("there is none, so the bundled stack needs Docker; "+
+			"without Docker it emulates Redis, and has no faults, Sentinel or Cluster",
 			"install redis-server or valkey-server, and put it on the PATH"))
 	}
 }

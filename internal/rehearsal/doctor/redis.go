@@ -13,7 +13,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"seckillctl/internal/service/target"
+	"seckillctl/internal/service/probe"
 )
 
 // master is a Redis node that takes a probe's commands, and what it said of itself.
@@ -38,21 +38,21 @@ func (e *exam) checkRedis(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	var seen []string
-	for _, probe := range e.target.Probes.Redis {
-		store, isStock := strings.CutPrefix(probe.Key, "audit.stock.")
+	for _, source := range e.target.Probes.Redis {
+		store, isStock := strings.CutPrefix(source.Key, "audit.stock.")
 		if store = strings.TrimPrefix(store, "audit."); isStock {
-			e.checkExpiry(ctx, store, probe)
+			e.checkExpiry(ctx, store, source)
 		}
-		if place := placeOf(probe); !slices.Contains(seen, place) {
+		if place := placeOf(source); !slices.Contains(seen, place) {
 			seen = append(seen, place)
-			e.checkMasters(ctx, store, probe)
+			e.checkMasters(ctx, store, source)
 		}
 	}
 }
 
 // placeOf is the same for probes that read the same Redis.
-func placeOf(probe target.RedisProbe) string {
-	switch address := probe.Address; {
+func placeOf(source probe.Redis) string {
+	switch address := source.Address; {
 	case address.Sentinel != nil:
 		return fmt.Sprint(address.Sentinel.MasterName, address.Sentinel.SentinelAddrs)
 	case address.Cluster != nil:
@@ -62,28 +62,28 @@ func placeOf(probe target.RedisProbe) string {
 	}
 }
 
-func (e *exam) checkExpiry(ctx context.Context, store string, probe target.RedisProbe) {
+func (e *exam) checkExpiry(ctx context.Context, store string, source probe.Redis) {
 	const (
 		imminent, soon = 5 * time.Minute, time.Hour
-		advice         = "PERSIST it, or have it expire well after the sale and its payments"
+		advice         = "run PERSIST on the key, or let it expire well after the sale and its payments"
 	)
 	subject := "expiry in " + store
-	if probe.Reads == nil {
-		e.add(subject, notReadable("a script reads the stock, so its key is not known", "look at the key's TTL yourself"))
+	if source.Reads == nil {
+		e.add(subject, notReadable("a script reads the stock, so its key is not known", "check the key's TTL by hand"))
 		return
 	}
-	key, left, err := firstToExpire(ctx, probe)
+	key, left, err := firstToExpire(ctx, source)
 	found := fmt.Sprintf("%s expires in %s", key, left.Round(time.Second))
-	switch sale := e.target.Sale; {
+	switch sale := e.File.Sale; {
 	case err != nil:
-		e.add(subject, notReadable(err.Error(), "look at the key's TTL yourself"))
+		e.add(subject, notReadable(err.Error(), "check the key's TTL by hand"))
 	case left == noKey: // the stock check has said so
-	case left == noExpiry && len(probe.Reads) > 1:
-		e.add(subject, ok("none of its %d keys expires", len(probe.Reads)))
+	case left == noExpiry && len(source.Reads) > 1:
+		e.add(subject, ok("none of its %d keys expires", len(source.Reads)))
 	case left == noExpiry:
 		e.add(subject, ok("%s never expires", key))
 	case left < imminent:
-		e.stale(subject, found, advice)
+		e.failUnlessSetupPending(subject, found, advice)
 	case left < max(soon, sale.Closes.Std()+sale.PayWithin.Std()):
 		e.add(subject, warn(found, advice))
 	default:
@@ -95,10 +95,10 @@ func (e *exam) checkExpiry(ctx context.Context, store string, probe target.Redis
 const noExpiry, noKey = -1, -2
 
 // firstToExpire stops at a key that is missing.
-func firstToExpire(ctx context.Context, probe target.RedisProbe) (first string, least time.Duration, err error) {
-	first, least = probe.Reads[0], noExpiry
-	for _, key := range probe.Reads {
-		left, err := probe.Client.PTTL(ctx, key).Result()
+func firstToExpire(ctx context.Context, source probe.Redis) (first string, least time.Duration, err error) {
+	first, least = source.Reads[0], noExpiry
+	for _, key := range source.Reads {
+		left, err := source.Client.PTTL(ctx, key).Result()
 		if err != nil || left == noKey {
 			return key, left, err
 		}
@@ -109,8 +109,8 @@ func firstToExpire(ctx context.Context, probe target.RedisProbe) (first string, 
 	return first, least, nil
 }
 
-func (e *exam) checkMasters(ctx context.Context, store string, probe target.RedisProbe) {
-	found, err := mastersOf(ctx, probe)
+func (e *exam) checkMasters(ctx context.Context, store string, source probe.Redis) {
+	found, err := mastersOf(ctx, source)
 	if err != nil {
 		e.add("Redis of "+store, unanswered(err))
 		return
@@ -126,10 +126,11 @@ func (e *exam) checkMasters(ctx context.Context, store string, probe target.Redi
 			masters = append(masters, m)
 		}
 	}
-	if probe.Address.Cluster != nil {
+	if source.Address.Cluster != nil {
 		e.add("slots of "+store, checkSlots(ctx, found))
 	} else if len(masters) == 1 && masters[0].info["cluster_enabled"] == "1" {
-		e.add("slots of "+store, warn("this node is part of a cluster, and the probe sees no other", "write its address as redis+cluster://"))
+		e.add("slots of "+store, warn("this node is part of a cluster, and the probe sees no other node",
+			"write its address as redis+cluster://"))
 	}
 	for _, c := range masterChecks {
 		findings := make([]Finding, len(masters))
@@ -158,15 +159,16 @@ func (m master) named(finding Finding) Finding {
 // unanswered tells a server that refuses a command from one that is down.
 func unanswered(err error) Finding {
 	if _, refused := errors.AsType[redis.Error](err); refused {
-		return notReadable(err.Error(), "let the probe's user run INFO, or check replicas, memory, eviction and persistence yourself")
+		return notReadable(err.Error(),
+			"let the probe's user run INFO, or check replicas, memory, eviction and persistence by hand")
 	}
 	return fail(err.Error(), "start it, or make its address reachable from this machine")
 }
 
-func mastersOf(ctx context.Context, probe target.RedisProbe) ([]master, error) {
-	cluster, isCluster := probe.Client.(*redis.ClusterClient)
+func mastersOf(ctx context.Context, source probe.Redis) ([]master, error) {
+	cluster, isCluster := source.Client.(*redis.ClusterClient)
 	if !isCluster {
-		return []master{{client: probe.Client, failsOver: probe.Address.Sentinel != nil}}, nil
+		return []master{{client: source.Client, failsOver: source.Address.Sentinel != nil}}, nil
 	}
 	var mu sync.Mutex
 	var masters []master

@@ -36,35 +36,41 @@ func checkEviction(_ context.Context, m master) Finding {
 	case m.info["maxmemory"] == "0":
 		return ok("%s, which evicts nothing while no maxmemory is set", policy)
 	case strings.HasPrefix(policy, "volatile"):
-		return warn(policy+" may drop any key that has an expiry, such as a lock or a buyer's mark", advice)
+		return warn(policy+" may drop any key that has an expiry, such as a lock or the record that a buyer has bought",
+			advice)
 	default:
 		return fail(policy+" may drop the stock, or the record of who has bought", advice)
 	}
 }
 
 func checkPersistence(ctx context.Context, m master) Finding {
-	const advice = "set appendonly to yes and appendfsync to always (everysec with a replica), or have the service rebuild the stock from its ledger"
+	const advice = "set appendonly to yes and appendfsync to always (everysec with a replica), " +
+		"or have the service rebuild the stock from its ledger"
 	if m.info["aof_last_write_status"] == "err" || m.info["rdb_last_bgsave_status"] == "err" {
-		return fail("the last write to disk failed, after which Redis refuses writes by default", "free its disk, and read its log")
+		return fail("the last write to disk failed, after which Redis refuses writes by default",
+			"free its disk, and read its log")
 	}
 	switch m.info["aof_enabled"] {
 	case "":
 		return unreported("aof_enabled")
 	case "0":
-		return warn("appendonly is off, so a restart forgets every sale since the last snapshot, if there is one", advice)
+		return warn("appendonly is off, so a restart loses every sale since the last snapshot, if there is one", advice)
 	}
 	settings, err := m.client.ConfigGet(ctx, "*appendfsync*").Result()
 	alone := m.info["role"] == "master" && m.info.number("connected_slaves") == 0
 	switch fsync := settings["appendfsync"]; {
 	case err != nil || fsync == "":
-		return notReadable("appendonly is on, but CONFIG GET does not give appendfsync", "see for yourself that it is always, or everysec with a replica")
+		return notReadable("appendonly is on, but CONFIG GET does not give appendfsync",
+			"check by hand that appendfsync is always, or everysec with a replica")
 	case fsync == "no":
 		return warn("appendfsync is no, so a power cut can lose half a minute of sales", advice)
 	case fsync == "everysec" && alone:
-		return warn("appendfsync is everysec and there is no replica, so a crash can lose the last second or two of wins",
+		return warn("appendfsync is everysec and there is no replica, "+
+			"so a crash can lose the last second or two of wins",
 			"set appendfsync to always, or add a replica and WAIT for it before telling a buyer of a win")
 	case settings["no-appendfsync-on-rewrite"] == "yes" && alone:
-		return warn("no-appendfsync-on-rewrite is yes and there is no replica, so nothing is synced during a rewrite or a snapshot",
+		return warn("no-appendfsync-on-rewrite is yes and there is no replica, "+
+			"so nothing is synced during a rewrite or a snapshot",
 			"set no-appendfsync-on-rewrite to no")
 	default:
 		return ok("appendonly, with appendfsync %s", fsync)

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"seckillctl/internal/platform/wait"
 )
 
-// checkSlots goes by the gloomiest master, since each refuses commands on its own view.
+// checkSlots uses the lowest count of any master, since each master refuses commands by its own count.
 func checkSlots(ctx context.Context, masters []master) Finding {
 	const slots = 16384
 	var failures []error
@@ -41,16 +43,18 @@ func checkReplicas(ctx context.Context, m master) Finding {
 	case m.info.number("connected_slaves") == 0 && m.failsOver:
 		return fail("no replica is connected, so nothing can take over", "start a replica for this master")
 	case m.info.number("connected_slaves") == 0:
-		return warn("there is none, so the sale stops if this node does", "add a replica, under Sentinel or in a Cluster")
+		return warn("there is none, so the sale stops if this node does",
+			"add a replica, under Sentinel or in a Cluster")
 	}
-	// Replicas acknowledge once a second, so a sound one is behind for up to that long.
-	const patience, every = 3 * time.Second, 100 * time.Millisecond
+	// Replicas acknowledge once a second, so a healthy one is behind for up to that long.
+	const timeout, every = 3 * time.Second, 100 * time.Millisecond
 	written, now := m.info.number("master_repl_offset"), m.info
-	for deadline := time.Now().Add(patience); inSync(now, written) == 0; {
+	for deadline := time.Now().Add(timeout); inSync(now, written) == 0; {
 		if time.Now().After(deadline) {
-			return fail("no replica is in sync, so a failover would lose sales", "wait for the sync to end, or look at the replica's log and link")
+			return fail("no replica is in sync, so a failover would lose sales",
+				"wait for the sync to end, or look at the replica's log and link")
 		}
-		time.Sleep(every)
+		wait.Sleep(ctx, every) // if ctx has ended, the next read fails
 		var err error
 		if now, err = readInfo(m.client.Info(ctx, "replication")); err != nil {
 			return unanswered(err)
@@ -64,7 +68,8 @@ func inSync(master info, offset int64) (count int) {
 	const longestSilence = 2 // seconds
 	for i := range master.number("connected_slaves") {
 		replica := parseInfo(master[fmt.Sprint("slave", i)], ",", "=")
-		if replica["state"] == "online" && replica.number("offset") >= offset && replica.number("lag") <= longestSilence {
+		if replica["state"] == "online" && replica.number("offset") >= offset &&
+			replica.number("lag") <= longestSilence {
 			count++
 		}
 	}

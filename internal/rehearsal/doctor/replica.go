@@ -25,8 +25,9 @@ func (e *exam) checkPrimary(ctx context.Context) {
 	// If the database does not answer, checkOrders has said so.
 	_ = query.Rows(ctx, func([]string) error { return nil }, func(values []string) error {
 		if slices.Contains([]string{"1", "ON", "true"}, values[0]) {
-			e.add("orders database", warn("a read-only server answers, so an order that is late there looks lost",
-				"point the probes at the primary itself, and not at a replica or a router"))
+			e.add("orders database",
+				warn("a read-only server answers the probe, so an order that reaches it late looks lost",
+					"point the probes at the primary itself, and not at a replica or a router"))
 		}
 		return nil
 	})

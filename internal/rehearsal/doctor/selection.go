@@ -9,12 +9,12 @@ import (
 
 type tokens = []sqltext.Token
 
-// selection is a SELECT from one table, as far as its keys bear on it.
+// selection is a SELECT from one table, as far as it matters for unique keys.
 type selection struct {
 	table   tokens            // its name, after that of its schema if there is one
-	sources map[string]string // the column behind each result, or "" for an expression; in lower case, as is pinned
+	sources map[string]string // the column behind each result, or "" for an expression; in lower case
 	star    bool
-	pinned  []string // the columns that WHERE holds to one value
+	pinned  []string // the columns that WHERE limits to one value, in lower case
 }
 
 // parseSelection reports false for anything but a plain SELECT from one table.
@@ -71,7 +71,8 @@ func pinnedBy(condition tokens) (columns []string) {
 
 // columnOf sees through a cast, which users write to keep a long id exact.
 func columnOf(value tokens) string {
-	if len(value) > 2 && value[0].Is("cast") && value[1].Is("(") && len(split(value[2:], ")")) == 2 && value[len(value)-1].Is(")") {
+	if len(value) > 2 && value[0].Is("cast") && value[1].Is("(") && len(split(value[2:], ")")) == 2 &&
+		value[len(value)-1].Is(")") {
 		value = split(value[2:], "as")[0]
 	} else if parts := split(value, ":"); len(parts) == 3 && len(parts[2]) == 1 {
 		value = parts[0]
@@ -100,7 +101,8 @@ func cutAlias(item tokens) (value tokens, alias string) {
 
 // isPath reports whether value is names joined by dots.
 func isPath(value tokens) bool {
-	return !slices.ContainsFunc(split(value, "."), func(part tokens) bool { return len(part) != 1 || !part[0].IsName() })
+	return !slices.ContainsFunc(split(value, "."),
+		func(part tokens) bool { return len(part) != 1 || !part[0].IsName() })
 }
 
 // split cuts at the separators that stand outside parentheses and CASE.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/service/secrets"
 	"seckillctl/internal/service/target"
 )
 
@@ -24,10 +25,10 @@ func (p purchase) show(exchange target.Exchange) {
 		}
 	}
 	body := p.mask(string(p.conn.Reply.Body()))
-	if step == p.target.Prepare || slices.Contains(p.target.Login, step) { // a capture that misses leaves its token unknown
-		body = target.HideTokens(body)
+	if step == p.target.Prepare || slices.Contains(p.target.Login, step) {
+		body = secrets.HideTokens(body) // if a capture misses its token, nothing else would hide it
 	}
-	p.printf("    < %s", strings.TrimSpace(fmt.Sprint(p.conn.Reply.StatusCode(), " ", p.target.Secrets.Excerpt([]byte(body), p.vars))))
+	p.printf("    < %s", strings.TrimSpace(fmt.Sprint(p.conn.Reply.StatusCode(), " ", p.vars.Excerpt([]byte(body)))))
 	p.printf("    = %s", explain(exchange, step != p.target.Buy && step != p.target.Poll))
 }
 
@@ -50,7 +51,8 @@ func explain(exchange target.Exchange, preliminary bool) string {
 // These catch by its name a credential that is too short to be masked by its value.
 var (
 	secretHeader = regexp.MustCompile(`(?i)^([\w-]*(?:auth|token|secret|key|cookie)[\w-]*: (?:bearer |basic )?).*`)
-	secretField  = regexp.MustCompile(`(?i)((?:passw|pwd|token|secret)\w*=)[^&\s"]+|((?:passw|pwd|token|secret)\w*"\s*:\s*"?)[^"\s,{}\[]+`)
+	secretField  = regexp.MustCompile(`(?i)((?:passw|pwd|token|secret)\w*=)[^&\s"]+|` +
+		`((?:passw|pwd|token|secret)\w*"\s*:\s*"?)[^"\s,{}\[]+`)
 )
 
 var (

@@ -7,6 +7,8 @@ import (
 
 	"seckillctl/internal/evidence/history"
 	"seckillctl/internal/load/transport"
+	"seckillctl/internal/platform/wait"
+	"seckillctl/internal/service/reply"
 	"seckillctl/internal/service/target"
 )
 
@@ -16,7 +18,7 @@ const (
 	firstUser = 0
 )
 
-// purchase is one buyer's way through the steps, told as it goes.
+// purchase takes one buyer through the steps, and prints each one.
 type purchase struct {
 	*exam
 	conn *transport.Conn
@@ -25,7 +27,8 @@ type purchase struct {
 
 func (e *exam) tryPurchase(ctx context.Context) {
 	if e.Unreachable || e.target.Users == nil {
-		e.add("purchase", fail("not tried, for want of a service or a buyer", "mend the findings on the service and the users first"))
+		e.add("purchase", fail("not tried, because the service is not ready or there is no buyer",
+			"first fix the failures of the service and the users above"))
 		return
 	}
 	p := purchase{e, e.target.Pool.NewConn(0), e.target.NewVars(e.runID)}
@@ -45,12 +48,13 @@ func (e *exam) tryPurchase(ctx context.Context) {
 func (p purchase) make(ctx context.Context) Finding {
 	t, timeout := p.target, p.scenario.Client.Timeout.Std()
 	var last target.Exchange
-	if err := t.LogInOne(ctx, p.conn, p.vars, timeout, func(login target.Exchange) { last = login; p.show(login) }); err != nil {
+	observe := func(login target.Exchange) { last = login; p.show(login) }
+	if err := t.LogInOne(ctx, p.conn, p.vars, timeout, observe); err != nil {
 		found := err.Error()
 		if last.Step != nil && last.Outcome != history.Won { // the reply has been shown
 			found = last.Step.Key + " " + last.Failure(p.conn.Reply.StatusCode())
 		}
-		return fail(found, "mend login in the target file, or the buyer's credentials")
+		return fail(found, "correct login in the target file, or the buyer's credentials")
 	}
 	if t.Prepare != nil {
 		prepared, err := t.Prepare.Do(ctx, p.conn, p.vars, timeout)
@@ -58,7 +62,8 @@ func (p purchase) make(ctx context.Context) Finding {
 			return fail(err.Error(), "look at the service's log")
 		}
 		if p.show(prepared); prepared.Outcome != history.Won {
-			return fail("prepare "+prepared.Failure(p.conn.Reply.StatusCode()), "see that the sale is open, or mend prepare in the target file")
+			return fail("prepare "+prepared.Failure(p.conn.Reply.StatusCode()),
+				"check that the sale is open, or correct prepare in the target file")
 		}
 	}
 	bought, err := t.Buy.Do(ctx, p.conn, p.vars, timeout)
@@ -67,21 +72,21 @@ func (p purchase) make(ctx context.Context) Finding {
 	}
 	if p.show(bought); bought.Outcome == history.Queued && t.Poll != nil {
 		if bought, err = p.poll(ctx); err != nil {
-			return fail(err.Error()+"; "+mayUseUp, "see that the service works its queue off, or mend poll in the target file")
+			return fail(err.Error()+"; "+mayUseUp,
+				"check that the service processes its queue, or correct poll in the target file")
 		}
 	}
 	return p.judge(bought)
 }
 
-// poll asks until the buy is resolved or a reply matches no rule. It shows a reply only if it reads differently from the last.
+// poll asks until the buy is resolved or a reply matches no rule.
+// It shows a reply only if it reads differently from the last.
 func (p purchase) poll(ctx context.Context) (target.Exchange, error) {
-	step, patience := p.target.Poll, p.scenario.Settle.Timeout.Std()
-	var shown *target.Reading
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline); {
-		select {
-		case <-ctx.Done():
+	step, timeout := p.target.Poll, p.scenario.Settle.Timeout.Std()
+	var shown *reply.Reading
+	for deadline := time.Now().Add(timeout); time.Now().Before(deadline); {
+		if !wait.Sleep(ctx, step.Every) {
 			return target.Exchange{}, ctx.Err()
-		case <-time.After(step.Every):
 		}
 		polled, err := step.Do(ctx, p.conn, p.vars, p.scenario.Client.Timeout.Std())
 		if err != nil {
@@ -91,11 +96,12 @@ func (p purchase) poll(ctx context.Context) (target.Exchange, error) {
 			shown = &polled.Reading
 			p.show(polled)
 		}
-		if outcome := polled.Outcome; polled.Rule < 0 || outcome != history.Queued && outcome != history.Throttled && !outcome.IsError() {
+		outcome := polled.Outcome
+		if polled.Rule < 0 || outcome != history.Queued && outcome != history.Throttled && !outcome.IsError() {
 			return polled, nil
 		}
 	}
-	return target.Exchange{}, fmt.Errorf("the buy is still not resolved after %s", patience)
+	return target.Exchange{}, fmt.Errorf("the buy is still not resolved after %s", timeout)
 }
 
 func (p purchase) judge(last target.Exchange) Finding {
@@ -107,14 +113,17 @@ func (p purchase) judge(last target.Exchange) Finding {
 		}
 		return ok("won; %s", usedUp)
 	case history.Queued:
-		return warn("queued, and nothing tells how that ended; "+mayUseUp, "add poll to the target file, if the service can be asked")
+		return warn("the buy was queued, and its result is not known; "+mayUseUp,
+			"add poll to the target file, if the service has a route for the result")
 	case history.Unknown:
 		if last.Rule < 0 {
-			return fail("no rule matches the reply to "+key+"; "+mayUseUp, "add a rule for it to "+key+".outcomes, unless it is an error of the service")
+			return fail("no rule matches the reply to "+key+"; "+mayUseUp,
+				"add a rule for it to "+key+".outcomes, unless it is an error of the service")
 		}
 		return fail("the reply to "+key+" reads as unknown; "+mayUseUp, "look at the service's log")
 	case history.Rejected:
-		return fail("the service rejected it", "mend the request in the target file, or renew the buyers' tokens")
+		return fail("the service rejected it", "correct the request in the target file, or renew the buyers' tokens")
 	}
-	return warn(fmt.Sprintf("refused as %s, so the rule for a win is untried", last.Outcome), "open or reset the sale, and try again")
+	return warn(fmt.Sprintf("refused as %s, so the rule for a win was not tested", last.Outcome),
+		"open or reset the sale, and try again")
 }

@@ -54,9 +54,10 @@ func queuedShop(buys *atomic.Int64, pollsNeeded int64) http.HandlerFunc {
 
 func TestTryShowsEveryStepAndNoSecret(t *testing.T) {
 	var buys atomic.Int64
-	v := patient{file: queuedSale, beside: buyers, service: queuedShop(&buys, 4), adjust: try}.examine(t).
+	v := fixture{file: queuedSale, beside: buyers, service: queuedShop(&buys, 4), adjust: try}.examine(t).
 		want(OK, "purchase", "won order 9007199254740993; this used up a unit").
-		shows("by buyer ann", "> POST /login", `{"name":"ann","word":"***","password":"***"}`, "> authorization: Bearer ***",
+		shows("by buyer ann", "> POST /login", `{"name":"ann","word":"***","password":"***"}`,
+			"> authorization: Bearer ***",
 			"> POST /buy?link=***&t=***", `< 200 \x1b[2J排队中\u202e link=***&t=*** ok`,
 			"= queued, by rule 2 of buy.outcomes", "= won, by rule 2 of poll.outcomes").
 		hides("sesame", "ticket", "a1b2c3", "once", "\x1b", "\u202e")
@@ -67,16 +68,19 @@ func TestTryShowsEveryStepAndNoSecret(t *testing.T) {
 
 func TestTryStopsAtTheStepThatFails(t *testing.T) {
 	var buys atomic.Int64
-	patient{file: strings.Replace(queuedSale, "json: token", "json: data", 1), beside: buyers, service: queuedShop(&buys, 1), adjust: try}.examine(t).
+	fixture{file: strings.Replace(queuedSale, "json: token", "json: data", 1), beside: buyers,
+		service: queuedShop(&buys, 1), adjust: try}.examine(t).
 		want(Fail, "purchase", "nothing to capture as token").hides("ticket", "a1b2c3", "/link")
-	patient{file: strings.Replace(queuedSale, "json: link", "json: data", 1), beside: buyers, service: queuedShop(&buys, 1), adjust: try}.examine(t).
+	fixture{file: strings.Replace(queuedSale, "json: link", "json: data", 1), beside: buyers,
+		service: queuedShop(&buys, 1), adjust: try}.examine(t).
 		want(Fail, "purchase", "prepare got status 200 and nothing to capture as link")
 	if buys.Load() != 0 {
 		t.Errorf("%d buys were sent", buys.Load())
 	}
-	patient{file: queuedSale, beside: buyers, service: queuedShop(&buys, 1<<40), adjust: func(o *Options, s *scenarios.Scenario) {
-		o.Try, s.Settle.Timeout = true, scenarios.Duration(50*time.Millisecond)
-	}}.examine(t).want(Fail, "purchase", "still not resolved")
+	fixture{file: queuedSale, beside: buyers, service: queuedShop(&buys, 1<<40),
+		adjust: func(o *Options, s *scenarios.Scenario) {
+			o.Try, s.Settle.Timeout = true, scenarios.Duration(50*time.Millisecond)
+		}}.examine(t).want(Fail, "purchase", "still not resolved")
 }
 
 func TestTryJudgesTheReply(t *testing.T) {
@@ -97,7 +101,7 @@ buy:
 		504:    {Status: Fail, Found: "reads as unknown"},
 		hangUp: {Status: Fail, Found: "buy got no reply"},
 	} {
-		patient{file: file, adjust: try, service: func(w http.ResponseWriter, _ *http.Request) {
+		fixture{file: file, adjust: try, service: func(w http.ResponseWriter, _ *http.Request) {
 			if status == hangUp {
 				panic(http.ErrAbortHandler)
 			}
@@ -110,10 +114,10 @@ func TestTryNamesACaptureOfAnEarlierStepThatWasNotFound(t *testing.T) {
 	var buys atomic.Int64
 	file := strings.Replace(queuedSale, "buy:\n", "buy:\n  capture: {turn: {json: turn}}\n", 1)
 	const never = "buy.capture.turn was never found"
-	patient{file: file, beside: buyers, service: queuedShop(&buys, 1), adjust: try}.examine(t).
+	fixture{file: file, beside: buyers, service: queuedShop(&buys, 1), adjust: try}.examine(t).
 		want(OK, "purchase", "won order").want(Fail, "capture", never)
 
 	file = strings.Replace(file, "path: /result", `path: "/result?turn={{turn}}"`, 1)
-	patient{file: file, beside: buyers, service: queuedShop(&buys, 1), adjust: try}.examine(t).
+	fixture{file: file, beside: buyers, service: queuedShop(&buys, 1), adjust: try}.examine(t).
 		want(Fail, "purchase", "poll was not sent, because {{turn}} has no value").want(Fail, "capture", never)
 }

@@ -123,7 +123,7 @@ func (m *Merge) logInLateBuyers(
 	if err == nil && roster.Names != nil && t.Users.Roster.Names != nil && roster.Names[crowd] == "" {
 		copy(roster.Names[crowd:], t.Users.Roster.Names[crowd:]) // the logins have given their ids
 		run.History.Note(history.Event{Roster: &roster})
-		err = target.RequireDistinct(roster.Names)
+		err = users.RequireDistinct(roster.Names)
 	}
 	if err != nil {
 		run.Doubt("no late buyer was sent: " + cmp.Or(context.Cause(ctx), err).Error())

@@ -13,8 +13,8 @@ import (
 	"seckillctl/internal/evidence/history"
 	"seckillctl/internal/evidence/runfolder"
 	"seckillctl/internal/platform/input"
-	"seckillctl/internal/service/target"
 	"seckillctl/internal/service/targetfile"
+	"seckillctl/internal/service/users"
 	"seckillctl/scenarios"
 )
 
@@ -64,7 +64,7 @@ func Open(dirs []string) (*Set, error) {
 		return nil, input.Errorf("--merge", "none of these shards started its load, so there is nothing to merge; "+
 			"`seckillctl report %s` says why", dirs[0])
 	}
-	if err := target.RequireDistinct(s.Roster.Names); err != nil {
+	if err := users.RequireDistinct(s.Roster.Names); err != nil {
 		return nil, input.Errorf("--merge", "%v", err)
 	}
 	s.first = s.started()[0]

@@ -33,7 +33,8 @@ func Write(dir string) (paths []string, err error) {
 	for _, file := range files {
 		path := filepath.Join(dir, file.name)
 		if _, err := os.Lstat(path); err == nil {
-			taken = append(taken, input.Problem{Where: path, Message: "it exists already, so nothing was written; move it away, or name another folder"})
+			taken = append(taken, input.Problem{Where: path,
+				Message: "it exists already, so nothing was written; move it away, or name another folder"})
 		}
 		paths = append(paths, path)
 	}

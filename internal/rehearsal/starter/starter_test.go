@@ -4,10 +4,11 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
-	"seckillctl/internal/service/target"
+	"seckillctl/internal/service/targetfile"
 	"seckillctl/scenarios"
 )
 
@@ -33,16 +34,18 @@ func TestWhatIsCommentedOutLoadsToo(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if scenario.Validate(source); source.Err() != nil || len(scenario.Load) != 6 || len(scenario.Faults) != 1 || scenario.Thresholds.OrderLag == nil {
+	if scenario.Validate(source); source.Err() != nil || len(scenario.Load) != 6 || len(scenario.Faults) != 1 ||
+		scenario.Thresholds.OrderLag == nil {
 		t.Fatalf("%v\n%+v", source.Err(), scenario)
 	}
-	service, err := target.Load(filepath.Join(dir, Target), nil)
+	service, err := targetfile.Load(filepath.Join(dir, Target), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer service.Close()
+	probes := []string{"audit.orders", "audit.stock.cache", "audit.stock.ledger", "audit.backlog"}
 	fault := service.Faults[scenario.Faults[0].Kind]
-	if service.Login == nil || service.Poll == nil || len(service.Probes.Stock) != 2 || fault.Heal == nil || fault.Confirm == nil {
+	if service.Login == nil || service.Poll == nil || !slices.Equal(service.ProbeKeys(), probes) ||
+		fault.Heal == nil || fault.Confirm == nil {
 		t.Errorf("parts are missing: %+v", service)
 	}
 }

@@ -1,39 +1,41 @@
 # yaml-language-server: $schema=target.schema.json
 #
-# Your own service. Change url, sale and buy first; then fill in audit, which is what finds lost orders.
+# This file describes your own service. Change url, sale and buy first. Then fill in audit, which finds lost orders.
 #   seckillctl doctor --target target.yaml          checks this file against the service, and sends no load
 #   seckillctl doctor --target target.yaml --try    makes one purchase, and shows which rule matched
 #
-# {{name}} is a variable: user, quantity, request_id, a column of the users file, or a capture. Quote a value that
-# holds one. ${NAME} reads the environment, which is the place for passwords. Paths are relative to this file.
+# {{name}} is a variable: user, quantity, request_id, a column of the users file, or a capture. Put quotes around a
+# value that holds one. ${NAME} reads an environment variable; use that for passwords. Paths are relative to this file.
 
 # A host other than loopback also needs --allow-host. A list spreads the load over several instances.
 url: http://127.0.0.1:8080
 
-# What the service has on sale when the load starts. Add paid_elsewhere: true if an order can be paid without pay.
+# The sale is what the service offers when the load starts.
+# Add paid_elsewhere: true if an order can be paid in another way than by the pay step of this file.
 sale: {stock: 100, per_user: 1}
 
-# Buyers are numbered from here, or come from a file. Leave columns out if the file has a header.
+# Buyers get the ids 1, 2, 3 and so on.
 users: {from: 1}
-# The id is the column that holds the user_id of the buyer's orders.
+# Buyers can come from a file instead. Leave columns out if the file has a header.
+# The id names the column that holds the user_id of the buyer's orders.
 # users: {file: tokens.csv, columns: [uid, token], id: uid}
 
-# Resets the sale before each run: no orders, and $SECKILL_STOCK units in every store.
+# This command runs before each rehearsal. It must leave no orders, and $SECKILL_STOCK units in every store.
 # setup: ./reset-sale.sh
 
-# Must answer 2xx after setup, after each fault and before the audit.
+# The service must answer this request with 2xx after setup, after each fault and before the audit.
 # ready: {path: /health}
 
-# Once per buyer, before the clock starts.
+# Each buyer logs in once, before the load starts.
 # login:
 #   request: {method: POST, path: /login, form: {name: "{{user}}", password: "${SHOP_PASSWORD}"}}
 #   capture: {token: {json: data.token}}
 
-# What people look at before they buy, for crowd.views in the scenario.
+# Views are pages that people open before they buy. The scenario chooses them with crowd.views.
 # view:
 #   page: {request: {path: /sale/1}}
 
-# Before each buy, for a one-time link; then use {{link}} in the buy.
+# This request is sent before each buy, for example to get a one-time link. The buy can then use {{link}}.
 # prepare:
 #   request: {path: /sale/1/link, headers: {authorization: "Bearer {{token}}"}}
 #   capture: {link: {json: data}}
@@ -46,15 +48,16 @@ buy:
     json: {user_id: "{{user|number}}", quantity: "{{quantity}}"}    # or form, or a raw body
   capture:
     order: {json: data.order_id}    # or {header: NAME}, {cookie: NAME}, {matches: "REGEXP (group)"}
-  # The first rule whose conditions all hold gives the outcome. A reply that none matches is unknown, and is shown.
+  # The first rule whose conditions all hold gives the outcome.
+  # A reply that matches no rule is unknown, and the report shows it.
   outcomes:
     - {is: won, status: 200, json: {code: 0}}
     - {is: sold_out, matches: "sold out|库存不足"}
     - {is: duplicate, matches: "already|重复"}
-    - {is: throttled, status: 429}    # never 503 alone: a proxy also answers it for a buy that may have run
+    - {is: throttled, status: 429}    # do not use 503 alone: a proxy may send it after the buy has run
     # - {is: queued, status: 202}
 
-# Asks what has become of a queued buy. pay and cancel have the same shape.
+# This request asks for the result of a queued buy. The steps pay and cancel are written in the same way.
 # poll:
 #   every: 500ms
 #   request: {path: /sale/1/result, headers: {authorization: "Bearer {{token}}"}}
@@ -63,7 +66,7 @@ buy:
 #     - {is: sold_out, json: {data: -1}}
 #     - {is: won, status: 200}
 
-# Probes that only read. Without them, only what the replies show is checked.
+# Probes read your stores, and never write to them. Without probes, only the replies are checked.
 # audit:
 #   orders:                 # order_id and user_id; quantity and state are optional
 #     db: ${SHOP_DB}        # mysql://USER:PASSWORD@HOST:PORT/DB, postgres://... or sqlite:PATH
@@ -75,14 +78,15 @@ buy:
 #     # {redis: "redis://127.0.0.1:6379", stream: orders, group: writers}
 #     # {rabbitmq: "http://USER:PASSWORD@127.0.0.1:15672", queue: orders}
 
-# The server's Prometheus metrics, to be shown in the report. No check relies on them.
+# The report can show your server's Prometheus metrics. No check depends on them.
 # metrics:
 #   http: /metrics
 #   show: {database reads: shop_db_reads_total}
 
-# Your own commands, for: seckillctl chaos scenario.yaml --target target.yaml --fault queue-kill@2s+2s
+# A fault is injected and healed by your own commands. To use one, run:
+#   seckillctl chaos scenario.yaml --target target.yaml --fault queue-kill@2s+2s
 # faults:
 #   queue-kill:
 #     inject: docker kill shop-mq
-#     confirm: test "$(docker inspect -f '{{.State.Running}}' shop-mq)" = false    # exits 0 while the fault is in effect
+#     confirm: test "$(docker inspect -f '{{.State.Running}}' shop-mq)" = false    # exits with 0 during the fault
 #     heal: docker start shop-mq

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"seckillctl/internal/evidence/history"
-	"seckillctl/internal/service/target"
+	"seckillctl/internal/service/metrics"
 )
 
 const maxLabelSets = 100 // of one metric; those that come later are left out
@@ -36,7 +36,7 @@ func newDiagnosis(addresses int) *diagnosis {
 }
 
 // add takes one scrape of each address, with nil for a gap.
-func (d *diagnosis) add(at time.Time, scrapes []*target.Scrape) {
+func (d *diagnosis) add(at time.Time, scrapes []*metrics.Scrape) {
 	sums := map[*figure]float64{} // over the addresses: a gauge's value, or a counter's rise per second
 	for address, scrape := range scrapes {
 		if scrape == nil {
@@ -66,7 +66,7 @@ func (d *diagnosis) add(at time.Time, scrapes []*target.Scrape) {
 	}
 }
 
-func (d *diagnosis) read(at time.Time, scrape *target.Scrape) *lastScrape {
+func (d *diagnosis) read(at time.Time, scrape *metrics.Scrape) *lastScrape {
 	now := &lastScrape{at: at, started: scrape.Started, values: map[*figure]float64{}}
 	for _, series := range scrape.Series {
 		if d.figures[series.Metric] == nil {

@@ -5,19 +5,19 @@ import (
 	"testing"
 	"time"
 
-	"seckillctl/internal/service/target"
+	"seckillctl/internal/service/metrics"
 )
 
 func TestScrapesFoldIntoRisesAndPeaks(t *testing.T) {
-	counter := func(value float64) *target.Scrape {
-		return &target.Scrape{Series: []target.Series{{Metric: "m", Value: value, Counter: true}}}
+	counter := func(value float64) *metrics.Scrape {
+		return &metrics.Scrape{Series: []metrics.Series{{Metric: "m", Value: value, Counter: true}}}
 	}
-	gauge := func(value float64) *target.Scrape {
-		return &target.Scrape{Series: []target.Series{{Metric: "m", Value: value}}}
+	gauge := func(value float64) *metrics.Scrape {
+		return &metrics.Scrape{Series: []metrics.Series{{Metric: "m", Value: value}}}
 	}
 	reborn := counter(12)
 	reborn.Started = 100
-	type seconds [][]*target.Scrape
+	type seconds [][]*metrics.Scrape
 	for name, c := range map[string]struct {
 		scrapes     seconds
 		value, peak float64
@@ -46,7 +46,7 @@ func TestScrapesFoldIntoRisesAndPeaks(t *testing.T) {
 func TestLabelSetsAreBounded(t *testing.T) {
 	d := newDiagnosis(1)
 	for n := range 2 * maxLabelSets {
-		d.add(time.Unix(int64(n), 0), []*target.Scrape{{Series: []target.Series{{Metric: "m",
+		d.add(time.Unix(int64(n), 0), []*metrics.Scrape{{Series: []metrics.Series{{Metric: "m",
 			Labels: map[string]string{"id": strconv.Itoa(n)}}}}})
 	}
 	if lines := d.metrics(map[string]string{"shown": "m"}); len(lines) != maxLabelSets {

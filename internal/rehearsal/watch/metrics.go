@@ -8,7 +8,7 @@ import (
 
 	"seckillctl/internal/evidence/history"
 	"seckillctl/internal/platform/wait"
-	"seckillctl/internal/service/target"
+	"seckillctl/internal/service/metrics"
 )
 
 const (
@@ -19,18 +19,18 @@ const (
 // Metrics scrapes the server's metrics, if the target file names any: now, every second, and once more at Stop. The
 // error is that of the first scrape; the later ones are made all the same.
 func (w *Watch) Metrics() error {
-	metrics := w.target.Metrics
-	if metrics == nil {
+	reader := w.target.Metrics
+	if reader == nil {
 		return nil
 	}
-	d := newDiagnosis(metrics.Addresses())
-	err := scrapeAll(w.run, metrics, d)
+	d := newDiagnosis(reader.Addresses())
+	err := scrapeAll(w.run, reader, d)
 	w.running.Go(func() {
 		for wait.Sleep(w.watching, scrapeEvery) {
-			_ = scrapeAll(w.watching, metrics, d) // a gap, which faults are expected to leave
+			_ = scrapeAll(w.watching, reader, d) // a gap, which faults are expected to leave
 		}
-		_ = scrapeAll(w.run, metrics, d) // likewise
-		if list := d.metrics(metrics.Show); list != nil {
+		_ = scrapeAll(w.run, reader, d) // likewise
+		if list := d.metrics(reader.Show); list != nil {
 			w.history.Note(history.Event{Diagnosis: list})
 		}
 	})
@@ -38,15 +38,15 @@ func (w *Watch) Metrics() error {
 }
 
 // scrapeAll adds what the addresses say now, and returns the first failure.
-func scrapeAll(ctx context.Context, metrics *target.Metrics, d *diagnosis) error {
+func scrapeAll(ctx context.Context, reader *metrics.Reader, d *diagnosis) error {
 	ctx, cancel := context.WithTimeout(ctx, scrapeTimeout)
 	defer cancel()
 	at := time.Now()
-	scrapes, failures := make([]*target.Scrape, metrics.Addresses()), make([]error, metrics.Addresses())
+	scrapes, failures := make([]*metrics.Scrape, reader.Addresses()), make([]error, reader.Addresses())
 	var scraping sync.WaitGroup
 	for address := range scrapes {
 		scraping.Go(func() {
-			scrape, err := metrics.Scrape(ctx, address)
+			scrape, err := reader.Scrape(ctx, address)
 			if failures[address] = err; err == nil {
 				scrapes[address] = &scrape
 			}

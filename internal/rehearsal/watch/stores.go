@@ -8,7 +8,7 @@ import (
 
 	"seckillctl/internal/evidence/history"
 	"seckillctl/internal/platform/wait"
-	"seckillctl/internal/service/target"
+	"seckillctl/internal/service/probe"
 )
 
 const sampleTimeout = 5 * time.Second
@@ -34,7 +34,7 @@ func (w *Watch) Latest() history.Sample {
 
 // Stores reads each store on a schedule of its own, so that one which hangs leaves no gap in the others.
 func (w *Watch) Stores(clock history.Clock) {
-	follow := func(gauge *target.Gauge, asSample func(int64) history.Sample) {
+	follow := func(gauge *probe.Gauge, asSample func(int64) history.Sample) {
 		if gauge != nil {
 			w.running.Go(func() { w.follow(clock, gauge, asSample) })
 		}
@@ -47,7 +47,7 @@ func (w *Watch) Stores(clock history.Clock) {
 	follow(probes.Backlog, func(n int64) history.Sample { return history.Sample{Backlog: &n} })
 }
 
-func (w *Watch) follow(clock history.Clock, gauge *target.Gauge, asSample func(int64) history.Sample) {
+func (w *Watch) follow(clock history.Clock, gauge *probe.Gauge, asSample func(int64) history.Sample) {
 	for rest := time.Duration(0); wait.Sleep(w.watching, rest); {
 		began := time.Now()
 		reading, cancel := context.WithTimeout(w.watching, max(sampleTimeout, gauge.Every))

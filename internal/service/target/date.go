@@ -28,15 +28,15 @@ var ErrNoDate = errors.New("the target does not tell its time")
 // Read asks once, and gives up at the deadline. A reply of any status will do.
 func (d *DateReader) Read(ctx context.Context, deadline time.Time) (time.Time, error) {
 	t := d.target
-	if t.ready == nil {
+	if t.File.Ready == nil {
 		return time.Time{}, fmt.Errorf("%w: its file has no ready request", ErrNoDate)
 	}
 	err := d.conn.Open(ctx, time.Now(), time.Until(deadline))
 	if err == nil {
-		_, err = d.conn.Exchange(t.ready.render(&Vars{}, d.conn.Host()), deadline)
+		err = t.askReady(d.conn, deadline)
 	}
 	if err != nil {
-		return time.Time{}, fmt.Errorf("the ready request got no reply: %s", t.Secrets.explain(err, nil))
+		return time.Time{}, t.noReply(err)
 	}
 	date, err := http.ParseTime(string(d.conn.Reply.Header.Peek("Date")))
 	if err != nil {

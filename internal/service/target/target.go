@@ -1,102 +1,108 @@
-// Package target turns a target file into requests to send, rules for their replies, and probes for the audit.
+// Package target is a service as one run sees it: a target file, plus the buyers, logins, command logs and
+// connections of that run.
 package target
 
 import (
-	"crypto/tls"
-	"crypto/x509"
+	"fmt"
 	"path/filepath"
 	"time"
 
 	"seckillctl/internal/load/transport"
-	"seckillctl/internal/platform/input"
+	"seckillctl/internal/service/command"
+	"seckillctl/internal/service/metrics"
+	"seckillctl/internal/service/probe"
+	"seckillctl/internal/service/secrets"
+	"seckillctl/internal/service/targetfile"
+	"seckillctl/internal/service/users"
 	"seckillctl/scenarios"
 )
 
-// Target is a service that can be rehearsed. Call SetUp, ReadUsers and LogIn before sending anything else,
-// and Close at the end. A step or command is nil if the file has none.
+// Run is what a target is told of the run that it serves.
+type Run struct {
+	ID        string
+	Scenario  scenarios.Scenario
+	LoadStart time.Time // zero if it is not known in advance
+}
+
+// Target is a service in one run. Call SetUp, UseUsers and LogIn before sending anything else, and Close at the end.
+// A step or a command is nil if the file has none.
 type Target struct {
-	Path      string
-	Sale      scenarios.Sale
-	Endpoints []transport.Endpoint
-	Pool      transport.Pool
-	Probes    *Probes
-	Metrics   *Metrics
-	Users     *Users
-	Secrets   *Secrets
+	File    *targetfile.File
+	Path    string // of the file
+	Pool    transport.Pool
+	Probes  *probe.Probes
+	Metrics *metrics.Reader // nil if the file names none
+	Users   *users.Users    // nil until UseUsers
+	Secrets *secrets.Set
 
 	Login                []*Step
 	Views                map[string]*Step
 	Prepare, Buy, Poll   *Step
 	PayLink, Pay, Cancel *Step
-	Teardown             *Command
-	Faults               map[string]Fault
 
-	// What the run tells the target.
-	CommandEnv   []string
-	SellsSeveral bool // makes the quantity column of the orders a must
+	Teardown *command.Command
+	Faults   map[string]Fault
 
-	source         *input.Source
-	scope          *scope
-	users          usersSpec
-	ready          *template
-	setup          *Command
-	commands       []*Command
-	commandTimeout time.Duration
+	setup *command.Command
+	shell *command.Shell
 }
 
-// compiler carries what every part of a target file needs while it is checked.
-type compiler struct {
-	*Target
-	pathPrefix string
-	tls        *tls.Config
-	storeCAs   *x509.CertPool // the authorities for the probes' stores; nil means the system's
+// Fault is the user's commands for one fault. Heal and Confirm may be nil.
+type Fault struct{ Inject, Heal, Confirm *command.Command }
+
+// Open returns the target of one run. It opens no connection yet, and shares no changing state with other runs.
+func Open(f *targetfile.File, run Run) *Target {
+	known := &secrets.Set{}
+	known.Include(f.Secrets)
+	shell := &command.Shell{Dir: filepath.Dir(f.Path), Env: run.commandEnv(), Timeout: f.CommandTimeout, Secrets: known}
+	t := &Target{
+		File: f, Path: f.Path, Pool: transport.NewPool(f.Endpoints), Secrets: known, shell: shell,
+		Probes: f.Probes.Open(shell, known, run.Scenario.Crowd.Quantity.Max > 1),
+		setup:  shell.Command(f.Setup), Teardown: shell.Command(f.Teardown), Faults: map[string]Fault{},
+	}
+	for name, fault := range f.Faults {
+		t.Faults[name] = Fault{shell.Command(fault.Inject), shell.Command(fault.Heal), shell.Command(fault.Confirm)}
+	}
+	if f.Metrics != nil {
+		t.Metrics = f.Metrics.Open(known)
+	}
+	t.openSteps(f.Steps)
+	return t
 }
 
-// Load reads and checks a target file. It opens no connection. Load may go to loopback and to allowedHosts.
-func Load(path string, allowedHosts []string) (*Target, error) {
-	text, err := input.ReadText(path, input.MaxYAMLBytes)
-	if err != nil {
-		return nil, err
+// commandEnv is what the user's commands are told of the run.
+func (r Run) commandEnv() []string {
+	sale := r.Scenario.Sale
+	env := []string{
+		fmt.Sprint("SECKILL_STOCK=", sale.Stock), fmt.Sprint("SECKILL_USERS=", r.Scenario.Crowd.Users),
+		"SECKILL_RUN_ID=" + r.ID,
 	}
-	spec := file{Sale: scenarios.Sale{PerUser: 1}, Users: usersSpec{From: 1, Late: defaultLateBuyers}, CommandTimeout: scenarios.Duration(defaultCommandTimeout)}
-	source, err := input.DecodeYAML(path, text, &spec)
-	if err != nil {
-		return nil, err
+	window := map[string]scenarios.Duration{"SECKILL_OPENS_MS": sale.Opens, "SECKILL_CLOSES_MS": sale.Closes}
+	for name, offset := range window {
+		if offset > 0 && !r.LoadStart.IsZero() {
+			env = append(env, fmt.Sprint(name, "=", r.LoadStart.Add(offset.Std()).UnixMilli()))
+		}
 	}
-	t := &Target{Path: path, Sale: spec.Sale, Secrets: &Secrets{}, source: source, scope: newScope(), users: spec.Users}
-	c := &compiler{Target: t}
-	c.noteEnvironmentSecrets()
-	c.compileEndpoints(spec, allowedHosts)
-	t.Pool = transport.NewPool(t.Endpoints)
-	c.compileCommands(spec)
-	if source.Has("sale.stock") {
-		spec.Sale.Validate(source)
-	} else {
-		source.Problemf("sale", "say how many units are on sale, as in sale: {stock: 100}")
-	}
-	if spec.Ready != nil {
-		t.ready = c.compileRequest("ready", *spec.Ready, noVariables)
-	}
-	c.declareUsers()
-	c.compileSteps(spec)
-	t.Probes = c.compileProbes(spec.Audit)
-	if spec.Metrics != nil {
-		t.Metrics = c.compileMetrics(*spec.Metrics)
-	}
-	if err := source.Err(); err != nil {
-		t.Close()
-		return nil, err
-	}
-	return t, nil
+	return env
 }
 
-// Close releases the probes' connections.
-func (t *Target) Close() { t.Probes.close() }
+// UseUsers sets Users, and gives the last accounts of the crowd to the bots. The list must come from the same file.
+func (t *Target) UseUsers(list *users.List, bots scenarios.Bots) (err error) {
+	t.Secrets.Include(list.Secrets())
+	t.Users, err = list.ForRun(bots)
+	return err
+}
 
-// beside resolves a path that is relative to the target file.
-func (t *Target) beside(path string) string {
-	if filepath.IsAbs(path) {
-		return path
+// LearnSecrets masks the tokens of the users file from now on, even if the file has a mistake.
+func (t *Target) LearnSecrets() { t.File.Users.LearnSecrets(t.Secrets) }
+
+// WriteLogs stores what each command has printed. Call it last, when the most secrets are known.
+func (t *Target) WriteLogs(dir string) error { return t.shell.WriteLogs(dir) }
+
+// Close drops the connections of the probes and the metrics.
+func (t *Target) Close() {
+	t.Probes.Close()
+	if t.Metrics != nil {
+		t.Metrics.Close()
 	}
-	return filepath.Join(filepath.Dir(t.Path), path)
 }

@@ -1,124 +1,80 @@
-package target
+package target_test
 
 import (
-	"net"
-	"strings"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"sync/atomic"
 	"testing"
+	"time"
+
+	"seckillctl/internal/service/internal/sample"
+	"seckillctl/internal/service/target"
+	"seckillctl/internal/service/targetfile"
+	"seckillctl/internal/service/users"
+	"seckillctl/scenarios"
 )
 
-func TestMistakesInATargetFileNameTheirLineAndFix(t *testing.T) {
-	request := func(text string) string { return sampleHead + sampleBuy(text) }
-	rule := func(text string) string {
-		return sampleHead + "buy:\n  request: {path: /}\n  outcomes:\n    - {is: won, status: 200}\n    - " + text + "\n"
-	}
-	plain := request("{path: /}") // five lines
-	for _, c := range []struct{ text, where, fix string }{
-		{request(`{path: "/${SAMPLE_UNSET}"}`), "4: buy.request.path: ${SAMPLE_UNSET} is not set", "export SAMPLE_UNSET"},
-		{plain + "setup: reset ${SAMPLE_UNSET}", "6: setup: ${SAMPLE_UNSET} is not set", "export SAMPLE_UNSET"},
-		{request(`{path: "/{{usr}}"}`), `4: buy.request.path: unknown variable "usr"`, `the nearest is "user"`},
-		{request(`{path: "/{{order}}"}`) + "  capture: {order: {json: id}}", `4: buy.request.path: unknown variable "order"`, "choose from"},
-		{request(`{path: "/{{user/{{quantity}}"}`), "4: buy.request.path: a {{ is never closed", "{{name}}"},
-		{request(`{path: "/{{user|number}}"}`), "4: buy.request.path: {{user|number}}", "only as a whole value in json"},
-		{request(`{path: /, json: {id: {{user}}}}`), "4: not valid YAML", "quote values that hold {{ }}"},
-		{request(`{path: /, json: '{"id": 1}'}`), "4: buy.request.json: this would be sent as one JSON string", "remove the outer quotes"},
-		{request(`{path: /, json: {price: 1,000}}`), "4: a comma inside a number", "100_000"},
-		{request(`{path: /, json: {a: 1}, form: {a: 1}}`), "4: buy.request: a request has one body", "keep only one"},
-		{request(`{path: buy}`), "4: buy.request.path", "must start with /"},
-		{request(`{path: /, method: PSOT}`), "4: buy.request.method", `the nearest is "POST"`},
-		{request(`{path: /, header: {a: b}}`), `4: buy.request: unknown key "header"`, `the nearest is "headers"`},
-		{request(`{path: /, headers: {"a b": c}}`), "4: buy.request.headers.a b", "letters, digits and hyphens"},
-		{request(`{path: /, headers: {Token: a, token: b}}`), "4: buy.request.headers.token", "keep one"},
-		{request(`{path: /, headers: {Content-Length: 1}}`), "4: buy.request.headers.Content-Length", "remove it"},
-		{rule(`{is: sold_out, matches: "(gone"}`), "7: buy.outcomes[1].matches: error parsing regexp", "RE2"},
-		{rule(`{is: soldout, status: 410}`), "7: buy.outcomes[1].is", `the nearest is "sold_out"`},
-		{rule(`{is: sold_out}`), "7: buy.outcomes[1]: with no condition", "add status"},
-		{rule(`{is: sold_out, status: 41}`), "7: buy.outcomes[1].status", "such as 200"},
-		{rule(`{is: sold_out, status: [], contains: gone}`), "7: buy.outcomes[1].status", "name a status"},
-		{rule(`{is: sold_out, status: 200, json: {data: {}}}`), "7: buy.outcomes[1].json: data: {} tests nothing", "name a path"},
-		{rule(`{is: sold_out, json: {msg: sorry, gone}}`), "7: column 41 starts a key with no value", "quote a value that holds a comma"},
-		{plain + "  capture: {order: {matches: id}}", "6: buy.capture.order.matches", "parentheses"},
-		{plain + "  capture: {order: {json: a, header: b}}", "6: buy.capture.order", "exactly one"},
-		{plain + `ready: {path: "/{{user}}"}`, "6: ready.path", "belongs to no buyer"},
-		{plain + "users: {file: users.csv, count: 5}", "6: users", "keep file, or from and count"},
-		{plain + "users: {file: users.csv, columns: []}", "6: users.columns", "name the columns"},
-		{plain + "users: {file: users.csv, columns: [user, order]}", "6: users.columns", "another name"},
-		{plain + "tls: {ca: users.csv}", "6: tls.ca", "BEGIN CERTIFICATE"},
-		{plain + "setup:\u00a0./reset.sh", "6: not valid YAML", "a no-break space"},
-		{plain + "setup：./reset.sh", "6: not valid YAML", "a full-width colon"},
-		{plain + "? setup\n: ./reset.sh", `6: "?" is not supported`, "a plain or quoted one"},
-		{strings.Replace(plain, "http://", "", 1), "1: url[0]", "http://HOST:PORT"},
-		{strings.Replace(plain, "stock", "per_user", 1), "2: sale", "sale: {stock: 100}"},
-		{strings.Replace(plain, "won", "closed", 1), "5: buy.outcomes: no rule says what success looks like", "is: won"},
-	} {
-		_, err := loadSample(t, c.text, "")
-		wantRefusal(t, err, "shop.yaml:"+c.where, c.fix)
-	}
-}
-
-func TestAllMistakesAreReportedAtOnce(t *testing.T) {
-	_, err := loadSample(t, "url: ftp://127.0.0.1\nsale: {stock: 0}\n"+sampleBuy(`{path: "/{{nobody}}"}`), "")
-	wantRefusal(t, err, "shop.yaml:1: url", "shop.yaml:2: sale.stock", "shop.yaml:4: buy.request.path")
-}
-
-// The hosts are reserved for documentation, and Load dials none.
-func TestOnlyLoopbackAndAllowedHostsAreTaken(t *testing.T) {
-	at := func(address string) string {
-		return "url: [http://127.0.0.1:1, \"" + address + "\"]\nsale: {stock: 5}\n" + sampleBuy("{path: /}")
-	}
-	for _, host := range []string{"shop.invalid", "192.0.2.1", "localhost.invalid", "127.0.0.1.invalid", "2001:db8::1"} {
-		text := at("http://" + net.JoinHostPort(host, "8080"))
-		_, err := loadSample(t, text, "", "other.invalid")
-		wantRefusal(t, err, "shop.yaml:1: url[1]: "+host+" is not a loopback address", "--allow-host "+host)
-		if _, err := loadSample(t, text, "", strings.ToUpper(host)); err != nil {
-			t.Errorf("%s is allowed, but: %v", host, err)
-		}
-	}
-	for address, want := range map[string]string{"http://LocalHost": "LocalHost:80", "https://127.0.0.2/": "127.0.0.2:443", "http://[::1]:81": "[::1]:81"} {
-		target, err := loadSample(t, at(address), "")
-		if err != nil || target.Endpoints[1].Address != want {
-			t.Errorf("%s: %v, %+v", address, err, target)
-		}
-	}
-}
-
-func TestLoadOpensNoConnection(t *testing.T) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer listener.Close()
-	text := strings.ReplaceAll(`url: http://HERE
+// loginShop gives each login a new user id and a new token.
+func loginShop(t *testing.T) *targetfile.File {
+	var logins atomic.Int64
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintf(w, `{"id": "id-%d", "token": "renewed-%[1]d"}`, logins.Add(1))
+	}))
+	t.Cleanup(server.Close)
+	shop, err := sample.Load(t, "url: "+server.URL+`
 sale: {stock: 5}
-ready: {path: /}
-audit:
-  orders: {db: "mysql://HERE/shop", sql: SELECT 1}
-  stock: {cache: {redis: "redis://HERE", command: GET stock}, api: {http: /stock}}
-`, "HERE", listener.Addr().String())
-	if _, err := loadSample(t, text+sampleBuy("{path: /}"), ""); err != nil {
-		t.Fatal(err)
-	}
+users: {file: users.csv}
+setup: echo $SECKILL_RUN_ID $SECKILL_STOCK; cat users.csv
+login: {request: {path: "/{{user}}/{{token}}"}, capture: {user: {json: id}, token: {json: token}}}
+`+sample.Buy(`{path: "/{{user}}/{{token}}"}`), "user,token\nann,token-1\nbob,token-2\ncat,token-3\n")
+	must(t, err)
+	return shop.File
+}
 
-	// Connections are accepted in order, so the test's own comes first only if there was no other.
-	own, err := net.Dial("tcp", listener.Addr().String())
+func must(t *testing.T, err error) {
+	t.Helper()
 	if err != nil {
 		t.Fatal(err)
-	}
-	defer own.Close()
-	first, err := listener.Accept()
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer first.Close()
-	if first.RemoteAddr().String() != own.LocalAddr().String() {
-		t.Errorf("Load connected from %s", first.RemoteAddr())
 	}
 }
 
-func TestTheSaleSaysWhetherOrdersArePaidElsewhere(t *testing.T) {
-	for sale, want := range map[string]bool{"{stock: 5}": false, "{stock: 5, paid_elsewhere: true}": true} {
-		target, err := loadSample(t, "url: http://127.0.0.1:1\nsale: "+sale+"\n"+sampleBuy("{path: /}"), "")
-		if err != nil || target.Sale.PaidElsewhere != want {
-			t.Errorf("%s: %v, %+v", sale, err, target)
+func TestARunLeavesNothingInTheFileOrTheList(t *testing.T) {
+	file := loginShop(t)
+	list, err := file.ReadUsers(users.Want{Crowd: 1})
+	must(t, err)
+	for n := 1; n <= 2; n++ {
+		run := target.Run{ID: fmt.Sprint("run-", n)}
+		run.Scenario.Sale.Stock = 10 * n
+		shop := target.Open(file, run)
+		must(t, shop.UseUsers(list, scenarios.Bots{}))
+		firstBuyer := func() string {
+			vars := shop.NewVars(run.ID)
+			vars.Set(0, 1, 0)
+			sent, _ := sample.AsReceived(t, shop.Buy, vars)
+			return shop.Users.Roster.Name(0) + " " + sent.URL.Path
 		}
+		expect := func(what, got, want string) {
+			t.Helper()
+			if got != want {
+				t.Errorf("%s in %s: got %q, want %q", what, run.ID, got, want)
+			}
+		}
+		expect("the first buyer", firstBuyer(), "ann /ann/token-1")
+		expect("the secrets", shop.Secrets.Mask("token-3 renewed-1"), "*** renewed-1")
+
+		must(t, shop.SetUp(t.Context()))
+		everyone := func(int) bool { return true }
+		must(t, shop.LogIn(t.Context(), run.ID, everyone, 1, time.Minute, new(atomic.Int64)))
+		expect("the first buyer after login", firstBuyer(), fmt.Sprintf("id-%d /id-%[1]d/renewed-%[1]d", 3*n-2))
+
+		logs := t.TempDir()
+		must(t, shop.WriteLogs(logs))
+		log, err := os.ReadFile(filepath.Join(logs, "setup.log"))
+		must(t, err)
+		expect("the log", string(log), fmt.Sprintf("run-%d %d\nuser,token\nann,***\nbob,***\ncat,***\n", n, 10*n))
+		shop.Close()
 	}
 }

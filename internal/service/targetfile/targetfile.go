@@ -1,12 +1,146 @@
-// Package targetfile parses and checks a target file.
+// Package targetfile parses and checks a target file. Package target uses the result in a run.
 package targetfile
 
-import "seckillctl/internal/service/target"
+import (
+	"maps"
+	"slices"
+	"time"
 
-// File is never changed after Load.
-type File = target.File
+	"seckillctl/internal/load/transport"
+	"seckillctl/internal/platform/input"
+	"seckillctl/internal/service/command"
+	"seckillctl/internal/service/internal/parse"
+	"seckillctl/internal/service/metrics"
+	"seckillctl/internal/service/probe"
+	"seckillctl/internal/service/request"
+	"seckillctl/internal/service/secrets"
+	"seckillctl/internal/service/users"
+	"seckillctl/scenarios"
+)
 
-// Load reads and checks a target file. It opens no connection. Load may go to loopback and to allowedHosts.
-func Load(path string, allowedHosts []string) (*File, error) {
-	return target.LoadFile(path, allowedHosts)
+const defaultCommandTimeout = time.Minute
+
+// File is a target file that has been checked. Nothing in it may be changed after Load, so any number of runs can
+// share it. A step, a request or a command is nil if the file has none.
+type File struct {
+	Path      string
+	Sale      scenarios.Sale
+	Endpoints []transport.Endpoint
+	Secrets   *secrets.Set // that the file and the environment give
+
+	Steps
+	Ready *request.Template
+	Scope *request.Scope // the variables of all steps
+	Users *users.Source
+
+	Setup, Teardown *command.Script
+	Faults          map[string]Fault
+	CommandTimeout  time.Duration
+
+	Probes  *probe.Plan
+	Metrics *metrics.Plan
 }
+
+// Fault is the user's commands for one fault. Heal and Confirm may be nil.
+type Fault struct{ Inject, Heal, Confirm *command.Script }
+
+// compiler fills in a File.
+type compiler struct {
+	*parse.Context
+	file *File
+}
+
+// Load reads and checks a target file. It opens no connection.
+// The file may send load only to loopback and to allowedHosts.
+func Load(path string, allowedHosts []string) (*File, error) {
+	text, err := input.ReadText(path, input.MaxYAMLBytes)
+	if err != nil {
+		return nil, err
+	}
+	spec := fileSpec{
+		Sale: scenarios.Sale{PerUser: 1}, Users: users.DefaultSpec(),
+		CommandTimeout: scenarios.Duration(defaultCommandTimeout),
+	}
+	source, err := input.DecodeYAML(path, text, &spec)
+	if err != nil {
+		return nil, err
+	}
+	f := &File{Path: path, Sale: spec.Sale, Scope: request.NewScope()}
+	c := compiler{parse.NewContext(path, source), f}
+	c.compileEndpoints(spec, allowedHosts)
+	f.Endpoints, f.Secrets = c.Endpoints, c.Secrets
+	c.compileCommands(spec)
+	if source.Has("sale.stock") {
+		spec.Sale.Validate(source)
+	} else {
+		source.Problemf("sale", "say how many units are on sale, as in sale: {stock: 100}")
+	}
+	if spec.Ready != nil {
+		f.Ready = request.Compile(c.Context, "ready", *spec.Ready, nil)
+	}
+	f.Users = users.Compile(c.Context, spec.Users, f.Scope, f.HasSetup())
+	c.compileSteps(spec)
+	f.Probes = probe.Compile(c.Context, spec.Audit)
+	if spec.Metrics != nil {
+		f.Metrics = metrics.Compile(c.Context, *spec.Metrics)
+	}
+	if err := source.Err(); err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+func (c compiler) compileCommands(spec fileSpec) {
+	f := c.file
+	script := func(key, text string) *command.Script { return command.Compile(c.Context, key, text) }
+	if f.CommandTimeout = spec.CommandTimeout.Std(); f.CommandTimeout == 0 {
+		c.Problemf("command_timeout", "no command can finish in 0s; give it time, as in 60s")
+	}
+	f.Setup, f.Teardown = script("setup", spec.Setup), script("teardown", spec.Teardown)
+	f.Faults = map[string]Fault{}
+	for _, name := range slices.Sorted(maps.Keys(spec.Faults)) {
+		key, fault := "faults."+name, spec.Faults[name]
+		if fault.Inject == "" {
+			c.Problemf(key, "say how to cause it, as in {inject: docker kill shop-mq, heal: docker start shop-mq}")
+		}
+		f.Faults[name] = Fault{
+			script(key+".inject", fault.Inject), script(key+".heal", fault.Heal), script(key+".confirm", fault.Confirm),
+		}
+	}
+}
+
+// ReadUsers reads and checks the buyers. If UsersAwaitSetup, call it after the setup command.
+func (f *File) ReadUsers(want users.Want) (*users.List, error) { return f.Users.Read(want) }
+
+// UsersAwaitSetup reports whether the setup command may write the users file.
+func (f *File) UsersAwaitSetup() bool { return f.Users.AwaitsSetup() }
+
+// HasSetup reports whether a setup command may change the users file and the stores before the load.
+func (f *File) HasSetup() bool { return f.Setup != nil }
+
+// HasPoll reports whether a buyer can ask what has become of a queued buy.
+func (f *File) HasPoll() bool { return f.Poll != nil }
+
+// HasPay reports whether a buyer can pay.
+func (f *File) HasPay() bool { return f.Pay != nil }
+
+// HasCancel reports whether a buyer can cancel.
+func (f *File) HasCancel() bool { return f.Cancel != nil }
+
+// UsesQuantity reports whether any request tells the service how many units the buyer wants.
+func (f *File) UsesQuantity() bool { return f.Scope.UsedBy("quantity") != "" }
+
+// Addresses is the number of URLs of the service.
+func (f *File) Addresses() int { return len(f.Endpoints) }
+
+// FaultNames lists the faults that the file defines, sorted.
+func (f *File) FaultNames() []string { return slices.Sorted(maps.Keys(f.Faults)) }
+
+// ViewNames lists the views that the file defines, sorted.
+func (f *File) ViewNames() []string { return slices.Sorted(maps.Keys(f.Views)) }
+
+// ProbeKeys names the probes as the file does.
+func (f *File) ProbeKeys() []string { return slices.Clone(f.Probes.Keys) }
+
+// OrdersWarning is nil unless the orders query may merge or drop rows.
+func (f *File) OrdersWarning() *probe.Warning { return f.Probes.OrdersWarning }

@@ -1,0 +1,9 @@
+package jsonpath
+
+var (
+	ErrPathSearch   = errPathSearch
+	ErrPathFilter   = errPathFilter
+	ErrPathSeveral  = errPathSeveral
+	ErrPathFunction = errPathFunction
+	ErrPathStep     = errPathStep
+)

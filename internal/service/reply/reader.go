@@ -1,0 +1,117 @@
+package reply
+
+import (
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/valyala/fasthttp"
+
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/service/internal/nocopy"
+	"seckillctl/internal/service/request"
+)
+
+// Reading is what the rules make of a reply.
+type Reading struct {
+	Outcome history.Outcome
+	Cause   history.Cause
+	Rule    int    // the position of the rule that matched, or -1
+	Lacking string // a capture that the reply should have had
+}
+
+// Failure says why a preliminary step did not succeed.
+func (r Reading) Failure(status int) string {
+	switch {
+	case r.Lacking != "":
+		return fmt.Sprintf("got status %d and nothing to capture as %s", status, r.Lacking)
+	case r.Rule >= 0:
+		return fmt.Sprintf("got status %d, which reads as %s", status, r.Outcome)
+	}
+	return fmt.Sprintf("got status %d", status)
+}
+
+// Reader applies Rules to the replies of one run, and remembers which captures it has found.
+// It is safe for concurrent use.
+type Reader struct {
+	spec *Rules
+	seen []struct{ missed, found flag } // by capture
+}
+
+// flag is written only once in a run, so that senders do not compete for its cache line.
+type flag struct{ atomic.Bool }
+
+func (f *flag) set() {
+	if !f.Load() {
+		f.Store(true)
+	}
+}
+
+// NewReader has seen no reply yet.
+func (r *Rules) NewReader() *Reader {
+	return &Reader{spec: r, seen: make([]struct{ missed, found flag }, len(r.Captures))}
+}
+
+// Read finds the first rule that the response matches and, unless that is a refusal, stores its captures in vars.
+// It leaves the response's body decoded.
+func (s *Reader) Read(response *fasthttp.Response, vars *request.Vars) Reading {
+	if err := decodeReply(response); errors.Is(err, fasthttp.ErrBodyTooLarge) {
+		return Reading{Outcome: history.Unknown, Cause: history.ReplyTooLarge, Rule: -1}
+	} else if err != nil {
+		return Reading{Outcome: history.Unknown, Cause: history.ReplyUnmatched, Rule: -1}
+	}
+	r := reply{Response: response, body: nocopy.String(response.Body())}
+	reading := Reading{Outcome: history.Unknown, Cause: history.ReplyUnmatched, Rule: -1}
+	for i := range s.spec.rules {
+		if s.spec.rules[i].matches(&r) {
+			reading = Reading{Outcome: s.spec.rules[i].outcome, Rule: i}
+			break
+		}
+	}
+	switch {
+	case reading.Rule >= 0 && reading.Outcome == history.Unknown:
+		reading.Cause = history.ReplyUndecided
+	case reading.Rule < 0 && s.succeedsWithoutRule(response.StatusCode()):
+		reading = Reading{Outcome: history.Won, Rule: -1}
+	}
+	if reading.Outcome == history.Won || reading.Outcome == history.Queued {
+		if reading.Lacking = s.capture(&r, reading.Outcome, vars); reading.Lacking != "" && s.spec.Preliminary {
+			reading.Outcome = history.Unknown
+		}
+	}
+	return reading
+}
+
+func (s *Reader) succeedsWithoutRule(status int) bool {
+	return s.spec.Preliminary && !s.spec.Gives(history.Won) && status < fasthttp.StatusBadRequest
+}
+
+// capture returns the name of a capture that the reply should have had and lacks, if there is one.
+func (s *Reader) capture(r *reply, outcome history.Outcome, vars *request.Vars) (lacking string) {
+	for i, c := range s.spec.Captures {
+		value := c.from(r)
+		if value != "" {
+			vars.Put(c.Slot, value)
+		}
+		switch {
+		case value != "" && (c.Slot != request.SlotOrder || value != request.NoOrder):
+			s.seen[i].found.set()
+		case outcome == history.Won && !c.OptionalIfWon, outcome == history.Queued && !c.OptionalIfQueued:
+			s.seen[i].missed.set()
+			if value == "" {
+				lacking = c.name
+			}
+		}
+	}
+	return lacking
+}
+
+// NeverFound lists the keys of the captures that a successful reply should have had, and that no reply had.
+func (s *Reader) NeverFound() (keys []string) {
+	for i, c := range s.spec.Captures {
+		if s.seen[i].missed.Load() && !s.seen[i].found.Load() {
+			keys = append(keys, c.key)
+		}
+	}
+	return keys
+}

@@ -1,0 +1,67 @@
+package targetfile
+
+import (
+	"seckillctl/internal/service/metrics"
+	"seckillctl/internal/service/probe"
+	"seckillctl/internal/service/reply"
+	"seckillctl/internal/service/request"
+	"seckillctl/internal/service/users"
+	"seckillctl/scenarios"
+)
+
+// fileSpec is a target file as written.
+type fileSpec struct {
+	URL   []string       `yaml:"url"`
+	TLS   tlsSpec        `yaml:"tls"`
+	Sale  scenarios.Sale `yaml:"sale"`
+	Users users.Spec     `yaml:"users"`
+
+	Setup          string             `yaml:"setup"`
+	Teardown       string             `yaml:"teardown"`
+	CommandTimeout scenarios.Duration `yaml:"command_timeout"`
+	Ready          *request.Spec      `yaml:"ready"`
+
+	Login   []stepSpec          `yaml:"login"`
+	View    map[string]viewSpec `yaml:"view"`
+	Prepare *stepSpec           `yaml:"prepare"`
+	Buy     *stepSpec           `yaml:"buy"`
+	Poll    *followUpSpec       `yaml:"poll"`
+	Pay     *paySpec            `yaml:"pay"`
+	Cancel  *followUpSpec       `yaml:"cancel"`
+
+	Audit   probe.AuditSpec      `yaml:"audit"`
+	Metrics *metrics.Spec        `yaml:"metrics"`
+	Faults  map[string]faultSpec `yaml:"faults"`
+}
+
+type tlsSpec struct {
+	CA         string `yaml:"ca"`
+	ServerName string `yaml:"server_name"`
+}
+
+type stepSpec struct {
+	Request  request.Spec                 `yaml:"request"`
+	Capture  map[string]reply.CaptureSpec `yaml:"capture"`
+	Outcomes []reply.RuleSpec             `yaml:"outcomes"`
+}
+
+type followUpSpec struct {
+	stepSpec
+	Every scenarios.Duration `yaml:"every"`
+}
+
+type paySpec struct {
+	followUpSpec
+	Prepare *stepSpec `yaml:"prepare"`
+}
+
+type viewSpec struct {
+	Request  request.Spec     `yaml:"request"`
+	Outcomes []reply.RuleSpec `yaml:"outcomes"`
+}
+
+type faultSpec struct {
+	Inject  string `yaml:"inject"`
+	Heal    string `yaml:"heal"`
+	Confirm string `yaml:"confirm"`
+}

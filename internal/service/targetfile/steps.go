@@ -1,0 +1,158 @@
+package targetfile
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/platform/input"
+	"seckillctl/internal/service/reply"
+	"seckillctl/internal/service/request"
+)
+
+const (
+	defaultPollEvery = 500 * time.Millisecond
+	shortestEvery    = 10 * time.Millisecond
+)
+
+// Steps are the requests that a buyer can make.
+type Steps struct {
+	Login                []*Step
+	Views                map[string]*Step
+	Prepare, Buy, Poll   *Step
+	PayLink, Pay, Cancel *Step
+}
+
+// Step is one kind of request, and how its replies are read.
+type Step struct {
+	Key     string        // in the target file
+	Every   time.Duration // how often to ask again while the answer is "not yet"; 0 for never
+	Request *request.Template
+	Reply   *reply.Rules
+}
+
+// compileSteps goes in the order of a purchase, so that a step can use only what earlier ones capture.
+func (c compiler) compileSteps(spec fileSpec) {
+	f := c.file
+	for i, login := range spec.Login {
+		f.Login = append(f.Login, c.compilePreliminary(input.Item("login", i), &login))
+	}
+	c.compileViews(spec.View)
+	f.Prepare = c.compilePreliminary("prepare", spec.Prepare)
+	if spec.Buy == nil {
+		c.Problemf("", "the file has no buy; add its request and outcomes")
+		return
+	}
+	if f.Buy = c.compileStep("buy", *spec.Buy); !f.Buy.Reply.Gives(history.Queued) {
+		c.requireSuccess(f.Buy)
+	}
+	if f.Poll = c.compileFollowUp("poll", "won", spec.Poll); f.Poll != nil {
+		f.Poll.Every = cmp.Or(f.Poll.Every, defaultPollEvery)
+	}
+	if pay := spec.Pay; pay != nil {
+		if f.PayLink = c.compilePreliminary("pay.prepare", pay.Prepare); f.PayLink != nil {
+			f.PayLink.Every = pay.Every.Std()
+		}
+		f.Pay = c.compileFollowUp("pay", "paid", &pay.followUpSpec)
+	}
+	f.Cancel = c.compileFollowUp("cancel", "cancelled", spec.Cancel)
+	f.markCaptures()
+}
+
+func (c compiler) compileStep(key string, spec stepSpec) *Step {
+	step := &Step{Key: key, Request: request.Compile(c.Context, key+".request", spec.Request, c.file.Scope)}
+	step.Reply = reply.Compile(c.Context, key, spec.Capture, c.file.Scope)
+	for i, rule := range spec.Outcomes {
+		step.Reply.AddRule(c.Context, input.Item(key+".outcomes", i), rule)
+	}
+	return step
+}
+
+// compilePreliminary is for a step that needs no rules.
+func (c compiler) compilePreliminary(key string, spec *stepSpec) *Step {
+	if spec == nil {
+		return nil
+	}
+	step := c.compileStep(key, *spec)
+	step.Reply.Preliminary = true
+	return step
+}
+
+// compileFollowUp is for a step after the buy. Its rules may write success in place of won.
+func (c compiler) compileFollowUp(key, success string, spec *followUpSpec) *Step {
+	if spec == nil {
+		return nil
+	}
+	for i, rule := range spec.Outcomes {
+		if rule.Is == success {
+			spec.Outcomes[i].Is = history.Won.String()
+		}
+	}
+	step := c.compileStep(key, spec.stepSpec)
+	c.requireSuccess(step)
+	if step.Every = spec.Every.Std(); c.Has(key+".every") && step.Every < shortestEvery {
+		c.Problemf(key+".every", "%s is too often; use %s or more", step.Every, shortestEvery)
+	}
+	return step
+}
+
+func (c compiler) requireSuccess(step *Step) {
+	if !step.Reply.Gives(history.Won) {
+		c.Problemf(step.Key+".outcomes",
+			"no rule says what success looks like; add one such as {is: won, json: {success: true}}")
+	}
+}
+
+// compileViews takes ok in place of won.
+func (c compiler) compileViews(specs map[string]viewSpec) {
+	f, outcomes := c.file, history.OutcomeNames()
+	outcomes[slices.Index(outcomes, history.Won.String())] = "ok"
+	f.Views, f.Scope.InView = map[string]*Step{}, true
+	for _, name := range slices.Sorted(maps.Keys(specs)) {
+		key, spec := "view."+name, specs[name]
+		if name == "" || slices.Contains(history.ActionNames(), name) {
+			c.Problemf(key,
+				"reports could not tell a view named %q from the other routes; give it a name such as page", name)
+		}
+		f.Views[name] = c.compilePreliminary(key, &stepSpec{Request: spec.Request})
+		for i, rule := range spec.Outcomes {
+			ruleKey := input.Item(key+".outcomes", i)
+			if !slices.Contains(outcomes, rule.Is) {
+				c.Problemf(ruleKey+".is", "%s", input.Unknown("outcome", rule.Is, outcomes))
+				continue
+			}
+			if rule.Is == "ok" {
+				rule.Is = history.Won.String()
+			}
+			f.Views[name].Reply.AddRule(c.Context, ruleKey, rule)
+		}
+	}
+	f.Scope.InView = false
+}
+
+// markCaptures works out which captures of a purchase are secret, and which replies of a correct service may lack them.
+func (f *File) markCaptures() {
+	for _, step := range []*Step{f.Prepare, f.Buy, f.Poll, f.PayLink, f.Pay, f.Cancel} {
+		if step == nil {
+			continue
+		}
+		for _, capture := range step.Reply.Captures {
+			capture.OptionalIfQueued = step.Every > 0 // the step is asked again
+			if !capture.IsID() {
+				f.Scope.MarkOneTime(capture.Slot)
+			}
+		}
+	}
+	for _, capture := range f.Buy.Reply.Captures {
+		slot := capture.Slot
+		pollFindsIt, pollUsesIt := f.Poll != nil && f.Poll.Reply.Fills(slot), uses(slot, f.Poll)
+		capture.OptionalIfQueued = pollFindsIt && !pollUsesIt
+		capture.OptionalIfWon = slot != request.SlotOrder && pollUsesIt && !uses(slot, f.PayLink, f.Pay, f.Cancel)
+	}
+}
+
+func uses(slot request.Slot, steps ...*Step) bool {
+	return slices.ContainsFunc(steps, func(s *Step) bool { return s != nil && s.Request.Uses(slot) })
+}
