@@ -47,7 +47,8 @@ func TestDocsLinksThatAreBrokenAreFound(t *testing.T) {
 
 func brokenDocLinks(t *testing.T, files fs.FS) (broken []string) {
 	for _, name := range docSources(t, files) {
-		if name == "e2e/docs_links_test.go" { // its broken links are test data
+		// This file's broken links are on purpose, and the files of earlier releases name the manual as it was then.
+		if name == "e2e/docs_links_test.go" || strings.Contains(name, "/testdata/") && path.Ext(name) != ".md" {
 			continue
 		}
 		for _, link := range docLinks(name, readDoc(t, files, name)) {

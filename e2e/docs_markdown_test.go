@@ -24,7 +24,7 @@ func readDoc(t *testing.T, files fs.FS, name string) string {
 // docSources lists the files that are kept by hand, without what builds and runs leave behind.
 func docSources(t *testing.T, files fs.FS) (names []string) {
 	t.Helper()
-	generated := []string{".git", ".tools", "bin", "dist", "runs", "testdata"}
+	generated := []string{".git", ".tools", "bin", "dist", "runs"}
 	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:

@@ -20,7 +20,7 @@ prepare:                          # before each buy; if it yields no link, the b
 buy:
   request: {method: POST, path: "/sale/7/{{link}}/buy", headers: {x-user-id: "{{user}}"}}
   outcomes:
-    - {is: queued, json: {code: 0}}    # accepted, which is no promise yet
+    - {is: queued, json: {code: 0}}    # accepted, but no order is promised yet
     - {is: sold_out, json: {code: 5001}}
     - {is: duplicate, json: {code: 5002}}
     - {is: rejected, json: {code: 5003}}    # the link is wrong or used

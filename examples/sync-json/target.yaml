@@ -11,7 +11,7 @@ users: {from: 1, count: 5000}     # test accounts 1 to 5000, which share one pas
 setup: ./reset-sale.sh            # every run needs a sale with full stock and no orders
 ready: {path: /health}
 
-login:                            # once per buyer, before the clock starts
+login:                            # once per buyer, before the load starts
   request:
     method: POST
     path: /api/login

@@ -6,7 +6,7 @@
 url: ${SHOP_URL}
 sale: {stock: 20, per_user: 1}
 
-# One buyer a line, with CRLF and no header. These are made up; put your own in their place.
+# The file has one buyer on each line, with CRLF and no header. Replace its made-up tokens with your own.
 # No request sends uid. It is the user_id that the buyer's order must have.
 users: {file: tokens.csv, columns: [uid, token], id: uid}
 
@@ -18,7 +18,7 @@ buy:
     path: /seckill/7
     headers: {authorization: "{{token}}"}
   capture: {order: {json: data}}
-  outcomes:                       # the status says nothing, so every rule reads the body
+  outcomes:                       # the status is always 200, so every rule reads the body
     - {is: won, json: {success: true}}
     - {is: sold_out, contains: 库存不足}
     - {is: duplicate, matches: "重复下单|限购"}
