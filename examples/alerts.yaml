@@ -1,4 +1,4 @@
-# Prometheus alert rules for the sale server. docs/server/monitoring.md says what to do about each.
+# Prometheus alert rules for the reference server. docs/server/monitoring.md says what to do about each.
 groups:
   - name: seckill
     rules:
@@ -32,7 +32,7 @@ groups:
         expr: sum by (pool) (rate(seckill_pool_exhausted_total[1m])) > 0
         for: 30s
         labels: {severity: page}
-        annotations: {summary: "Requests find no place in the {{ $labels.pool }} pool"}
+        annotations: {summary: "Requests time out waiting for the {{ $labels.pool }} pool"}
 
       - alert: SeckillRebuilt
         expr: sum(increase(seckill_rebuilds_total[10m])) > 0

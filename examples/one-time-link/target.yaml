@@ -1,4 +1,4 @@
-# A service that hands out a one-time link, queues the buy, and is polled for the result.
+# A service that gives each buyer a one-time link, queues the buy, and is polled for the result.
 # Redis holds the stock in a hash field, and a writer moves orders from the queue to the database.
 #
 #   export SHOP_URL=http://127.0.0.1:8080 SHOP_REDIS=redis://127.0.0.1:6379 SHOP_ADMIN_TOKEN=...
@@ -13,7 +13,7 @@ users: {from: 1001, count: 5000}  # the service sits behind a gateway, and trust
 setup: ./reset-sale.sh
 ready: {path: /health}
 
-prepare:                          # before each buy; if it yields no link, the buy counts as not_sent
+prepare:                          # before each buy; if it returns no link, the buy counts as not_sent
   request: {path: /sale/7/link, headers: {x-user-id: "{{user}}"}}
   capture: {link: {json: data}}
 

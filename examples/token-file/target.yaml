@@ -6,7 +6,7 @@
 url: ${SHOP_URL}
 sale: {stock: 20, per_user: 1}
 
-# The file has one buyer on each line, with CRLF and no header. Replace its made-up tokens with your own.
+# The file has one buyer on each line, with CRLF and no header. The tokens are fake. Replace them with yours.
 # No request sends uid. It is the user_id that the buyer's order must have.
 users: {file: tokens.csv, columns: [uid, token], id: uid}
 
@@ -24,7 +24,8 @@ buy:
     - {is: duplicate, matches: "重复下单|限购"}
     - {is: throttled, contains: 请求过于频繁}
     - {is: closed, matches: "尚未开始|已经结束"}
-    # No rule for {success: false}: "服务器异常" has it too, and may come after the order was stored.
+    # No rule for {success: false}: the reply "服务器异常" (server error) also has success: false,
+    # and it may come after the order was stored.
 
 audit:
   orders:
