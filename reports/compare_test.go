@@ -61,7 +61,7 @@ func TestAFastWrongDesignIsNeverTheWinner(t *testing.T) {
 }
 
 func TestEveryFormatSaysWhatIsMissing(t *testing.T) {
-	c := NewComparison(scenarios.Default(), []string{"first", "second"}, []Absence{{"redlock", "needs three masters"}},
+	c := NewComparison(scenarios.Default(), []string{"first", "second"}, []Absence{{Strategy: "redlock", Reason: "needs three masters"}},
 		"")
 	c.Abandon("first", "redis ended\nand its log", Broken)
 	for _, format := range SummaryFormats() {
