@@ -61,7 +61,8 @@ func TestAFastWrongDesignIsNeverTheWinner(t *testing.T) {
 }
 
 func TestEveryFormatSaysWhatIsMissing(t *testing.T) {
-	c := NewComparison(scenarios.Default(), []string{"first", "second"}, []Absence{{Strategy: "redlock", Reason: "needs three masters"}},
+	c := NewComparison(scenarios.Default(), []string{"first", "second"},
+		[]Absence{{Strategy: "redlock", Reason: "needs three masters"}},
 		"")
 	c.Abandon("first", "redis ended\nand its log", Broken)
 	for _, format := range SummaryFormats() {
@@ -75,7 +76,7 @@ func TestEveryFormatSaysWhatIsMissing(t *testing.T) {
 
 func TestTextInAComparisonStaysText(t *testing.T) {
 	const hostile = "<script>[a](b)\x1b[2J"
-	c := threeWays(t, Absence{hostile, hostile})
+	c := threeWays(t, Absence{Strategy: hostile, Reason: hostile})
 	c.Scenario, c.Rows[0].Strategy = hostile, hostile
 	for format, signs := range map[string][]string{
 		"text": {"\x1b"}, "html": {"\x1b", "<script"}, "markdown": {"\x1b", "<script>", "[a]"},

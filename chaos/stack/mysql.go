@@ -67,7 +67,7 @@ func (s *Stack) startMySQL(ctx context.Context, image string) error {
 			"MYSQL_DATABASE": ledgerName, "MYSQL_USER": ledgerName, "MYSQL_PASSWORD": password,
 			"MYSQL_ROOT_PASSWORD": rand.Text(), "MYSQL_INITDB_SKIP_TZINFO": "yes",
 		}
-		args := append(settings, "--skip-name-resolve")
+		args := append(slices.Clone(settings), "--skip-name-resolve")
 		node.runIn(docker.Spec{Image: image, Args: args, Ports: node.publishing(clientPort), Env: env})
 	} else if err := mysqlProcess(ctx, node, password, settings); err != nil {
 		return err

@@ -27,7 +27,7 @@ type Shard struct {
 
 // Run sends the shard's part of the load. It leaves the audit to the merge, and fails as rehearsal.Run does.
 func (s *Shard) Run(ctx context.Context, folder runfolder.Folder) (*reports.Report, error) {
-	p := s.plan.In(folder, "--shard", s.record.Part.String(), "--start-at", "TIME")
+	p := s.plan.In(folder, "--shard", s.Part().String(), "--start-at", "TIME")
 	p.ID = RunID(p.Scenario.Name, s.record.Count, p.StartAt)
 	system := s.system()
 	return rehearsal.Perform(ctx, system, p, func(ctx context.Context, run *rehearsal.Recorder) error {

@@ -37,10 +37,10 @@ func (s *System) Inject(ctx context.Context, fault scenarios.Fault) (chaos.Injec
 	injection := chaos.Injection{
 		Unchecked: commands.Confirm == nil,
 		Confirm: func() error {
-			if s.heals.Load() == healsBefore || ctx.Err() != nil {
+			if s.heals.Load() == healsBefore {
 				return nil
 			}
-			if err := commands.Confirm.Run(ctx); err != nil {
+			if err := commands.Confirm.Run(ctx); err != nil && ctx.Err() == nil {
 				return fmt.Errorf("it was no longer in effect after another fault was healed: %w", err)
 			}
 			return nil

@@ -83,7 +83,8 @@ func until(
 		audit.Settled = ctx.Err() == nil && agrees &&
 			(idle && drained && !limits.AlwaysQuiet || quiet && (idle || timedOut))
 		// Stores that had drained in time are watched for the rest of the user's quiet time.
-		if audit.Settled || timedOut && !(idle && drained && moved.Before(deadline)) {
+		drainedInTime := idle && drained && moved.Before(deadline)
+		if audit.Settled || timedOut && !drainedInTime {
 			return audit
 		}
 		last = audit
