@@ -30,14 +30,18 @@ func (d *downtime) end() {
 	d.since = nil
 }
 
-// settleLimits is the scenario's, less the time for which a target that is still down has been waited for.
-func (s *Sale) settleLimits(ctx context.Context) scenarios.Settle {
-	limits, now := s.Scenario.Settle, s.Clock.Now()
-	if s.target.Ready(ctx) == nil {
-		s.downtime.end()
+// shorten takes from the timeout the time for which a target that is still down has been waited for.
+func (d *downtime) shorten(limits scenarios.Settle, now time.Duration, ready bool) scenarios.Settle {
+	if ready {
+		d.end()
 		return limits
 	}
-	waited := scenarios.Duration(now - s.downtime.note(now))
+	waited := scenarios.Duration(now - d.note(now))
 	limits.Timeout = max(limits.Timeout-waited, min(limits.Quiet, limits.Timeout))
 	return limits
+}
+
+func (s *Sale) settleLimits(ctx context.Context) scenarios.Settle {
+	now := s.Clock.Now()
+	return s.downtime.shorten(s.Scenario.Settle, now, s.target.Ready(ctx) == nil)
 }
