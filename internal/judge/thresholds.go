@@ -171,6 +171,9 @@ func (s scope) readRecovery(limit scenarios.Duration) reading {
 			continue
 		}
 		switch injected = true; {
+		case f.Recovery != nil && *f.Recovery > ms(limit.Std()) && *f.Recovery <= ms(limit.Std()+s.effects[i].Idle):
+			undecided = "no buy was sent when the time limit for " + f.Kind + " passed; " +
+				"inject the fault while the load has no pause"
 		case f.Recovery != nil:
 			slowest = max(slowest, *f.Recovery)
 		case s.Audit.Down != "" || s.askedUntil()-s.Faults[i].Start > limit.Std():

@@ -11,7 +11,7 @@ import (
 
 func unlessStockContested(f *facts) string {
 	d := &f.demand
-	if d.units > int64(f.Run.Sale.Stock) && (d.soldOut > 0 || d.stockLastsUntil <= f.loadEnd()) {
+	if d.units > int64(f.Run.Sale.Stock) && (d.soldOut > 0 || f.stockLastsUntil(0) <= f.loadEnd()) {
 		return ""
 	}
 	return "the buyers did not compete for the last units; lower --stock, or raise crowd.users and the load"

@@ -24,7 +24,8 @@ type facts struct {
 	late     []history.Request // by the time they were sent
 	end      time.Duration     // the last moment that the evidence covers
 
-	demand demand
+	demand  demand
+	takings []taking
 	// foreignID is an order whose id is of another kind than the one that its buyer was told, if all are.
 	foreignID *order
 	payers    map[winKey]bool // the orders, or without an id the buyers, for which a payment may have gone through
@@ -139,7 +140,7 @@ func collectFacts(h *history.History, audit history.Audit) (*facts, error) {
 	}
 	f.backdate()
 	f.markAlike()
-	f.demand.stockLastsUntil = f.stockLastsUntil()
+	f.takings = f.listTakings()
 	return f, nil
 }
 
@@ -164,7 +165,7 @@ func (f *facts) addAttempt(r *history.Request) {
 }
 
 func (f *facts) totals() Findings {
-	totals := Findings{StockLastsUntil: f.demand.stockLastsUntil}
+	totals := Findings{StockLastsUntil: f.stockLastsUntil(f.fewHeld()), buyers: f.demand.buyers}
 	units := 0
 	for _, p := range f.promises {
 		if p.repeat {

@@ -41,6 +41,13 @@ type Findings struct {
 
 	// StockLastsUntil is the moment until which every buy surely had enough units left for it.
 	StockLastsUntil time.Duration
+
+	buyers []buyerDemand
+}
+
+// MayHaveOrder reports whether any buy of this buyer in the load ended as won, queued or unknown.
+func (f *Findings) MayHaveOrder(buyer int) bool {
+	return buyer < len(f.buyers) && f.buyers[buyer].mayHaveOrder()
 }
 
 // Check judges every invariant. It fails only if the history cannot be read.

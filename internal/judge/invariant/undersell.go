@@ -12,6 +12,20 @@ const LastingRefusal = 2 * time.Second
 
 // noUndersell: while units remain and the sale is open, late buyers can buy them.
 func noUndersell(f *facts) Result {
+	result := f.judgeLateBuyers()
+	if result.Status != Held {
+		return result
+	}
+	// A service may serve the late buyers, who come one by one, and still turn a crowd away with a false answer.
+	misinformed, people := f.demand.countPeople(buyerDemand.wasMisinformed)
+	if 10*misinformed > people && f.stockLastsUntil(f.fewHeld()) > f.loadEnd() {
+		return unknown("%d of %d buyers got no order and were told sold_out or duplicate, but units were left until "+
+			"the load ended; if that reply means \"try again\", make its outcome throttled", misinformed, people)
+	}
+	return result
+}
+
+func (f *facts) judgeLateBuyers() Result {
 	if result, missing := f.needsOrders(); missing {
 		return f.orRefusalsWithStockLeft(result, addOrdersProbe+" to check for an undersell")
 	}
@@ -86,13 +100,13 @@ func (f *facts) sinceLastLateSale() []history.Request {
 // orRefusalsWithStockLeft is for a run without late buyers, in which the stock never ran out and buyers got
 // nothing. A defence against bots may be the cause, so it proves nothing, but it must not pass.
 func (f *facts) orRefusalsWithStockLeft(skip Result, advice string) Result {
-	refused, people := f.demand.refusedPeople()
+	refused, people := f.demand.countPeople(buyerDemand.wasRefused)
 	switch {
-	case skip.Status != Skipped || f.demand.stockLastsUntil != never:
+	case skip.Status != Skipped || f.stockLastsUntil(0) != never:
 	case f.demand.soldOut > 0:
 		return unknown("buyers were told sold_out, but the stock of %d never ran out; %s", f.Run.Sale.Stock, advice)
 	case 2*refused > people:
-		return unknown("%d of %d buyers were only told rejected, closed or throttled, "+
+		return unknown("%d of %d buyers were only told rejected, closed, throttled or duplicate, "+
 			"but the stock of %d never ran out; %s",
 			refused, people, f.Run.Sale.Stock, advice)
 	}

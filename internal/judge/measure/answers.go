@@ -30,6 +30,7 @@ const (
 type slot struct {
 	count      [right + 1]int32
 	firstSent  time.Duration
+	lastEnd    time.Duration // of the slot's buys
 	firstRight time.Duration // the earliest right answer to a buy of this slot or, once finished, of any from here on
 }
 
@@ -56,7 +57,7 @@ func (a *answers) index(at time.Duration) int {
 func (a *answers) add(r *history.Request, kind answerKind) {
 	s := &a.slots[a.index(r.Sent)]
 	s.count[kind]++
-	s.firstSent = min(s.firstSent, r.Sent)
+	s.firstSent, s.lastEnd = min(s.firstSent, r.Sent), max(s.lastEnd, r.Resolved)
 	if kind == right {
 		s.firstRight = min(s.firstRight, r.Resolved)
 	}
@@ -71,13 +72,14 @@ func (a *answers) finish() stretch {
 	return slots
 }
 
-func judgeAnswer(r *history.Request, h *history.History, stockLastsUntil time.Duration) answerKind {
+func judgeAnswer(r *history.Request, h *history.History, findings *invariant.Findings) answerKind {
+	stockLastsUntil := findings.StockLastsUntil
 	outsideWindow := h.Clock.Opens != nil && r.Sent <= *h.Clock.Opens+invariant.ClockTolerance ||
 		h.Clock.Closes != nil && r.Answered >= *h.Clock.Closes-invariant.ClockTolerance
 	switch {
 	case r.Final.IsError():
 		return failed
-	case r.Final == history.Won || r.Final == history.Duplicate:
+	case r.Final == history.Won || r.Final == history.Duplicate && findings.MayHaveOrder(r.Buyer):
 		return right
 	case r.Final == history.Queued && h.Run.Polls:
 		return refused // polling never got its answer
@@ -112,6 +114,18 @@ func (s stretch) buys() int { return s.count(failed) + s.count(refused) + s.coun
 
 func (s stretch) share(kind answerKind) float64 {
 	return float64(s.count(kind)) / float64(max(s.buys(), 1))
+}
+
+// idleBefore is how long no buy had been under way, since from, when the buy was sent whose right answer came at end.
+func (s stretch) idleBefore(from, end time.Duration) time.Duration {
+	busyUntil := from
+	for _, slot := range s {
+		if slot.count[right] > 0 && slot.firstRight >= end {
+			return max(slot.firstSent-busyUntil, 0)
+		}
+		busyUntil = max(busyUntil, slot.lastEnd)
+	}
+	return 0
 }
 
 // usualWait is the median.

@@ -14,6 +14,8 @@ type FaultEffect struct {
 	Errors   int64          // among the buys that were scheduled from its start until the target was ready
 	Recovery *time.Duration // from its start until the end of the last outage; nil if that was never seen
 	Resumed  *time.Duration // the moment of the first win after the promotion
+	// Idle is the last part of Recovery, if the load had a pause then. The service may have recovered at any time in it.
+	Idle time.Duration
 	// DownUntil is when buyers last asked, if they were still in an outage then.
 	DownUntil *time.Duration
 	// Trace says that the answers, or the flow of orders, were not as before while the fault lasted.
@@ -34,7 +36,7 @@ func FaultEffects(h *history.History, audit history.Audit, findings invariant.Fi
 		if r.Action != history.Buy || r.Bot || r.Late {
 			return
 		}
-		kind := judgeAnswer(r, h, findings.StockLastsUntil)
+		kind := judgeAnswer(r, h, &findings)
 		all.add(r, kind)
 		for i := range effects {
 			effects[i].add(&h.Faults[i], r, kind)
@@ -107,6 +109,9 @@ func (e *FaultEffect) timeRecovery(f *history.Fault, all stretch, next, usualWai
 	}
 	if end != never {
 		e.Recovery = new(end - f.Start)
+		if idle := all.idleBefore(f.Start, end); idle >= outageTime {
+			e.Idle = idle
+		}
 	} else if len(own) > 0 {
 		e.DownUntil = &own[len(own)-1].firstSent
 	}
@@ -115,8 +120,9 @@ func (e *FaultEffect) timeRecovery(f *history.Fault, all stretch, next, usualWai
 // answersChanged compares the buys during a fault with those before any. It looks at shares and medians,
 // which a moment's noise does not move.
 func answersChanged(before, during stretch) bool {
-	const slower = 50 * time.Millisecond
-	return during.buys() > 0 && (during.share(failed) > 2*before.share(failed) ||
+	const slower, moreErrors = 50 * time.Millisecond, 0.05
+	failing := during.count(failed) >= outageFailures && during.share(failed) > 2*before.share(failed)+moreErrors
+	return during.buys() > 0 && (failing ||
 		before.share(right)-during.share(right) > outageShare || during.usualWait() > 2*before.usualWait()+slower)
 }
 

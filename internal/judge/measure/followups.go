@@ -1,6 +1,8 @@
 package measure
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"seckillctl/internal/evidence/history"
@@ -18,8 +20,9 @@ type FollowUps struct {
 }
 
 type followedOrder struct {
-	firstAsked                        time.Duration
-	acknowledged, refused, underFault bool
+	firstAsked            time.Duration
+	acknowledged, refused bool
+	inGrace, inWindow     bool // of a fault
 }
 
 // spareTime is how much of the time to pay must be left for a request to count as early enough.
@@ -43,15 +46,22 @@ func (f *FollowUps) add(r *history.Request, windows faultWindows) {
 		order.firstAsked = r.Sent
 	}
 	order.acknowledged = order.acknowledged || r.Outcome == history.Won
-	order.underFault = order.underFault || windows.cover(r)
+	order.inGrace, order.inWindow = order.inGrace || windows.coverInGrace(r), order.inWindow || windows.cover(r)
 	order.refused = order.refused || !r.Outcome.MayHaveEffect() && !r.Outcome.IsError()
 	f.orders[key] = order
 }
 
 // finish takes the time at which each winner first asked to buy, from which their time to pay may have run.
 func (f *FollowUps) finish(bought map[win]time.Duration, payWithin time.Duration) {
+	var timely []followedOrder
 	for key, order := range f.orders {
-		if !order.underFault && (payWithin == 0 || order.firstAsked+spareTime <= bought[key]+payWithin) {
+		if !order.inGrace && (payWithin == 0 || order.firstAsked+spareTime <= bought[key]+payWithin) {
+			timely = append(timely, order)
+		}
+	}
+	recovered := endWell(timely)
+	for _, order := range timely {
+		if !order.inWindow || !recovered {
 			if f.Orders++; !order.acknowledged {
 				f.Failed++
 			}
@@ -61,4 +71,18 @@ func (f *FollowUps) finish(bought map[win]time.Duration, payWithin time.Duration
 		}
 	}
 	f.orders = nil
+}
+
+// endWell reports that most of the last orders were acknowledged. Only then was a failure after a fault a passing one.
+func endWell(orders []followedOrder) bool {
+	const looked = 10
+	slices.SortFunc(orders, func(a, b followedOrder) int { return cmp.Compare(a.firstAsked, b.firstAsked) })
+	last := orders[max(len(orders)-looked, 0):]
+	acknowledged := 0
+	for _, order := range last {
+		if order.acknowledged {
+			acknowledged++
+		}
+	}
+	return 2*acknowledged > len(last)
 }

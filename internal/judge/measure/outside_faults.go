@@ -11,15 +11,15 @@ import (
 // Grace is how long after the target was ready errors are still put down to a fault: clients take time to reconnect.
 const Grace = 2 * time.Second
 
-// faultWindow is the time in which errors are expected because of a fault.
-type faultWindow struct{ from, to time.Duration }
+// faultWindow is the time in which errors are expected because of a fault. It lasts until to, which is no sooner than
+// the end of the grace, and no sooner than the end of the recovery that the scenario allows.
+type faultWindow struct{ from, graceEnd, to time.Duration }
 
 type faultWindows []faultWindow
 
-// newFaultWindows lets a window last at least for the recovery that the scenario allows.
 func newFaultWindows(faults []history.Fault, recovery *scenarios.Duration) (windows faultWindows) {
 	for _, f := range faults {
-		w := faultWindow{f.Start, f.Ready + Grace}
+		w := faultWindow{f.Start, f.Ready + Grace, f.Ready + Grace}
 		if recovery != nil {
 			w.to = max(w.to, f.Start+recovery.Std())
 		}
@@ -32,6 +32,14 @@ func newFaultWindows(faults []history.Fault, recovery *scenarios.Duration) (wind
 func (windows faultWindows) cover(r *history.Request) bool {
 	return slices.ContainsFunc(windows, func(w faultWindow) bool {
 		return max(r.Sent, r.Answered) >= w.from && r.Scheduled <= w.to
+	})
+}
+
+// coverInGrace is cover without the time that the recovery threshold allows. That threshold watches only the buys, so
+// it says nothing of whether other requests recovered.
+func (windows faultWindows) coverInGrace(r *history.Request) bool {
+	return slices.ContainsFunc(windows, func(w faultWindow) bool {
+		return max(r.Sent, r.Answered) >= w.from && r.Scheduled <= w.graceEnd
 	})
 }
 
@@ -60,9 +68,10 @@ func (u OutsideFaults) MostFailed() bool { return 2*u.Errors > u.Requests }
 
 func (f *Figures) addOutsideFaults(r *history.Request, windows faultWindows) {
 	switch {
-	case r.Late || windows.cover(r):
+	case r.Late || windows.coverInGrace(r):
 	case r.Action == history.View && !r.Bot:
 		f.Routes[r.View].OutsideFaults.add(r)
+	case windows.cover(r):
 	case r.Action == history.Buy && r.Bot:
 		f.Crowds.Bots.OutsideFaults.add(r)
 	case r.Action == history.Buy && r.Stage < len(f.Stages):
