@@ -82,6 +82,9 @@ func (s *shop) hasDoubtfulBuy(buyer int) bool {
 // Unlike the corruptions, a damage takes any order, and leaves the stock as the correct sale had it, if it is read at
 // all.
 func TestDamagedEvidenceNeverPasses(t *testing.T) {
+	if testing.Short() {
+		t.Skip("left out of `make quick`: with -short, rapid tries too few sales to show every kind of damage")
+	}
 	for name, damage := range damages {
 		t.Run(name, func(t *testing.T) {
 			judged := 0
