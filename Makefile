@@ -24,7 +24,7 @@ dist:
 # For the edit loop. It leaves out the end-to-end tests, and -short skips the tests that need a server or are slow.
 # Go runs again only the tests that a change can affect.
 quick:
-	CGO_ENABLED=0 go test -vet=off -short $(PACKAGES) ./compat
+	@CGO_ENABLED=0 go test -vet=off -short $(PACKAGES) ./compat
 
 # The end-to-end tests start whole stacks, so no other test runs beside them. Vetting is left to lint.
 test:
