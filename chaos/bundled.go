@@ -8,7 +8,7 @@ import (
 	"seckillctl/scenarios"
 )
 
-// Bundled is the bundled stack as a System. It also watches for failovers that no fault caused.
+// Bundled is the reference stack as a System. It also watches for failovers that no fault caused.
 type Bundled struct {
 	stack *stack.Stack
 

@@ -10,7 +10,7 @@ import (
 
 var dbLatency = Kind{
 	Name:     "db-latency",
-	About:    "every reply from MySQL or PostgreSQL to the server is delayed by the lag",
+	About:    "every reply from MySQL or PostgreSQL to the server is delayed by `lag`",
 	length:   2 * time.Second,
 	lag:      new(100 * time.Millisecond),
 	dbServer: true,

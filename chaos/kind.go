@@ -10,7 +10,7 @@ import (
 	"seckillctl/scenarios"
 )
 
-// Kind is one way to break the bundled stack.
+// Kind is one way to break the reference stack.
 type Kind struct {
 	Name, About string
 

@@ -32,7 +32,7 @@ func ParseFault(spec string) (fault scenarios.Fault, err error) {
 	return fault, err
 }
 
-// Names lists the kinds that the bundled stack takes, whatever its parts.
+// Names lists the kinds that the reference stack takes, whatever its parts.
 func Names() []string { return append(namesOf(Kinds), Storm) }
 
 func namesOf(kinds []Kind) (names []string) {

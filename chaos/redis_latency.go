@@ -10,7 +10,7 @@ import (
 
 var redisLatency = Kind{
 	Name:   "redis-latency",
-	About:  "every reply from Redis to the server is delayed by the lag",
+	About:  "every reply from Redis to the server is delayed by `lag`",
 	length: 2 * time.Second,
 	lag:    new(100 * time.Millisecond),
 	link:   true,

@@ -14,7 +14,7 @@ import (
 
 var redisMasterKill = Kind{
 	Name:      "redis-master-kill",
-	About:     "replication is cut for the time of the lag, and then the sale's Redis master is killed",
+	About:     "replication stops for `lag` (300 ms by default), and then the sale's Redis master is killed",
 	length:    3 * time.Second,
 	lag:       new(300 * time.Millisecond),
 	failsOver: true,

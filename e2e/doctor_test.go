@@ -83,7 +83,7 @@ func TestDoctorExitCodes(t *testing.T) {
 
 func TestDoctorWithoutATarget(t *testing.T) {
 	u := userWithRedis(t)
-	u.run(exitPass, "doctor").finds("ok", "descriptors").finds("ok", "installed Redis")
+	u.run(exitPass, "doctor").finds("ok", "open files").finds("ok", "installed Redis")
 	u.env = []string{"PATH=" + u.dir}
 	u.run(exitPass, "doctor").finds("warn", "installed Redis", "install redis-server")
 }

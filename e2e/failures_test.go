@@ -24,7 +24,7 @@ func TestBadInputStartsNothing(t *testing.T) {
 		"run shop.yaml":               {"shop.yaml", "--target"},
 		"run missing.yaml":            {"missing.yaml", "no such file"},
 		"run typo.yaml":               {"typo.yaml:2", "stack.strategy", `"referenz"`, `"reference"`},
-		"run limit.yaml":              {"limit.yaml:1", "sale.per_user", "bundled server"},
+		"run limit.yaml":              {"limit.yaml:1", "sale.per_user", "reference server"},
 		"run --qsp 5":                 {"--qsp", "--qps"},
 		"run --qps=-5":                {"--qps", "-5", "negative"},
 		"run --qps 0":                 {"--qps", "no stage"},

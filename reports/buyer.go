@@ -86,7 +86,7 @@ func firstBuyer(roster history.Roster) string {
 func (s buyerStory) writeText(w io.Writer, faults []judge.Fault) error {
 	var p page
 	p.section("Buyer", s.Buyer)
-	rows := [][]string{{"sent", "answered", "request", "outcome", ""}}
+	rows := [][]string{{"sent", "answered", "request", "outcome", "order or reply"}}
 	for _, r := range s.Requests {
 		rows = append(rows, []string{r.Sent.Precise(), r.Answered.Precise(), r.Asked(), r.Told(), r.Order + r.Reply})
 	}
@@ -96,7 +96,8 @@ func (s buyerStory) writeText(w io.Writer, faults []judge.Fault) error {
 	}
 	p.section("Requests", requests...)
 	orders := phrase.Each(s.Orders, func(o history.Order) string {
-		return fmt.Sprintf("%s: user %s, quantity %d, %s", o.ID, o.Buyer, o.Quantity, cmp.Or(o.State, "no state"))
+		state := cmp.Or(o.State, "state not read")
+		return fmt.Sprintf("%s: user %s, quantity %d, %s", o.ID, o.Buyer, o.Quantity, state)
 	})
 	if len(orders) == 0 {
 		orders = []string{map[bool]string{true: "none in the ledger", false: "not read"}[s.OrdersRead]}

@@ -65,7 +65,7 @@ func (r *Report) timeFigures() []figure {
 
 	rates := []chart.Line{
 		chartLine(s, "sent", chart.Backdrop, duringLoad(s.SentQPS), 0),
-		chartLine(s, "target", chart.Guide, duringLoad(s.TargetQPS), 0),
+		chartLine(s, "planned", chart.Guide, duringLoad(s.TargetQPS), 0),
 	}
 	for _, outcome := range history.Outcomes() {
 		rates = append(rates,

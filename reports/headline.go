@@ -30,7 +30,7 @@ func (r *Report) headline() string {
 // errorsClause keeps a pass from hiding that many buyers got no answer.
 func (r *Report) errorsClause() string {
 	if percent, _ := r.judged().ErrorPercent(); percent >= 1 {
-		return fmt.Sprintf("; %.0f%% of the requests got no clear answer", percent)
+		return fmt.Sprintf(". %.0f%% of the requests got no clear answer or could not be sent", percent)
 	}
 	return ""
 }

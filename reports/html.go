@@ -26,7 +26,7 @@ var (
 			"comma": phrase.Comma[int64], "rate": phrase.Comma[float64], "clock": judge.Milliseconds.Clock,
 			"text": phrase.Printable, "upper": strings.ToUpper, "sign": sign, "next": func(i int) int { return i + 1 },
 			"near": judge.Example.NearbyFaults, "errorRate": judge.StageFigures.ErrorRate,
-			"style": func() template.CSS { return pageStyle },
+			"spaceUnit": phrase.SpaceUnit, "style": func() template.CSS { return pageStyle },
 		}).ParseFS(pageFiles, "*.html"))
 	})
 )

@@ -39,17 +39,18 @@ func (r *Report) targetLine() string {
 func (r *Report) ordersLine() string {
 	o := r.Orders
 	if !o.Read {
-		return fmt.Sprintf("%d won; the orders were not read", o.Won)
+		return phrase.Comma(o.Won) + " won; the orders were not read"
 	}
-	line := fmt.Sprintf("%d won, %d stored, %d missing", o.Won, o.Stored, o.Missing)
+	line := fmt.Sprintf("%s won, %s stored, %s missing",
+		phrase.Comma(o.Won), phrase.Comma(o.Stored), phrase.Comma(o.Missing))
 	if o.Recovered > 0 {
-		line += fmt.Sprintf(", %d stored without a clear answer to the buyer", o.Recovered)
+		line += fmt.Sprintf(", %s stored without a clear answer to the buyer", phrase.Comma(o.Recovered))
 	}
 	if o.Stored > o.Live {
-		line += fmt.Sprintf(", %d cancelled", o.Stored-o.Live)
+		line += fmt.Sprintf(", %s cancelled", phrase.Comma(o.Stored-o.Live))
 	}
 	if o.Backlog != nil {
-		line += fmt.Sprintf("; backlog %d", *o.Backlog)
+		line += "; backlog " + phrase.Comma(*o.Backlog)
 	}
 	return line
 }
@@ -57,12 +58,12 @@ func (r *Report) ordersLine() string {
 func (r *Report) storeLines() (lines []string) {
 	for _, store := range slices.Sorted(maps.Keys(r.Stock.Remaining)) {
 		left, sold := r.Stock.Remaining[store], r.Orders.LiveUnits
-		line := fmt.Sprintf("%s: %d left", store, left)
+		line := fmt.Sprintf("%s: %s left", store, phrase.Comma(left))
 		if r.Orders.Read {
-			line += fmt.Sprintf(" + %d sold = %d", sold, left+sold)
+			line += fmt.Sprintf(" + %s sold = %s", phrase.Comma(sold), phrase.Comma(left+sold))
 		}
 		if r.Orders.Read && left+sold != r.Stock.Initial {
-			line += fmt.Sprintf(", expected %d", r.Stock.Initial)
+			line += ", expected " + phrase.Comma(r.Stock.Initial)
 		}
 		lines = append(lines, line)
 	}
@@ -74,7 +75,7 @@ func (r *Report) loadLines() []string {
 	line := fmt.Sprintf("%s requests from %s buyers at %s/s",
 		phrase.Comma(l.Sent), phrase.Comma(l.Buyers), phrase.Comma(l.AchievedQPS))
 	if l.TargetQPS > 0 {
-		line += fmt.Sprintf(" (target %s/s)", phrase.Comma(l.TargetQPS))
+		line += fmt.Sprintf(" (planned %s/s)", phrase.Comma(l.TargetQPS))
 	}
 	if l.NotSent > 0 {
 		line += fmt.Sprintf("; %s more were not sent", phrase.Comma(l.NotSent))

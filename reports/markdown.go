@@ -75,14 +75,15 @@ func writeMarkdown(r *Report, w io.Writer) error {
 
 	var checks [][]string
 	for _, inv := range r.Invariants {
-		checks = append(checks, []string{inv.ID, sign(inv.Status) + " " + inv.Status, inv.Note})
+		checks = append(checks, []string{inv.ID, sign(inv.Status) + " " + statusLabel(inv), inv.Note})
 	}
 	for _, t := range r.Thresholds {
-		detail := strings.TrimSpace(t.Actual + " (limit " + t.Limit + ") " + t.Note)
+		detail := strings.TrimSpace(t.Actual + " (limit " + phrase.SpaceUnit(t.Limit) + ") " + t.Note)
 		checks = append(checks, []string{t.ID, sign(t.Status) + " " + t.Status, detail})
 	}
 	m.table([]string{"Check", "Result", "Detail"}, checks)
 	if lines := r.untestedLines(); len(lines) > 0 {
+		m.WriteString("**Untested**\n\n")
 		m.list(lines...)
 	}
 	m.block("Compared with the baseline", r.baselineLines())

@@ -140,14 +140,26 @@ func aligned(rows [][]string) []string {
 	})
 }
 
+// heldUntested labels an invariant that held in a run which gave the service no chance to violate it.
+const heldUntested = invariant.Held + " (not tested)"
+
+func statusLabel(inv judge.Invariant) string {
+	if inv.Status == string(invariant.Held) && inv.ToExercise != "" {
+		return string(heldUntested)
+	}
+	return inv.Status
+}
+
 // checkLines lists the invariants by how they ended, a few to a line.
 func (r *Report) checkLines() (lines []string) {
 	const perLine = 3
-	worstFirst := []invariant.Status{invariant.Violated, invariant.Unknown, invariant.Held, invariant.Skipped}
+	worstFirst := []invariant.Status{
+		invariant.Violated, invariant.Unknown, invariant.Held, heldUntested, invariant.Skipped,
+	}
 	for _, status := range worstFirst {
 		var ids []string
 		for _, inv := range r.Invariants {
-			if inv.Status == string(status) {
+			if statusLabel(inv) == string(status) {
 				ids = append(ids, inv.ID)
 			}
 		}
@@ -172,6 +184,6 @@ func (r *Report) untestedLines() []string {
 		ids[inv.ToExercise] = append(ids[inv.ToExercise], inv.ID)
 	}
 	return phrase.Each(advice, func(text string) string {
-		return strings.Join(ids[text], ", ") + " (not tested): " + text
+		return strings.Join(ids[text], ", ") + ": " + text
 	})
 }

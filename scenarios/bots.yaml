@@ -1,4 +1,4 @@
-about: ten bots with 100 accounts each send 100 buys a second among 5,000 people
+about: 5,000 people compete with ten bots; each bot has 100 accounts and sends 100 buys a second
 sale: {stock: 4000}
 crowd:
   users: 6000

@@ -54,7 +54,7 @@ type Client struct {
 	Timeout     Duration `yaml:"timeout"`
 }
 
-// Stack chooses the bundled server's design and parts.
+// Stack chooses the reference server's design and parts.
 type Stack struct {
 	Strategy string   `yaml:"strategy"`
 	Redis    string   `yaml:"redis"`

@@ -1,5 +1,5 @@
 about: random faults, chosen by --seed, are injected one at a time
-# The stock outlasts the first stage whatever happens, and the second sells it out.
+# Units are always left after the first stage, and the second stage sells them all.
 sale: {stock: 12000}
 crowd: {users: 26000}
 load:

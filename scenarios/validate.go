@@ -83,7 +83,7 @@ func (s Scenario) validateLoad(source *input.Source) {
 					"people_refused and bot_wins are for the whole run; move them to the scenario's thresholds")
 			}
 			if limits.MinRate != nil && !stage.Rated() {
-				source.Problemf(key+".thresholds.min_rate", "this stage has no target rate; remove min_rate")
+				source.Problemf(key+".thresholds.min_rate", "this stage has no planned rate; remove min_rate")
 			}
 		}
 		if stage.UntilLeft != nil && slices.ContainsFunc(s.Load[:i], Stage.followsStock) {

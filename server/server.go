@@ -1,4 +1,4 @@
-// Package server is the bundled sale server. An API instance answers buyers; the worker carries their orders to the
+// Package server is the reference server. An API instance answers buyers; the worker carries their orders to the
 // ledger. They share nothing but Redis, the queue and the ledger, so each is a process of its own.
 package server
 

@@ -1,4 +1,4 @@
-// Package stack starts, kills and restarts the nodes of the bundled sale: Redis, the queue, the database, the API
+// Package stack starts, kills and restarts the nodes of the reference stack: Redis, the queue, the database, the API
 // instances and the worker. Each is a process or a container on a loopback port, and none outlives this program.
 package stack
 

@@ -16,7 +16,7 @@ var Choices = map[string][]string{
 	"gateway": names(gateways),
 }
 
-// Validate records in source what the bundled stack cannot do of the scenario.
+// Validate records in source what the reference stack cannot do of the scenario.
 func Validate(scenario scenarios.Scenario, strategies []string, source *input.Source) {
 	choose := func(key, chosen string, valid []string) {
 		if !slices.Contains(valid, chosen) {
@@ -31,7 +31,7 @@ func Validate(scenario scenarios.Scenario, strategies []string, source *input.So
 	choose("gateway", scenario.Stack.Gateway, Choices["gateway"])
 	if scenario.Sale.PerUser > 1 {
 		source.Problemf("sale.per_user",
-			"the bundled server sells one order per buyer; use 1, or rehearse your own service with --target")
+			"the reference server sells one order per buyer; use 1, or rehearse your own service with --target")
 	}
 	if by := scenario.Server.Guards.Registration; by > 0 && scenario.Sale.Opens > 0 && scenario.Sale.Opens < by {
 		source.Problemf("server.guards.registration",

@@ -14,8 +14,8 @@ func newAuditCommand() *cobra.Command {
 		Use:   "audit [RUN_DIR] --target FILE",
 		Short: "Read the stock and the orders again after a repair, and judge a stored run against them",
 		Long: `Check a stored run, by default runs/latest, against what the target's stores hold now.
-It sends no load, runs no setup, and leaves the stored run as it is. The exit code is that of the new verdict.
-If the stores hold another sale by now, they are not judged, and the run cannot pass.`,
+It sends no load, runs no setup, and does not change the stored run. The exit code shows the new verdict.
+If the stores now hold a different sale, they are not checked, and the run cannot pass.`,
 		Example: "  seckillctl audit --target shop.yaml",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -31,8 +31,8 @@ it with a second run, and names the bottleneck.
 The default scenario is flash-sale; its load is replaced. The output folder gets capacity.html (a chart
 of latency against rate), capacity.md, capacity.json and a run folder for each step.
 
-The exit code is 0 if a rate was found, 1 if a step violated an invariant or no rate is low enough,
-and 3 if there is no answer.`,
+The exit code is 0 if a rate was found, 1 if a step violated an invariant or even the lowest rate did
+not pass, and 3 if the search is inconclusive.`,
 		Example: `  seckillctl capacity
   seckillctl capacity --stock 1000000 --users 1000000 --peak 100000
   seckillctl capacity --target shop.yaml --qps 200 --max-qps 5000 --p99 200ms`,
@@ -40,12 +40,12 @@ and 3 if there is no answer.`,
 	flags := cmd.Flags()
 	flags.IntVar(&f.qps, "qps", capacity.DefaultQPS, "`rate` of the first step")
 	flags.IntVar(&f.maxQPS, "max-qps", capacity.DefaultMaxQPS, "highest `rate` to try")
-	flags.TextVar(&f.stepLength, "duration", capacity.DefaultStepLength, "`time` that each step lasts")
+	flags.TextVar(&f.stepLength, "duration", capacity.DefaultStepLength, "`duration` of each step")
 	flags.TextVar(&f.p99, "p99", capacity.DefaultP99,
-		"`time` in which 99% of the buys must be answered; replaces the scenario's threshold")
+		"`duration` within which 99% of the buys must be answered; replaces the scenario's threshold")
 	flags.TextVar(&f.errorRate, "error-rate", capacity.DefaultErrorRate,
-		"`share` of the buys that may fail or be turned away; replaces the scenario's threshold")
-	flags.IntVar(&f.peak, "peak", 0, "say how many instances this `rate` needs")
+		"`percentage` of the buys that may fail or be throttled or rejected; replaces the scenario's threshold")
+	flags.IntVar(&f.peak, "peak", 0, "expected peak `rate`; the result shows how many instances it needs")
 	flags.IntVar(&f.instances, "instances", 0,
 		"for --peak: `number` of instances behind the target's addresses (default one for each address)")
 	addOverrides(cmd, &f.files.Overrides)

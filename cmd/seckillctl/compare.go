@@ -37,7 +37,7 @@ interrupted, and 4 if a stack could not run.`,
   seckillctl compare queue-outage --format markdown >> "$GITHUB_STEP_SUMMARY"`,
 	}
 	cmd.Flags().StringSliceVar(&f.strategies, "strategy", []string{"reference", "lua-mq"},
-		"`names` of the designs to compare (see \"seckillctl list\"), or \"all\" for all that the stack can run")
+		"`names` of the designs to compare (see \"seckillctl list\"), or \"all\" for every one that the stack can run")
 	_ = cmd.RegisterFlagCompletionFunc("strategy", completeStrategies) // it was just declared
 	addOverrides(cmd, &f.options.Overrides)
 	addFault(cmd, &f.options.Faults)

@@ -16,11 +16,12 @@ func newDoctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor [--target FILE]",
 		Short: "Check a target before a sale, without load",
-		Long: `Check what can be read before a sale: the service, its buyers, the probes, the stock, the unique keys
-and Redis. Each finding is ok, warn, fail or not readable, and says what to do.
+		Long: `Check that a service is ready for a sale, without sending load. This checks the service, its buyers, the
+probes, the stock, the unique keys and Redis.
+Each finding is ok, warn, fail or not readable, and says what to do.
 Without --target, only this machine is checked.
 
-It exits with 0 if nothing fails, 1 if something does, 2 for a bad file, and 4 if the service is unreachable.`,
+The exit code is 0 if no check fails, 1 if one fails, 2 for a bad file, and 4 if the service is unreachable.`,
 		Example: `  seckillctl doctor --target shop.yaml
   seckillctl doctor --target shop.yaml --setup --try`,
 		Args: cobra.NoArgs,
@@ -50,6 +51,7 @@ It exits with 0 if nothing fails, 1 if something does, 2 for a bad file, and 4 i
 	addTarget(cmd, &service)
 	cmd.Flags().BoolVar(&options.Try, "try", false,
 		"make one purchase, and show each request, reply and matching rule; this uses up a unit")
-	cmd.Flags().BoolVar(&options.SetUp, "setup", false, "run the file's setup first, and its teardown last")
+	cmd.Flags().BoolVar(&options.SetUp, "setup", false,
+		"run the target file's setup command before the checks, and its teardown command after them")
 	return cmd
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -25,7 +26,7 @@ func addOverrides(cmd *cobra.Command, into *plan.Overrides, only ...string) {
 		}
 	}
 	flags.StringArrayVar(&into.Settings, "set", nil,
-		"a setting of the bundled server as `KEY=VALUE`, such as guards.enabled=false; may be repeated")
+		"a setting of the reference server as `KEY=VALUE`, such as guards.enabled=false; may be repeated")
 }
 
 func addTarget(cmd *cobra.Command, into *plan.Target) {
@@ -66,4 +67,20 @@ func completeWith(cmd *cobra.Command, flag string, values []string) {
 	if err := cmd.RegisterFlagCompletionFunc(flag, complete); err != nil {
 		panic(fmt.Sprintf("--%s is not declared: %v", flag, err))
 	}
+}
+
+// hideSwitchValues removes the "[=true|false]" that pflag prints after a switch, which looks like a required value.
+func hideSwitchValues(root *cobra.Command) {
+	const values = "[=true|false]"
+	usage := root.UsageFunc()
+	root.SetUsageFunc(func(cmd *cobra.Command) error {
+		var text strings.Builder
+		out := cmd.OutOrStderr()
+		cmd.SetOut(&text)
+		err := usage(cmd)
+		cmd.SetOut(out)
+		// Spaces keep the columns aligned.
+		fmt.Fprint(out, strings.ReplaceAll(text.String(), values, strings.Repeat(" ", len(values))))
+		return err
+	})
 }

@@ -14,9 +14,10 @@ import (
 const nextSteps = `Wrote %[1]s
 
 Next:
-  1. Describe your service in %[2]s: url, sale and buy, then audit.
-  2. seckillctl doctor --target %[2]s
-     This checks the file against the service, and sends no load. Add --try to make one purchase.
+  1. Describe your service in %[2]s: url, sale, buy and audit.
+     Also add a setup command that resets the sale, because every run needs the full stock and no orders.
+  2. seckillctl doctor --target %[2]s --setup
+     This runs setup and checks the file against the service. It sends no load. Add --try to make one purchase.
   3. seckillctl run %[3]s --target %[2]s
 `
 

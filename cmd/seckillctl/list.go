@@ -70,7 +70,7 @@ func listFaults(w io.Writer) error {
 	for _, kind := range chaos.Kinds {
 		fmt.Fprintf(w, "  %s\t%s\n", kind.Name, kind.About)
 	}
-	_, err := fmt.Fprintf(w, "  %s\t%s\n", chaos.Storm, chaos.StormAbout)
+	_, err := fmt.Fprintf(w, "  %s\trandom faults, chosen by --seed, are injected one at a time\n", chaos.Storm)
 	return err
 }
 
@@ -78,13 +78,13 @@ func listStrategies(w io.Writer) error {
 	for _, strategy := range server.Strategies() {
 		fmt.Fprintf(w, "  %s\t%s\n", strategy.Name, strategy.Design)
 		for _, trial := range strategy.Trials {
-			result := "holds"
+			result := "no violation"
 			if trial.Inconclusive {
 				result = "sells nothing"
 			} else if trial.Breaks != nil {
-				result = "breaks " + strings.Join(trial.Breaks, ", ")
+				result = "violates " + strings.Join(trial.Breaks, ", ")
 			}
-			fmt.Fprintf(w, "\t  %s: %s\n", result, trial.Command)
+			fmt.Fprintf(w, "\t  %s in %q\n", result, trial.Command)
 		}
 	}
 	return nil

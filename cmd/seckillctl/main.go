@@ -54,6 +54,7 @@ Exit codes:
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(explainFlagError)
+	hideSwitchValues(root)
 	root.AddCommand(newRunCommand(), newChaosCommand(), newReportCommand(), newCompareCommand(), newCapacityCommand(),
 		newAuditCommand(), newDoctorCommand(), newServeCommand(), newListCommand(), newInitCommand(), &cobra.Command{
 			Use: stack.ChildCommand, Hidden: true, Args: cobra.ExactArgs(2),

@@ -23,7 +23,7 @@ func (f *mergeFlags) add(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.merge, "merge", false,
 		"join the folders of a run's shards, read the stock and the orders, and give the verdict")
 	addTarget(cmd, &f.service)
-	cmd.Flag("target").Usage = "with --merge: the target `file` (default the one that the shards had)"
+	cmd.Flag("target").Usage = "with --merge: the target `file` (default the one that the shards used)"
 	cmd.Flags().StringVar(&f.out, "out", "", "with --merge: the `folder` of the merged run (default runs/TIME-SCENARIO)")
 	cmd.Flags().BoolVar(&f.trustClocks, "trust-clocks", false,
 		"with --merge: assume that the shards' clocks agree, where that cannot be measured")
@@ -43,7 +43,7 @@ func (f *mergeFlags) checkArgs(cmd *cobra.Command, dirs []string) error {
 	}
 	for _, flag := range []string{"target", "allow-host", "out", "trust-clocks"} {
 		if cmd.Flags().Changed(flag) {
-			return input.Errorf("--"+flag, "this is for joining shards; add --merge, or drop it")
+			return input.Errorf("--"+flag, "this is for joining shards; add --merge, or remove this flag")
 		}
 	}
 	return nil

@@ -29,8 +29,9 @@ func newReportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "report [RUN_DIR | --merge RUN_DIR...]",
 		Short: "Show a stored run, or merge the shards of one",
-		Long: `Show a stored run, by default runs/latest, from its folder alone. The folder is never changed.
-The exit code is that of the run, or 1 if it is worse than --baseline by more than --tolerance.
+		Long: `Show a stored run, by default runs/latest, using only its folder. The folder is never changed.
+The exit code is the run's exit code, also with --user. It is 1 if the run is worse than --baseline by
+more than --tolerance.
 For the folder of a comparison or a capacity search, its table is shown.
 
 With --merge, join the folders that the shards of one run wrote into a new run folder. The merge reads
@@ -55,7 +56,7 @@ the live stores, sends the late buyers and runs teardown, so do it once, after t
 	cmd.Flags().BoolVar(&stored.recheck, "recheck", false, "judge the run again from its stored evidence")
 	cmd.Flags().StringVar(&stored.baseline, "baseline", "", "compare with the run in this `folder`")
 	cmd.Flags().TextVar(&stored.tolerance, "tolerance", defaultTolerance,
-		"`share` by which a figure may be worse than in the baseline")
+		"how much worse than the baseline a result may be, as a `percentage`")
 	cmd.MarkFlagsMutuallyExclusive("user", "baseline")
 	merge.add(cmd)
 	return cmd

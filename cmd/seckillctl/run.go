@@ -25,7 +25,7 @@ func newRunCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run [SCENARIO|FILE]",
 		Short: "Send the load, then check the stock and the orders",
-		Long: `Start the bundled reference server, send a scenario's buyers to it, read its stock and orders, and
+		Long: `Start the reference server, send a scenario's buyers to it, read its stock and orders, and
 give a verdict. With --target, test your own service instead.
 The default scenario is flash-sale. Flags override the scenario.`,
 		Example: `  seckillctl run
@@ -61,11 +61,11 @@ func (f *runFlags) add(cmd *cobra.Command) {
 	addOverrides(cmd, &f.options.Overrides)
 	addTarget(cmd, &f.options.Target)
 	flags := cmd.Flags()
-	flags.StringVar(&f.startAt, "start-at", "", "start the load at this `time`, in RFC 3339")
+	flags.StringVar(&f.startAt, "start-at", "", "start the load at this `time` (RFC 3339, such as 2030-01-01T12:00:00Z)")
 	flags.StringVar(&f.shard, "shard", "",
-		"send only part `I/N` of the load, counted from 0; \"report --merge\" then gives the verdict")
+		"send only part `I/N` of the load, where I starts at 0; \"report --merge\" then gives the verdict")
 	flags.DurationVar(&f.lead, "lead", shards.DefaultLead,
-		"with --shard: the target's setup must be over this `time` before the start")
+		"with --shard: how long before the start the target's setup must finish, as a `duration`")
 	flags.StringVar(&f.out, "out", "", "`folder` to store the run in (default runs/TIME-SCENARIO)")
 	runWithScenario(cmd, &f.options, f.run)
 }
@@ -100,7 +100,7 @@ func (f *runFlags) run(cmd *cobra.Command) error {
 		fmt.Fprintf(cmd.ErrOrStderr(), "\nThe merge needs this shard's folder: %s\n", folder.Dir)
 		return nil
 	}
-	fmt.Fprintf(cmd.ErrOrStderr(), "\nCharts and cases: %s\n", folder.Path(runfolder.HTML))
+	fmt.Fprintf(cmd.ErrOrStderr(), "\nFull report: %s\n", folder.Path(runfolder.HTML))
 	return exitWith(report.Verdict)
 }
 
@@ -108,10 +108,10 @@ func (f *runFlags) run(cmd *cobra.Command) error {
 func (f *runFlags) checkShardFlags(cmd *cobra.Command) error {
 	switch sharded := cmd.Flags().Changed("shard"); {
 	case !sharded && cmd.Flags().Changed("lead"):
-		return input.Errorf("--lead", "this is for shards; add --shard, or drop it")
+		return input.Errorf("--lead", "this is for shards; add --shard, or remove --lead")
 	case sharded && f.options.Target.Path == "":
 		return input.Errorf("--shard", "shards send load to one running service; "+
-			"add --target FILE (`seckillctl serve` writes one for the bundled server)")
+			"add --target FILE (`seckillctl serve` writes one for the reference server)")
 	case sharded && !cmd.Flags().Changed("start-at"):
 		return input.Errorf("--shard", "shards need a common start; give them all the same, as in --start-at %s",
 			plan.ExampleStart())

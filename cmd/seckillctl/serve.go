@@ -35,10 +35,11 @@ func newServeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the reference server on its own",
-		Long: `Start the bundled stack, write a target file that describes it, and serve until Ctrl-C.
+		Long: `Start the reference stack: the reference server with its Redis, queue and database. Write a target
+file that describes it, and serve until Ctrl-C.
 
-With --role, run one process of the server against parts that you started. It then needs the
-three URLs, and SECKILL_TOKEN_SECRET and SECKILL_ADMIN_TOKEN in the environment
+With --role, run one process of the server against a Redis, queue and database that you started. It
+then needs their URLs, and SECKILL_TOKEN_SECRET and SECKILL_ADMIN_TOKEN in the environment
 (and SECKILL_PAYMENT_SECRET, to take payments):
   api       answers buyers; run as many as you like
   worker    prepares the sale, stores its orders and answers admin requests
@@ -54,9 +55,9 @@ three URLs, and SECKILL_TOKEN_SECRET and SECKILL_ADMIN_TOKEN in the environment
 	flags := cmd.Flags()
 	flags.StringVar(&f.configPath, "config", "", "`file` with the server's settings and URLs")
 	flags.DurationVar(&f.payWithin, "pay-within", 15*time.Minute,
-		"`time` after which an unpaid order expires; 0s for never")
+		"`duration` after which an unpaid order expires; 0s means never")
 	flags.StringVar(&f.role, "role", "", "run one process in this `role`: api, worker or describe")
-	flags.StringVar(&f.listen, "listen", "127.0.0.1:8080", "`address` of an api or worker")
+	flags.StringVar(&f.listen, "listen", "127.0.0.1:8080", "`address` that the api or worker role listens on")
 	flags.StringVar(&f.config.RedisURL, "redis-url", "",
 		"`URL` of Redis: redis://, redis+sentinel://, redis+cluster:// or redis+independent://; "+
 			"or set SECKILL_REDIS_URL")
@@ -72,10 +73,10 @@ three URLs, and SECKILL_TOKEN_SECRET and SECKILL_ADMIN_TOKEN in the environment
 	flags.TimeVar(&f.config.Closes, "closes", time.Time{}, []string{time.RFC3339Nano},
 		"when the sale closes, in RFC 3339")
 	flags.StringSliceVar(&f.addresses.APIs, "api-url", []string{"http://127.0.0.1:8080"},
-		"for describe: `URL` of each api")
+		"for describe: `URL` of each API instance")
 	flags.StringVar(&f.addresses.Worker, "worker-url", "http://127.0.0.1:8081", "for describe: `URL` of the worker")
 	flags.StringVar(&f.addresses.Gateway, "gateway-url", "",
-		"for describe: `URL` that buyers use in place of those of the apis")
+		"for describe: gateway `URL` that buyers use instead of the API URLs")
 	flags.StringVar(&f.out, "out", ".", "for describe: the `folder` to write to")
 	completeWith(cmd, "role", roles)
 	return cmd

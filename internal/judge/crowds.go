@@ -15,7 +15,7 @@ type Crowd struct {
 	Accounts       int64    `json:"accounts" jsonschema:"the accounts that sent a buy"`
 	Requests       int64    `json:"requests" jsonschema:"buys"`
 	Wins           int64    `json:"wins"`
-	WinsPercent    float64  `json:"wins_percent" jsonschema:"its share of the wins of people and bots together"`
+	WinsPercent    float64  `json:"wins_percent" jsonschema:"its percentage of the wins of people and bots together"`
 	WinsPerAccount float64  `json:"wins_per_account"`
 	RefusedPercent *float64 `json:"refused_percent,omitempty" jsonschema:"the people who were throttled or rejected, and never told won, sold_out or duplicate"`
 }

@@ -55,11 +55,11 @@ func (e Example) WithFaults() string {
 	return e.String()
 }
 
-// Asked names the request, as in "buy 1 (late)".
+// Asked names the request, as in "buy 1 unit (late)".
 func (r Request) Asked() string {
 	asked := strings.TrimSpace(r.Action + " " + r.View)
 	if r.Action == history.Buy.String() {
-		asked += fmt.Sprint(" ", r.Quantity)
+		asked += fmt.Sprint(" ", r.Quantity, map[bool]string{true: " unit", false: " units"}[r.Quantity == 1])
 	}
 	switch {
 	case r.Late:
@@ -91,7 +91,13 @@ func (f Fault) String() string {
 		line += " (" + f.Node + ")"
 	}
 	line += " at " + f.At.Clock() + map[bool]string{true: ": hit the sale", false: ": did not hit the sale"}[f.Landed]
-	if f.Unconfirmed {
+	var why string
+	if !f.Landed { // without the reason, the recovery and the errors below would seem to contradict this
+		why, _, _ = strings.Cut(f.Note, "; ")
+	}
+	if why != "" {
+		line += " (" + why + ")"
+	} else if f.Unconfirmed {
 		line += " (no confirm command)"
 	}
 	if f.Recovery != nil {
@@ -107,9 +113,9 @@ func (f Fault) String() string {
 
 func (t Threshold) String() string {
 	if t.Actual == "" {
-		return fmt.Sprintf("%s %s (limit %s)", t.ID, t.Status, t.Limit)
+		return fmt.Sprintf("%s %s (limit %s)", t.ID, t.Status, phrase.SpaceUnit(t.Limit))
 	}
-	return fmt.Sprintf("%s %s: %s (limit %s)", t.ID, t.Status, t.Actual, t.Limit)
+	return fmt.Sprintf("%s %s: %s (limit %s)", t.ID, t.Status, t.Actual, phrase.SpaceUnit(t.Limit))
 }
 
 func (g ErrorGroup) String() string {

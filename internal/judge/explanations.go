@@ -18,14 +18,14 @@ var explanations = []struct{ id, rule, violation string }{
 	},
 	{
 		"no-oversell", "The units that are promised or sold do not exceed the stock.",
-		"More units were promised or sold than the stock (%s too many)",
+		"The units that were promised or sold exceed the stock by %s",
 	},
 	{
 		"one-order-per-user", "No buyer gets more orders than allowed.",
 		"Buyers got more orders than allowed (%s of them)",
 	},
 	{
-		"unique-order-id", "No two buyers or live orders share an order id.",
+		"unique-order-id", "No two buyers or live orders have the same order id.",
 		"Orders got the same id as another order (%s of them)",
 	},
 	{

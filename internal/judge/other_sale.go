@@ -21,7 +21,7 @@ type laterAudit struct {
 // What damage to the same sale could also explain is left to the invariants, unless a reset is the likelier cause.
 func (s laterAudit) otherSale() string {
 	if s.run.Run.Parts != nil {
-		return "this run used the bundled stack, whose stores were removed when it ended"
+		return "this run used the reference stack, whose stores were removed when it ended"
 	}
 	for _, folder := range s.laterIn {
 		if later, err := folder.Evidence(); err == nil && s.showsSaleOf(later) {

@@ -132,7 +132,7 @@ type Invariant struct {
 	Examples []Example `json:"examples"`
 
 	Exercised  *bool  `json:"exercised,omitempty" jsonschema:"whether the run gave the service a chance to violate it; absent in older reports"`
-	ToExercise string `json:"to_exercise,omitempty" jsonschema:"why it was not exercised, and the setting that would do it"`
+	ToExercise string `json:"to_exercise,omitempty" jsonschema:"why it was not tested, and the setting that would test it"`
 }
 
 // Example is one case of a violation.

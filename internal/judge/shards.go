@@ -50,7 +50,7 @@ func (a *analysis) asShard(r *Report) {
 		}
 	}
 	did := map[bool]string{true: "sent its part of the load", false: "did not do all of its part"}[r.Shard.Done]
-	reason := fmt.Sprintf("shard %s %s; one shard alone cannot give a verdict", a.Shard.Part, did)
+	reason := fmt.Sprintf("shard %s %s; a single shard cannot give a verdict", a.Shard.Part, did)
 	r.Verdict, r.Reasons = Inconclusive, append([]string{reason}, a.Doubts...)
 	for _, f := range a.Faults {
 		if f.Problem != "" {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"seckillctl/internal/judge/invariant"
+	"seckillctl/internal/judge/phrase"
 )
 
 // Verdict is how a run ended.
@@ -70,8 +71,9 @@ func (a *analysis) verdict(r *Report) (Verdict, []string) {
 }
 
 func (t Threshold) whyMissed() string {
+	limit := phrase.SpaceUnit(t.Limit)
 	if t.Actual == neverRecovered {
-		return fmt.Sprintf("the service never recovered, so %s misses its threshold of %s", t.ID, t.Limit)
+		return fmt.Sprintf("the service never recovered, so %s misses its threshold of %s", t.ID, limit)
 	}
-	return fmt.Sprintf("%s is %s, which misses its threshold of %s", t.ID, t.Actual, t.Limit)
+	return fmt.Sprintf("%s is %s, which misses its threshold of %s", t.ID, t.Actual, limit)
 }

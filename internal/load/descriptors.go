@@ -27,7 +27,7 @@ func CheckDescriptors(connections int) error {
 		return err
 	}
 	if need := uint64(connections + others); limit.Cur < need {
-		return fmt.Errorf("%d connections need %d file descriptors and the limit is %d; "+
+		return fmt.Errorf("%d connections need %d open files, but the limit is %d; "+
 			"raise it with `ulimit -n %d`, or lower --connections",
 			connections, need, limit.Cur, need)
 	}

@@ -132,7 +132,7 @@ func requireFreshSale(audit history.Audit, stock int) error {
 	}
 	if stale != nil {
 		return fmt.Errorf("the sale is not fresh, so no load was sent: %s; "+
-			"reset it first, or have `setup` in the target file do so", strings.Join(stale, "; "))
+			"reset the sale, or add a `setup` command that resets it to the target file", strings.Join(stale, "; "))
 	}
 	return nil
 }

@@ -31,7 +31,9 @@ func loadStatus(meter *load.Meter, stores *watch.Watch) func() string {
 		if stock := stores.Latest().Stock; len(stock) > 0 {
 			status += "  stock " + humanize.Comma(slices.Min(slices.Collect(maps.Values(stock))))
 		}
-		status += fmt.Sprintf("  p99 %.1fms", now.P99.Seconds()*1000)
+		if now.P99 > 0 { // or no reply came
+			status += fmt.Sprintf("  p99 %.1f ms", now.P99.Seconds()*1000)
+		}
 		if now.Errors > 0 {
 			status += "  errors " + humanize.Comma(now.Errors)
 		}
@@ -60,7 +62,7 @@ func settleStatus(meter *load.Meter, watching *watch.Watch) func() string {
 				parts = append(parts, fmt.Sprintf("draining %s/s", humanize.Comma(int64(rate))))
 			}
 			if won, waiting := meter.NthWin(*stores.Orders + 1); waiting {
-				parts = append(parts, fmt.Sprintf("order lag %.1fs", time.Since(won).Seconds()))
+				parts = append(parts, fmt.Sprintf("order lag %.1f s", time.Since(won).Seconds()))
 			}
 		}
 		if stores.Backlog != nil {

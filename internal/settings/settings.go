@@ -1,4 +1,4 @@
-// Package settings describes the bundled server's defences. They are the keys of its config file, and of a scenario's
+// Package settings describes the reference server's defences. They are the keys of its config file, and of a scenario's
 // `server` section.
 package settings
 

@@ -51,7 +51,7 @@ type Run struct {
 	Version  string            `json:"version"`
 	Machine  string            `json:"machine,omitempty"`
 	Repeat   string            `json:"repeat"`           // the command that repeats the run
-	Target   string            `json:"target,omitempty"` // the user's target file; empty for the bundled stack
+	Target   string            `json:"target,omitempty"` // the user's target file; empty for the reference stack
 	Parts    map[string]string `json:"parts,omitempty"`  // program and version, by part
 	Polls    bool              `json:"polls,omitempty"`  // a queued buy is polled until it resolves
 	Emulated bool              `json:"emulated,omitempty"`

@@ -43,9 +43,12 @@ func cancellationFinal(f *facts) Result {
 		found.doubtf("no order was seen as cancelled before its payment deadline, " +
 			"so the service may have ignored the cancel requests that it accepted")
 	}
-	if cancellations == 0 {
-		return skipped("the service accepted no cancel request",
-			"set crowd.cancels, and add a cancel step to the target file")
+	switch {
+	case cancellations == 0 && f.anyCancelSent:
+		return skipped("cancel requests were sent, but the service accepted none",
+			"check the cancel step in the target file")
+	case cancellations == 0:
+		return skipped("no cancel request was sent", "set crowd.cancels, and add a cancel step to the target file")
 	}
 	if result, missing := f.needsOrders(); missing {
 		return result

@@ -32,7 +32,8 @@ type facts struct {
 
 	triedEarly, triedLate bool // a buy was turned away beyond that end of the window
 	anyCancelAsked        bool
-	strayPayments         int // acknowledged, and for no win that the history holds
+	anyCancelSent         bool // including those that the service refused
+	strayPayments         int  // acknowledged, and for no win that the history holds
 	payReplies            payReplies
 }
 
@@ -100,6 +101,7 @@ func collectFacts(h *history.History, audit history.Audit) (*facts, error) {
 		if r.Action == history.Pay {
 			f.payReplies.add(r)
 		}
+		f.anyCancelSent = f.anyCancelSent || r.Action == history.Cancel && r.Outcome != history.NotSent
 		key := keyOf(r.Buyer, r.Order, r.Seq)
 		switch {
 		case !r.Final.MayHaveEffect() || r.Action == history.Poll:

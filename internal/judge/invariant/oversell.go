@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/judge/phrase"
 )
 
 // noOversell: live units do not exceed the stock, and neither do the units promised at any one time.
@@ -12,7 +13,8 @@ func noOversell(f *facts) Result {
 	stock := int64(f.Run.Sale.Stock)
 	units := func(p *promise) int64 { return int64(p.quantity) }
 	promised := overlap(f.promises, f.onAnyClock(f.surelyUntil), units, stock, func(p *promise, bound int64) {
-		found.prove(p.asCase(fmt.Sprintf("with this win, %d units were promised, but the stock is %d", bound, stock)))
+		found.prove(p.asCase(fmt.Sprintf("this win raised the total of promised units to %s, but the stock is %s",
+			phrase.Comma(bound), phrase.Comma(stock))))
 	})
 	overlap(f.promises, f.onAnyClock(f.maybeUntil), units, stock, func(*promise, int64) {
 		found.doubtf("more than %d units were promised, unless some wins were about the same order or had expired; "+
@@ -29,10 +31,11 @@ func noOversell(f *facts) Result {
 	}
 	found.count = max(promised-stock, live-stock, 0)
 	if !f.audit.Orders.Readable() {
-		return f.orRepliesAlone(found.result("%d units were promised to buyers, but the stock is %d", promised, stock))
+		return f.orRepliesAlone(found.result("%s units were promised to buyers, but the stock is %s",
+			phrase.Comma(promised), phrase.Comma(stock)))
 	}
-	return found.result("%d units were promised to buyers and %d are in live orders, but the stock is %d",
-		promised, live, stock)
+	return found.result("%s units were promised to buyers and %s are in live orders, but the stock is %s",
+		phrase.Comma(promised), phrase.Comma(live), phrase.Comma(stock))
 }
 
 // showSurplus picks cases for an oversell that only the ledger shows: the orders that nobody was promised.

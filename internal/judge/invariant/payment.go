@@ -7,10 +7,14 @@ import (
 	"seckillctl/internal/evidence/history"
 )
 
-// payReplies counts the replies to payments. One that no rule matches may have been an acknowledgement.
-type payReplies struct{ all, unmatched int }
+// payReplies counts the payments that were sent, and all the replies to them. A reply that no rule matches may have
+// been an acknowledgement.
+type payReplies struct{ sent, all, unmatched int }
 
 func (p *payReplies) add(r *history.Request) {
+	if r.Outcome != history.NotSent {
+		p.sent++
+	}
 	if r.Status != 0 {
 		p.all++
 	}
@@ -56,7 +60,10 @@ func paymentFinal(f *facts) Result {
 		found.doubtf("no rule matches %d of the %d replies to payments; "+
 			"add rules for them to pay.outcomes in the target file", replies.unmatched, replies.all)
 	} else if payments == 0 && found.count == 0 && found.doubt == "" {
-		return skipped("the service accepted no payment", "set crowd.pays, and add a pay step to the target file")
+		if replies.sent == 0 {
+			return skipped("no payment was sent", "set crowd.pays, and add a pay step to the target file")
+		}
+		return skipped("payments were sent, but the service accepted none", "check the pay step in the target file")
 	}
 	if result, missing := f.needsOrders(); missing {
 		return result

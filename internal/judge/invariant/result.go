@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/judge/phrase"
 )
 
 // Status is how an invariant ended.
@@ -141,5 +142,5 @@ func plural[N int | int64](n N, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return phrase.Comma(n) + " " + noun + "s"
 }

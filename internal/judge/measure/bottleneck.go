@@ -2,6 +2,7 @@ package measure
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"seckillctl/internal/evidence/history"
@@ -17,7 +18,7 @@ const (
 	Generator Side = "generator"
 )
 
-// RateHeld is the share of the target rate, in percent, from which the rate counts as held.
+// RateHeld is the percentage of the planned rate from which the rate counts as held.
 const RateHeld = 95
 
 const (
@@ -34,7 +35,7 @@ func (f *Figures) Bottleneck(g history.Generator, rate Rate) (Side, string) {
 	saturated := float64(g.Waited) > waitedShare*float64(g.Scheduled)
 	switch {
 	case f.Causes[history.OutOfDescriptors] > 0:
-		return Generator, "the generator ran out of file descriptors or ports; " +
+		return Generator, "the generator ran out of open files or ports; " +
 			"raise `ulimit -n`, or make the target keep connections open"
 	case rate.Target > 0 && !behind && !saturated:
 		return Neither, ""
@@ -46,13 +47,33 @@ func (f *Figures) Bottleneck(g history.Generator, rate Rate) (Side, string) {
 		return Generator, fmt.Sprintf("the generator got no CPU time for %s; the machine is too busy",
 			g.Stalled.Round(time.Millisecond))
 	case behind && f.Causes[history.ConnectionRefused]+f.Causes[history.PrepareFailed] > 0:
-		return Target, "the target refused connections or failed the prepare step"
+		return Target, f.notSentNote()
 	case saturated || rate.Target == 0:
 		return Target, targetNote(g, rate)
 	case rate.Percent() >= RateHeld:
 		return Neither, ""
 	}
 	return Generator, "the generator sent late although connections were free"
+}
+
+// notSentNote says how the target kept requests from being sent.
+func (f *Figures) notSentNote() string {
+	var causes []string
+	if f.Causes[history.ConnectionRefused] > 0 {
+		causes = append(causes, "some connections to it could not be opened")
+	}
+	if f.Causes[history.PrepareFailed] > 0 {
+		causes = append(causes, "the prepare step failed for some requests")
+	}
+	var failed, outsideFaults int64
+	for i := range f.Stages {
+		failed, outsideFaults = failed+f.Stages[i].Errors(), outsideFaults+f.Stages[i].OutsideFaults.Errors
+	}
+	note := strings.Join(causes, ", and ")
+	if failed > 0 && outsideFaults == 0 {
+		note += "; the load had errors only during a fault or its recovery"
+	}
+	return note
 }
 
 func targetNote(g history.Generator, rate Rate) string {

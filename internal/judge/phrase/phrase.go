@@ -3,6 +3,7 @@ package phrase
 
 import (
 	"math"
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -11,6 +12,11 @@ import (
 
 // Comma rounds a number and groups its thousands, as in 12,345.
 func Comma[N int | int64 | float64](n N) string { return humanize.Comma(int64(math.Round(float64(n)))) }
+
+var numberAndUnit = regexp.MustCompile(`^([\d.]+)(µs|ms|s)$`)
+
+// SpaceUnit turns a duration as a file has it, such as 500ms, into the style of a report: 500 ms. Other text is kept.
+func SpaceUnit(text string) string { return numberAndUnit.ReplaceAllString(text, "$1 $2") }
 
 // Each describes every item.
 func Each[T any](items []T, describe func(T) string) []string {

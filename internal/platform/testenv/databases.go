@@ -29,7 +29,7 @@ var noSyncOptions = []string{
 	"--debug-no-sync",
 }
 
-// DurableMariaDB syncs each commit to disk, and has the sizes of the bundled stack's.
+// DurableMariaDB syncs each commit to disk, and has the sizes of the reference stack's.
 func DurableMariaDB(t testing.TB) (url string, db *sql.DB) {
 	t.Helper()
 	return newServer(t).mariaDB("--innodb-log-file-size=64M", "--innodb-buffer-pool-size=256M",

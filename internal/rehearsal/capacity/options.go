@@ -62,7 +62,7 @@ func (o Options) validate(ownService bool) error {
 		problem("--p99", "no reply can come in %s; use a longer time", *o.P99)
 	}
 	if valueOr(o.Instances, 0) != 0 && !ownService {
-		problem("--instances", "this describes your own service; for the bundled one, use --servers")
+		problem("--instances", "this describes your own service; for the reference server, use --servers")
 	}
 	if problems == nil {
 		return nil

@@ -1,4 +1,4 @@
-// Package compare rehearses one scenario on several strategies of the bundled server.
+// Package compare rehearses one scenario on several strategies of the reference server.
 package compare
 
 import (

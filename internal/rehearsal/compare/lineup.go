@@ -47,7 +47,7 @@ func Plan(options plan.Options, names []string) (l Lineup, err error) {
 		p.Scenario.Stack.Strategy = name
 		switch {
 		case name == All:
-			source.Problemf("stack.strategy", "all stands for every strategy; give it alone")
+			source.Problemf("stack.strategy", "all means every strategy, so do not name others with it")
 		case slices.Contains(names[:i], name):
 			source.Problemf("stack.strategy", "%q is named more than once; name each strategy once", name)
 		case all && bundled.WhyUnfit(p.Scenario) != "":

@@ -163,7 +163,7 @@ func TestServiceThatIsNotReady(t *testing.T) {
 func TestTooFewDescriptors(t *testing.T) {
 	fixture{file: plainSale,
 		adjust: func(_ *Options, s *scenarios.Scenario) { s.Client.Connections = 1 << 40 }}.examine(t).
-		want(Fail, "descriptors", "the limit is").shows("ulimit -n")
+		want(Fail, "open files", "the limit is").shows("ulimit -n")
 }
 
 func TestOrdersNeedBuyersWithIDs(t *testing.T) {

@@ -89,7 +89,7 @@ func (s selection) judge(keys []uniqueKey, result string, lacking Status, danger
 	if partial != nil {
 		return ok("%s has the key %s, for the rows that meet its condition", table, partial)
 	}
-	advice := fmt.Sprintf("add a unique key on %s, alone or with the column that names the sale; "+
+	advice := fmt.Sprintf("add a unique key on %s, by itself or with the column that names the sale; "+
 		"without one, %s", column, danger)
 	return Finding{Status: lacking, Found: found, Advice: advice}
 }

@@ -9,7 +9,7 @@ import (
 )
 
 func (e *exam) checkDescriptors() {
-	const subject = "descriptors"
+	const subject = "open files"
 	connections := e.scenario.Client.Connections
 	var limit syscall.Rlimit
 	if err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit); err != nil {
@@ -28,7 +28,7 @@ func (e *exam) checkInstalledRedis() {
 	if program, err := stack.RedisProgram(); err == nil {
 		e.add(subject, ok("%s", program))
 	} else {
-		e.add(subject, warn("there is none, so the bundled stack needs Docker; "+
+		e.add(subject, warn("Redis is not installed, so the reference stack needs Docker; "+
 			"without Docker it emulates Redis, and has no faults, Sentinel or Cluster",
 			"install redis-server or valkey-server, and put it on the PATH"))
 	}

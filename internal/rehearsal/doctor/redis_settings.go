@@ -45,7 +45,7 @@ func checkEviction(_ context.Context, m master) Finding {
 
 func checkPersistence(ctx context.Context, m master) Finding {
 	const advice = "set appendonly to yes and appendfsync to always (everysec with a replica), " +
-		"or have the service rebuild the stock from its ledger"
+		"or make the service rebuild the stock from its ledger"
 	if m.info["aof_last_write_status"] == "err" || m.info["rdb_last_bgsave_status"] == "err" {
 		return fail("the last write to disk failed, after which Redis refuses writes by default",
 			"free its disk, and read its log")

@@ -80,7 +80,7 @@ func TestRedisSettings(t *testing.T) {
 	t.Parallel()
 	r := startRedis(t).do("SET", "left", 100)
 	r.examine().want(OK, "memory of cache", "no maxmemory").want(OK, "eviction of cache", "noeviction").
-		want(Warn, "persistence of cache", "appendonly is off").want(Warn, "replicas of cache", "there is none")
+		want(Warn, "persistence of cache", "appendonly is off").want(Warn, "replicas of cache", "no replica")
 	r.examine().want(OK, "memory of cache", "cannot see a container's memory limit")
 	r.do("CONFIG", "SET", "maxmemory-policy", "allkeys-lru").examine().want(OK, "eviction of cache", "evicts nothing")
 	r.do("CONFIG", "SET", "maxmemory", "40mb").examine().want(Fail, "eviction of cache", "allkeys-lru").

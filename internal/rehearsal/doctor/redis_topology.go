@@ -43,7 +43,7 @@ func checkReplicas(ctx context.Context, m master) Finding {
 	case m.info.number("connected_slaves") == 0 && m.failsOver:
 		return fail("no replica is connected, so nothing can take over", "start a replica for this master")
 	case m.info.number("connected_slaves") == 0:
-		return warn("there is none, so the sale stops if this node does",
+		return warn("there is no replica, so the sale stops if this node fails",
 			"add a replica, under Sentinel or in a Cluster")
 	}
 	// Replicas acknowledge once a second, so a healthy one is behind for up to that long.

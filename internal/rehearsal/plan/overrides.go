@@ -16,7 +16,7 @@ import (
 // Overrides are the values that replace keys of a scenario.
 type Overrides struct {
 	Flags    map[string]string // by the name of an entry of Flags
-	Settings []string          // of the bundled server, as KEY=VALUE
+	Settings []string          // of the reference server, as KEY=VALUE
 }
 
 // Flag is a flag that replaces a key of the scenario.
@@ -36,25 +36,29 @@ var Flags = []Flag{
 	count("stock", "sale.stock", "`number` of units on sale",
 		func(s *scenarios.Scenario) *int { return &s.Sale.Stock }),
 	{Name: "qps", key: "load", set: setRate,
-		Usage: "send at this constant `rate` instead of the scenario's stages; max sends as fast as replies come"},
-	{Name: "duration", key: "load", set: setLength, Usage: "stretch or shrink the load to this `time`"},
+		Usage: "send at one constant `rate`, which removes all the scenario's stages and bursts; " +
+			"\"max\" sends as fast as replies arrive"},
+	{Name: "duration", key: "load", set: setLength,
+		Usage: "total `duration` of the load; the stages are scaled to fit"},
 	count("connections", "client.connections", "`number` of connections",
 		func(s *scenarios.Scenario) *int { return &s.Client.Connections }),
-	{Name: "timeout", key: "client.timeout", set: setTimeout, Usage: "`time` to wait for a reply"},
-	duration("settle", "settle.timeout", "longest `time` to wait after the load for stock and orders to stop changing",
+	{Name: "timeout", key: "client.timeout", set: setTimeout, Usage: "how long to wait for a reply, as a `duration`"},
+	duration("settle", "settle.timeout",
+		"longest `duration` to wait after the load for stock and orders to stop changing",
 		func(s *scenarios.Scenario) *scenarios.Duration { return &s.Settle.Timeout }),
-	{Name: "seed", key: "seed", set: setSeed, Usage: "`number` that decides every random choice"},
-	choice("strategy", "design that the bundled server uses (see \"seckillctl list\")",
+	{Name: "seed", key: "seed", set: setSeed, Usage: "random seed, as a whole `number`"},
+	choice("strategy", "design that the reference server uses (see \"seckillctl list\")",
 		func(s *scenarios.Scenario) *string { return &s.Stack.Strategy }),
 	count("servers", "stack.servers", "`number` of API instances",
 		func(s *scenarios.Scenario) *int { return &s.Stack.Servers }),
 	choice("redis", "Redis topology", func(s *scenarios.Scenario) *string { return &s.Stack.Redis }),
 	choice("queue", "message queue", func(s *scenarios.Scenario) *string { return &s.Stack.Queue }),
 	choice("db", "database for the orders", func(s *scenarios.Scenario) *string { return &s.Stack.DB }),
-	choice("runtime", "runtime of the stack's nodes", func(s *scenarios.Scenario) *string { return &s.Stack.Runtime }),
-	choice("gateway", "gateway in front of the instances",
+	choice("runtime", "runtime that starts Redis, the queue and the database",
+		func(s *scenarios.Scenario) *string { return &s.Stack.Runtime }),
+	choice("gateway", "gateway in front of the API instances",
 		func(s *scenarios.Scenario) *string { return &s.Stack.Gateway }),
-	duration("work", "stack.work", "`time` that each purchase spends on simulated business logic",
+	duration("work", "stack.work", "`duration` of the simulated business logic in each purchase",
 		func(s *scenarios.Scenario) *scenarios.Duration { return &s.Stack.Work }),
 }
 
@@ -172,8 +176,8 @@ func (o Overrides) Apply(scenario *scenarios.Scenario, source *input.Source) {
 func (o Overrides) refuseStack(source *input.Source) {
 	for _, flag := range Flags {
 		if strings.HasPrefix(flag.key, "stack.") && o.Has(flag.Name) {
-			source.Problemf(flag.key, "this sets up the bundled stack, which --target does not start; "+
-				"drop one of the two")
+			source.Problemf(flag.key, "this sets up the reference stack, which --target does not start; "+
+				"remove this flag or --target")
 		}
 	}
 }

@@ -37,7 +37,7 @@ type Options struct {
 // Plan is the input of a rehearsal.
 type Plan struct {
 	rehearsal.Plan
-	File    *targetfile.File // nil rehearses the bundled server
+	File    *targetfile.File // nil rehearses the reference server
 	Source  *input.Source    // collects the mistakes in the scenario and the options
 	Options Options
 }
@@ -78,8 +78,8 @@ func Read(options Options) (p Plan, err error) {
 	}
 	p.ExactCrowd = options.Overrides.Has("users") || p.Source.Has("crowd.users") && !builtIn
 	if p.File != nil && options.Overrides.Settings != nil {
-		return p, input.Errorf("--set", "this sets up the bundled server, which --target does not start; "+
-			"drop one of the two")
+		return p, input.Errorf("--set", "this sets up the reference server, which --target does not start; "+
+			"remove --set or --target")
 	}
 	return p, nil
 }
@@ -90,7 +90,7 @@ func (p *Plan) readTarget(builtInScenario bool) (err error) {
 		return err
 	}
 	if p.Scenario.Sale = p.File.Sale; builtInScenario {
-		p.Scenario.About = "" // it describes the bundled sale
+		p.Scenario.About = "" // it describes the reference server's sale
 	}
 	chosen := options.Faults != nil || options.ScenarioNamed && len(p.Scenario.Faults) > 0
 	if options.NeedsFaults && !chosen {
@@ -133,7 +133,7 @@ func (p *Plan) Check() {
 	}
 }
 
-// Complete checks the plan. Then it looks for the programs that the bundled stack needs, or reads the service's users.
+// Complete checks the plan. Then it looks for the reference stack's programs, or reads the service's users.
 func (p *Plan) Complete() (err error) {
 	if p.Check(); p.Source.Err() != nil {
 		return p.Source.Err()

@@ -26,8 +26,8 @@ func (p *Plan) SetStart(text string) error {
 		return refuse("%s is %s away by this machine's clock, and the limit is %s; "+
 			"check its date and zone, or launch the run later", text, left.Round(time.Second), FurthestStart)
 	case p.File == nil && sale.Opens+sale.Closes > 0:
-		return refuse("the bundled stack counts this sale's opening and closing times from its own start; " +
-			"drop the flag, or use --target")
+		return refuse("the reference stack counts this sale's opening and closing times from its own start; " +
+			"remove --start-at, or use --target")
 	}
 	p.StartAt = start
 	return nil

@@ -64,7 +64,7 @@ func (s *Set) listShards(list []history.Joined) (doubts []string) {
 			continue
 		case !m.Complete:
 			list[index].Presence = history.CutShort
-			doubts = append(doubts, fmt.Sprintf("the history of shard %d is cut short", index))
+			doubts = append(doubts, fmt.Sprintf("the history of shard %d is incomplete", index))
 		case !m.Shard.Started:
 			list[index].Presence = history.NeverRan
 			doubts = append(doubts, fmt.Sprintf("shard %d never started its load", index))

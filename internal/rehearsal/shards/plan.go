@@ -43,7 +43,7 @@ func Plan(p plan.Plan, partText string, lead time.Duration) (*Shard, error) {
 			"choose a later one, such as %s", readyLead, plan.ExampleStart())
 	case part.Index == 0 && left <= record.Lead+SkewTolerance:
 		return nil, input.Errorf("--start-at",
-			"this leaves no time for setup, which must be over %s before the start; "+
+			"this leaves no time for setup, which must finish %s before the start; "+
 				"choose a later one, or a shorter --lead", lead)
 	}
 	return &Shard{plan: p, record: record}, nil

@@ -50,7 +50,7 @@ func (s *Shard) system() service.System {
 	if s.record.Index > 0 {
 		return own.NewFollower(s.plan.File, setUpBy)
 	}
-	late := fmt.Errorf("it was not over %s before the start, when the other shards go on; set a later --start-at",
+	late := fmt.Errorf("it had not finished %s before the start, when the other shards continue; set a later --start-at",
 		s.record.Lead)
 	return own.NewLeader(s.plan.File, setUpBy.Add(-SkewTolerance), late)
 }

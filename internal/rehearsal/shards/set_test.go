@@ -107,7 +107,7 @@ func TestAShardThatCrashedIsJoinedAsFarAsItGoes(t *testing.T) {
 	}
 	var winners []string
 	must(t, h.Requests(func(r *history.Request) { winners = append(winners, h.Roster.Name(r.Buyer)) }))
-	if fmt.Sprint(winners, h.Doubts) != "[user-0 user-1] [the history of shard 1 is cut short]" || h.Merge.Lacks(0) ||
+	if fmt.Sprint(winners, h.Doubts) != "[user-0 user-1] [the history of shard 1 is incomplete]" || h.Merge.Lacks(0) ||
 		!h.Merge.Lacks(1) || joined.NextSeq != 2 {
 		t.Errorf("winners %v, doubts %q, %+v", winners, h.Doubts, joined)
 	}

@@ -1,8 +1,9 @@
 # yaml-language-server: $schema=target.schema.json
 #
-# This file describes your own service. Change url, sale and buy first. Then fill in audit, which finds lost orders.
-#   seckillctl doctor --target target.yaml          checks this file against the service, and sends no load
-#   seckillctl doctor --target target.yaml --try    makes one purchase, and shows which rule matched
+# This file describes your own service. Change url, sale and buy first. Then fill in setup, which resets the sale,
+# and audit, which finds lost orders.
+#   seckillctl doctor --target target.yaml --setup          checks this file against the service, and sends no load
+#   seckillctl doctor --target target.yaml --setup --try    also makes one purchase, and shows which rule matched
 #
 # {{name}} is a variable: user, quantity, request_id, a column of the users file, or a capture. Put quotes around a
 # value that holds one. ${NAME} reads an environment variable; use that for passwords. Paths are relative to this file.
@@ -11,13 +12,13 @@
 url: http://127.0.0.1:8080
 
 # The sale is what the service offers when the load starts.
-# Add paid_elsewhere: true if an order can be paid in another way than by the pay step of this file.
+# Add paid_elsewhere: true if an order can become paid without a request from the `pay` step of this file.
 sale: {stock: 100, per_user: 1}
 
-# Buyers get the ids 1, 2, 3 and so on.
+# Buyer ids start at `from`: here they are 1, 2, 3 and so on.
 users: {from: 1}
 # Buyers can come from a file instead. Leave columns out if the file has a header.
-# The id names the column that holds the user_id of the buyer's orders.
+# `id` names the column that holds the user_id of the buyer's orders.
 # users: {file: tokens.csv, columns: [uid, token], id: uid}
 
 # This command runs before each rehearsal. It must leave no orders, and $SECKILL_STOCK units in every store.
@@ -49,12 +50,12 @@ buy:
   capture:
     order: {json: data.order_id}    # or {header: NAME}, {cookie: NAME}, {matches: "REGEXP (group)"}
   # The first rule whose conditions all hold gives the outcome.
-  # A reply that matches no rule is unknown, and the report shows it.
+  # If no rule matches, the outcome is unknown and the report shows the reply.
   outcomes:
     - {is: won, status: 200, json: {code: 0}}
     - {is: sold_out, matches: "sold out|库存不足"}
     - {is: duplicate, matches: "already|重复"}
-    - {is: throttled, status: 429}    # do not use 503 alone: a proxy may send it after the buy has run
+    - {is: throttled, status: 429}    # do not add 503 here: a proxy can send it after the order was made
     # - {is: queued, status: 202}
 
 # This request asks for the result of a queued buy. The steps pay and cancel are written in the same way.
@@ -66,7 +67,7 @@ buy:
 #     - {is: sold_out, json: {data: -1}}
 #     - {is: won, status: 200}
 
-# Probes read your stores, and never write to them. Without probes, only the replies are checked.
+# Probes are read-only queries for your orders and stock. Without probes, only the replies are checked.
 # audit:
 #   orders:                 # order_id and user_id; quantity and state are optional
 #     db: ${SHOP_DB}        # mysql://USER:PASSWORD@HOST:PORT/DB, postgres://... or sqlite:PATH

@@ -56,7 +56,7 @@ func (s *System) Start(ctx context.Context, run service.Run) (sale service.Sale,
 // requireSteps checks the server's target file against the scenario, which was validated before that file existed.
 func requireSteps(file *targetfile.File, scenario scenarios.Scenario) error {
 	crowd, source := scenario.Crowd, input.NewSource(scenario.Name)
-	crowd.ValidateViews(source, "the bundled server", file.ViewNames())
+	crowd.ValidateViews(source, "the reference server", file.ViewNames())
 	if crowd.Pays+crowd.PaysLate > 0 && !file.HasPay() || crowd.Cancels > 0 && !file.HasCancel() {
 		source.Problemf("crowd", "this server takes no payments or cancellations; remove pays, pays_late and cancels")
 	}

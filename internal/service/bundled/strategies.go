@@ -9,7 +9,7 @@ import (
 	"seckillctl/server"
 )
 
-// StrategyNames lists the designs that the bundled server can sell by.
+// StrategyNames lists the designs that the reference server can sell by.
 func StrategyNames() (names []string) {
 	for _, strategy := range server.Strategies() {
 		names = append(names, strategy.Name)
@@ -27,10 +27,10 @@ func Strategy(scenario scenarios.Scenario) server.Strategy {
 	return server.Strategy{}
 }
 
-// Validate records in source what the bundled server cannot do of the scenario.
+// Validate records in source what the reference server cannot do of the scenario.
 func Validate(scenario scenarios.Scenario, source *input.Source) {
 	stack.Validate(scenario, StrategyNames(), source)
-	scenario.Crowd.ValidateViews(source, "the bundled server", server.Views)
+	scenario.Crowd.ValidateViews(source, "the reference server", server.Views)
 	if crowd := scenario.Crowd; crowd.Pays+crowd.PaysLate > 0 && scenario.Server.Orders.PaymentURL != "" {
 		source.Problemf("server.orders.payment_url",
 			"a rehearsal pays in the built-in sandbox, never at a real provider; remove this key")

@@ -40,8 +40,9 @@ func Validate(file *targetfile.File, scenario scenarios.Scenario, source *input.
 func OfferFaults(file *targetfile.File) string {
 	defined := file.FaultNames()
 	if len(defined) == 0 {
-		return "it defines none, so add one, as in faults: {queue-kill: {inject: COMMAND, heal: COMMAND}}"
+		return "the target file defines no faults, so add one, as in " +
+			"faults: {queue-kill: {inject: COMMAND, heal: COMMAND}}"
 	}
-	return fmt.Sprintf("it defines %s, so choose one, as with --fault %s@3s+2s",
-		strings.Join(defined, ", "), defined[0])
+	return fmt.Sprintf("choose a fault with --fault, for example --fault %s@3s+2s; the target file defines: %s",
+		defined[0], strings.Join(defined, ", "))
 }
