@@ -156,10 +156,10 @@ func (r *runReport) wantOutcome(outcome string, count int64) *runReport {
 	return r.want(r.Outcomes[outcome] == count, []any{count, outcome}, r.Outcomes)
 }
 
-func (r *runReport) wantLateBuyers(requests, won int64) *runReport {
+func (r *runReport) wantLateBuyers(requests, won int64) {
 	r.t.Helper()
 	late := r.LateBuyers
-	return r.want(late.Requests == requests && late.Won == won, []any{"late requests", requests, "won", won}, late)
+	r.want(late.Requests == requests && late.Won == won, []any{"late requests", requests, "won", won}, late)
 }
 
 // wantThreshold returns the figure that was measured.
@@ -197,7 +197,7 @@ func (r *runReport) wantNotLanded(tokens ...string) *runReport {
 }
 
 // wantTimeline expects moments with these words, in this order.
-func (r *runReport) wantTimeline(words ...string) *runReport {
+func (r *runReport) wantTimeline(words ...string) {
 	r.t.Helper()
 	rest := words
 	for _, moment := range r.Timeline {
@@ -205,7 +205,7 @@ func (r *runReport) wantTimeline(words ...string) *runReport {
 			rest = rest[1:]
 		}
 	}
-	return r.want(len(rest) == 0, words, r.Timeline)
+	r.want(len(rest) == 0, words, r.Timeline)
 }
 
 // errorGroup describes an entry of the report's errors. An empty cause or reply and a zero status match any.

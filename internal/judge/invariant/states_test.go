@@ -8,8 +8,8 @@ import (
 )
 
 // seeCancelled has a reading during the run find an order cancelled.
-func (s *sale) seeCancelled(id string) {
-	s.audit.CancelledBy.Note(&history.Orders{Rows: []history.Order{{ID: id, Buyer: user(ann), Quantity: 1,
+func (s *sale) seeCancelled() {
+	s.audit.CancelledBy.Note(&history.Orders{Rows: []history.Order{{ID: "a", Buyer: user(ann), Quantity: 1,
 		State: history.Cancelled}}}, s.now)
 }
 
@@ -32,23 +32,23 @@ func TestCancellationFinal(t *testing.T) {
 		{"revived after it had expired", Violated, func(s *sale) {
 			s.sell(ann, "a", history.Unpaid)
 			s.expire()
-			s.seeCancelled("a")
+			s.seeCancelled()
 		}},
 		{"revived by a late payment", Held, func(s *sale) {
 			win := s.sell(ann, "a", history.Paid)
 			s.expire()
-			s.seeCancelled("a")
+			s.seeCancelled()
 			s.pay(win)
 		}},
 		{"seen cancelled before it expired", Held, func(s *sale) {
 			s.cancel(s.sell(ann, "a", history.Cancelled))
-			s.seeCancelled("a")
+			s.seeCancelled()
 			s.expire()
 		}},
 		{"ignored until it expired", Unknown, func(s *sale) {
 			s.cancel(s.sell(ann, "a", history.Cancelled))
 			s.expire()
-			s.seeCancelled("a")
+			s.seeCancelled()
 			s.wait(time.Second)
 		}},
 	})

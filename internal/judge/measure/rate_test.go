@@ -2,6 +2,7 @@ package measure
 
 import (
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -105,6 +106,15 @@ func TestBottleneck(t *testing.T) {
 		if side, note := f.Bottleneck(test.generator, test.rate); side != test.want ||
 			(note == "") != (side == Neither) {
 			t.Errorf("%s: got %s (%q), want %s", name, side, note, test.want)
+		}
+	}
+}
+
+func TestTheBottleneckNamesOnlyTheCauseThatWasSeen(t *testing.T) {
+	for cause, namesPrepare := range map[history.Cause]bool{history.ConnectionRefused: false, history.PrepareFailed: true} {
+		note := (&Figures{Causes: map[history.Cause]int64{cause: 1}}).notSentNote()
+		if strings.Contains(note, "prepare") != namesPrepare || strings.Contains(note, "connections") == namesPrepare {
+			t.Errorf("%s gives %q", cause, note)
 		}
 	}
 }

@@ -37,8 +37,8 @@ client: {connections: 256, timeout: 5s}
 # `seckillctl list` shows the strategies.
 # stack: {strategy: reference, redis: sentinel, servers: 2}
 
-# The faults to inject. Times count from the start of the load.
-# With --target, `kind` must name a fault in the target file.
+# The faults to inject. Times count from the start of the load. Raise the stock, as with --stock 4000, so that
+# buyers are still winning then. With --target, `kind` must name a fault in the target file.
 # faults:
 #   - {kind: queue-kill, at: 2s, for: 2s}
 

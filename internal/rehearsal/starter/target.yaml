@@ -84,8 +84,8 @@ buy:
 #   http: /metrics
 #   show: {database reads: shop_db_reads_total}
 
-# A fault is injected and healed by your own commands. To use one, run:
-#   seckillctl chaos scenario.yaml --target target.yaml --fault queue-kill@2s+2s
+# A fault is injected and healed by your own commands. The stock must last until the fault ends:
+#   seckillctl chaos scenario.yaml --target target.yaml --stock 4000 --fault queue-kill@2s+2s
 # faults:
 #   queue-kill:
 #     inject: docker kill shop-mq

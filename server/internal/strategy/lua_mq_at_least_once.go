@@ -11,7 +11,7 @@ var luaMQAtLeastOnce = luaDesign{
 	key: sale.Sale.Key, store: storeUnkeyed, unpublished: sale.Unavailable,
 }.strategy(Strategy{
 	Name:   "lua-mq-at-least-once",
-	Design: "lua-mq with no unique keys, and a failed publish answered as a refusal",
+	Design: "lua-mq with no unique keys; it refuses the buyer if the publish fails",
 	Race: "A message that was stored is redelivered, and makes a second order. " +
 		"A publish that timed out still arrives, and makes an order for a buyer who was refused.",
 	Trials: []Trial{

@@ -12,7 +12,7 @@ const shortLease = 5 * time.Millisecond
 
 var setnxNoOwner = Strategy{
 	Name:   "setnx-no-owner",
-	Design: "setnx-lock with a lease of 5 ms, shorter than the work, and deleted by whoever finishes",
+	Design: "setnx-lock with a lease of 5 ms, shorter than the work; any request may delete the lock",
 	Race: "A's lease expires while it still works, and B takes the lock and reads the same stock. " +
 		"A then deletes B's lock, which lets C in too.",
 	Trials:    []Trial{breaks("run last-ten --work 100ms", "no-oversell")},
