@@ -68,7 +68,9 @@ func serve(t *testing.T, ledger string) (api, worker string) {
 	}, serverSecrets...)
 	start := func(role string) string {
 		address := "127.0.0.1:" + place.Port()
-		flags := "serve --stock 8 --pay-within 0s --set orders.sandbox=true --role " + role + " --listen " + address
+		// ask repeats a buy while its sale is loading, which the limit for each buyer would refuse.
+		flags := "serve --stock 8 --pay-within 0s --set orders.sandbox=true --set guards.per_buyer.rate=0" +
+			" --role " + role + " --listen " + address
 		place.Start(program, strings.Fields(flags), env)
 		testenv.Eventually(t, "the "+role+" to be ready", func() bool {
 			reply, err := http.Get("http://" + address + "/ready")

@@ -125,7 +125,7 @@ func browse(t *testing.T, path string, lost int64) {
 	const look = `({
 		verdict: document.querySelector('#verdict').textContent,
 		reason: document.querySelector('#reason').textContent,
-		tilesEnd: document.querySelector('#orders dl').getBoundingClientRect().bottom,
+		tilesEnd: document.querySelector('#totals dl').getBoundingClientRect().bottom,
 		overflow: document.documentElement.scrollWidth - document.documentElement.clientWidth,
 		charts: [...document.querySelectorAll('figure > div > svg')]
 			.filter(svg => svg.getBoundingClientRect().height > 100 && svg.querySelector('path'))
