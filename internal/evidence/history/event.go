@@ -15,6 +15,7 @@ type History struct {
 	Samples   []Sample
 	Usage     []Usage
 	Faults    []Fault
+	Exits     []Exit
 	Generator *Generator // nil if the load never ended
 	Late      *LateSale  // nil if the run never came to the late buyers
 	Shard     *Shard     // nil unless this is one shard of several
@@ -36,6 +37,7 @@ type Event struct {
 	Sample    *Sample    `json:"sample,omitempty"`
 	Usage     *Usage     `json:"usage,omitempty"`
 	Fault     *Fault     `json:"fault,omitempty"`
+	Exit      *Exit      `json:"exit,omitempty"`
 	Generator *Generator `json:"generator,omitempty"`
 	Late      *LateSale  `json:"late,omitempty"`
 	Shard     *Shard     `json:"shard,omitempty"`
@@ -109,6 +111,16 @@ type Fault struct {
 	Unchecked bool `json:"unchecked,omitempty"`
 }
 
+// Exit is a part of the service that ended although no fault ended it.
+type Exit struct {
+	Part string `json:"part"`
+	// At is by the wall clock, since a part can end before Clock.Start, during the setup or the warm-up.
+	At        time.Time `json:"at"`
+	How       string    `json:"how"`                 // such as "exit status 1"
+	Log       []string  `json:"log,omitempty"`       // its last lines, with secrets masked
+	Restarted bool      `json:"restarted,omitempty"` // a supervisor starts it again
+}
+
 // Generator is what the load generator measured about itself.
 type Generator struct {
 	Scheduled    int64         `json:"scheduled"`
@@ -161,6 +173,8 @@ func (h *History) apply(event Event) {
 		h.Usage = append(h.Usage, *event.Usage)
 	case event.Fault != nil:
 		h.Faults = append(h.Faults, *event.Fault)
+	case event.Exit != nil:
+		h.Exits = append(h.Exits, *event.Exit)
 	case event.Generator != nil:
 		h.Generator = event.Generator
 	case event.Late != nil:

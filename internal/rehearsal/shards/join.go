@@ -145,6 +145,9 @@ func (m *member) copyEvents(into *history.Writer) {
 	for _, fault := range m.Faults {
 		into.Note(history.Event{Fault: &fault})
 	}
+	for _, exit := range m.Exits {
+		into.Note(history.Event{Exit: &exit})
+	}
 	for _, usage := range m.Usage {
 		nodes := map[string]history.NodeUsage{}
 		for name, use := range usage.Nodes {
