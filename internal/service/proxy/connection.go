@@ -47,12 +47,21 @@ func (c *connection) serve(route Route) {
 		c.reset()
 		return
 	}
-	c.requests.send = func(data []byte) error {
+	c.requests.onward = func(data []byte) []byte {
 		c.noteRequest(data)
-		return write(server, data)
+		return data
 	}
-	c.replies.send = func(data []byte) error { return write(c.client, data) }
 	c.replies.asked = &c.asked
+	if route.Readdress != nil {
+		host, _, _ := net.SplitHostPort(destination.Address) // the dial has checked it
+		redis := newRedisSession(route.Readdress, host)
+		c.requests.onward = func(data []byte) []byte {
+			c.noteRequest(data)
+			redis.request(data)
+			return data
+		}
+		c.replies.onward, c.replies.rest = redis.reply, redis.rest
+	}
 
 	var both sync.WaitGroup
 	both.Go(func() { c.requests.run(c, c.client, server) })
@@ -103,12 +112,4 @@ func (c *connection) noteRequest(data []byte) {
 	} else if c.asked.Load() != nil {
 		c.asked.Store(nil)
 	}
-}
-
-func write(to *net.TCPConn, data []byte) error {
-	if len(data) == 0 {
-		return nil
-	}
-	_, err := to.Write(data)
-	return err
 }

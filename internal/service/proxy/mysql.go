@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"iter"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -53,6 +54,7 @@ func ConfirmsMySQLCommit(chunk Chunk) bool {
 type mysqlRequest struct {
 	known, query, prepare, cut          bool
 	commit, onlyCommit, rollback, write bool
+	several                             bool // it is a query that may have more than one answer
 	returning                           bool // rows in the reply come from a write
 }
 
@@ -93,6 +95,8 @@ func readMySQLRequest(data []byte) (request mysqlRequest) {
 			request.write = true
 		}
 	}
+	request.several = request.query &&
+		(len(verbs) > 1 || request.cut && request.write || slices.Contains(verbs, "CALL"))
 	return request
 }
 
@@ -103,11 +107,12 @@ type mysqlResult struct {
 	later                bool // it is not the first answer to its request
 }
 
-// mysqlResults skips rows and the replies to a prepare, since both can start as an OK packet does.
+// mysqlResults skips rows and the replies to a prepare, since both can start as an OK packet does. A chunk may begin in
+// the middle of a long reply, so a packet counts only if the sequence number of the next one agrees with it.
 func mysqlResults(data []byte, asked mysqlRequest) iter.Seq[mysqlResult] {
 	return func(yield func(mysqlResult) bool) {
 		// The server may send each answer to a query of several statements in a chunk of its own.
-		atStart, prepared, columnsEnded, previous := asked.query, false, false, byte(1)
+		atStart, prepared, columnsEnded, previous := asked.several, false, false, byte(1)
 		for len(data) > mysqlHeader {
 			end := mysqlHeader + mysqlLength(data)
 			if end == mysqlHeader || end > len(data) {
@@ -115,9 +120,12 @@ func mysqlResults(data []byte, asked mysqlRequest) iter.Seq[mysqlResult] {
 			}
 			sequence, payload := data[3], data[mysqlHeader:end]
 			data = data[end:]
+			last := len(data) == 0 || len(data) >= mysqlHeader && data[3] == 1 // of its reply
+			if !last && len(data) >= mysqlHeader && data[3] != sequence+1 {
+				return
+			}
 			if sequence == 1 && previous != 0 { // after 0, the number has only wrapped round
-				atStart = true
-				prepared = (asked.prepare || !asked.known) && len(payload) == 12 && payload[0] == mysqlOK && payload[9] == 0
+				atStart, prepared = true, (asked.prepare || !asked.known) && isMySQLPrepared(payload)
 			}
 			previous = sequence
 			const oldEOF = 5
@@ -138,11 +146,17 @@ func mysqlResults(data []byte, asked mysqlRequest) iter.Seq[mysqlResult] {
 				columnsEnded = true
 			}
 			result.later = sequence != 1
-			if atStart = ended && result.status&mysqlMoreResults != 0; ended && !yield(result) {
+			atStart = ended && result.status&mysqlMoreResults != 0
+			if ended && (last || atStart) && !yield(result) {
 				return
 			}
 		}
 	}
+}
+
+func isMySQLPrepared(payload []byte) bool {
+	const length, filler = 12, 9
+	return len(payload) == length && payload[0] == mysqlOK && payload[filler] == 0
 }
 
 func readMySQLOK(payload []byte) (result mysqlResult, ok bool) {

@@ -23,7 +23,9 @@ const (
 // it queues the chunk for a second goroutine and reads on, so that each chunk has its true time of arrival.
 type stream struct {
 	valves valves
-	send   func([]byte) error
+	to     *net.TCPConn
+	onward func([]byte) []byte     // if set, it sees what has passed the valves, and returns what to send
+	rest   func() []byte           // if set, it returns what onward has kept back
 	asked  *atomic.Pointer[[]byte] // nil for requests
 
 	// While busy is set, only the second goroutine may send, or touch gap.
@@ -39,7 +41,7 @@ type stream struct {
 
 // run carries the bytes, and then passes on the way in which they ended.
 func (s *stream) run(c *connection, from, to *net.TCPConn) {
-	s.changed.L = &s.mu
+	s.to, s.changed.L = to, &s.mu
 	defer context.AfterFunc(c.ctx, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -51,6 +53,9 @@ func (s *stream) run(c *connection, from, to *net.TCPConn) {
 		s.changed.Wait()
 	}
 	s.mu.Unlock()
+	if s.rest != nil {
+		s.send(s.rest())
+	}
 	switch {
 	case err == nil: // The receiver is gone. The other direction ends by itself, after the bytes that it holds.
 	case errors.Is(err, io.EOF):
@@ -85,7 +90,20 @@ func (s *stream) read(c *connection, from *net.TCPConn) error {
 
 // forward sends nothing after a dropped chunk, since the client would take it for the reply to another request.
 func (s *stream) forward(data []byte) {
-	if !s.gap && s.send(data) != nil {
+	if s.gap {
+		return
+	}
+	if s.onward != nil {
+		data = s.onward(data)
+	}
+	s.send(data)
+}
+
+func (s *stream) send(data []byte) {
+	if len(data) == 0 {
+		return
+	}
+	if _, err := s.to.Write(data); err != nil {
 		s.broken.Store(true)
 	}
 }
