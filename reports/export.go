@@ -14,6 +14,7 @@ type line struct {
 	Type    string         `json:"type"`
 	Run     *judge.RunInfo `json:"run,omitempty"`
 	Fault   *judge.Fault   `json:"fault,omitempty"`
+	Exit    *judge.Exit    `json:"exit,omitempty"`
 	Sample  *judge.Sample  `json:"sample,omitempty"`
 	Request *judge.Request `json:"request,omitempty"`
 	Order   *history.Order `json:"order,omitempty"`
@@ -47,6 +48,9 @@ func writeHistory(r *Report, w io.Writer) error {
 	out.write(line{Type: "run", Run: &r.Run})
 	for i := range r.Faults {
 		out.write(line{Type: "fault", Fault: &r.Faults[i]})
+	}
+	for i := range r.Exits {
+		out.write(line{Type: "exit", Exit: &r.Exits[i]})
 	}
 	for _, s := range e.Samples {
 		out.write(line{Type: "sample", Sample: new(judge.DescribeSample(s))})

@@ -24,6 +24,11 @@ func hostileRun(t *testing.T) *Report {
 	run.Faults = []history.Fault{
 		{Kind: hostile, Node: hostile, Start: time.Second, Healed: 2 * time.Second, Confirmed: true},
 	}
+	run.Run.Parts = map[string]string{hostile: hostile}
+	run.Exits = []history.Exit{
+		{Part: hostile, How: hostile, Log: []string{hostile}},
+		{Part: hostile + "2", How: hostile, Log: []string{hostile}, Restarted: true},
+	}
 	run.Made[0].Order = hostile
 	last := &run.Made[evidencetest.Requests-1]
 	last.Outcome, last.Final, last.Cause, last.Reply = history.Unknown, history.Unknown, history.ReplyUnmatched, hostile

@@ -19,12 +19,20 @@ func (r *Report) headline() string {
 			phrase.Comma(r.Orders.LiveUnits), phrase.Comma(r.Stock.Initial), r.faultsClause(", even with "),
 			r.errorsClause())
 	}
-	reason := r.Reasons[0]
-	// Start with a capital letter, unless the first word is a name such as no-oversell.
-	if first, _, _ := strings.Cut(reason, " "); first != "" && strings.Trim(first, "abcdefghijklmnopqrstuvwxyz") == "" {
-		reason = strings.ToUpper(reason[:1]) + reason[1:]
-	}
-	return reason + "."
+	return phrase.Sentence(r.Reasons[0])
+}
+
+// causesAfterHeadline leaves out a cause that is the headline itself.
+func (r *Report) causesAfterHeadline() []string {
+	return slices.DeleteFunc(r.judged().LeadingCauses(), func(sentence string) bool { return sentence == r.headline() })
+}
+
+// reasonsAfterCauses leaves out a reason that a leading cause has already given.
+func (r *Report) reasonsAfterCauses() []string {
+	given := r.judged().LeadingCauses()
+	return slices.DeleteFunc(slices.Clone(r.Reasons), func(reason string) bool {
+		return slices.Contains(given, phrase.Sentence(reason))
+	})
 }
 
 // errorsClause keeps a pass from hiding that many buyers got no answer.
@@ -44,6 +52,5 @@ func (r *Report) faultsClause(lead string) string {
 	case len(landed) > mostNamed:
 		return fmt.Sprintf("%s%d faults", lead, len(landed))
 	}
-	name := func(f judge.Fault) string { return f.Kind + " at " + f.At.Clock() }
-	return lead + strings.Join(phrase.Each(landed, name), " and ")
+	return lead + strings.Join(phrase.Each(landed, judge.Fault.Name), " and ")
 }

@@ -11,6 +11,7 @@ import (
 
 	"seckillctl/internal/evidence/history"
 	"seckillctl/internal/judge"
+	"seckillctl/internal/judge/cause"
 	"seckillctl/internal/judge/invariant"
 	"seckillctl/internal/judge/phrase"
 )
@@ -26,6 +27,7 @@ var (
 			"comma": phrase.Comma[int64], "rate": phrase.Comma[float64], "clock": judge.Milliseconds.Clock,
 			"text": phrase.Printable, "upper": strings.ToUpper, "sign": sign, "next": func(i int) int { return i + 1 },
 			"near": judge.Example.NearbyFaults, "errorRate": judge.StageFigures.ErrorRate,
+			"log": logLines, "sentence": phrase.Sentence,
 			"spaceUnit": phrase.SpaceUnit, "style": func() template.CSS { return pageStyle },
 		}).ParseFS(pageFiles, "*.html"))
 	})
@@ -36,6 +38,7 @@ type htmlPage struct {
 	*Report
 	Subject, Meaning, TargetLine string
 	Headline                     string
+	LeadingCauses, OtherCauses   []string
 	OrdersLine                   string
 	Stores, LoadLines            []string
 	CrowdLines                   []string
@@ -67,12 +70,20 @@ func writeHTML(r *Report, w io.Writer) error {
 	page := htmlPage{
 		Report: r, Subject: r.subject(), Meaning: meanings[r.Verdict], TargetLine: r.targetLine(),
 		Headline: r.headline(), OrdersLine: r.ordersLine(), Stores: r.storeLines(), LoadLines: r.loadLines(),
-		Emulated: emulatedWarning,
-		Figures:  r.timeFigures(), Distribution: r.distributionFigure(), Funnel: r.funnel(),
+		Emulated: emulatedWarning, LeadingCauses: r.causesAfterHeadline(),
+		Figures: r.timeFigures(), Distribution: r.distributionFigure(), Funnel: r.funnel(),
 		CrowdLines: r.crowdLines(), ShownRoutes: r.shownRoutes(), MetricsNote: metricsNote,
 	}
 	if r.Verdict == Pass && !r.Orders.Read {
 		page.Meaning = "Only the replies were checked. To find lost orders, add audit.orders to the target file."
+	}
+	if r.Verdict == Fail && slices.ContainsFunc(r.Exits, func(e judge.Exit) bool { return !e.Restarted }) {
+		page.Meaning = "A part of the service ended although no fault ended it, and nothing restarted it."
+	}
+	for _, c := range r.Causes {
+		if c.Kind != string(cause.PartExited) && !slices.Contains(page.LeadingCauses, c.Sentence) {
+			page.OtherCauses = append(page.OtherCauses, c.Sentence)
+		}
 	}
 	for _, inv := range r.Invariants {
 		if inv.Status == string(invariant.Violated) {

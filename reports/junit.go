@@ -53,6 +53,9 @@ func writeJUnit(r *Report, w io.Writer) error {
 	suite := junitSuite{Name: phrase.Printable("seckillctl " + r.subject()), Time: r.Load.Duration.Seconds()}
 	add := func(group, name, status, message string, detail []string) {
 		c := junitCase{Class: phrase.Printable(r.Run.Scenario + "." + group), Name: name}
+		if status != string(invariant.Skipped) { // a CI page shows one case at a time, so each starts with the causes
+			detail = slices.Concat(r.judged().LeadingCauses(), detail)
+		}
 		problem := &junitProblem{phrase.Printable(message), strings.Join(phrase.Each(detail, phrase.Printable), "\n")}
 		switch status {
 		case string(invariant.Held), judge.Met:
@@ -64,6 +67,14 @@ func writeJUnit(r *Report, w io.Writer) error {
 			c.Error, suite.Errors = problem, suite.Errors+1
 		}
 		suite.Cases, suite.Tests = append(suite.Cases, c), suite.Tests+1
+	}
+	for _, e := range r.Exits {
+		if e.Restarted {
+			add("parts", phrase.Printable(e.Part), judge.Met, "", nil)
+			suite.Cases[len(suite.Cases)-1].Output = strings.Join(phrase.Each(exitLines(e), phrase.Printable), "\n")
+		} else {
+			add("parts", phrase.Printable(e.Part), string(r.Verdict), e.Summary, exitLines(e))
+		}
 	}
 	for _, inv := range r.Invariants {
 		add("invariants", inv.ID, inv.Status, inv.Note, phrase.Each(inv.Examples, judge.Example.WithFaults))

@@ -53,9 +53,13 @@ func writeMarkdown(r *Report, w io.Writer) error {
 	var m markdown
 	fmt.Fprintf(&m, "## %s %s: %s\n\n**%s**\n\n",
 		sign(string(r.Verdict)), strings.ToUpper(string(r.Verdict)), literal(r.subject()), literal(r.headline()))
-	if r.Verdict != Pass {
-		m.list(r.Reasons...)
+	for _, sentence := range r.causesAfterHeadline() {
+		fmt.Fprintf(&m, "%s\n\n", literal(sentence))
 	}
+	if r.Verdict != Pass {
+		m.list(r.reasonsAfterCauses()...)
+	}
+	m.block("Parts that ended by themselves", exitLines(r.Exits...))
 	if r.Run.Emulated {
 		fmt.Fprintf(&m, "> %s.\n\n", emulatedWarning)
 	}

@@ -31,7 +31,7 @@ func (p *page) section(label string, lines ...string) {
 
 func (p *page) head(word string, r *Report) {
 	fmt.Fprintf(p, "%s  %s\n", word, phrase.Printable(r.subject()))
-	for _, reason := range r.Reasons {
+	for _, reason := range slices.Concat(r.judged().LeadingCauses(), r.reasonsAfterCauses()) {
 		fmt.Fprintf(p, "  %s\n", phrase.Printable(reason))
 	}
 	p.WriteByte('\n')
@@ -41,6 +41,7 @@ func (p *page) head(word string, r *Report) {
 func writeShardText(r *Report, w io.Writer) error {
 	var p page
 	p.head("SHARD", r)
+	p.section("Exits", exitLines(r.Exits...)...)
 	p.section("Errors", phrase.Each(r.Errors[:min(len(r.Errors), textErrors)], judge.ErrorGroup.String)...)
 	p.section("Load", r.loadLines()...)
 	p.section("Latency", r.latencyLines()...)
@@ -60,11 +61,12 @@ func writeText(r *Report, w io.Writer) error {
 	if r.Verdict != Pass {
 		p.section("Target", r.targetLine())
 	}
+	p.section("Exits", exitLines(r.Exits...)...)
 	p.section("Orders", r.ordersLine())
 	p.section("Stock", r.storeLines()...)
 	p.section("Examples", r.caseLines()...)
 	p.section("Faults", phrase.Each(r.Faults, judge.Fault.String)...)
-	if r.Verdict != Pass || len(r.Faults) > 0 {
+	if r.Verdict != Pass || len(r.Faults)+len(r.Exits) > 0 {
 		p.section("Timeline", phrase.Each(r.Timeline, func(m judge.Moment) string {
 			return fmt.Sprintf("%8s  %s", m.At.Clock(), m.What)
 		})...)

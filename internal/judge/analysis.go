@@ -64,8 +64,9 @@ func (a *analysis) report() *Report {
 			NotSent: a.figures.LateNotSent,
 		},
 		Invariants: a.invariants(), Faults: a.faults(), Timeline: a.timeline(), Errors: a.errorGroups(),
-		Series: a.series(), source: source{analysis: a},
+		Exits: a.exits(), Series: a.series(), source: source{analysis: a},
 	}
+	r.Causes = a.causes(r.Exits)
 	if a.Late != nil {
 		r.LateBuyers.Cap = a.Late.Cap
 	}
@@ -75,5 +76,6 @@ func (a *analysis) report() *Report {
 	}
 	r.Thresholds = a.thresholds(r)
 	r.Verdict, r.Reasons = a.verdict(r)
+	r.Reasons = append(r.Reasons, r.exitSummaries(true)...)
 	return r
 }

@@ -55,6 +55,8 @@ func (c *Capacity) findBottleneck(s limitingStep) (part, note string) {
 	switch {
 	case s.Result == Violated:
 		return NoPart, "an invariant was violated before any part reached its limit"
+	case r.exitSummaries(false) != nil:
+		return ServerPart, s.Reason
 	case r.Load.Bottleneck == GeneratorPart:
 		return GeneratorPart, r.Load.BottleneckNote
 	case float64(s.QPS)*c.quickestService.Seconds() >= fullShare*float64(r.Load.Connections):

@@ -3,6 +3,7 @@ package judge
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"seckillctl/internal/evidence/history"
@@ -65,6 +66,11 @@ func (c *Capacity) judge(qps int, folder string, r *Report) (CapacityStep, error
 	case c.isFallingBehind(line.growth):
 		s.Result, s.Reason = Missed,
 			fmt.Sprintf("the service could not keep up: the wait of a queued buy grew by %s in %s", line.by, line.over)
+	}
+	if restarted := r.exitSummaries(true); s.Reason == "" {
+		s.Reason = strings.Join(restarted, "; ")
+	} else if restarted != nil {
+		s.Reason += "; " + strings.Join(restarted, "; ")
 	}
 	return s, err
 }

@@ -2,9 +2,9 @@ package judge
 
 import (
 	"cmp"
-	"fmt"
 
 	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/judge/cause"
 	"seckillctl/internal/judge/invariant"
 )
 
@@ -25,7 +25,10 @@ func (a *analysis) invariants() []Invariant {
 func (a *analysis) example(c invariant.Case) Example {
 	e := Example{Buyer: c.Buyer, Order: c.Order, At: ms(c.At), Detail: c.Detail}
 	for _, f := range a.Faults {
-		switch name := fmt.Sprintf("%s at %s", f.Kind, ms(f.Start).Clock()); {
+		if a.Run.Target == "" {
+			f.Node = "" // the kinds of the reference stack name their part, and these values are released
+		}
+		switch name := cause.Name(f); {
 		case f.Start > c.At:
 			e.FaultAfter = cmp.Or(e.FaultAfter, name)
 		case c.At <= f.Ready:

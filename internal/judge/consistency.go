@@ -31,7 +31,7 @@ func (o objections) contradict(verdict Verdict, reasons []string) error {
 	case verdict != Fail && o.failures != nil:
 		but = o.failures[0]
 	case verdict == Fail && o.failures == nil:
-		but = "no invariant is violated and no threshold is missed"
+		but = "no invariant is violated, no threshold is missed and no part stayed down"
 	case verdict == Pass && o.doubts != nil:
 		but = o.doubts[0]
 	case passes != (verdict == Pass):
@@ -70,7 +70,12 @@ func (r *Report) Contradiction() error {
 		note("the threshold "+t.ID, t.Status, Met, Missed)
 	}
 	for _, f := range r.Faults {
-		doubtIf(!f.Landed, "the fault "+f.Kind+" did not hit the sale")
+		doubtIf(!f.Landed, "the fault "+phrase.Fault(f.Kind, f.Node)+" did not hit the sale")
+	}
+	for _, e := range r.Exits {
+		if !e.Restarted && r.Shard == nil {
+			o.failures = append(o.failures, "the part "+e.Part+" ended by itself")
+		}
 	}
 	doubtIf(r.Shard != nil, "it is one shard of a run")
 	doubtIf(!r.Run.Audited, "the stores were never audited")

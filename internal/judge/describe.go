@@ -85,12 +85,11 @@ func (r Request) Told() string {
 	return r.Outcome
 }
 
+// Name tells the fault from the others of its run, as in "kill (api) at 2.00 s".
+func (f Fault) Name() string { return phrase.Fault(f.Kind, f.Node) + " at " + f.At.Clock() }
+
 func (f Fault) String() string {
-	line := f.Kind
-	if f.Node != "" {
-		line += " (" + f.Node + ")"
-	}
-	line += " at " + f.At.Clock() + map[bool]string{true: ": hit the sale", false: ": did not hit the sale"}[f.Landed]
+	line := f.Name() + map[bool]string{true: ": hit the sale", false: ": did not hit the sale"}[f.Landed]
 	var why string
 	if !f.Landed { // without the reason, the recovery and the errors below would seem to contradict this
 		why, _, _ = strings.Cut(f.Note, "; ")

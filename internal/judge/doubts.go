@@ -154,12 +154,12 @@ func (a *analysis) doubtsAboutFaults(r *Report) (doubts sentences) {
 	}
 	for i, f := range r.Faults {
 		if doubt := a.doubtAboutRecovery(i); doubt != "" {
-			doubts.addf("%s at %s: %s", f.Kind, f.At.Clock(), doubt)
+			doubts.addf("%s: %s", f.Name(), doubt)
 		}
 		if !f.Landed {
-			doubts.addf("the fault %s at %s did not hit the sale: %s", f.Kind, f.At.Clock(), f.Note)
+			doubts.addf("the fault %s did not hit the sale: %s", f.Name(), f.Note)
 		} else if f.Note != "" {
-			doubts.addf("%s at %s: %s", f.Kind, f.At.Clock(), f.Note)
+			doubts.addf("%s: %s", f.Name(), f.Note)
 		}
 	}
 	return doubts

@@ -7,6 +7,7 @@ import (
 
 	"seckillctl/internal/evidence/history"
 	"seckillctl/internal/judge/measure"
+	"seckillctl/internal/judge/phrase"
 )
 
 func (a *analysis) faults() []Fault {
@@ -50,13 +51,14 @@ func (a *analysis) timeline() []Moment {
 	}
 	add(a.Clock.Opens, "sale opens")
 	for i, f := range a.Faults {
-		add(&f.Start, "inject "+f.Kind)
+		add(&f.Start, "inject "+phrase.Fault(f.Kind, f.Node))
 		add(f.Promoted, "replica promoted")
-		add(&f.Healed, "heal "+f.Kind)
+		add(&f.Healed, "heal "+phrase.Fault(f.Kind, f.Node))
 		if f.WasReady() && !a.stayedDown(i) {
 			add(&f.Ready, "ready")
 		}
 	}
+	moments = append(moments, a.exitMoments()...)
 	add(a.findings.SoldOut, "sold out")
 	add(a.flow.LastOrder, "last order seen")
 	if a.Generator != nil {

@@ -2,6 +2,7 @@
 //
 // verdict.go makes the decision from three inputs: the invariants (package invariant), the limits of the scenario
 // (thresholds.go), and the reasons why a run proves too little (doubts.go). The figures come from package measure.
+// A part that ended by itself also fails a run (exits.go). Package cause explains a verdict, and has no say in it.
 // baseline.go, comparison.go and capacity.go judge several runs together.
 package judge
 

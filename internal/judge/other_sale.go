@@ -20,7 +20,7 @@ type laterAudit struct {
 // otherSale says why the stores are not those of the run's sale. It is empty if nothing suggests that.
 // What damage to the same sale could also explain is left to the invariants, unless a reset is the likelier cause.
 func (s laterAudit) otherSale() string {
-	if s.run.Run.Parts != nil {
+	if s.run.Run.Target == "" && s.run.Run.Parts != nil {
 		return "this run used the reference stack, whose stores were removed when it ended"
 	}
 	for _, folder := range s.laterIn {

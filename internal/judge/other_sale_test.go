@@ -27,6 +27,7 @@ func TestAnAuditTellsAnotherSaleFromDamageToItsOwn(t *testing.T) {
 	}
 	crashed := func(run *evidencetest.Run) { run.Audited, run.Audit.Orders = false, &history.Orders{Error: "no audit"} }
 	bundled := func(run *evidencetest.Run) { run.Run.Parts = map[string]string{"redis": "7"} }
+	ownParts := func(run *evidencetest.Run) { bundled(run); run.Run.Target = "shop.yaml" }
 	replayed := slices.Concat(own, ordersOf("a", 0, evidencetest.Stock), ordersOf("b", 0, evidencetest.Stock))
 	for name, c := range map[string]struct {
 		before    func(*evidencetest.Run)
@@ -36,6 +37,7 @@ func TestAnAuditTellsAnotherSaleFromDamageToItsOwn(t *testing.T) {
 		otherSale bool
 	}{
 		"unchanged":                    {nil, own, 0, Pass, false},
+		"a target with parts":          {ownParts, own, 0, Pass, false},
 		"a lost order repaired":        {audited(own[1:]), own, 0, Pass, false},
 		"all lost orders repaired":     {audited(nil), own, 0, Pass, false},
 		"wrong ids repaired":           {audited(ordersOf("wrong-", 0, evidencetest.Stock)), own, 0, Pass, false},

@@ -9,6 +9,7 @@ type Report struct {
 	FormatVersion int      `json:"format_version"`
 	Verdict       Verdict  `json:"verdict" jsonschema:"pass, fail or inconclusive"`
 	Reasons       []string `json:"reasons" jsonschema:"the reasons for the verdict, failures first"`
+	Causes        []Cause  `json:"causes,omitempty" jsonschema:"events that help to explain the verdict and never change it, the most telling first"`
 
 	Run              RunInfo            `json:"run"`
 	Shard            *ShardInfo         `json:"shard,omitempty" jsonschema:"only for one shard of several, whose verdict is always inconclusive"`
@@ -29,6 +30,7 @@ type Report struct {
 	Invariants       []Invariant        `json:"invariants"`
 	Thresholds       []Threshold        `json:"thresholds"`
 	Faults           []Fault            `json:"faults"`
+	Exits            []Exit             `json:"exits,omitempty" jsonschema:"each part of the service that ended although no fault ended it"`
 	Timeline         []Moment           `json:"timeline" jsonschema:"what happened when"`
 	Errors           []ErrorGroup       `json:"errors" jsonschema:"unknown and not_sent requests, grouped, most frequent first"`
 	Baseline         *Baseline          `json:"baseline,omitempty" jsonschema:"only with --baseline"`
@@ -181,7 +183,7 @@ type Threshold struct {
 // Fault is one injected fault, and what buyers saw of it.
 type Fault struct {
 	Kind        string        `json:"kind"`
-	Node        string        `json:"node,omitempty"`
+	Node        string        `json:"node,omitempty" jsonschema:"the part or node that it hit"`
 	Landed      bool          `json:"landed"`
 	Unconfirmed bool          `json:"unconfirmed,omitempty" jsonschema:"it has no confirm command, so only its effects show that it hit the sale"`
 	Note        string        `json:"note,omitempty"`

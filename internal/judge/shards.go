@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/judge/cause"
 	"seckillctl/internal/judge/invariant"
 	"seckillctl/internal/platform/input"
 )
@@ -54,7 +55,7 @@ func (a *analysis) asShard(r *Report) {
 	r.Verdict, r.Reasons = Inconclusive, append([]string{reason}, a.Doubts...)
 	for _, f := range a.Faults {
 		if f.Problem != "" {
-			r.Reasons = append(r.Reasons, fmt.Sprintf("%s at %s: %s", f.Kind, ms(f.Start).Clock(), f.Problem))
+			r.Reasons = append(r.Reasons, cause.Name(f)+": "+f.Problem)
 		}
 	}
 	if !a.Complete {

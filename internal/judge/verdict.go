@@ -49,6 +49,7 @@ func (a *analysis) verdict(r *Report) (Verdict, []string) {
 			unknowns = append(unknowns, fmt.Sprintf("%s could not be checked: %s", inv.ID, inv.Note))
 		}
 	}
+	failures = append(failures, r.exitSummaries(false)...)
 	for _, t := range r.Thresholds {
 		switch t.Status {
 		case Met, NotApplicable:

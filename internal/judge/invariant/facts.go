@@ -39,10 +39,10 @@ type facts struct {
 
 // attempt counts a buyer's similar requests that ended queued or unknown. Each may have made one order.
 type attempt struct {
-	buyer   int
-	unused  int
-	sent    time.Duration
-	unknown bool
+	buyer    int
+	unused   int
+	sent     time.Duration // the first of them
+	answered time.Duration // the last of them, or never if any ended unknown
 }
 
 type attemptKey struct {
@@ -163,7 +163,9 @@ func (f *facts) addAttempt(r *history.Request) {
 	}
 	a.unused++
 	a.sent = min(a.sent, r.Sent)
-	a.unknown = a.unknown || r.Final == history.Unknown
+	if a.answered = max(a.answered, r.Answered); r.Final == history.Unknown {
+		a.answered = never
+	}
 }
 
 func (f *facts) totals() Findings {
@@ -182,7 +184,7 @@ func (f *facts) totals() Findings {
 		}
 	}
 	for _, o := range f.orders {
-		if o.attempt != nil && o.attempt.unknown {
+		if o.attempt != nil && o.attempt.answered == never {
 			totals.Recovered++
 			units += o.Quantity
 		}

@@ -42,6 +42,9 @@ type Findings struct {
 	// StockLastsUntil is the moment until which every buy surely had enough units left for it.
 	StockLastsUntil time.Duration
 
+	// Units is what the replies said by the time of each sample, and of the audit. It is nil if some may be missing.
+	Units map[time.Duration]Units
+
 	buyers []buyerDemand
 }
 
@@ -57,7 +60,7 @@ func Check(h *history.History, audit history.Audit) (Findings, error) {
 		return Findings{}, err
 	}
 	findings := f.totals()
-	findings.Caveats = f.caveats()
+	findings.Caveats, findings.Units = f.caveats(), f.unitsAtReadings()
 	for _, invariant := range All {
 		result := f.unlessSetupRaced(invariant.judge(f))
 		if result.Status == Held || result.Status == Unknown {

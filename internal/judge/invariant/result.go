@@ -33,7 +33,8 @@ type Result struct {
 	Status Status
 	Count  int64
 	Note   string
-	Cases  []Case // the first few
+	Cases  []Case          // the first few
+	Times  []time.Duration // of all cases, in no particular order
 
 	// Exercised says that the run gave the service a chance to violate the invariant. If not, ToExercise says how to.
 	Exercised  bool
@@ -64,11 +65,12 @@ func unknown(format string, args ...any) Result {
 type evidence struct {
 	count int64
 	cases []Case
+	times []time.Duration
 	doubt string
 }
 
 func (e *evidence) prove(c Case) {
-	e.count++
+	e.count, e.times = e.count+1, append(e.times, c.At)
 	e.cases = keepEarliest(e.cases, c, maxCases, func(c Case) time.Duration { return c.At })
 }
 
@@ -82,7 +84,9 @@ func (e *evidence) doubtf(format string, args ...any) {
 func (e *evidence) result(format string, args ...any) Result {
 	switch {
 	case e.count > 0:
-		return Result{Status: Violated, Count: e.count, Cases: e.cases, Note: fmt.Sprintf(format, args...)}
+		return Result{
+			Status: Violated, Count: e.count, Cases: e.cases, Times: e.times, Note: fmt.Sprintf(format, args...),
+		}
 	case e.doubt != "":
 		return unknown("%s", e.doubt)
 	}

@@ -18,6 +18,23 @@ var numberAndUnit = regexp.MustCompile(`^([\d.]+)(µs|ms|s)$`)
 // SpaceUnit turns a duration as a file has it, such as 500ms, into the style of a report: 500 ms. Other text is kept.
 func SpaceUnit(text string) string { return numberAndUnit.ReplaceAllString(text, "$1 $2") }
 
+// Sentence ends a reason with a full stop, and starts it with a capital letter unless its first word is a name such as
+// no-oversell.
+func Sentence(reason string) string {
+	if first, _, _ := strings.Cut(reason, " "); first != "" && strings.Trim(first, "abcdefghijklmnopqrstuvwxyz") == "" {
+		reason = strings.ToUpper(reason[:1]) + reason[1:]
+	}
+	return reason + "."
+}
+
+// Fault names a kind of fault with the part or node that it hit, as in "kill (api)".
+func Fault(kind, part string) string {
+	if part == "" {
+		return kind
+	}
+	return kind + " (" + part + ")"
+}
+
 // Each describes every item.
 func Each[T any](items []T, describe func(T) string) []string {
 	lines := make([]string, len(items))
