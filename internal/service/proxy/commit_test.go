@@ -105,7 +105,9 @@ func TestWhichRepliesOfMariaDBConfirmACommit(t *testing.T) {
 	prepared := func(line string, args ...any) {
 		t.Helper()
 		var statement *sql.Stmt
-		w.check("prepare "+line, false, func() { statement, err = conn.PrepareContext(ctx, line[1:]) })
+		w.check("prepare "+line, false, func() {
+			statement, err = conn.PrepareContext(ctx, line[1:]) //nolint:sqlclosecheck // it is closed below
+		})
 		must(t, err)
 		defer statement.Close()
 		w.script(func(string) error { _, err := statement.ExecContext(ctx, args...); return err }, line)

@@ -52,7 +52,7 @@ func (s *redisSession) reply(data []byte) []byte {
 	for at := 0; at < len(data) && !s.unreadable; {
 		if s.replies.between() {
 			// The first byte is enough to know TLS, in which a line end may never come.
-			s.unreadable = !strings.Contains("+-:$*_,#!=(%~>|", string(data[at:at+1]))
+			s.unreadable = strings.IndexByte(respKinds, data[at]) < 0
 			s.holding = !s.unreadable && s.order.needsWhole(data[at])
 		}
 		n, err := s.replies.scan(data[at:])

@@ -9,6 +9,7 @@ import (
 )
 
 const (
+	respKinds = "+-:$*_,#!=(%~>|" // the bytes that can start a reply
 	// respLineBytes is Redis's own limit for an inline command. No real header or error is longer.
 	respLineBytes = 64 << 10
 	respWords     = 3
