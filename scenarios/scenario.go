@@ -69,6 +69,7 @@ type Stack struct {
 // Fault breaks a part of the stack at a time counted from the start of the load.
 type Fault struct {
 	Kind string    `yaml:"kind"`
+	Part string    `yaml:"part,omitempty"` // may be left out where only one fits
 	At   Duration  `yaml:"at"`
 	For  Duration  `yaml:"for,omitempty"`
 	Lag  *Duration `yaml:"lag,omitempty"`

@@ -3,6 +3,7 @@ package command
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"seckillctl/internal/service/internal/parse"
@@ -23,7 +24,9 @@ func Compile(c *parse.Context, key, text string) *Script {
 	for _, reference := range shellVariable.FindAllStringSubmatch(text, -1) {
 		name := reference[1]
 		setsIt := regexp.MustCompile(`\b` + name + `=|\b(for|read) +` + name + `\b`)
-		if !strings.HasPrefix(name, "SECKILL_") && !setsIt.MatchString(text) {
+		ofRun := slices.Contains(parse.RunVariables, name) || name == "SECKILL_OPENS_MS" || name == "SECKILL_CLOSES_MS" ||
+			len(c.Variables) == 0 && strings.HasPrefix(name, "SECKILL_")
+		if !ofRun && !setsIt.MatchString(text) {
 			c.LookupEnv(key, name)
 		}
 	}

@@ -45,6 +45,9 @@ func (k RabbitMQKind) compile(c compiler) opener {
 	if !ok {
 		return nil
 	}
+	if name, isURL := strings.CutSuffix(k.RabbitMQ, "_URL}"); isURL { // a started part has both addresses
+		address = cmp.Or(c.Variables[strings.TrimPrefix(name, "${")+"_MANAGEMENT_URL"], address)
+	}
 	list := strings.TrimSuffix(address, "/") + "/api/queues/" + url.PathEscape(vhost) + queueTotals
 	request, err := http.NewRequest(http.MethodGet, list, nil)
 	_, rest, _ := strings.Cut(address, "://")

@@ -16,7 +16,7 @@ import (
 
 var defaultPorts = map[string]string{"http": "80", "https": "443"}
 
-func (c compiler) compileEndpoints(spec fileSpec, allowedHosts []string) {
+func (c compiler) compileEndpoints(spec fileSpec) {
 	if len(spec.URL) == 0 {
 		c.Problemf("url", "say where the service listens, as in url: http://127.0.0.1:8080")
 	}
@@ -35,7 +35,7 @@ func (c compiler) compileEndpoints(spec fileSpec, allowedHosts []string) {
 			continue
 		}
 		host, prefix := parsed.Hostname(), strings.TrimSuffix(parsed.EscapedPath(), "/")
-		allowed := slices.ContainsFunc(allowedHosts, func(name string) bool { return strings.EqualFold(name, host) })
+		allowed := c.allows(host)
 		if !allowed && !isLoopback(host) {
 			c.Problemf(key, "%s is not a loopback address; if it is yours to load, add --allow-host %s", host, host)
 		}
@@ -52,6 +52,10 @@ func (c compiler) compileEndpoints(spec fileSpec, allowedHosts []string) {
 		}
 		c.Endpoints = append(c.Endpoints, endpoint)
 	}
+}
+
+func (c compiler) allows(host string) bool {
+	return slices.ContainsFunc(c.file.allowedHosts, func(name string) bool { return strings.EqualFold(name, host) })
 }
 
 func (c compiler) compileTLS(spec tlsSpec) *tls.Config {

@@ -16,6 +16,11 @@ type fileSpec struct {
 	Sale  scenarios.Sale `yaml:"sale"`
 	Users users.Spec     `yaml:"users"`
 
+	Parts   map[string]partSpec `yaml:"parts"`
+	Compose string              `yaml:"compose"`
+
+	Reset          string             `yaml:"reset"`
+	WarmUp         scenarios.Duration `yaml:"warm_up"`
 	Setup          string             `yaml:"setup"`
 	Teardown       string             `yaml:"teardown"`
 	CommandTimeout scenarios.Duration `yaml:"command_timeout"`
@@ -64,4 +69,33 @@ type faultSpec struct {
 	Inject  string `yaml:"inject"`
 	Heal    string `yaml:"heal"`
 	Confirm string `yaml:"confirm"`
+}
+
+type partSpec struct {
+	Is string `yaml:"is"`
+
+	Start    string `yaml:"start"`
+	Database string `yaml:"database"`
+	User     string `yaml:"user"`
+	Password string `yaml:"password"`
+	Init     string `yaml:"init"`
+
+	Run     string            `yaml:"run"`
+	Env     map[string]string `yaml:"env"`
+	Dir     string            `yaml:"dir"`
+	Files   map[string]string `yaml:"files"`
+	Restart string            `yaml:"restart"`
+
+	After []string   `yaml:"after"`
+	Ready *readySpec `yaml:"ready"`
+
+	Container string   `yaml:"container"`
+	Service   string   `yaml:"service"`
+	Address   []string `yaml:"address"`
+	Proxy     string   `yaml:"proxy"`
+}
+
+type readySpec struct {
+	Log  string `yaml:"log"`
+	Path string `yaml:"path"`
 }

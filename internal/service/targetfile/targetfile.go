@@ -11,6 +11,7 @@ import (
 	"seckillctl/internal/service/command"
 	"seckillctl/internal/service/internal/parse"
 	"seckillctl/internal/service/metrics"
+	"seckillctl/internal/service/part"
 	"seckillctl/internal/service/probe"
 	"seckillctl/internal/service/request"
 	"seckillctl/internal/service/secrets"
@@ -18,7 +19,10 @@ import (
 	"seckillctl/scenarios"
 )
 
-const defaultCommandTimeout = time.Minute
+const (
+	defaultCommandTimeout = time.Minute
+	maxWarmUp             = 10 * time.Minute
+)
 
 // File is a target file that has been checked. Nothing in it may be changed after Load, so any number of runs can
 // share it. A step, a request or a command is nil if the file has none.
@@ -33,12 +37,22 @@ type File struct {
 	Scope *request.Scope // the variables of all steps
 	Users *users.Source
 
-	Setup, Teardown *command.Script
-	Faults          map[string]Fault
-	CommandTimeout  time.Duration
+	Parts   []part.Spec // sorted by name
+	Inits   []Init
+	Compose string // the path of the Compose file
+	// Variables lead straight to the parts. Until Locate, those that seckillctl chooses have stand-in values.
+	Variables map[string]string
+	WarmUp    time.Duration
+
+	Reset, Setup, Teardown *command.Script
+	Faults                 map[string]Fault
+	CommandTimeout         time.Duration
 
 	Probes  *probe.Plan
 	Metrics *metrics.Plan
+
+	text         []byte
+	allowedHosts []string
 }
 
 // Fault is the user's commands for one fault. Heal and Confirm may be nil.
@@ -57,18 +71,44 @@ func Load(path string, allowedHosts []string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
+	return (&File{Path: path, text: text, allowedHosts: allowedHosts}).compile(nil)
+}
+
+// Locate returns the file with the variables of parts that have started.
+func (f *File) Locate(variables map[string]string) (*File, error) {
+	located := &File{
+		Path: f.Path, text: f.text, allowedHosts: f.allowedHosts,
+		Parts: f.Parts, Inits: f.Inits, Compose: f.Compose, Variables: variables,
+	}
+	return located.compile(f.Secrets)
+}
+
+// compile fills in the file from its text. If it is compiled for the second time, the parts have been checked, and
+// known holds their secrets.
+func (f *File) compile(known *secrets.Set) (*File, error) {
 	spec := fileSpec{
 		Sale: scenarios.Sale{PerUser: 1}, Users: users.DefaultSpec(),
 		CommandTimeout: scenarios.Duration(defaultCommandTimeout),
 	}
-	source, err := input.DecodeYAML(path, text, &spec)
+	source, err := input.DecodeYAML(f.Path, f.text, &spec)
 	if err != nil {
 		return nil, err
 	}
-	f := &File{Path: path, Sale: spec.Sale, Scope: request.NewScope()}
-	c := compiler{parse.NewContext(path, source), f}
-	c.compileEndpoints(spec, allowedHosts)
-	f.Endpoints, f.Secrets = c.Endpoints, c.Secrets
+	c := compiler{parse.NewContext(f.Path, source), f}
+	f.Sale, f.Scope, f.Secrets = spec.Sale, request.NewScope(), c.Secrets
+	if known == nil {
+		c.declareParts(spec)
+		c.compileEndpoints(spec)
+		c.connectParts(spec)
+	} else {
+		c.Variables = f.Variables
+		c.Secrets.Include(known)
+		for _, p := range f.Parts { // a Compose file may have given it
+			c.Secrets.Add(f.Variables[p.Variable("PASSWORD")])
+		}
+		c.compileEndpoints(spec)
+	}
+	f.Endpoints = c.Endpoints
 	c.compileCommands(spec)
 	if source.Has("sale.stock") {
 		spec.Sale.Validate(source)
@@ -78,7 +118,7 @@ func Load(path string, allowedHosts []string) (*File, error) {
 	if spec.Ready != nil {
 		f.Ready = request.Compile(c.Context, "ready", *spec.Ready, nil)
 	}
-	f.Users = users.Compile(c.Context, spec.Users, f.Scope, f.HasSetup())
+	f.Users = users.Compile(c.Context, spec.Users, f.Scope, f.HasSetup() || f.Reset != nil || f.Inits != nil)
 	c.compileSteps(spec)
 	f.Probes = probe.Compile(c.Context, spec.Audit)
 	if spec.Metrics != nil {
@@ -97,6 +137,14 @@ func (c compiler) compileCommands(spec fileSpec) {
 		c.Problemf("command_timeout", "no command can finish in 0s; give it time, as in 60s")
 	}
 	f.Setup, f.Teardown = script("setup", spec.Setup), script("teardown", spec.Teardown)
+	if f.Reset = script("reset", spec.Reset); f.Reset != nil && f.Parts == nil {
+		c.Problemf("reset", "reset runs while the service's parts are stopped; add parts, or use setup instead")
+	}
+	if f.WarmUp = spec.WarmUp.Std(); f.WarmUp > maxWarmUp {
+		c.Problemf("warm_up", "a warm-up lasts at most %s", maxWarmUp)
+	} else if f.WarmUp > 0 && f.Setup == nil {
+		c.Problemf("warm_up", "the warm-up uses the sale up; add a setup command that resets it while the service runs")
+	}
 	f.Faults = map[string]Fault{}
 	for _, name := range slices.Sorted(maps.Keys(spec.Faults)) {
 		key, fault := "faults."+name, spec.Faults[name]
@@ -117,6 +165,11 @@ func (f *File) UsersAwaitSetup() bool { return f.Users.AwaitsSetup() }
 
 // HasSetup reports whether a setup command may change the users file and the stores before the load.
 func (f *File) HasSetup() bool { return f.Setup != nil }
+
+// StartsParts reports whether the service exists only while seckillctl runs.
+func (f *File) StartsParts() bool {
+	return slices.ContainsFunc(f.Parts, func(p part.Spec) bool { return p.IsOurs() || p.Proxy != "" })
+}
 
 // HasPoll reports whether a buyer can ask what has become of a queued buy.
 func (f *File) HasPoll() bool { return f.Poll != nil }

@@ -1,12 +1,15 @@
 package parse
 
 import (
+	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
+	"seckillctl/internal/platform/input"
 	"seckillctl/internal/service/secrets"
 )
 
@@ -14,6 +17,9 @@ var envReference = regexp.MustCompile(`\$\{([A-Za-z_][A-Za-z0-9_]*)\}`)
 
 // Placeholder matches a {{variable}}, whose name is group 1, or an ${ENVIRONMENT} reference, whose name is group 2.
 var Placeholder = regexp.MustCompile(`\{\{\s*([^{}]*?)\s*\}\}|` + envReference.String())
+
+// RunVariables are what commands and parts are told of a rehearsal.
+var RunVariables = []string{"SECKILL_STOCK", "SECKILL_USERS", "SECKILL_RUN_ID"}
 
 // Expand replaces each ${NAME} in the value of key.
 func (c *Context) Expand(key, text string) (expanded string, ok bool) {
@@ -27,8 +33,14 @@ func (c *Context) Expand(key, text string) (expanded string, ok bool) {
 
 // LookupEnv reads a variable that the value of key names. It is a mistake if the variable is not set.
 func (c *Context) LookupEnv(key, name string) (string, bool) {
+	if value, isPart := c.Variables[name]; isPart {
+		return value, true
+	}
 	value, set := os.LookupEnv(name)
-	if !set {
+	if !set && len(c.Variables) > 0 && strings.HasPrefix(name, "SECKILL_") {
+		c.Problemf(key, "no part gives ${%s} here; the nearest is ${%s}",
+			name, input.Nearest(name, slices.Sorted(maps.Keys(c.Variables))))
+	} else if !set {
 		c.Problemf(key, "${%s} is not set; export %s before the run", name, name)
 	}
 	if secrets.IsSecretName(name) {

@@ -19,6 +19,8 @@ type Context struct {
 	Path    string
 	Secrets *secrets.Set // that the file and the environment give
 
+	Variables map[string]string // of the parts
+
 	// These are set from url and tls, before anything else is checked.
 	Endpoints  []transport.Endpoint
 	PathPrefix string
