@@ -10,6 +10,7 @@ import (
 	_ "modernc.org/sqlite" // registers the driver
 
 	"seckillctl/chaos/stack"
+	"seckillctl/internal/service/part"
 	"seckillctl/scenarios"
 )
 
@@ -17,10 +18,14 @@ var dbKill = Kind{
 	Name:   "db-kill",
 	About:  "the database is killed (SQLite has no process, so its write lock is held instead)",
 	length: 2 * time.Second,
-	inject: func(ctx context.Context, s *stack.Stack, _ scenarios.Fault) (Injection, error) {
-		if s.DB != nil {
-			return kill(s.DB)
+	on:     databases,
+	needs:  aProcess,
+	kills:  true,
+	inject: func(ctx context.Context, p *stack.Part, f scenarios.Fault) (Injection, error) {
+		if p.Is != part.SQLite {
+			return killPart(ctx, p, f)
 		}
+		s := p.Stack()
 		heal, err := s.LedgerOutage.Begin(func(already bool) (stack.Heal, error) {
 			if already {
 				return nil, nil

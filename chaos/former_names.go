@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"seckillctl/chaos/stack"
 	"seckillctl/internal/evidence/history"
 	"seckillctl/scenarios"
 )
@@ -17,9 +18,15 @@ type Victim interface {
 	Ready(ctx context.Context) error
 }
 
+// Bundled is the former name of Parts.
+type Bundled = Parts
+
+// NewBundled is the former name of NewParts.
+func NewBundled(ctx context.Context, s *stack.Stack) (*Bundled, error) { return NewParts(ctx, s) }
+
 // Strike is the former name of Inject.
-func (b *Bundled) Strike(ctx context.Context, fault scenarios.Fault) (Blow, error) {
-	return b.Inject(ctx, fault)
+func (p *Parts) Strike(ctx context.Context, fault scenarios.Fault) (Blow, error) {
+	return p.Inject(ctx, fault)
 }
 
 // Run is the former name of Runner, whose ReadyTimeout was called Patience.

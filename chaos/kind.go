@@ -7,28 +7,52 @@ import (
 	"time"
 
 	"seckillctl/chaos/stack"
+	"seckillctl/internal/service/part"
 	"seckillctl/scenarios"
 )
 
-// Kind is one way to break the reference stack.
+// Kind is one way to break a part.
 type Kind struct {
 	Name, About string
 
-	length     time.Duration  // if the scenario gives none
-	lag        *time.Duration // the default, if the kind takes one
-	topologies []string       // nil for all
-	dbServer   bool           // needs a database that is a node, which SQLite is not
-	link       bool           // works through the proxies
-	failsOver  bool           // may get a replica promoted
-	inject     func(context.Context, *stack.Stack, scenarios.Fault) (Injection, error)
+	length time.Duration  // if the scenario gives none
+	lag    *time.Duration // the default, if the kind takes one
+
+	on         []part.Type     // the types that it is for; nil for all
+	alsoOn     []part.Type     // further types, for a fault that names its part
+	topologies []part.Topology // if set, it is only for a Redis that was started as one of these
+	needs      need
+	kills      bool
+	failsOver  bool // on Redis it may get a replica promoted
+
+	inject func(context.Context, *stack.Part, scenarios.Fault) (Injection, error)
 }
 
-// Kinds lists them all.
-var Kinds = []Kind{
+// need is what a kind works through.
+type need int
+
+const (
+	aProcess need = iota + 1
+	aProxy        // on the way to the part
+	anyLink       // to the part or from it
+	anAddress
+)
+
+var (
+	redisOnly = []part.Type{part.Redis}
+	brokers   = []part.Type{part.RabbitMQ, part.NATS, part.Kafka, part.Streams}
+	databases = []part.Type{part.MySQL, part.Postgres, part.SQLite}
+)
+
+// referenceStorm is what a storm on the reference stack draws from. A change would give each seed another storm.
+var referenceStorm = []Kind{
 	redisMasterKill, redisMasterPause, redisReplicaKill, redisShardLoss, redisWipe,
 	redisReplyDrop, redisLatency, redisScriptFlush,
 	queueKill, queuePause, queueAckDrop, serverKill, serverPause, workerKill, dbKill, dbLatency,
 }
+
+// Kinds lists them all.
+var Kinds = slices.Concat(referenceStorm, []Kind{dbReplyDrop, anyKill, anyPause, anyLatency, anyReplyDrop, partition})
 
 // Injection is a fault in effect. If Inject returns an error, the fault is not confirmed, but Heal is still called.
 type Injection struct {
@@ -50,18 +74,3 @@ func findKind(name string) (Kind, bool) {
 	}
 	return Kinds[at], true
 }
-
-func (k Kind) worksOn(topology string) bool {
-	return k.topologies == nil || slices.Contains(k.topologies, topology)
-}
-
-func (k Kind) worksWith(db string) bool { return !k.dbServer || db != "sqlite" }
-
-// kindsOn lists the kinds that a stack can have.
-func kindsOn(parts scenarios.Stack) []Kind {
-	return slices.DeleteFunc(slices.Clone(Kinds), func(k Kind) bool {
-		return !k.worksOn(parts.Redis) || !k.worksWith(parts.DB)
-	})
-}
-
-var replicatedTopologies = []string{"sentinel", "cluster"}

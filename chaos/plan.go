@@ -8,7 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"seckillctl/chaos/stack"
 	"seckillctl/internal/platform/input"
+	"seckillctl/internal/service/part"
 	"seckillctl/scenarios"
 )
 
@@ -18,21 +20,24 @@ const (
 	maxLag    = 10 * time.Second
 )
 
-// ParseFault reads KIND@AT[+FOR].
+// ParseFault reads KIND[:PART]@AT[+FOR].
 func ParseFault(spec string) (fault scenarios.Fault, err error) {
 	kind, times, hasTime := strings.Cut(spec, "@")
 	if !hasTime || kind == "" {
-		return fault, fmt.Errorf("%q is not KIND@AT or KIND@AT+FOR, as in queue-kill@3s+2s", spec)
+		return fault, fmt.Errorf("%q is not KIND@AT or KIND:PART@AT+FOR, as in queue-kill@3s or kill:db@3s+2s", spec)
 	}
 	at, length, hasLength := strings.Cut(times, "+")
 	fault.Kind, err = kind, fault.At.UnmarshalText([]byte(at))
+	if name, partName, _ := strings.Cut(kind, ":"); name != "" && partName != "" {
+		fault.Kind, fault.Part = name, partName
+	}
 	if hasLength {
 		err = errors.Join(err, fault.For.UnmarshalText([]byte(length)))
 	}
 	return fault, err
 }
 
-// Names lists the kinds that the reference stack takes, whatever its parts.
+// Names lists the built-in kinds.
 func Names() []string { return append(namesOf(Kinds), Storm) }
 
 func namesOf(kinds []Kind) (names []string) {
@@ -64,27 +69,42 @@ func ValidateTimes(scenario scenarios.Scenario, source *input.Source) {
 	}
 }
 
-// Validate records in source the faults that the scenario's stack cannot have.
+// Validate records in source the faults that the scenario's reference stack cannot have.
 func Validate(scenario scenarios.Scenario, source *input.Source) {
-	topology := scenario.Stack.Redis
+	parts, topology := stack.ReferenceParts(scenario.Stack), part.Topology(scenario.Stack.Redis)
 	for i, fault := range scenario.Faults {
-		key := input.Item("faults", i)
-		switch kind, known := findKind(fault.Kind); {
-		case !kind.worksWith(scenario.Stack.DB):
-			source.Problemf(key+".kind", "SQLite has no link to slow down; "+
-				"use --db mysql or --db postgres, or another fault: db-kill works on it")
-		case !known && fault.Kind != Storm:
-			source.Problemf(key+".kind", "%s", input.Unknown("fault", fault.Kind, Names()))
-		case !kind.worksOn(topology):
-			source.Problemf(key+".kind", "%s Redis cannot have %s; use --redis %s, or one of %s",
-				topology, fault.Kind, strings.Join(kind.topologies, " or --redis "),
-				strings.Join(namesOf(kindsOn(scenario.Stack)), ", "))
-		case fault.Lag != nil && kind.lag == nil:
-			source.Problemf(key+".lag", "%s takes no lag; remove it", fault.Kind)
-		case fault.Kind == Storm && (fault.At+withDefaults(fault).For).Std() > scenario.Length():
-			source.Problemf(key, "the storm lasts until %s, and the load ends at %s; shorten it, as in storm@%s+5s",
-				fault.At+withDefaults(fault).For, scenario.Length(), fault.At)
+		kind, _ := findKind(fault.Kind)
+		if kind.topologies == nil || slices.Contains(kind.topologies, topology) {
+			ValidateOn(parts, scenario, i, source)
+			continue
 		}
+		var flags []string
+		for _, needed := range kind.topologies {
+			flags = append(flags, "--redis "+string(needed))
+		}
+		source.Problemf(input.Item("faults", i)+".kind", "%s Redis cannot have %s; use %s, or one of %s",
+			topology, fault.Kind, strings.Join(flags, " or "), strings.Join(Choices(parts), ", "))
+	}
+}
+
+// ValidateOn records in source why one built-in fault of the scenario cannot be injected into these parts.
+func ValidateOn(parts []part.Spec, scenario scenarios.Scenario, index int, source *input.Source) {
+	key, fault := input.Item("faults", index), scenario.Faults[index]
+	kind, known := findKind(fault.Kind)
+	_, misfit := kind.partFor(fault, parts)
+	switch end := fault.At + withDefaults(fault).For; {
+	case !known && fault.Kind != Storm:
+		source.Problemf(key+".kind", "%s", input.Unknown("fault", fault.Kind, Names()))
+	case misfit != nil && (known || fault.Part != ""):
+		source.Problemf(key+".kind", "%v", misfit)
+	case fault.Lag != nil && kind.lag == nil:
+		source.Problemf(key+".lag", "%s takes no lag; remove it", fault.Kind)
+	case known:
+	case end.Std() > scenario.Length():
+		source.Problemf(key, "the storm lasts until %s, and the load ends at %s; shorten it, as in storm@%s+5s",
+			end, scenario.Length(), fault.At)
+	case drawStorm(withDefaults(fault), scenario.Seed, Kinds, parts) == nil:
+		source.Problemf(key, "no built-in fault works on these parts; give a part a process or a proxy")
 	}
 }
 
@@ -98,17 +118,29 @@ func withDefaults(fault scenarios.Fault) scenarios.Fault {
 	return fault
 }
 
-// Schedule turns a valid scenario's faults into sequences. Sequences may overlap; within one, a fault waits until
-// the target is ready after the one before.
+// Schedule turns a valid scenario's faults on the reference stack into sequences. Sequences may overlap; within one, a
+// fault waits until the target is ready after the one before.
 func Schedule(scenario scenarios.Scenario) (sequences [][]scenarios.Fault) {
 	for _, fault := range scenario.Faults {
-		if fault = withDefaults(fault); fault.Kind == Storm {
-			sequences = append(sequences, drawStorm(fault, scenario.Seed, scenario.Stack))
-		} else {
-			sequences = append(sequences, []scenarios.Fault{fault})
+		kinds := referenceStorm
+		if fault.Part != "" {
+			kinds = Kinds
 		}
+		sequences = append(sequences, sequence(fault, scenario.Seed, kinds, stack.ReferenceParts(scenario.Stack)))
 	}
 	return sequences
+}
+
+// Sequence is Schedule for one built-in fault on a user's parts.
+func Sequence(fault scenarios.Fault, seed int64, parts []part.Spec) []scenarios.Fault {
+	return sequence(fault, seed, Kinds, parts)
+}
+
+func sequence(fault scenarios.Fault, seed int64, stormKinds []Kind, parts []part.Spec) []scenarios.Fault {
+	if fault = withDefaults(fault); fault.Kind == Storm {
+		return drawStorm(fault, seed, stormKinds, parts)
+	}
+	return []scenarios.Fault{fault}
 }
 
 // ownLength is how long a fault of the user's own lasts, if the scenario does not say.
@@ -127,6 +159,6 @@ func ScheduleOwn(scenario scenarios.Scenario) (sequences [][]scenarios.Fault) {
 func NeedsLinks(scenario scenarios.Scenario) bool {
 	return slices.ContainsFunc(slices.Concat(Schedule(scenario)...), func(fault scenarios.Fault) bool {
 		kind, _ := findKind(fault.Kind)
-		return kind.link
+		return kind.needs == aProxy || kind.needs == anyLink
 	})
 }

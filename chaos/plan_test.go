@@ -2,11 +2,13 @@ package chaos
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"seckillctl/internal/platform/input"
+	"seckillctl/internal/service/part"
 	"seckillctl/scenarios"
 )
 
@@ -59,7 +61,8 @@ func TestAStormFollowsItsSeed(t *testing.T) {
 		}
 		for _, kind := range Names() {
 			found, known := findKind(kind)
-			if want := known && found.worksOn(topology) && kind != "redis-wipe" &&
+			if want := known && slices.Contains(namesOf(referenceStorm), kind) && kind != "redis-wipe" &&
+				(found.topologies == nil || slices.Contains(found.topologies, part.Topology(topology))) &&
 				(kind != "db-latency" || db != "sqlite"); drawn[kind] != want {
 				t.Errorf("%s on %s: drawn %v, want %v", kind, topology, drawn[kind], want)
 			}

@@ -7,13 +7,66 @@ import (
 	"slices"
 
 	"seckillctl/chaos/stack"
+	"seckillctl/internal/service/part"
+	"seckillctl/scenarios"
 )
 
 // The injections that several kinds share.
 
-func kill(node *stack.Node) (Injection, error) {
-	heal, err := node.KillUntilHealed(node.Start)
-	return Injection{Node: node.Name, Heal: heal}, err
+type injector = func(context.Context, *stack.Part, scenarios.Fault) (Injection, error)
+
+// master is the Redis node that holds the sale at the moment.
+type master struct {
+	part  *stack.Part
+	redis *stack.Redis
+	node  *stack.Node
+}
+
+func onMaster(inject func(context.Context, master, scenarios.Fault) (Injection, error)) injector {
+	return onShard(func(ctx context.Context, p *stack.Part, redis *stack.Redis, f scenarios.Fault) (Injection, error) {
+		node, _, err := redis.Master(ctx)
+		if err != nil {
+			return Injection{}, err
+		}
+		return inject(ctx, master{p, redis, node}, f)
+	})
+}
+
+func onShard(inject func(context.Context, *stack.Part, *stack.Redis, scenarios.Fault) (Injection, error)) injector {
+	return func(ctx context.Context, p *stack.Part, f scenarios.Fault) (Injection, error) {
+		redis, err := p.Redis(ctx)
+		if err != nil {
+			return Injection{}, err
+		}
+		return inject(ctx, p, redis, f)
+	}
+}
+
+func killPart(ctx context.Context, p *stack.Part, f scenarios.Fault) (Injection, error) {
+	if p.Is == part.Redis {
+		return onMaster(func(_ context.Context, m master, _ scenarios.Fault) (Injection, error) {
+			return killMaster(m)
+		})(ctx, p, f)
+	}
+	heal, err := p.Node().KillUntilHealed(p.Node().Start)
+	return Injection{Node: p.Node().Name, Heal: heal}, err
+}
+
+func pausePart(ctx context.Context, p *stack.Part, f scenarios.Fault) (Injection, error) {
+	if p.Is != part.Redis {
+		return pause(ctx, p.Node())
+	}
+	return onMaster(func(ctx context.Context, m master, _ scenarios.Fault) (Injection, error) {
+		injection, err := pause(ctx, m.node)
+		injection.Promotion = promotionAfter(m.redis, m.node)
+		return injection, err
+	})(ctx, p, f)
+}
+
+func killMaster(m master) (Injection, error) {
+	injection, err := killRedis(m.redis, m.node)
+	injection.Promotion = promotionAfter(m.redis, m.node)
+	return injection, err
 }
 
 func pause(ctx context.Context, node *stack.Node) (Injection, error) {
@@ -28,17 +81,13 @@ func killRedis(redis *stack.Redis, node *stack.Node) (Injection, error) {
 }
 
 // killShard ends the sale's master and its replicas. The master goes first, and comes back first.
-func killShard(ctx context.Context, redis *stack.Redis) (Injection, error) {
-	master, _, err := redis.Master(ctx)
-	if err != nil {
-		return Injection{}, err
-	}
+func killShard(m master) (_ Injection, err error) {
 	var kills []Injection
-	for _, node := range append([]*stack.Node{master}, redis.Replicas(master)...) {
-		killed, killErr := killRedis(redis, node)
+	for _, node := range append([]*stack.Node{m.node}, m.redis.Replicas(m.node)...) {
+		killed, killErr := killRedis(m.redis, node)
 		kills, err = append(kills, killed), errors.Join(err, killErr)
 	}
-	return Injection{Node: master.Name, Heal: func(ctx context.Context) (err error) {
+	return Injection{Node: m.node.Name, Heal: func(ctx context.Context) (err error) {
 		for _, killed := range kills {
 			err = errors.Join(err, killed.Heal(ctx))
 		}

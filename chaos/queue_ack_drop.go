@@ -12,10 +12,10 @@ var queueAckDrop = Kind{
 	Name:   "queue-ack-drop",
 	About:  "the order writer's acknowledgements are lost, so messages are delivered twice",
 	length: 2 * time.Second,
-	link:   true,
-	inject: func(_ context.Context, s *stack.Stack, _ scenarios.Fault) (Injection, error) {
-		injection := tamperWith([]*stack.Valve{s.Queue.Link.Requests}, s.LoseAcks)
-		injection.Node = s.Queue.Name
-		return injection, nil
+	on:     brokers,
+	alsoOn: redisOnly,
+	needs:  aProxy,
+	inject: func(_ context.Context, p *stack.Part, _ scenarios.Fault) (Injection, error) {
+		return tamperWith(p, requests(p.Links()), p.AckLoser()), nil
 	},
 }

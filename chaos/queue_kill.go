@@ -1,16 +1,19 @@
 package chaos
 
 import (
-	"context"
 	"time"
 
-	"seckillctl/chaos/stack"
-	"seckillctl/scenarios"
+	"seckillctl/internal/service/part"
 )
 
 var queueKill = Kind{
-	Name:   "queue-kill",
-	About:  "the broker is killed, and restarts with the data on its disk",
-	length: 2 * time.Second,
-	inject: func(_ context.Context, s *stack.Stack, _ scenarios.Fault) (Injection, error) { return kill(s.Queue) },
+	Name:      "queue-kill",
+	About:     "the broker is killed, and restarts with the data on its disk",
+	length:    2 * time.Second,
+	on:        brokers,
+	alsoOn:    []part.Type{part.Redis, part.Other},
+	needs:     aProcess,
+	kills:     true,
+	failsOver: true,
+	inject:    killPart,
 }

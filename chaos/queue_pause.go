@@ -1,18 +1,18 @@
 package chaos
 
 import (
-	"context"
 	"time"
 
-	"seckillctl/chaos/stack"
-	"seckillctl/scenarios"
+	"seckillctl/internal/service/part"
 )
 
 var queuePause = Kind{
-	Name:   "queue-pause",
-	About:  "the broker is paused with SIGSTOP",
-	length: 2 * time.Second,
-	inject: func(ctx context.Context, s *stack.Stack, _ scenarios.Fault) (Injection, error) {
-		return pause(ctx, s.Queue)
-	},
+	Name:      "queue-pause",
+	About:     "the broker is paused with SIGSTOP",
+	length:    2 * time.Second,
+	on:        brokers,
+	alsoOn:    []part.Type{part.Redis, part.Other},
+	needs:     aProcess,
+	failsOver: true,
+	inject:    pausePart,
 }

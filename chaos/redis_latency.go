@@ -10,11 +10,12 @@ import (
 
 var redisLatency = Kind{
 	Name:   "redis-latency",
-	About:  "every reply from Redis to the server is delayed by `lag`",
+	About:  "every reply from Redis to the service is delayed by `lag`",
 	length: 2 * time.Second,
 	lag:    new(100 * time.Millisecond),
-	link:   true,
-	inject: func(_ context.Context, s *stack.Stack, f scenarios.Fault) (Injection, error) {
-		return delay(redisReplies(s), f.Lag.Std()), nil
-	},
+	on:     redisOnly,
+	needs:  aProxy,
+	inject: onShard(func(_ context.Context, p *stack.Part, redis *stack.Redis, f scenarios.Fault) (Injection, error) {
+		return delay(p, shardReplies(redis), f.Lag.Std()), nil
+	}),
 }

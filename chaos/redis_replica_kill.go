@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"seckillctl/chaos/stack"
+	"seckillctl/internal/service/part"
 	"seckillctl/scenarios"
 )
 
@@ -13,13 +14,10 @@ var redisReplicaKill = Kind{
 	Name:       "redis-replica-kill",
 	About:      "one replica of the sale's Redis master is killed",
 	length:     3 * time.Second,
-	topologies: replicatedTopologies,
-	inject: func(ctx context.Context, s *stack.Stack, _ scenarios.Fault) (Injection, error) {
-		master, _, err := s.Redis.Master(ctx)
-		if err != nil {
-			return Injection{}, err
-		}
-		replicas := s.Redis.Replicas(master)
-		return killRedis(s.Redis, replicas[max(slices.IndexFunc(replicas, (*stack.Node).Awake), 0)])
-	},
+	on:         redisOnly,
+	topologies: []part.Topology{part.Sentinel, part.Cluster},
+	inject: onMaster(func(_ context.Context, m master, _ scenarios.Fault) (Injection, error) {
+		replicas := m.redis.Replicas(m.node)
+		return killRedis(m.redis, replicas[max(slices.IndexFunc(replicas, (*stack.Node).Awake), 0)])
+	}),
 }

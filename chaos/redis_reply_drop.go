@@ -10,15 +10,11 @@ import (
 
 var redisReplyDrop = Kind{
 	Name:   "redis-reply-drop",
-	About:  "Redis runs the server's commands, but its replies are lost",
+	About:  "Redis runs the service's commands, but its replies are lost",
 	length: 2 * time.Second,
-	link:   true,
-	inject: func(_ context.Context, s *stack.Stack, _ scenarios.Fault) (Injection, error) {
-		return tamperWith(redisReplies(s), func(chunk stack.Chunk) ([]byte, bool) {
-			if chunk.First {
-				return chunk.Data, false // without its handshake a new connection would run no command
-			}
-			return nil, true
-		}), nil
-	},
+	on:     redisOnly,
+	needs:  aProxy,
+	inject: onShard(func(_ context.Context, p *stack.Part, redis *stack.Redis, _ scenarios.Fault) (Injection, error) {
+		return drop(p, shardReplies(redis), isAfterHandshake), nil
+	}),
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"seckillctl/chaos/stack"
+	"seckillctl/internal/service/part"
 	"seckillctl/scenarios"
 )
 
@@ -12,9 +12,8 @@ var redisShardLoss = Kind{
 	Name:       "redis-shard-loss",
 	About:      "a Cluster master and its replicas are killed, and restart with the data on their disks",
 	length:     2 * time.Second,
-	topologies: []string{"cluster"},
+	on:         redisOnly,
+	topologies: []part.Topology{part.Cluster},
 	failsOver:  true,
-	inject: func(ctx context.Context, s *stack.Stack, _ scenarios.Fault) (Injection, error) {
-		return killShard(ctx, s.Redis)
-	},
+	inject:     onMaster(func(_ context.Context, m master, _ scenarios.Fault) (Injection, error) { return killShard(m) }),
 }

@@ -2,11 +2,13 @@ package chaos
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
 	"time"
 
+	"seckillctl/chaos/stack"
 	"seckillctl/internal/evidence/history"
 	"seckillctl/internal/platform/wait"
 	"seckillctl/scenarios"
@@ -104,7 +106,7 @@ func (r *Runner) awaitReady(ctx context.Context) error {
 			attempt, cancel := context.WithTimeout(ctx, readyAttempt)
 			err := r.System.Ready(attempt)
 			cancel()
-			if err == nil || time.Now().After(deadline) {
+			if err == nil || errors.Is(err, stack.ErrGone) || time.Now().After(deadline) {
 				return err
 			}
 		}

@@ -1,18 +1,17 @@
 package chaos
 
 import (
-	"context"
 	"time"
 
-	"seckillctl/chaos/stack"
-	"seckillctl/scenarios"
+	"seckillctl/internal/service/part"
 )
 
 var serverKill = Kind{
 	Name:   "server-kill",
 	About:  "one API instance is killed",
 	length: 2 * time.Second,
-	inject: func(_ context.Context, s *stack.Stack, _ scenarios.Fault) (Injection, error) {
-		return kill(s.Servers[0])
-	},
+	on:     []part.Type{part.Server},
+	needs:  aProcess,
+	kills:  true,
+	inject: killPart,
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"seckillctl/internal/service/part"
 	"seckillctl/scenarios"
 )
 
@@ -19,17 +20,28 @@ const (
 	stormPause   = time.Second
 )
 
-// drawStorm fills a storm's time with faults. It depends on the seed, the storm and the kinds that the stack can have.
+// drawStorm fills a storm's time with faults. It depends on the seed, the storm and the kinds that the parts can have.
 // redis-wipe is left out, as it takes wins with it that no design can keep.
-func drawStorm(storm scenarios.Fault, seed int64, parts scenarios.Stack) (faults []scenarios.Fault) {
-	kinds := slices.DeleteFunc(kindsOn(parts), func(k Kind) bool { return k.Name == redisWipe.Name })
+func drawStorm(storm scenarios.Fault, seed int64, kinds []Kind, parts []part.Spec) (faults []scenarios.Fault) {
+	if named, found := part.Find(parts, storm.Part); found {
+		named.Spare = false
+		parts = []part.Spec{named}
+	}
+	kinds = slices.DeleteFunc(slices.Clone(kinds), func(k Kind) bool {
+		return k.Name == redisWipe.Name || len(k.fitting(parts)) == 0
+	})
 	random := rand.New(rand.NewPCG(uint64(seed), uint64(storm.At)))
 	tenths := func(least, most int) time.Duration {
 		return time.Duration(least+random.IntN(most-least+1)) * 100 * time.Millisecond
 	}
-	for at := storm.At.Std(); at < (storm.At + storm.For).Std(); {
+	for at := storm.At.Std(); len(kinds) > 0 && at < (storm.At+storm.For).Std(); {
 		kind := kinds[random.IntN(len(kinds))]
-		fault := scenarios.Fault{Kind: kind.Name, At: scenarios.Duration(at)}
+		fitting := kind.fitting(parts)
+		hit := fitting[0]
+		if len(fitting) > 1 {
+			hit = fitting[random.IntN(len(fitting))]
+		}
+		fault := scenarios.Fault{Kind: kind.Name, Part: hit.Name, At: scenarios.Duration(at)}
 		if kind.length > 0 {
 			fault.For = scenarios.Duration(tenths(5, 20))
 		}
@@ -38,7 +50,7 @@ func drawStorm(storm scenarios.Fault, seed int64, parts scenarios.Stack) (faults
 		}
 		faults = append(faults, fault)
 		at += fault.For.Std() + stormPause + tenths(0, 5)
-		if kind.failsOver && slices.Contains(replicatedTopologies, parts.Redis) {
+		if kind.failsOver && hit.Start.IsReplicated() {
 			at += failoverTime
 		}
 	}

@@ -1,16 +1,17 @@
 package chaos
 
 import (
-	"context"
 	"time"
 
-	"seckillctl/chaos/stack"
-	"seckillctl/scenarios"
+	"seckillctl/internal/service/part"
 )
 
 var workerKill = Kind{
 	Name:   "worker-kill",
-	About:  "the worker, which relays and stores the orders, is killed",
+	About:  "the worker, which stores the orders, is killed",
 	length: 2 * time.Second,
-	inject: func(_ context.Context, s *stack.Stack, _ scenarios.Fault) (Injection, error) { return kill(s.Worker) },
+	on:     []part.Type{part.Worker},
+	needs:  aProcess,
+	kills:  true,
+	inject: killPart,
 }

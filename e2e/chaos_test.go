@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -86,7 +87,7 @@ func TestAFailoverNamesTheBuyersThatLuaMQLost(t *testing.T) {
 // These run side by side, which also shows that rehearsals keep out of each other's way.
 func TestTheFaultsThatNoScenarioHas(t *testing.T) {
 	t.Parallel()
-	covered := []string{"db-latency"} // in databases_test.go
+	covered := []string{"db-latency", "db-reply-drop"} // in databases_test.go
 	for _, name := range scenarios.Names() {
 		scenario, _, _ := scenarios.Load(name)
 		for _, fault := range scenario.Faults {
@@ -98,9 +99,11 @@ func TestTheFaultsThatNoScenarioHas(t *testing.T) {
 		"--redis cluster --fault redis-latency@1s+1s --fault redis-master-pause@3s+1s",
 		"--servers 2 --fault queue-pause@1s+3s --fault worker-kill@2s+1s --fault server-pause@2s+1s",
 		"--redis standalone --fault redis-master-kill@2s+1s",
+		"--redis standalone --fault latency:queue@1s+1s --fault partition:worker@2s+1s --fault pause:queue@4s+1s",
+		"--redis sentinel --fault reply-drop:redis@1s+1s --fault kill:worker@4s+1s",
 	}
 	for _, kind := range chaos.Names() {
-		if !slices.Contains(covered, kind) && !strings.Contains(strings.Join(runs, " "), kind+"@") {
+		if !slices.Contains(covered, kind) && !regexp.MustCompile(" "+kind+"[@:]").MatchString(strings.Join(runs, " ")) {
 			t.Errorf("no test injects %s", kind)
 		}
 	}

@@ -21,6 +21,7 @@ thresholds: {min_rate: 0%}
 faults:
   - {kind: db-latency, at: 700ms, for: 1s, lag: 20ms}
   - {kind: db-kill, at: 2s, for: 500ms}
+  - {kind: db-reply-drop, at: 200ms, for: 400ms}
 `
 
 func userWithDatabase(t *testing.T, db string) *user {
@@ -40,7 +41,7 @@ func TestTheReferenceSurvivesASlowAndADeadDatabase(t *testing.T) {
 		t.Run(db, func(t *testing.T) {
 			t.Parallel()
 			u := userWithDatabase(t, db)
-			r := u.run(exitPass, "chaos", "paying.yaml", "--db", db).result().wantLanded("db-latency", "db-kill")
+			r := u.run(exitPass, "chaos", "paying.yaml", "--db", db).result().wantLanded("db-reply-drop", "db-latency", "db-kill")
 			for _, fault := range r.Faults {
 				r.want(fault.Node == db, db, fault)
 			}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"os"
 	"runtime/debug"
 	"strconv"
 	"time"
@@ -32,6 +33,9 @@ func RunChild(ctx context.Context, part, argument string) error {
 	return fmt.Errorf("there is no child program called %q", part)
 }
 
+// The variables that give NATS its account, which must stay off the command line.
+const natsUser, natsPassword = "SECKILL_CHILD_USER", "SECKILL_CHILD_PASSWORD"
+
 // runNATS keeps its data in the working folder.
 func runNATS(ctx context.Context, port string) error {
 	number, err := strconv.Atoi(port)
@@ -40,6 +44,7 @@ func runNATS(ctx context.Context, port string) error {
 	}
 	broker, err := nats.NewServer(&nats.Options{
 		Host: loopback, Port: number, JetStream: true, StoreDir: ".", NoSigs: true, Logtime: true,
+		Username: os.Getenv(natsUser), Password: os.Getenv(natsPassword),
 	})
 	if err != nil {
 		return err

@@ -21,41 +21,55 @@ const (
 // cluster is three masters with two replicas each.
 type cluster struct{ *Redis }
 
-func (c cluster) start(ctx context.Context) (string, error) {
+func (c cluster) start(ctx context.Context) error {
 	settings := append([]string{
 		"cluster-enabled yes", fmt.Sprint("cluster-node-timeout ", downAfter.Milliseconds()),
 		"cluster-migration-barrier 99", // no replica moves to another master
 	}, replicated...)
-	for i := range clusterMasters * shardSize {
-		if _, err := c.newDataNode(fmt.Sprintf("redis-%d", i+1), settings...); err != nil {
-			return "", err
-		}
+	if err := c.newDataNodes(clusterMasters*shardSize, settings...); err != nil {
+		return err
 	}
-	if err := c.stack.shareNetwork(ctx, c.data); err != nil {
-		return "", err
+	c.part.listensAt(addressesOf(c.data)...)
+	if err := c.part.stack.shareNetwork(ctx, c.data); err != nil {
+		return err
 	}
 	if err := startAll(ctx, c.data); err != nil {
-		return "", err
+		return err
 	}
 	if err := c.form(ctx); err != nil {
-		return "", fmt.Errorf("cannot form the cluster: %w", err)
+		return fmt.Errorf("cannot form the cluster: %w", err)
 	}
-	return "redis+cluster://" + seeds(c.data), nil
+	return nil
+}
+
+// shardKeys has a key of each shard. Their slots are 3300, 7365 and 15495.
+var shardKeys = [clusterMasters]string{"b", "c", "a"}
+
+func slotsOf(shard int) (first, last int) {
+	return shard * clusterSlots / clusterMasters, (shard+1)*clusterSlots/clusterMasters - 1
+}
+
+// owning returns the shard that owns a key.
+func (p *Part) owning(ctx context.Context, key string) (*Redis, error) {
+	at := slices.IndexFunc(p.nodes, (*Node).Awake)
+	slot, err := p.shards[0].Client(p.nodes[max(at, 0)]).ClusterKeySlot(ctx, key).Result()
+	for i, shard := range p.shards {
+		if _, last := slotsOf(i); err == nil && int(slot) <= last {
+			return shard, nil
+		}
+	}
+	return nil, fmt.Errorf("cannot find the shard of the sale: %w", err)
 }
 
 func (c cluster) form(ctx context.Context) error {
-	saleSlot, err := c.Client(c.data[0]).ClusterKeySlot(ctx, c.stack.options.StockKey).Result()
-	if err != nil {
-		return err
-	}
+	c.part.shards = nil
 	shards := slices.Collect(slices.Chunk(c.data, shardSize))
 	for i, shard := range shards {
-		first, last := i*clusterSlots/clusterMasters, (i+1)*clusterSlots/clusterMasters-1
+		own := &Redis{Shard: shard, redisNodes: c.redisNodes, key: shardKeys[i]}
+		own.topology, c.part.shards = cluster{own}, append(c.part.shards, own)
+		first, last := slotsOf(i)
 		if err := c.Client(shard[0]).ClusterAddSlotsRange(ctx, first, last).Err(); err != nil {
 			return err
-		}
-		if first <= int(saleSlot) && int(saleSlot) <= last {
-			c.Shard = shard
 		}
 	}
 	// Give each node its own epoch. Otherwise Redis raises some to make them distinct, which looks like a failover.
@@ -92,7 +106,7 @@ func (c cluster) master(ctx context.Context) (string, int64, error) {
 	// A node of another shard still answers when all the nodes of the sale's shard are down.
 	outsider := slices.IndexFunc(c.data, func(node *Node) bool { return !slices.Contains(c.Shard, node) })
 	return c.askAny(append(slices.Clone(c.Shard), c.data[outsider]), func(member *redis.Client) (string, int64, error) {
-		owner, _, err := redisurl.ClusterShard(ctx, member, c.stack.options.StockKey)
+		owner, _, err := redisurl.ClusterShard(ctx, member, c.key)
 		return owner.Address, owner.Epoch, err
 	})
 }
@@ -103,7 +117,7 @@ func (c cluster) agreed(ctx context.Context, master *Node) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", node.Name, err)
 		}
-		owner, replicas, err := redisurl.ClusterShard(ctx, c.Client(node), c.stack.options.StockKey)
+		owner, replicas, err := redisurl.ClusterShard(ctx, c.Client(node), c.key)
 		if err != nil {
 			return fmt.Errorf("%s: %w", node.Name, err)
 		}

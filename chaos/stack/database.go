@@ -7,60 +7,77 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+
+	"github.com/go-sql-driver/mysql"
+	"github.com/jackc/pgx/v5/stdlib"
+
+	"seckillctl/internal/platform/dburl"
+	"seckillctl/internal/platform/sqltext"
 )
 
-// ledgerName is the name of the database and of its user.
-const ledgerName = "seckill"
-
-var databases = []part{
-	{name: "sqlite", start: (*Stack).useSQLite},
-	{
-		name: "mysql", start: (*Stack).startMySQL,
-		software: software{image: "mariadb:11.4.5", installed: func() error { _, err := findMySQL(); return err }},
-	},
-	{
-		name: "postgres", start: (*Stack).startPostgres,
-		software: software{image: "postgres:17.5", installed: func() error { _, err := findPostgres(); return err }},
-	},
-}
-
-func (s *Stack) useSQLite(context.Context, string) error {
-	s.ledgerAt = func(string) string { return "sqlite:" + s.LedgerPath() }
-	s.setPart("ledger", "SQLite (modernc.org/sqlite "+moduleVersion("modernc.org/sqlite")+")")
+func (p *Part) useSQLite(context.Context, string) error {
+	p.setVersion("SQLite (modernc.org/sqlite " + moduleVersion("modernc.org/sqlite") + ")")
 	return nil
 }
 
 // LedgerPath is the SQLite file.
 func (s *Stack) LedgerPath() string { return filepath.Join(s.dir, "ledger.db") }
 
-// ledgerConnections is the database's connection limit. It covers the read pool and the write pool of each API instance
-// and of the worker, and leaves room for the audit.
-func (s *Stack) ledgerConnections() int {
-	const beyondPool, others, most = 8, 40, 4000 // each connection reserves memory at the start
+// maxConnections is a database's connection limit. For the reference server it covers the read pool and the write pool
+// of each API instance and of the worker, and leaves room for the audit.
+func (s *Stack) maxConnections() int {
+	const beyondPool, others, ofUsers, most = 8, 40, 1000, 4000 // each connection reserves memory at the start
+	if !s.isReference {
+		return ofUsers
+	}
 	scenario := s.options.Scenario
 	return min((scenario.Stack.Servers+1)*2*(scenario.Server.Overload.LedgerPool.Size+beyondPool)+others, most)
 }
 
-// startDatabase starts a prepared node. versionQuery returns the name and version for the report.
-func (s *Stack) startDatabase(
-	ctx context.Context, node *Node, image string, connector driver.Connector, versionQuery string,
-) error {
-	ask := func(ctx context.Context) (version string, err error) {
-		db := sql.OpenDB(connector)
-		defer db.Close()
-		err = db.QueryRowContext(ctx, versionQuery).Scan(&version)
-		return version, err
-	}
-	s.DB, node.ping = node, func(ctx context.Context) error {
-		_, err := ask(ctx)
+// inDatabase calls use with a connection to one database of the part.
+func (p *Part) inDatabase(ctx context.Context, database string, use func(*sql.Conn) error) error {
+	spec := p.Spec
+	spec.Database = database
+	address, err := dburl.Parse(spec.URL(p.location))
+	if err != nil {
 		return err
 	}
-	if err := node.Start(ctx); err != nil {
+	var connector driver.Connector
+	if address.Postgres != nil {
+		connector = stdlib.GetConnector(*address.Postgres)
+	} else if connector, err = mysql.NewConnector(address.MySQL); err != nil {
 		return err
 	}
-	version, err := ask(ctx)
-	s.setPart("ledger", withImage(version, image))
-	return err
+	db := sql.OpenDB(connector)
+	defer db.Close()
+	conn, err := db.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	return use(conn)
+}
+
+// asker returns a function that runs a query for one text.
+func (p *Part) asker(database, query string) func(context.Context) (string, error) {
+	return func(ctx context.Context) (answer string, err error) {
+		err = p.inDatabase(ctx, database, func(conn *sql.Conn) error {
+			return conn.QueryRowContext(ctx, query).Scan(&answer)
+		})
+		return answer, err
+	}
+}
+
+// RunSQL runs the statements of a script one by one, on one connection. Its errors name the line in path.
+func (p *Part) RunSQL(ctx context.Context, path, script string) error {
+	return p.inDatabase(ctx, p.Database, func(conn *sql.Conn) error {
+		for _, statement := range sqltext.Dialect(p.Is).Statements(script) {
+			if _, err := conn.ExecContext(ctx, statement.Text); err != nil {
+				return fmt.Errorf("%s:%d: %w", path, statement.Line, err)
+			}
+		}
+		return nil
+	})
 }
 
 // findProgram looks in PATH, and then in folders, where packages often install servers.
@@ -75,6 +92,6 @@ func findProgram(name string, folders ...string) (path string, found bool) {
 }
 
 func notInstalled(db, program, debian, brew string) error {
-	return fmt.Errorf("--db %s needs %s, which is not installed; run `sudo apt-get install %s` or `brew install %s`",
+	return fmt.Errorf("%s needs %s, which is not installed; run `sudo apt-get install %s` or `brew install %s`",
 		db, program, debian, brew)
 }

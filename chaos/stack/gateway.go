@@ -14,15 +14,6 @@ import (
 	"seckillctl/internal/platform/docker"
 )
 
-var gateways = []part{
-	{name: "none", start: func(*Stack, context.Context, string) error { return nil }},
-	{
-		name:     "nginx",
-		software: software{image: "nginx:1.28.0", installed: func() error { _, err := findNginx(); return err }},
-		start:    (*Stack).startNginx,
-	},
-}
-
 //go:embed nginx.conf.tmpl
 var nginxTemplate string
 
@@ -35,9 +26,10 @@ func findNginx() (string, error) {
 }
 
 // startNginx must be called after the API instances have their addresses.
-func (s *Stack) startNginx(ctx context.Context, image string) error {
+func (p *Part) startNginx(ctx context.Context, image string) error {
 	const config = "nginx.conf"
-	node, err := s.newNode("nginx")
+	s := p.stack
+	node, err := p.newNode("nginx")
 	if err != nil {
 		return err
 	}
@@ -62,7 +54,7 @@ func (s *Stack) startNginx(ctx context.Context, image string) error {
 		return err
 	}
 	s.Gateway = node
-	return s.startVersioned(ctx, "gateway", node, image, func(ctx context.Context) (string, error) {
+	return p.startVersioned(ctx, node, image, func(ctx context.Context) (string, error) {
 		header, err := get(ctx, node.Address, "/gateway")
 		return strings.Replace(header.Get("Server"), "/", " ", 1), err
 	})

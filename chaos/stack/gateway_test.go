@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"seckillctl/internal/platform/testenv"
+	"seckillctl/internal/service/part"
+	"seckillctl/internal/service/secrets"
 	"seckillctl/scenarios"
 )
 
@@ -44,8 +46,11 @@ func (discard) Close() error { return nil }
 func bareStack(t *testing.T) *Stack {
 	dir := t.TempDir()
 	s := &Stack{
-		dir: dir, Parts: map[string]string{}, janitor: &janitor{input: discard{io.Discard}},
-		options: Options{Scenario: scenarios.Default(), LogDir: dir, OnCrash: func(err error) { t.Error(err) }},
+		isReference: true, running: t.Context(), dir: dir, Parts: map[string]string{}, janitor: &janitor{input: discard{io.Discard}},
+		options: Options{
+			Scenario: scenarios.Default(), LogDir: dir, OnCrash: func(err error) { t.Error(err) },
+			Printable: new(secrets.Set).Printable,
+		},
 	}
 	t.Cleanup(func() {
 		for _, node := range s.Nodes() {
@@ -54,6 +59,13 @@ func bareStack(t *testing.T) *Stack {
 		s.ports.release()
 	})
 	return s
+}
+
+func startPart(t *testing.T, s *Stack, name string, is part.Type) error {
+	p := newPart(s, part.Spec{Name: name, Is: is, Start: part.Standalone})
+	s.members = append(s.members, p)
+	t.Cleanup(p.close)
+	return p.startProgram(t.Context())
 }
 
 // behindNginx returns a function that sends one request through the gateway, and gives its status.
@@ -67,7 +79,7 @@ func behindNginx(t *testing.T) (*instances, func(method, path, buyer string) int
 			Address: server.Listener.Addr().String(),
 		})
 	}
-	if err := s.startNginx(t.Context(), ""); err != nil {
+	if err := startPart(t, s, gatewayPart, part.Nginx); err != nil {
 		t.Fatal(err)
 	}
 	return api, func(method, path, buyer string) int {

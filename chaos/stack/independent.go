@@ -2,7 +2,6 @@ package stack
 
 import (
 	"context"
-	"fmt"
 )
 
 const independentMasters = 3
@@ -10,12 +9,11 @@ const independentMasters = 3
 // independent is three unrelated masters, for RedLock. The first also holds all the keys other than locks.
 type independent struct{ standalone }
 
-func (t independent) start(ctx context.Context) (string, error) {
-	for i := range independentMasters {
-		if _, err := t.newDataNode(fmt.Sprintf("redis-%d", i+1), "appendfsync always"); err != nil {
-			return "", err
-		}
+func (t independent) start(ctx context.Context) error {
+	if err := t.newDataNodes(independentMasters, "appendfsync always"); err != nil {
+		return err
 	}
 	t.Shard = t.data[:1]
-	return "redis+independent://" + seeds(t.data), startAll(ctx, t.data)
+	t.part.listensAt(addressesOf(t.data)...)
+	return startAll(ctx, t.data)
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"path/filepath"
 	"sync"
 	"syscall"
 	"time"
@@ -72,7 +73,11 @@ func runJanitor(dir string) error {
 	if len(groups) > 0 {
 		time.Sleep(200 * time.Millisecond) // a dying node may still create a file
 	}
-	freePostgresMemory(dir)
+	entries, _ := os.ReadDir(dir) // RemoveAll reports a folder that cannot be read
+	for _, entry := range entries {
+		freePostgresMemory(filepath.Join(dir, entry.Name()))
+	}
+	restoreBorrowed(dir)
 	removeOrphanedGroup(dir)
 	return os.RemoveAll(dir)
 }

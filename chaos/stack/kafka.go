@@ -1,9 +1,9 @@
 package stack
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
-	"fmt"
 	"net"
 	"net/netip"
 	"os"
@@ -18,17 +18,19 @@ import (
 // kafkaSession is short, so that a dead worker's partition is reassigned well before a run counts as settled.
 const kafkaSession = 2 * time.Second
 
-func (s *Stack) startKafka(ctx context.Context, _ string) error {
-	node, err := s.newNode("kfake")
+func (p *Part) startKafka(ctx context.Context, _ string) error {
+	s := p.stack
+	node, err := p.newNode("kfake")
 	if err != nil {
 		return err
 	}
-	// Clients connect to the address that the broker advertises, so that must be the proxy's.
-	advertised, err := s.route(node)
-	if err != nil {
-		return err
+	// Clients connect to the address that the broker advertises, so all must share one proxy.
+	if s.options.Links {
+		if p.Proxy, err = p.open(route{to: node.Address, host: loopback}, "0"); err != nil {
+			return err
+		}
 	}
-	node.runAs(s.self, ChildCommand, "kfake", node.Address+","+advertised)
+	node.runAs(s.self, ChildCommand, "kfake", node.Address+","+cmp.Or(p.Proxy, node.Address))
 	node.ping = func(ctx context.Context) error {
 		client, err := kgo.NewClient(kgo.SeedBrokers(node.Address), kgo.WithContext(ctx))
 		if err != nil {
@@ -37,14 +39,10 @@ func (s *Stack) startKafka(ctx context.Context, _ string) error {
 		defer client.Close()
 		return client.Ping(ctx)
 	}
-	s.Queue, s.LoseAcks = node, dropOffsetCommit
-	s.queueAt = func(address string) string {
-		return fmt.Sprintf("kafka://%s?session_timeout=%s", address, kafkaSession)
-	}
 	s.Warning = "Kafka is experimental, and this broker is a fake (kfake): " +
 		"the results do not apply to a real Kafka broker."
-	s.setPart("queue",
-		"Kafka, experimental, on a fake broker (kfake "+moduleVersion("github.com/twmb/franz-go/pkg/kfake")+")")
+	p.setVersion(
+		"Kafka, experimental, on a fake broker (kfake " + moduleVersion("github.com/twmb/franz-go/pkg/kfake") + ")")
 	return node.Start(ctx)
 }
 

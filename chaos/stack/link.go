@@ -1,146 +1,183 @@
 package stack
 
 import (
-	"bytes"
+	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"net"
+	"net/netip"
 	"slices"
-	"strconv"
-	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/Shopify/toxiproxy/v2"
-	"github.com/Shopify/toxiproxy/v2/toxics"
-	"github.com/rs/zerolog"
+	"seckillctl/internal/platform/wait"
+	"seckillctl/internal/service/part"
+	"seckillctl/internal/service/proxy"
 )
 
-// Link is the proxy between the server and a node, at which faults change the traffic. The audit does not use it.
-type Link struct {
-	Requests, Replies *Valve
+type (
+	// Link is the connections to a node, or from a part, at which faults change the traffic. The audit does not use it.
+	Link = proxy.Link
+	// Valve is one direction of a link.
+	Valve = proxy.Valve
+	// Chunk is bytes that came in on one connection.
+	Chunk = proxy.Chunk
+	// Tamper returns the bytes of a chunk to forward, or nil to drop the chunk. It may block, which delays the chunk.
+	Tamper = proxy.Tamper
+	// Locator gives the URL of a part, as reached at the address of its node or of a link to it.
+	Locator func(address string) string
+)
 
-	address string
-	proxy   *toxiproxy.Proxy
+const (
+	// theMaster is the address of a route that follows the master of a Redis with sentinels.
+	theMaster = "master"
+	// mostRoutes bounds the listeners of one part, whatever addresses a Redis announces.
+	mostRoutes = 2000
+)
+
+// route is one way to an address of a part.
+type route struct {
+	to     string
+	caller *Part  // nil if all callers share it
+	host   string // on which its proxy listens
+	direct bool   // no fault applies to it
 }
 
-// Chunk is bytes that came in on one connection.
-type Chunk struct {
-	Data    []byte
-	Arrived time.Time
-	First   bool // of its connection
-}
-
-// Tamper returns the bytes of a chunk to forward, or nil to drop the chunk. It may block, which delays the chunk.
-type Tamper func(Chunk) []byte
-
-// Valve is one direction of a link. It is a Toxiproxy toxic that is never removed, because adding or removing a toxic
-// under load stalls every connection of the proxy.
-type Valve struct {
-	mu      sync.Mutex
-	tampers atomic.Pointer[[]*Tamper] // replaced whole, so that a connection takes no lock
-	set     *Tamper                   // the one that Set gave
-}
-
-const valveToxic = "valve"
-
-func init() { toxics.Register(valveToxic, new(Valve)) }
-
-// Add applies tamper to the traffic, along with any other tampers, until remove is called.
-func (v *Valve) Add(tamper Tamper) (remove func()) {
-	change := func(old, next *Tamper) {
-		v.mu.Lock()
-		defer v.mu.Unlock()
-		v.replace(old, next)
+// Links are those that lead to the part, and those that it makes itself.
+func (p *Part) Links() []*Link {
+	links := []*Link{p.outgoing}
+	for _, node := range p.nodes {
+		links = append(links, node.Link)
 	}
-	change(nil, &tamper)
-	return func() { change(&tamper, nil) }
+	return links
 }
 
-// Set replaces the tamper from the last call of Set; nil removes it. Tampers from Add are not affected.
-func (v *Valve) Set(tamper Tamper) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	v.replace(v.set, &tamper)
-	v.set = &tamper
+// WasReached reports whether any connection has come to the part through a proxy.
+func (p *Part) WasReached() bool {
+	return slices.ContainsFunc(p.nodes, func(node *Node) bool { return node.Link.Connections() > 0 })
 }
 
-func (v *Valve) replace(old, next *Tamper) {
-	tampers := slices.DeleteFunc(slices.Clone(v.current()), func(tamper *Tamper) bool { return tamper == old })
-	if next != nil && *next != nil {
-		tampers = append(tampers, next)
+// locationFor returns where a caller reaches the part: through proxies, if the stack has links.
+func (p *Part) locationFor(caller *Part) (at part.Location, err error) {
+	if at = p.location; !p.stack.options.Links || p.nodes == nil {
+		return at, nil
 	}
-	v.tampers.Store(&tampers)
+	if p.Proxy != "" {
+		caller = nil
+	}
+	through := func(address string) string {
+		proxied, failure := p.open(route{to: address, caller: caller, host: loopback}, "0")
+		err = cmp.Or(err, failure)
+		return proxied
+	}
+	at.Address, at.Addresses = through(p.front()), nil
+	for _, address := range p.location.Addresses {
+		at.Addresses = append(at.Addresses, through(address))
+	}
+	return at, err
 }
 
-func (v *Valve) current() []*Tamper {
-	if tampers := v.tampers.Load(); tampers != nil {
-		return *tampers
+// front is what a client that takes one address is led to.
+func (p *Part) front() string {
+	if p.Start == part.Sentinel {
+		return theMaster
+	}
+	return p.location.Address
+}
+
+// openFixedProxy must come before any other route to the part.
+func (p *Part) openFixedProxy() error {
+	if p.Proxy == "" {
+		return nil
+	}
+	r := route{to: p.front(), host: loopback}
+	if _, err := p.openAt(r, p.Proxy); err != nil {
+		return fmt.Errorf("the proxy to %s cannot listen on %s: %w; "+
+			"stop the program that uses this port, or choose another in parts.%[1]s.proxy", p.Name, p.Proxy, err)
 	}
 	return nil
 }
 
-// pass gives every tamper the chunk as it arrived, so that each fault can confirm its own effect. A drop takes priority
-// over a change, and a change over no change.
-func (v *Valve) pass(chunk Chunk) []byte {
-	passed := chunk.Data
-	for _, tamper := range v.current() {
-		if data := (*tamper)(chunk); passed != nil && !bytes.Equal(data, chunk.Data) {
-			passed = data
-		}
-	}
-	return passed
+func (p *Part) open(r route, port string) (address string, _ error) {
+	return p.openAt(r, net.JoinHostPort(r.host, port))
 }
 
-// GetBufferSize lets chunks queue behind one that is held, so that delays do not add up.
-func (*Valve) GetBufferSize() int { return 1024 }
-
-// Pipe carries one connection.
-func (v *Valve) Pipe(stub *toxics.ToxicStub) {
-	for first, gap := true, false; ; first = false {
-		select {
-		case <-stub.Interrupt:
-			return
-		case chunk := <-stub.Input:
-			if chunk == nil {
-				stub.Close()
-				return
-			}
-			chunk.Data = v.pass(Chunk{chunk.Data, chunk.Timestamp, first})
-			// After a dropped chunk, drop the rest too: the client would take it for the reply to another request.
-			if gap = gap || chunk.Data == nil; !gap {
-				stub.Output <- chunk
-			}
+// openAt returns the address of a route's proxy, which it starts at listenAt unless the route has one.
+func (p *Part) openAt(r route, listenAt string) (address string, _ error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if listener := p.routes[r]; listener != nil {
+		return listener.Address(), nil
+	}
+	if p.routes == nil || len(p.routes) >= mostRoutes {
+		return "", errors.New("no more proxies can be started for " + p.Name)
+	}
+	var master atomic.Pointer[string]
+	way := proxy.Route{To: func(from netip.Addr) (proxy.Destination, error) {
+		if r.to == theMaster {
+			return p.destination(r, *master.Load(), from)
+		}
+		return p.destination(r, r.to, from)
+	}}
+	if r.to == theMaster {
+		master.Store(&p.Node().Address)
+	} else if p.Is == part.Redis && (p.Start == "" || p.Start.IsReplicated()) {
+		// It may tell its clients to connect elsewhere.
+		way.Readdress = func(announced string) string {
+			proxied, _ := p.open(route{to: announced, caller: r.caller, host: r.host}, "0")
+			return cmp.Or(proxied, announced)
 		}
 	}
-}
-
-// route returns the address at which the server is to reach a node: that of its link, if the run needs links.
-func (s *Stack) route(node *Node) (string, error) {
-	if !s.options.Links {
-		return node.Address, nil
-	}
-	if node.Link != nil {
-		return node.Link.address, nil
-	}
-	port, err := s.ports.reserve()
+	listener, err := proxy.Listen(listenAt, way)
 	if err != nil {
 		return "", err
 	}
-	link := &Link{address: net.JoinHostPort(loopback, strconv.Itoa(port))}
-	link.proxy = toxiproxy.NewProxy(toxiproxy.NewServer(toxiproxy.NewMetricsContainer(nil), zerolog.Nop()),
-		node.Name, link.address, node.Address)
-	for direction, valve := range map[string]**Valve{"upstream": &link.Requests, "downstream": &link.Replies} {
-		toxic, err := link.proxy.Toxics.AddToxicJson(
-			strings.NewReader(fmt.Sprintf(`{"type":%q,"stream":%q}`, valveToxic, direction)))
-		if err != nil {
-			return "", err
+	if p.routes[r] = listener; r.to == theMaster {
+		go p.followMaster(p.stack.running, &master, listener)
+	}
+	return listener.Address(), nil
+}
+
+// destination finds the links that a connection belongs to. A sentinel may announce a node of another part.
+func (p *Part) destination(r route, address string, from netip.Addr) (_ proxy.Destination, err error) {
+	called, caller := p.stack.nodeAt(address), r.caller
+	if r.host != loopback {
+		if caller, err = p.stack.compose.caller(from); err != nil {
+			return proxy.Destination{}, err
 		}
-		*valve = toxic.Toxic.(*Valve)
 	}
-	if err := link.proxy.Start(); err != nil {
-		return "", fmt.Errorf("cannot start the proxy to %s: %w", node.Name, err)
+	if called == nil && p.Service != "" {
+		var owner *Part
+		if address, owner, err = p.stack.compose.resolve(address); err != nil {
+			return proxy.Destination{}, err
+		}
+		called = cmp.Or(owner, p).Node()
 	}
-	node.Link = link
-	return link.address, nil
+	to := proxy.Destination{Address: address}
+	if r.direct {
+		return to, nil
+	}
+	if to.Links = []*Link{cmp.Or(called, p.Node()).Link}; caller != nil {
+		to.Links = append(to.Links, caller.outgoing)
+	}
+	return to, nil
+}
+
+// followMaster resets the connections to a former master, as a cloud's Redis does.
+func (p *Part) followMaster(ctx context.Context, address *atomic.Pointer[string], listener *proxy.Listener) {
+	const every = 100 * time.Millisecond
+	for pause := time.Duration(0); wait.Sleep(ctx, pause); pause = every {
+		if master, _, err := p.shards[0].Master(ctx); err == nil && *address.Swap(&master.Address) != master.Address {
+			listener.Disconnect()
+		}
+	}
+}
+
+func (s *Stack) nodeAt(address string) *Node {
+	nodes := s.Nodes()
+	if at := slices.IndexFunc(nodes, func(node *Node) bool { return node.Address == address }); at >= 0 {
+		return nodes[at]
+	}
+	return nil
 }

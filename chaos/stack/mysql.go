@@ -9,11 +9,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 
-	"github.com/go-sql-driver/mysql"
-
-	"seckillctl/internal/platform/dburl"
 	"seckillctl/internal/platform/docker"
+	"seckillctl/internal/service/part"
 )
 
 // mysqlPrograms are MariaDB's server and installer, or MySQL's server, which initializes its data folder itself.
@@ -21,7 +20,7 @@ type mysqlPrograms struct{ server, installer string }
 
 func findMySQL() (mysqlPrograms, error) {
 	missing := func(program string) (mysqlPrograms, error) {
-		return mysqlPrograms{}, notInstalled("mysql", program, "mariadb-server-core mariadb-client-core", "mariadb")
+		return mysqlPrograms{}, notInstalled("MySQL", program, "mariadb-server-core mariadb-client-core", "mariadb")
 	}
 	folders := []string{"/usr/sbin", "/usr/libexec"}
 	server, found := findProgram("mariadbd", folders...)
@@ -43,58 +42,55 @@ func findMySQL() (mysqlPrograms, error) {
 	return mysqlPrograms{server, installer}, nil
 }
 
-// mysqlAccounts runs at every start. The user can reach nothing but its database, and root cannot log in.
-const mysqlAccounts = `CREATE DATABASE IF NOT EXISTS %[1]s CHARACTER SET utf8mb4;
-CREATE USER IF NOT EXISTS %[1]s@'127.0.0.1' IDENTIFIED BY '%[2]s';
-GRANT ALL ON %[1]s.* TO %[1]s@'127.0.0.1';
-ALTER USER IF EXISTS root@localhost ACCOUNT LOCK;
-`
+// mysqlAccounts runs at every start. Only the user root can reach other databases, and nobody logs in without the
+// password.
+func mysqlAccounts(account part.Account) string {
+	const statements = "CREATE DATABASE IF NOT EXISTS `%[1]s`;\n" +
+		"CREATE USER IF NOT EXISTS '%[2]s'@'127.0.0.1';\n" +
+		"ALTER USER '%[2]s'@'127.0.0.1' IDENTIFIED BY '%[3]s';\n" +
+		"GRANT ALL ON %[4]s TO '%[2]s'@'127.0.0.1';\n" +
+		"ALTER USER IF EXISTS root@localhost ACCOUNT LOCK;\n"
+	scope := "`" + account.Database + "`.*"
+	if account.User == "root" {
+		scope = "*.*"
+	}
+	password := strings.NewReplacer(`\`, `\\`, "'", "''").Replace(account.Password)
+	return fmt.Sprintf(statements, account.Database, account.User, password, scope)
+}
 
-func (s *Stack) startMySQL(ctx context.Context, image string) error {
-	const clientPort = 3306
-	node, err := s.newNode("mysql")
+func (p *Part) startMySQL(ctx context.Context, image string) error {
+	node, err := p.newNode("mysql")
 	if err != nil {
 		return err
 	}
-	password := rand.Text()
 	settings := []string{
-		"--innodb-flush-log-at-trx-commit=1", "--innodb-buffer-pool-size=256M",
-		fmt.Sprint("--max-connections=", s.ledgerConnections()),
+		"--innodb-flush-log-at-trx-commit=1", "--innodb-buffer-pool-size=256M", "--character-set-server=utf8mb4",
+		fmt.Sprint("--max-connections=", p.stack.maxConnections()),
 		"--skip-log-bin", "--performance-schema=OFF", "--loose-mysqlx=OFF",
 	}
 	if image != "" { // MariaDB's image takes these names too
 		env := map[string]string{
-			"MYSQL_DATABASE": ledgerName, "MYSQL_USER": ledgerName, "MYSQL_PASSWORD": password,
-			"MYSQL_ROOT_PASSWORD": rand.Text(), "MYSQL_INITDB_SKIP_TZINFO": "yes",
+			"MYSQL_DATABASE": p.Database, "MYSQL_ROOT_PASSWORD": p.Password, "MYSQL_INITDB_SKIP_TZINFO": "yes",
+		}
+		if p.User != "root" {
+			env["MYSQL_USER"], env["MYSQL_PASSWORD"], env["MYSQL_ROOT_PASSWORD"] = p.User, p.Password, rand.Text()
 		}
 		args := append(slices.Clone(settings), "--skip-name-resolve")
-		node.runIn(docker.Spec{Image: image, Args: args, Ports: node.publishing(clientPort), Env: env})
-	} else if err := mysqlProcess(ctx, node, password, settings); err != nil {
+		node.runIn(docker.Spec{Image: image, Args: args, Ports: node.publishing(p.Is.UsualPort()), Env: env})
+	} else if err := mysqlProcess(ctx, node, p.Account, settings); err != nil {
 		return err
 	}
-
-	s.ledgerAt = func(address string) string {
-		return fmt.Sprintf("mysql://%s:%s@%s/%[1]s", ledgerName, password, address)
-	}
-	address, err := dburl.Parse(s.ledgerAt(node.Address))
-	if err != nil {
-		return err
-	}
-	connector, err := mysql.NewConnector(address.MySQL)
-	if err != nil {
-		return err
-	}
-	return s.startDatabase(ctx, node, image, connector,
-		"SELECT CONCAT(IF(VERSION() LIKE '%MariaDB%', 'MariaDB ', 'MySQL '), SUBSTRING_INDEX(VERSION(), '-', 1))")
+	return p.startVersioned(ctx, node, image, p.asker(p.Database,
+		"SELECT CONCAT(IF(VERSION() LIKE '%MariaDB%', 'MariaDB ', 'MySQL '), SUBSTRING_INDEX(VERSION(), '-', 1))"))
 }
 
-func mysqlProcess(ctx context.Context, node *Node, password string, settings []string) error {
+func mysqlProcess(ctx context.Context, node *Node, account part.Account, settings []string) error {
 	programs, err := findMySQL()
 	if err != nil {
 		return err
 	}
 	accounts := filepath.Join(node.dir, "accounts.sql")
-	if err := os.WriteFile(accounts, fmt.Appendf(nil, mysqlAccounts, ledgerName, password), 0o600); err != nil {
+	if err := os.WriteFile(accounts, []byte(mysqlAccounts(account)), 0o600); err != nil {
 		return err
 	}
 	// The paths are relative since the installer, a shell script, splits them at spaces.

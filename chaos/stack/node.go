@@ -2,22 +2,32 @@ package stack
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"seckillctl/internal/platform/wait"
+	"seckillctl/internal/service/proxy"
 )
 
 const (
 	terminateGrace = 2 * time.Second
 	killTimeout    = time.Minute
+	restartPause   = 200 * time.Millisecond
+	// mostFailedStarts ends the wait for a node that is restarted, and exits again each time before it is ready.
+	mostFailedStarts = 10
 )
+
+// ErrGone says that a node has ended by itself, and that nothing will start it again.
+var ErrGone = errors.New("has ended by itself")
 
 // Node is one process or container of the stack. It keeps its port, data and log over restarts.
 type Node struct {
@@ -31,11 +41,18 @@ type Node struct {
 	runner       runner
 	ping         func(context.Context) error
 	startTimeout time.Duration
+	logSaved     int64  // how much of the log SaveLogs has stored
+	advice       string // for a node that does not start
+	// onExit is told when the node ends by itself, and reports whether to start it again.
+	onExit func(how string) (restart bool)
 
 	outage Outage
 
 	mu      sync.Mutex
 	current *execution
+	wanted  bool  // it has been started, and not ended since
+	exits   int   // by itself, since it was last told to start
+	failure error // why it is gone
 }
 
 // runner runs a node as a process or as a container. The node calls one method at a time, and calls the methods other
@@ -56,6 +73,8 @@ type runner interface {
 // execution lasts from one start of a node to its end.
 type execution struct {
 	pid          int
+	logFrom      int64 // the size of the log at its start
+	began        time.Time
 	exitExpected atomic.Bool // the stack itself is ending it
 	paused       atomic.Bool
 	ended        chan struct{}
@@ -71,20 +90,41 @@ func (s *Stack) newNode(name string) (*Node, error) {
 		Name: name, Address: net.JoinHostPort(loopback, strconv.Itoa(port)),
 		stack: s, port: port, dir: filepath.Join(s.dir, name), startTimeout: startTimeout,
 	}
+	n.onExit = func(how string) bool {
+		s.options.OnCrash(n.endedError(how))
+		return false
+	}
+	if s.options.Links {
+		n.Link = proxy.NewLink()
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if slices.ContainsFunc(s.nodes, func(other *Node) bool { return other.Name == name }) {
+		return nil, fmt.Errorf("two parts have a node called %s; rename one of the parts", name)
+	}
 	s.nodes = append(s.nodes, n)
 	return n, os.Mkdir(n.dir, 0o700)
 }
 
 // Start runs the node, unless it is running, and waits until it answers.
 func (n *Node) Start(ctx context.Context) error {
+	n.mu.Lock()
+	n.wanted, n.exits, n.failure = true, 0, nil
+	n.mu.Unlock()
 	if err := n.spawn(ctx); err != nil {
 		return fmt.Errorf("cannot start %s: %w", n.Name, err)
 	}
-	err := awaitFor(ctx, n.startTimeout, n.Name+" to answer", n.ping)
-	if err != nil && ctx.Err() == nil {
-		return fmt.Errorf("%w\n%s", err, n.logTail())
+	waiting, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	err := awaitFor(waiting, n.startTimeout, n.Name+" to be ready", func(ctx context.Context) error {
+		if err := n.cannotStart(); err != nil {
+			giveUp(err)
+			return err
+		}
+		return n.ping(ctx)
+	})
+	if err != nil && waiting.Err() == nil {
+		return fmt.Errorf("%w%s%s", err, n.advice, n.logEnd())
 	}
 	return err
 }
@@ -92,29 +132,73 @@ func (n *Node) Start(ctx context.Context) error {
 func (n *Node) spawn(ctx context.Context) error {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if n.current.running() {
+	if n.runner == nil || !n.wanted || n.current.running() {
 		return nil
 	}
 	log, err := n.openLog()
 	if err != nil {
 		return err
 	}
+	logFrom, _ := log.Seek(0, io.SeekEnd) // it is a regular file
 	wait, err := n.runner.start(ctx, log)
 	if err != nil {
 		_ = log.Close()
 		return err
 	}
-	run := &execution{pid: n.runner.pid(), ended: make(chan struct{})}
+	run := &execution{pid: n.runner.pid(), logFrom: logFrom, began: time.Now(), ended: make(chan struct{})}
 	n.current = run
 	go func() {
 		how := wait()
 		_ = log.Close()
-		close(run.ended)
-		if !run.exitExpected.Load() {
-			n.stack.options.OnCrash(fmt.Errorf("%s ended by itself (%s)\n%s", n.Name, how, n.logTail()))
+		if run.exitExpected.Load() {
+			close(run.ended)
+		} else {
+			n.supervise(run, how)
 		}
 	}()
 	return nil
+}
+
+// supervise deals with an exit that the stack did not cause.
+func (n *Node) supervise(run *execution, how string) {
+	restart := n.onExit(how)
+	n.mu.Lock()
+	if n.exits++; !restart {
+		n.failure = n.endedError(how)
+	}
+	n.mu.Unlock()
+	close(run.ended)
+	if restart && wait.Sleep(n.stack.running, restartPause) {
+		if err := n.spawn(n.stack.running); err != nil && n.stack.running.Err() == nil {
+			n.stack.options.OnCrash(fmt.Errorf("cannot start %s again: %w", n.Name, err))
+		}
+	}
+}
+
+func (n *Node) endedError(how string) error {
+	return fmt.Errorf("%s ended by itself (%s)%s", n.Name, how, n.logEnd())
+}
+
+// gone returns why the node is not running, if it ended by itself for good.
+func (n *Node) gone() error {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.failure
+}
+
+func (n *Node) cannotStart() error {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.exits >= mostFailedStarts {
+		return n.endedError(fmt.Sprint(n.exits, " times, before it was ready"))
+	}
+	return n.failure
+}
+
+// execution returns the present one, or nil if the node is not running.
+func (n *Node) execution() *execution {
+	run, _ := n.ifRunning(func(*execution) error { return nil })
+	return run
 }
 
 func (run *execution) running() bool {
@@ -141,90 +225,8 @@ func (n *Node) ifRunning(act func(*execution) error) (*execution, error) {
 
 // PID is the process's id, or 0 if the node is not running or this machine cannot see it.
 func (n *Node) PID() int {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	if !n.current.running() {
-		return 0
+	if run := n.execution(); run != nil {
+		return run.pid
 	}
-	return n.current.pid
-}
-
-// Kill sends SIGKILL and waits until the node is gone. It reports whether the node was running and has now ended.
-func (n *Node) Kill() bool { return n.end(runner.kill, killTimeout) }
-
-func (n *Node) terminate() { n.end(runner.terminate, terminateGrace) }
-
-func (n *Node) end(signal func(runner) error, timeout time.Duration) bool {
-	run, _ := n.ifRunning(func(run *execution) error { // the exit is what counts, not this error
-		run.exitExpected.Store(true)
-		return signal(n.runner)
-	})
-	if run == nil {
-		return false
-	}
-	select {
-	case <-run.ended:
-		return true
-	case <-time.After(timeout):
-		return false
-	}
-}
-
-// expectExit keeps the node's next exit from being reported as a crash.
-func (n *Node) expectExit() {
-	_, _ = n.ifRunning(func(run *execution) error {
-		run.exitExpected.Store(true)
-		return nil
-	})
-}
-
-// Pause returns once the node is frozen.
-func (n *Node) Pause(ctx context.Context) error {
-	run, err := n.ifRunning(func(run *execution) error {
-		if run.paused.Swap(true) {
-			return nil
-		}
-		return n.runner.pause(ctx)
-	})
-	if run == nil {
-		return fmt.Errorf("%s was not running", n.Name)
-	}
-	return err
-}
-
-// Resume undoes Pause.
-func (n *Node) Resume() error {
-	_, err := n.ifRunning(func(run *execution) error {
-		if !run.paused.Swap(false) {
-			return nil
-		}
-		return n.runner.resume()
-	})
-	return err
-}
-
-// Awake reports whether the node is running and not paused.
-func (n *Node) Awake() bool {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	return n.current.running() && !n.current.paused.Load()
-}
-
-func (n *Node) logPath() string { return filepath.Join(n.stack.options.LogDir, n.Name+".log") }
-
-func (n *Node) openLog() (*os.File, error) {
-	return os.OpenFile(n.logPath(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
-}
-
-func (n *Node) logTail() string {
-	const tailBytes, tailLines = 4 << 10, 15
-	log, err := os.Open(n.logPath())
-	if err != nil {
-		return "its log cannot be read: " + err.Error()
-	}
-	defer log.Close()
-	_, _ = log.Seek(-tailBytes, io.SeekEnd) // a shorter log is read from its start
-	tail, _ := io.ReadAll(log)
-	lines := strings.Split(strings.TrimSpace(string(tail)), "\n")
-	return "the end of " + n.logPath() + ":\n  " + strings.Join(lines[max(len(lines)-tailLines, 0):], "\n  ")
+	return 0
 }

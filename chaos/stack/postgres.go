@@ -3,7 +3,7 @@ package stack
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
+	"database/sql"
 	"errors"
 	"fmt"
 	"os"
@@ -14,17 +14,13 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/jackc/pgx/v5/stdlib"
 	"golang.org/x/sys/unix"
 
-	"seckillctl/internal/platform/dburl"
 	"seckillctl/internal/platform/docker"
+	"seckillctl/internal/service/part"
 )
 
-const (
-	postgresNode = "postgres"
-	nobody       = 65534
-)
+const nobody = 65534
 
 // findPostgres returns the folder of PostgreSQL's programs: the one in PATH, or else the newest in /usr/lib/postgresql.
 func findPostgres() (folder string, err error) {
@@ -38,7 +34,7 @@ func findPostgres() (folder string, err error) {
 			return filepath.Dir(server), nil
 		}
 	}
-	return "", notInstalled("postgres", "postgres with initdb", "postgresql", "postgresql")
+	return "", notInstalled("PostgreSQL", "postgres with initdb", "postgresql", "postgresql")
 }
 
 func debianVersion(bin string) float64 {
@@ -46,44 +42,41 @@ func debianVersion(bin string) float64 {
 	return version
 }
 
-func (s *Stack) startPostgres(ctx context.Context, image string) error {
-	const clientPort = 5432
-	node, err := s.newNode(postgresNode)
+func (p *Part) startPostgres(ctx context.Context, image string) error {
+	const firstDatabase = "postgres"
+	node, err := p.newNode("postgres")
 	if err != nil {
 		return err
 	}
-	password := rand.Text()
 	settings := []string{
 		"--fsync=on", "--synchronous_commit=on", "--shared_buffers=128MB",
-		fmt.Sprint("--max_connections=", s.ledgerConnections()),
+		fmt.Sprint("--max_connections=", p.stack.maxConnections()),
 		"--dynamic_shared_memory_type=mmap", // keeps it out of /dev/shm, where a kill would leave it behind
 	}
 	if image != "" {
-		node.runIn(docker.Spec{Image: image, Args: settings, Ports: node.publishing(clientPort), Env: map[string]string{
-			"POSTGRES_USER": ledgerName, "POSTGRES_PASSWORD": password, "POSTGRES_DB": "postgres",
-		}})
-	} else if err := postgresProcess(ctx, node, password, settings); err != nil {
+		env := map[string]string{"POSTGRES_USER": p.User, "POSTGRES_PASSWORD": p.Password, "POSTGRES_DB": firstDatabase}
+		node.runIn(docker.Spec{Image: image, Args: settings, Ports: node.publishing(p.Is.UsualPort()), Env: env})
+	} else if err := postgresProcess(ctx, node, p.Account, settings); err != nil {
 		return err
 	}
-
-	s.ledgerAt = func(address string) string {
-		return fmt.Sprintf("postgres://%s:%s@%s/postgres?sslmode=disable", ledgerName, password, address)
-	}
-	address, err := dburl.Parse(s.ledgerAt(node.Address))
-	if err != nil {
+	err = p.startVersioned(ctx, node, image,
+		p.asker(firstDatabase, "SELECT 'PostgreSQL ' || split_part(current_setting('server_version'), ' ', 1)"))
+	if err != nil || p.Database == firstDatabase {
 		return err
 	}
-	return s.startDatabase(ctx, node, image, stdlib.GetConnector(*address.Postgres),
-		"SELECT 'PostgreSQL ' || split_part(current_setting('server_version'), ' ', 1)")
+	return p.inDatabase(ctx, firstDatabase, func(conn *sql.Conn) error {
+		_, err := conn.ExecContext(ctx, `CREATE DATABASE "`+p.Database+`"`) // the name has no quotes
+		return err
+	})
 }
 
-func postgresProcess(ctx context.Context, node *Node, password string, settings []string) error {
+func postgresProcess(ctx context.Context, node *Node, account part.Account, settings []string) error {
 	programs, err := findPostgres()
 	if err != nil {
 		return err
 	}
 	passwordFile := filepath.Join(node.dir, "password")
-	if err := os.WriteFile(passwordFile, []byte(password), 0o600); err != nil {
+	if err := os.WriteFile(passwordFile, []byte(account.Password), 0o600); err != nil {
 		return err
 	}
 	home := node.dir
@@ -98,7 +91,7 @@ func postgresProcess(ctx context.Context, node *Node, password string, settings 
 	place := []string{"-D", data, "-h", loopback, "-p", strconv.Itoa(node.port), "--unix_socket_directories="}
 	server := node.runAs(filepath.Join(programs, "postgres"), append(place, settings...)...)
 	server.customize, server.childrenLeaveGroup = customizePostgres, true
-	return server.prepare(ctx, filepath.Join(programs, "initdb"), "--pgdata="+data, "--username="+ledgerName,
+	return server.prepare(ctx, filepath.Join(programs, "initdb"), "--pgdata="+data, "--username="+account.User,
 		"--pwfile="+filepath.Join(home, "password"), "--auth=scram-sha-256", "--encoding=UTF8",
 		"--no-locale", "--no-sync",
 		"--no-clean") // cleaning would remove the lock file that freePostgresMemory reads
@@ -114,9 +107,9 @@ func customizePostgres(command *exec.Cmd) error {
 }
 
 // freePostgresMemory removes the System V segment that a killed PostgreSQL leaves, and names in its lock file.
-func freePostgresMemory(stackDir string) {
+func freePostgresMemory(nodeDir string) {
 	const segmentLine = 6
-	lock, _ := os.ReadFile(filepath.Join(stackDir, postgresNode, "data", "postmaster.pid")) // none after a clean end
+	lock, _ := os.ReadFile(filepath.Join(nodeDir, "data", "postmaster.pid")) // none after a clean end
 	lines := strings.Split(string(lock), "\n")
 	if len(lines) <= segmentLine {
 		return

@@ -26,13 +26,15 @@ type process struct {
 	customize func(*exec.Cmd) error
 	// childrenLeaveGroup means that a signal to the process group misses the children, so a kill must find them.
 	childrenLeaveGroup bool
+	isShell            bool
+	prepareTimeout     time.Duration
 
 	leader int
 }
 
 // runAs makes the node a process.
 func (n *Node) runAs(program string, args ...string) *process {
-	p := &process{node: n, program: program, args: args}
+	p := &process{node: n, program: program, args: args, prepareTimeout: prepareTimeout}
 	n.runner = p
 	return p
 }
@@ -54,12 +56,12 @@ func (p *process) prepare(ctx context.Context, program string, args ...string) e
 	if err != nil {
 		return fmt.Errorf("cannot prepare %s: %w", p.node.Name, err)
 	}
-	ctx, cancel := context.WithTimeout(ctx, prepareTimeout)
+	ctx, cancel := context.WithTimeout(ctx, p.prepareTimeout)
 	defer cancel()
 	select {
 	case state := <-exit:
 		if !state.Success() {
-			return fmt.Errorf("cannot prepare %s: %s ended with %s\n%s", p.node.Name, program, state, p.node.logTail())
+			return fmt.Errorf("cannot prepare %s: %s ended with %s%s", p.node.Name, program, state, p.node.logEnd())
 		}
 		return nil
 	case <-ctx.Done():
@@ -95,6 +97,9 @@ func (p *process) launch(
 		janitor.register(command.Process.Pid, ifOrphaned)
 		started <- nil
 		_ = command.Wait() // the exit is what counts, not this error
+		if p.isShell {     // what it left in the background must not outlive it
+			_ = syscall.Kill(-command.Process.Pid, syscall.SIGKILL)
+		}
 		janitor.register(command.Process.Pid, noCleanup)
 		exit <- command.ProcessState
 	}()

@@ -1,8 +1,14 @@
 package stack
 
 import (
+	"cmp"
 	"context"
-	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"strconv"
 	"time"
 
 	"seckillctl/internal/platform/docker"
@@ -12,28 +18,33 @@ import (
 // rabbitMQStartTimeout is for a busy machine: the start takes seconds of CPU.
 const rabbitMQStartTimeout = 2 * time.Minute
 
-func rabbitMQInstalled() error {
-	_, err := rabbitnode.Program()
-	return err
-}
-
-func (s *Stack) startRabbitMQ(ctx context.Context, image string) error {
-	const clientPort = 5672
-	node, err := s.newNode("rabbitmq")
+// startRabbitMQ gives a user's broker the management API, without which its queues cannot be counted or listed.
+func (p *Part) startRabbitMQ(ctx context.Context, image string) error {
+	const usualManagementPort = 15672
+	node, err := p.newNode("rabbitmq")
 	if err != nil {
 		return err
 	}
-	rabbit := rabbitnode.Node{Dir: node.dir, Port: node.port, Password: rand.Text()}
+	rabbit := rabbitnode.Node{Dir: node.dir, Port: node.port, User: p.User, Password: p.Password}
+	spec := docker.Spec{Image: image, Ports: node.publishing(p.Is.UsualPort()), Env: map[string]string{
+		"RABBITMQ_DEFAULT_USER": p.User, "RABBITMQ_DEFAULT_PASS": p.Password,
+	}}
+	if !p.stack.isReference {
+		port, err := p.stack.ports.reserve()
+		if err != nil {
+			return err
+		}
+		p.location.Management = net.JoinHostPort(loopback, strconv.Itoa(port))
+		rabbit.Management = fmt.Sprintf(`{tcp_config, [{ip, %q}, {port, %d}]}`, loopback, port)
+		spec.Ports[port], spec.Env["RABBITMQ_ENABLED_PLUGINS"] = usualManagementPort, "rabbitmq_management"
+	}
 	if image != "" {
-		node.runIn(docker.Spec{Image: image, Ports: node.publishing(clientPort), Env: map[string]string{
-			"RABBITMQ_DEFAULT_USER": rabbitnode.User, "RABBITMQ_DEFAULT_PASS": rabbit.Password,
-		}})
-	} else if err := s.rabbitMQProcess(node, rabbit); err != nil {
+		node.runIn(spec)
+	} else if err := p.stack.rabbitMQProcess(node, rabbit); err != nil {
 		return err
 	}
 	node.startTimeout = rabbitMQStartTimeout
-	s.Queue, s.queueAt, s.LoseAcks = node, rabbit.URL, dropBasicAck
-	return s.startVersioned(ctx, "queue", node, image, func(ctx context.Context) (string, error) {
+	return p.startVersioned(ctx, node, image, func(ctx context.Context) (string, error) {
 		version, err := rabbit.Version(ctx)
 		return "RabbitMQ " + version, err
 	})
@@ -52,5 +63,38 @@ func (s *Stack) rabbitMQProcess(node *Node, rabbit rabbitnode.Node) (err error) 
 	return err
 }
 
-// dropBasicAck looks for the size, class and method of a basic.ack frame. No JSON body can hold those bytes.
-var dropBasicAck = dropChunksWith("\x00\x00\x00\x0d\x00\x3c\x00\x50")
+// emptyRabbitMQ purges until nothing is left. A purge misses the messages that a consumer held, until the broker has
+// noticed that the consumer is gone.
+func (p *Part) emptyRabbitMQ(ctx context.Context) error {
+	return Await(ctx, "its queues to be empty", func(context.Context) error {
+		var queues []struct {
+			Name, Vhost string
+			Messages    int
+		}
+		list, err := p.manage(ctx, http.MethodGet, "?disable_stats=true&enable_queue_totals=true")
+		if err == nil {
+			err = json.Unmarshal(list, &queues)
+		}
+		for _, queue := range queues {
+			if queue.Messages > 0 {
+				_, failure := p.manage(ctx, http.MethodDelete,
+					"/"+url.PathEscape(queue.Vhost)+"/"+url.PathEscape(queue.Name)+"/contents")
+				err = cmp.Or(failure, fmt.Errorf("the queue %s has %d messages", queue.Name, queue.Messages))
+			}
+		}
+		return err
+	})
+}
+
+// manage calls the management API for queues.
+func (p *Part) manage(ctx context.Context, method, path string) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, method, "http://"+p.location.Management+"/api/queues"+path, nil)
+	if err != nil {
+		return nil, err
+	}
+	request.SetBasicAuth(p.User, p.Password)
+	_, body, err := exchange(request)
+	return body, err
+}

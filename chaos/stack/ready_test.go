@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"seckillctl/internal/platform/testenv"
+	"seckillctl/internal/service/part"
 )
 
 // A readiness check opens clients as it needs them. Only the race detector can fail this test.
@@ -24,15 +25,15 @@ func TestAReadinessCheckLeavesPartsAlone(t *testing.T) {
 	testenv.Program(t, "nginx", "nginx-light")
 	s := bareStack(t)
 	s.self, s.Servers = testProgram(t), []*Node{{Address: "127.0.0.1:1"}} // no request goes to the instance
-	must(t, s.startNATS(t.Context(), ""))
-	must(t, s.startNginx(t.Context(), ""))
+	must(t, startPart(t, s, queuePart, part.NATS))
+	must(t, startPart(t, s, gatewayPart, part.Nginx))
 	if s.Parts["queue"] == "" || s.Parts["gateway"] == "" {
 		t.Fatalf("the parts are %v, want the versions of the queue and the gateway", s.Parts)
 	}
 
 	var checking sync.WaitGroup
 	clear(s.Parts)
-	for _, node := range []*Node{s.Queue, s.Gateway} {
+	for _, node := range s.Nodes() {
 		checking.Go(func() {
 			if err := node.ping(t.Context()); err != nil {
 				t.Error(err)

@@ -1,9 +1,11 @@
 package stack
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"sync"
@@ -12,49 +14,64 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"seckillctl/internal/platform/redisurl"
+	"seckillctl/internal/service/part"
 	"seckillctl/scenarios"
 )
 
 const adminTimeout = 500 * time.Millisecond
 
-// Redis is the stack's Redis nodes.
+// Redis is one shard of a Redis part: a master and its replicas. Only a Cluster has several.
 type Redis struct {
-	Shard []*Node // the master that owns the sale, and its replicas, in no order
+	Shard []*Node // in no order
 
-	stack    *Stack
-	image    string // "" for processes
-	url      string
+	*redisNodes
 	topology topology
-	data     []*Node // all but the sentinels
+	key      string // one that the shard owns
+}
+
+// redisNodes is what the shards of a part share.
+type redisNodes struct {
+	part  *Part
+	image string  // "" for processes
+	data  []*Node // all but the sentinels
 
 	mu       sync.Mutex
 	clients  map[*Node]*redis.Client
 	settings map[*Node][]string
 }
 
-func (s *Stack) startRedis(ctx context.Context) (err error) {
-	r := &Redis{stack: s, clients: map[*Node]*redis.Client{}, settings: map[*Node][]string{}}
-	topologyName := s.options.Scenario.Stack.Redis
-	s.Redis, r.topology = r, topologies[topologyName](r)
-	if r.image, err = s.imageFor(ctx, redisSoftware); err != nil {
-		unavailable, triedDocker := errors.AsType[unavailableError](err)
-		if NeedsRealRedis(s.options.Scenario) || !triedDocker && !errors.Is(err, ErrNoRedis) {
+func (p *Part) newRedis(image string) *Redis {
+	r := &Redis{key: "seckillctl", redisNodes: &redisNodes{
+		part: p, image: image, clients: map[*Node]*redis.Client{}, settings: map[*Node][]string{},
+	}}
+	r.topology, p.shards = topologies[cmp.Or(p.Start, part.Standalone)](r), []*Redis{r}
+	return r
+}
+
+// newLoneRedis is for a node that the stack does not configure.
+func (p *Part) newLoneRedis() *Redis {
+	r := p.newRedis("")
+	r.data, r.Shard = p.nodes, p.nodes
+	return r
+}
+
+func (p *Part) startRedis(ctx context.Context, image string) (err error) {
+	r := p.newRedis(image)
+	if err := r.topology.start(ctx); err != nil {
+		return err
+	}
+	for _, shard := range p.shards {
+		if err := Await(ctx, p.Name+" to be healthy", shard.Healthy); err != nil {
 			return err
 		}
-		if unavailable.pullFailed { // the run goes on, so the daemon's own error would only be noise
-			s.options.Say("Docker cannot get the image for Redis, so an emulated Redis is used. " +
-				"To see why, add --runtime docker.")
+	}
+	if p.Start == part.Sentinel && !p.stack.isReference {
+		if p.location.Address, err = p.open(route{to: theMaster, host: loopback, direct: true}, "0"); err != nil {
+			return err
 		}
-		return r.startEmulated(ctx)
-	}
-	if r.url, err = r.topology.start(ctx); err != nil {
-		return err
-	}
-	if err := Await(ctx, "Redis to be healthy", r.Healthy); err != nil {
-		return err
 	}
 	version, err := redisVersion(ctx, r.Client(r.data[0]))
-	s.setPart("redis", withImage(version+", "+topologyName, r.image))
+	p.setVersion(withImage(version+", "+string(p.Start), image))
 	return err
 }
 
@@ -63,25 +80,34 @@ func NeedsRealRedis(scenario scenarios.Scenario) bool {
 	return scenario.Stack.Redis != "standalone" || len(scenario.Faults) > 0 || scenario.Stack.Runtime == "docker"
 }
 
-func (r *Redis) startEmulated(ctx context.Context) error {
-	node, err := r.stack.newNode("miniredis")
+// emulateRedis stands in for a Redis that is missing, where that is good enough. Otherwise it returns missing.
+func (p *Part) emulateRedis(ctx context.Context, missing error) error {
+	s := p.stack
+	unavailable, triedDocker := errors.AsType[unavailableError](missing)
+	if !s.isReference || NeedsRealRedis(s.options.Scenario) || !triedDocker && !errors.Is(missing, ErrNoRedis) {
+		return missing
+	}
+	if unavailable.pullFailed { // the run goes on, so the daemon's own error would only be noise
+		s.options.Say("Docker cannot get the image for Redis, so an emulated Redis is used. " +
+			"To see why, add --runtime docker.")
+	}
+	node, err := p.newNode("miniredis")
 	if err != nil {
 		return err
 	}
-	node.runAs(r.stack.self, ChildCommand, "miniredis", strconv.Itoa(node.port))
-	r.data, r.Shard, r.url, node.ping = []*Node{node}, []*Node{node}, "redis://"+node.Address, r.pinger(node)
-	r.stack.Emulated = true
-	r.stack.setPart("redis", "emulated by miniredis "+moduleVersion("github.com/alicebob/miniredis/v2"))
+	node.runAs(s.self, ChildCommand, "miniredis", strconv.Itoa(node.port))
+	node.ping, s.Emulated = p.newLoneRedis().pinger(node), true
+	p.setVersion("emulated by miniredis " + moduleVersion("github.com/alicebob/miniredis/v2"))
 	return node.Start(ctx)
 }
 
 func (r *Redis) newNode(name string, flags ...string) (*Node, error) {
-	node, err := r.stack.newRedisNode(name, r.image, flags...)
+	node, err := r.part.newNamedNode(name)
 	if err != nil {
 		return nil, err
 	}
 	node.ping = r.pinger(node)
-	return node, nil
+	return node, node.runRedis(r.image, flags...)
 }
 
 func (r *Redis) pinger(node *Node) func(context.Context) error {
@@ -90,13 +116,26 @@ func (r *Redis) pinger(node *Node) func(context.Context) error {
 
 var dataSettings = []string{`save ""`, "appendonly yes", "auto-aof-rewrite-percentage 0", "notify-keyspace-events Kx"}
 
-func (r *Redis) newDataNode(name string, settings ...string) (*Node, error) {
-	node, err := r.newNode(name)
-	if err != nil {
-		return nil, err
+func (r *Redis) newDataNodes(count int, settings ...string) error {
+	if password := r.part.Password; password != "" {
+		settings = append(slices.Clone(settings), fmt.Sprintf("requirepass %q", password), fmt.Sprintf("masterauth %q", password))
 	}
-	r.data = append(r.data, node)
-	return node, r.addSettings(node, slices.Concat(dataSettings, settings)...)
+	for i := range count {
+		name := r.part.Name
+		if count > 1 {
+			name += fmt.Sprint("-", i+1)
+		}
+		node, err := r.newNode(name)
+		if err != nil {
+			return err
+		}
+		r.data = append(r.data, node)
+		if err := r.addSettings(node, slices.Concat(dataSettings, settings)...); err != nil {
+			return err
+		}
+	}
+	r.Shard = r.data
+	return nil
 }
 
 // addSettings takes effect at the node's next start. Of two settings with one name, Redis takes the later.
@@ -125,7 +164,11 @@ func (r *Redis) Client(node *Node) *redis.Client {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.clients[node] == nil {
-		r.clients[node] = redisurl.Node(redis.Options{Addr: node.Address}, adminTimeout, nil)
+		options := redis.Options{Addr: node.Address}
+		if slices.Contains(r.data, node) { // a sentinel has no password
+			options.Username, options.Password = r.part.User, r.part.Password
+		}
+		r.clients[node] = redisurl.Node(options, adminTimeout, nil)
 	}
 	return r.clients[node]
 }

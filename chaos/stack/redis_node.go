@@ -23,7 +23,7 @@ const redisConfig = "redis.conf"
 var ErrNoRedis = errors.New("this needs a real Redis, and neither redis-server nor valkey-server is on PATH; " +
 	"install one with `sudo apt-get install redis-server` or `brew install redis`")
 
-var redisSoftware = software{image: "redis:7.4.2", installed: func() error { _, err := RedisProgram(); return err }}
+var redisSoftware = software{image: "redis:7.4.2", installed: finds(RedisProgram)}
 
 // RedisProgram finds the installed Redis.
 func RedisProgram() (string, error) {
@@ -35,23 +35,19 @@ func RedisProgram() (string, error) {
 	return "", ErrNoRedis
 }
 
-// newRedisNode makes a Redis node. Call configure before starting it.
-func (s *Stack) newRedisNode(name, image string, flags ...string) (*Node, error) {
-	node, err := s.newNode(name)
-	if err != nil {
-		return nil, err
-	}
+// runRedis makes the node a Redis. Call configure before starting it.
+func (n *Node) runRedis(image string, flags ...string) error {
 	if image == "" {
 		program, err := RedisProgram()
-		node.runAs(program, append([]string{"./" + redisConfig}, flags...)...)
-		return node, err
+		n.runAs(program, append([]string{"./" + redisConfig}, flags...)...)
+		return err
 	}
 	inside := "/data/" + redisConfig
-	node.runIn(docker.Spec{
+	n.runIn(docker.Spec{
 		Image: image, Entrypoint: []string{"redis-server", inside}, Args: append([]string{"--dir", "/data"}, flags...),
-		Ports: node.publishing(node.port),
+		Ports: n.publishing(n.port),
 	}, inside)
-	return node, nil
+	return nil
 }
 
 // configure writes the node's settings anew, over whatever Redis has added to them.
@@ -72,7 +68,7 @@ func (s *Stack) shareNetwork(ctx context.Context, nodes []*Node) error {
 		return nil
 	}
 	spec := docker.Spec{
-		Name: "redis-network", Image: first.spec.Image, Entrypoint: []string{"sleep"}, Args: []string{"infinity"},
+		Name: nodes[0].Name + "-network", Image: first.spec.Image, Entrypoint: []string{"sleep"}, Args: []string{"infinity"},
 		Ports: map[int]int{},
 	}
 	for _, node := range nodes {

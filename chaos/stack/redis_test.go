@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"seckillctl/internal/platform/testenv"
+	"seckillctl/internal/service/part"
 )
 
 func must(t *testing.T, err error) {
@@ -18,9 +19,9 @@ func must(t *testing.T, err error) {
 func standaloneRedis(t *testing.T) (*Redis, *Node) {
 	testenv.Program(t, "redis-server", "redis-server")
 	s := bareStack(t)
-	must(t, s.startRedis(t.Context()))
-	t.Cleanup(s.Redis.close)
-	return s.Redis, s.Redis.Shard[0]
+	must(t, startPart(t, s, redisPart, part.Redis))
+	r := s.members[0].shards[0]
+	return r, r.Shard[0]
 }
 
 func TestAScriptThatAKillCutShortIsNeverReplayedInPart(t *testing.T) {

@@ -2,13 +2,11 @@ package stack
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 
 	"seckillctl/internal/platform/docker"
-	"seckillctl/scenarios"
 )
 
 // software is what a part needs: programs on this machine, or else an image.
@@ -44,27 +42,6 @@ func (w software) needsDocker(runtime string) (bool, error) {
 	return true, err
 }
 
-// Installed returns an error, which says what to install, if a valid scenario needs programs that this machine lacks
-// and that Docker cannot provide.
-func Installed(scenario scenarios.Scenario) error {
-	chosen := scenario.Stack
-	needs := []software{
-		named(brokers, chosen.Queue).software, named(databases, chosen.DB).software,
-		named(gateways, chosen.Gateway).software,
-	}
-	if NeedsRealRedis(scenario) {
-		needs = append(needs, redisSoftware)
-	}
-	var failures []error
-	for _, need := range needs {
-		_, err := need.needsDocker(chosen.Runtime)
-		if failures = append(failures, err); err != nil && chosen.Runtime == "docker" {
-			break // the other parts would give the same error
-		}
-	}
-	return errors.Join(failures...)
-}
-
 // imageFor returns the image to run the software from, or "" for a process.
 func (s *Stack) imageFor(ctx context.Context, w software) (string, error) {
 	if needed, err := w.needsDocker(s.options.Scenario.Stack.Runtime); !needed || err != nil {
@@ -80,8 +57,12 @@ func (s *Stack) imageFor(ctx context.Context, w software) (string, error) {
 	} else if err != nil {
 		return "", err
 	}
+	return image, s.needGroup(ctx, engine)
+}
+
+func (s *Stack) needGroup(ctx context.Context, engine *docker.Engine) error {
 	s.opening.Do(func() { s.openErr = s.openGroup(ctx, engine) })
-	return image, s.openErr
+	return s.openErr
 }
 
 // groupFile, in the stack's folder, tells the janitor which containers to remove.

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"testing"
 
+	"seckillctl/internal/service/part"
 	"seckillctl/scenarios"
 )
 
@@ -47,8 +48,7 @@ func offlineStack(t *testing.T) (s *Stack, said *[]string) {
 
 func TestAFailedPullIsOnePlainLineWhenRedisCanBeEmulated(t *testing.T) {
 	s, said := offlineStack(t)
-	must(t, s.startRedis(t.Context()))
-	t.Cleanup(s.Redis.close)
+	must(t, startPart(t, s, redisPart, part.Redis))
 
 	want := []string{
 		"Pulling the image redis:7.4.2.",
@@ -67,7 +67,7 @@ func TestAFailedPullGivesItsCauseWhenARealRedisIsNeeded(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s, _ := offlineStack(t)
 			change(&s.options.Scenario.Stack)
-			err := s.startRedis(t.Context())
+			err := startPart(t, s, redisPart, part.Redis)
 			if err == nil || s.Emulated || !strings.Contains(err.Error(), pullFailure) {
 				t.Errorf("emulated: %t, error: %v; want an error that holds %q", s.Emulated, err, pullFailure)
 			}

@@ -9,12 +9,14 @@ import (
 	"strconv"
 	"strings"
 
+	"seckillctl/internal/service/part"
+
 	"github.com/redis/go-redis/v9"
 )
 
 const (
 	sentinelCount = 3
-	masterName    = "sale"
+	masterName    = part.MasterName
 )
 
 // sentinelGroup is a master, two replicas and three sentinels.
@@ -23,38 +25,35 @@ type sentinelGroup struct {
 	sentinels []*Node
 }
 
-func (g *sentinelGroup) start(ctx context.Context) (string, error) {
-	for i := range 1 + replicasPerMaster {
-		node, err := g.newDataNode(fmt.Sprintf("redis-%d", i+1), replicated...)
-		if err == nil {
-			err = g.follow(node, g.data[0])
-		}
-		if err != nil {
-			return "", err
+func (g *sentinelGroup) start(ctx context.Context) error {
+	if err := g.newDataNodes(1+replicasPerMaster, replicated...); err != nil {
+		return err
+	}
+	for _, replica := range g.data[1:] {
+		if err := g.follow(replica, g.data[0]); err != nil {
+			return err
 		}
 	}
-	g.Shard = g.data
+	prefix := strings.TrimPrefix(g.part.Name+"-", redisPart+"-")
 	for i := range sentinelCount {
-		node, err := g.newNode(fmt.Sprintf("sentinel-%d", i+1), "--sentinel")
+		node, err := g.newNode(fmt.Sprintf("%ssentinel-%d", prefix, i+1), "--sentinel")
 		if err != nil {
-			return "", err
+			return err
 		}
 		g.sentinels = append(g.sentinels, node)
 	}
-	if err := g.stack.shareNetwork(ctx, slices.Concat(g.data, g.sentinels)); err != nil {
-		return "", err
+	g.part.listensAt(addressesOf(g.sentinels)...)
+	if err := g.part.stack.shareNetwork(ctx, slices.Concat(g.data, g.sentinels)); err != nil {
+		return err
 	}
 	// Start the master, then the replicas, then the sentinels. A replica that finds no master waits a second, and a
 	// sentinel would mark a missing node as down.
 	for _, nodes := range [][]*Node{g.data[:1], g.data[1:]} {
 		if err := startAll(ctx, nodes); err != nil {
-			return "", err
+			return err
 		}
 	}
-	if err := g.startSentinels(ctx); err != nil {
-		return "", err
-	}
-	return "redis+sentinel://" + seeds(g.sentinels) + "&master_name=" + masterName, nil
+	return g.startSentinels(ctx)
 }
 
 func (g *sentinelGroup) startSentinels(ctx context.Context) error {
@@ -65,6 +64,9 @@ func (g *sentinelGroup) startSentinels(ctx context.Context) error {
 			fmt.Sprintf("sentinel monitor %s %s %d %d", masterName, loopback, g.data[0].port, sentinelCount/2+1),
 			fmt.Sprintf("sentinel down-after-milliseconds %s %d", masterName, downAfter.Milliseconds()),
 			fmt.Sprintf("sentinel failover-timeout %s %d", masterName, 2*downAfter.Milliseconds()),
+		}
+		if password := g.part.Password; password != "" {
+			settings = append(settings, fmt.Sprintf("sentinel auth-pass %s %q", masterName, password))
 		}
 		// List the replicas and the other sentinels, so that there is no wait to discover them.
 		for _, replica := range g.data[1:] {

@@ -5,12 +5,13 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"time"
+
+	"seckillctl/internal/service/part"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -31,21 +32,6 @@ func (s *Stack) startServer(ctx context.Context) error {
 		"--work", scenario.Stack.Work.String(),
 		"--pay-within", scenario.Sale.PayWithin.String(), "--config", config,
 	}
-	routes, err := s.routeFlags()
-	if err != nil {
-		return err
-	}
-	// The URLs hold passwords, so they stay off the command lines. The audit connects directly, not through the
-	// proxies.
-	direct, err := s.urls(func(node *Node) (string, error) { return node.Address, nil })
-	if err != nil {
-		return err
-	}
-	linked, err := s.urls(s.route)
-	if err != nil {
-		return err
-	}
-	shared = append(shared, routes...)
 	times := map[string]time.Duration{"--opens": scenario.Sale.Opens.Std(), "--closes": scenario.Sale.Closes.Std()}
 	for flag, offset := range times {
 		if offset > 0 && s.LoadStart.IsZero() {
@@ -55,36 +41,39 @@ func (s *Stack) startServer(ctx context.Context) error {
 			shared = append(shared, flag, s.LoadStart.Add(offset).Format(time.RFC3339Nano))
 		}
 	}
-	newRole := func(name, role string) (*Node, error) {
-		node, err := s.newNode(name)
+	newRole := func(p *Part, role string) (*Node, error) {
+		node, err := p.newNamedNode(p.Name)
 		if err != nil {
 			return nil, err
 		}
+		urls, err := s.storeURLs(func(store *Part) (part.Location, error) { return store.locationFor(p) })
 		args := slices.Concat(shared, []string{"--role", role, "--listen", node.Address})
-		node.runAs(s.self, args...).env = slices.Concat(secrets, linked)
+		node.runAs(s.self, args...).env = slices.Concat(secrets, urls)
 		node.ping = func(ctx context.Context) error { return getOK(ctx, node.Address, "/health") }
 		node.startTimeout += preloadTimeoutFactor * s.preloadTime()
-		return node, nil
+		return node, err
 	}
-
-	if s.Worker, err = newRole("worker", "worker"); err != nil {
+	if s.Worker, err = newRole(s.Member(workerPart), "worker"); err != nil {
 		return err
 	}
 	describe := slices.Concat(shared, []string{
 		"--role", "describe", "--out", s.dir, "--users", fmt.Sprint(scenario.Crowd.Users),
 		"--worker-url", "http://" + s.Worker.Address,
 	})
-	for i := range scenario.Stack.Servers {
-		node, err := newRole(fmt.Sprintf("server-%d", i+1), "api")
+	for _, p := range s.members {
+		if p.Is != part.Server {
+			continue
+		}
+		node, err := newRole(p, "api")
 		if err != nil {
 			return err
 		}
 		s.Servers, describe = append(s.Servers, node), append(describe, "--api-url", "http://"+node.Address)
 	}
-	if err := s.startPart(ctx, named(gateways, scenario.Stack.Gateway)); err != nil {
-		return err
-	}
-	if s.Gateway != nil {
+	if gateway := s.Member(gatewayPart); gateway != nil {
+		if err := gateway.startProgram(ctx); err != nil {
+			return err
+		}
 		describe = append(describe, "--gateway-url", "http://"+s.Gateway.Address)
 	}
 	s.TargetFile = filepath.Join(s.dir, "target.yaml")
@@ -103,6 +92,8 @@ func (s *Stack) startServer(ctx context.Context) error {
 		return nil
 	})
 	group.Go(func() error {
+		// The audit connects directly, which needs no proxy and cannot fail.
+		direct, _ := s.storeURLs(func(store *Part) (part.Location, error) { return store.location, nil })
 		command := exec.CommandContext(ctx, s.self, describe...)
 		command.Env = slices.Concat(os.Environ(), secrets, direct)
 		if output, err := command.CombinedOutput(); err != nil {
@@ -113,47 +104,22 @@ func (s *Stack) startServer(ctx context.Context) error {
 	return group.Wait()
 }
 
-func (s *Stack) urls(reach func(*Node) (string, error)) (env []string, err error) {
-	var queue, ledger string
-	if queue, err = reach(s.Queue); err == nil && s.DB != nil {
-		ledger, err = reach(s.DB)
-	}
-	return []string{
-		"SECKILL_REDIS_URL=" + s.Redis.url, "SECKILL_QUEUE_URL=" + s.queueAt(queue),
-		"SECKILL_DB_URL=" + s.ledgerAt(ledger),
-	}, err
-}
-
-func (s *Stack) routeFlags() (flags []string, _ error) {
-	for _, node := range s.Redis.Shard {
-		address, err := s.route(node)
+// storeURLs are the variables that tell the server of its stores. They hold passwords, so they are not flags.
+func (s *Stack) storeURLs(reach func(*Part) (part.Location, error)) (env []string, _ error) {
+	for variable, name := range map[string]string{"REDIS": redisPart, "QUEUE": queuePart, "DB": ledgerPart} {
+		store := s.Member(name)
+		at, err := reach(store)
 		if err != nil {
 			return nil, err
 		}
-		if address != node.Address {
-			flags = append(flags, "--redis-route", node.Address+"="+address)
+		url := store.URL(at)
+		switch store.Is {
+		case part.SQLite:
+			url = "sqlite:" + s.LedgerPath()
+		case part.Kafka:
+			url += "?session_timeout=" + kafkaSession.String()
 		}
+		env = append(env, "SECKILL_"+variable+"_URL="+url)
 	}
-	return flags, nil
-}
-
-func getOK(ctx context.Context, address, path string) error {
-	_, err := get(ctx, address, path)
-	return err
-}
-
-func get(ctx context.Context, address, path string) (http.Header, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+address+path, nil)
-	if err != nil {
-		return nil, err
-	}
-	response, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request)
-	if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("%s returned status %d", path, response.StatusCode)
-	}
-	return response.Header, nil
+	return env, nil
 }

@@ -1,8 +1,9 @@
-// Package stack starts, kills and restarts the nodes of the reference stack: Redis, the queue, the database, the API
-// instances and the worker. Each is a process or a container on a loopback port, and none outlives this program.
+// Package stack starts, kills and restarts the parts of a service: those of the reference stack, or those that a target
+// file names. Each part has nodes, which are processes or containers. None that it starts outlives this program.
 package stack
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -11,10 +12,11 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
+	"seckillctl/internal/evidence/history"
 	"seckillctl/internal/platform/docker"
 	"seckillctl/internal/platform/wait"
+	"seckillctl/internal/service/part"
+	"seckillctl/internal/service/secrets"
 	"seckillctl/scenarios"
 )
 
@@ -27,50 +29,59 @@ const (
 type Options struct {
 	Scenario scenarios.Scenario
 	StockKey string                           // the stock's Redis key, which decides the sale's shard
-	Links    bool                             // put a proxy between the server and each of Redis and the queue
+	Links    bool                             // put a proxy between the service and each of its stores
 	LogDir   string                           // "" keeps the logs with the data, which Stop removes
 	OnCrash  func(error)                      // called when a node exits unexpectedly
 	Say      func(format string, args ...any) // prints a progress message or a warning
+
+	// These are for the parts of a target file.
+	OnExit       func(history.Exit)  // called in place of OnCrash for a part whose program is the user's
+	Dir          string              // the folder of the target file
+	Compose      string              // the path of the Compose file
+	StartTimeout time.Duration       // for a part whose program is the user's
+	Printable    func(string) string // hides the secrets in a log
 }
 
-// Stack is a running set of nodes.
+// Stack is a running set of parts.
 type Stack struct {
+	Parts    map[string]string // program and version, by part
+	Emulated bool
+	Warning  string // about a part, for the terminal; usually ""
+
+	// These are set only for the reference stack.
 	TargetFile string
-	Parts      map[string]string // program and version, by part
-	Emulated   bool
-	Warning    string // about a part, for the terminal; usually ""
 	// LoadStart is the moment that the sale's opening and closing count from. It is zero if the sale has neither.
-	LoadStart time.Time
+	LoadStart    time.Time
+	Redis        *Redis
+	Queue        *Node
+	DB           *Node // nil for SQLite
+	Worker       *Node
+	Servers      []*Node
+	Gateway      *Node    // nil if there is none
+	LoseAcks     AckLoser // in the protocol of Queue
+	LedgerOutage Outage   // for SQLite, which has no Node
 
-	Redis   *Redis
-	Queue   *Node
-	DB      *Node // nil for SQLite
-	Worker  *Node
-	Servers []*Node
-	Gateway *Node // nil if there is none
-
-	LoseAcks AckLoser // in the protocol of Queue
-
-	LedgerOutage Outage // for SQLite, which has no Node
-
-	queueAt, ledgerAt Locator
-
-	options Options
-	self    string // this program, which also runs the queue and the server
-	dir     string
-	janitor *janitor
-	ports   ports
+	options     Options
+	isReference bool
+	members     []*Part
+	self        string // this program, which also runs the queue and the server
+	dir         string
+	janitor     *janitor
+	ports       ports
+	running     context.Context // ends at Stop
+	end         context.CancelFunc
 
 	opening    sync.Once
 	openErr    error
 	containers *docker.Group // nil until a part needs it
+	compose    *compose      // nil unless a part comes from a Compose file
 
 	mu    sync.Mutex
 	nodes []*Node
 }
 
-// Start returns once the server is ready for buyers. If it fails, it leaves nothing running.
-func Start(ctx context.Context, options Options) (*Stack, error) {
+// New returns a stack whose parts have not started. Call StartStores next, and Stop at the end.
+func New(options Options, parts []part.Spec) (*Stack, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -79,56 +90,45 @@ func Start(ctx context.Context, options Options) (*Stack, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a folder for the stack's data: %w", err)
 	}
-	ctx, abort := context.WithCancelCause(ctx)
-	defer abort(nil)
 	s := &Stack{options: options, self: self, dir: dir, Parts: map[string]string{}}
-	s.options.OnCrash = func(err error) {
-		abort(err)
-		options.OnCrash(err)
-	}
-	if options.LogDir == "" {
-		s.options.LogDir = dir
+	if s.options.LogDir = cmp.Or(options.LogDir, dir); options.Printable == nil {
+		s.options.Printable = new(secrets.Set).Printable
 	}
 	if s.janitor, err = startJanitor(self, dir); err != nil {
 		_ = os.Remove(dir)
 		return nil, err
 	}
-
-	stores, storesCtx := errgroup.WithContext(ctx)
-	stores.Go(func() error { return s.startRedis(storesCtx) })
-	stores.Go(func() error { return s.startPart(storesCtx, named(brokers, options.Scenario.Stack.Queue)) })
-	stores.Go(func() error { return s.startPart(storesCtx, named(databases, options.Scenario.Stack.DB)) })
-	if err = stores.Wait(); err == nil {
-		err = s.startServer(ctx)
-	}
-	if err != nil {
-		s.Stop()
-		return nil, err
+	s.running, s.end = context.WithCancel(context.Background())
+	for _, spec := range parts {
+		s.members = append(s.members, newPart(s, spec))
 	}
 	return s, nil
 }
 
-// Stop ends every node and removes their data. The server goes first, and gracefully.
+// Members lists the parts.
+func (s *Stack) Members() []*Part { return s.members }
+
+// Member returns the part of that name, or nil.
+func (s *Stack) Member(name string) *Part {
+	if at := slices.IndexFunc(s.members, func(p *Part) bool { return p.Name == name }); at >= 0 {
+		return s.members[at]
+	}
+	return nil
+}
+
+// Stop ends every node that the stack started, and removes their data. The service goes first, and gracefully.
 func (s *Stack) Stop() {
-	var stopping sync.WaitGroup
-	for _, node := range append(slices.Clone(s.Servers), s.Worker) {
-		if node != nil {
-			stopping.Go(node.terminate)
-		}
-	}
-	stopping.Wait()
+	s.StopService()
+	s.end()
 	for _, node := range s.Nodes() {
-		if _, contained := node.runner.(*container); contained {
-			node.expectExit() // closeGroup removes all containers at once, which is quicker
-		} else {
+		if _, isProcess := node.runner.(*process); isProcess {
 			node.Kill()
-		}
-		if node.Link != nil {
-			node.Link.proxy.Stop()
+		} else {
+			node.expectExit() // closeGroup removes all of our containers at once, which is quicker
 		}
 	}
-	if s.Redis != nil {
-		s.Redis.close()
+	for _, p := range s.members {
+		p.close()
 	}
 	s.closeGroup()
 	s.janitor.finish()
@@ -142,55 +142,35 @@ func (s *Stack) Nodes() []*Node {
 	return slices.Clone(s.nodes)
 }
 
+// Processes returns the id of each node's process, or 0, by the node's name.
+func (s *Stack) Processes() map[string]int {
+	ids := map[string]int{}
+	for _, node := range s.Nodes() {
+		ids[node.Name] = node.PID()
+	}
+	return ids
+}
+
 // Healthy returns an error unless every node answers and Redis is healthy.
 func (s *Stack) Healthy(ctx context.Context) error {
-	for _, node := range append([]*Node{s.Queue, s.DB, s.Worker, s.Gateway}, s.Servers...) {
-		if node == nil {
-			continue
-		}
-		if err := node.ping(ctx); err != nil {
-			return fmt.Errorf("%s: %w", node.Name, err)
+	for _, node := range s.Nodes() {
+		if err := node.gone(); err != nil {
+			return fmt.Errorf("%s %w", node.Name, ErrGone)
 		}
 	}
-	return s.Redis.Healthy(ctx)
-}
-
-// setPart may be called only during Start. After that, callers read Parts without a lock.
-func (s *Stack) setPart(part, version string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.Parts[part] = version
-}
-
-// startVersioned starts a node that is ready once it tells its version, and records that as the part's.
-// The readiness check itself records nothing, because it runs again after each fault.
-func (s *Stack) startVersioned(
-	ctx context.Context, part string, node *Node, image string, version versionReader,
-) error {
-	node.ping = func(ctx context.Context) error {
-		_, err := version(ctx)
-		return err
-	}
-	if err := node.Start(ctx); err != nil {
-		return err
-	}
-	return Await(ctx, node.Name+" to tell its version", func(ctx context.Context) error {
-		name, err := version(ctx)
-		if err == nil {
-			s.setPart(part, withImage(name, image))
+	for _, p := range s.members {
+		if err := p.healthy(ctx); err != nil {
+			return err
 		}
-		return err
-	})
+	}
+	return nil
 }
-
-// versionReader asks a node for the name and version of its program.
-type versionReader func(context.Context) (string, error)
 
 // CheckDisk returns an error if the nodes have run out of disk space, which would otherwise look like a bug in the
 // server.
 func (s *Stack) CheckDisk() error {
 	const probeBytes = 1 << 20
-	if err := os.WriteFile(filepath.Join(s.dir, "space"), make([]byte, probeBytes), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(s.dir, "space.probe"), make([]byte, probeBytes), 0o600); err != nil {
 		return fmt.Errorf("the stack has no disk space for its data: %w; free some space or set TMPDIR", err)
 	}
 	return nil

@@ -5,8 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
+
+	"seckillctl/internal/service/part"
 
 	"github.com/redis/go-redis/v9"
 	"golang.org/x/sync/errgroup"
@@ -19,8 +20,8 @@ const replicasPerMaster = 2
 
 // topology is one way to arrange Redis nodes.
 type topology interface {
-	// start returns the URL for clients.
-	start(ctx context.Context) (url string, err error)
+	// start starts the nodes of the whole part, and tells it where clients connect.
+	start(ctx context.Context) error
 	// master names the node that clients are sent to, and a number that rises with each failover.
 	master(ctx context.Context) (address string, epoch int64, err error)
 	// agreed returns an error until every sentinel or cluster node knows the master and its replicas.
@@ -29,11 +30,11 @@ type topology interface {
 	follow(node, master *Node) error
 }
 
-var topologies = map[string]func(*Redis) topology{
-	"standalone":  func(r *Redis) topology { return standalone{r} },
-	"sentinel":    func(r *Redis) topology { return &sentinelGroup{Redis: r} },
-	"independent": func(r *Redis) topology { return independent{standalone{r}} },
-	"cluster":     func(r *Redis) topology { return cluster{r} },
+var topologies = map[part.Topology]func(*Redis) topology{
+	part.Standalone:  func(r *Redis) topology { return standalone{r} },
+	part.Sentinel:    func(r *Redis) topology { return &sentinelGroup{Redis: r} },
+	part.Independent: func(r *Redis) topology { return independent{standalone{r}} },
+	part.Cluster:     func(r *Redis) topology { return cluster{r} },
 }
 
 // replicated are the settings of a node that has or is a replica. Replicas make a win durable here, so the
@@ -67,6 +68,9 @@ func (r *Redis) Rejoin(ctx context.Context, node *Node) error {
 	if err != nil {
 		return err
 	}
+	if r.part.Start == "" {
+		return node.Start(ctx)
+	}
 	torn := tornFiles(node)
 	if err := node.Start(ctx); err != nil {
 		return err
@@ -85,7 +89,10 @@ func (r *Redis) Healthy(ctx context.Context) error {
 		return err
 	}
 	if len(r.Shard) == 1 {
-		return master.ping(ctx)
+		if err := master.ping(ctx); err != nil {
+			return fmt.Errorf("%s: %w", master.Name, err)
+		}
+		return nil
 	}
 	for _, node := range r.Replicas(master) {
 		info, err := r.Client(node).InfoMap(ctx).Result()
@@ -103,7 +110,8 @@ func (r *Redis) Healthy(ctx context.Context) error {
 	// A replica can show as online before it receives commands.
 	const waitMillis = 100
 	pipe := r.Client(master).Pipeline()
-	pipe.Set(ctx, sameSlot(r.stack.options.StockKey), 1, time.Minute)
+	pipe.Set(ctx, "{"+r.key+"}:seckillctl-ready", 1, time.Minute)
+	pipe.Del(ctx, "{"+r.key+"}:seckillctl-ready") // the service must not find it
 	confirmed := pipe.Do(ctx, "WAIT", replicasPerMaster, waitMillis)
 	if _, err := pipe.Exec(ctx); err != nil {
 		return fmt.Errorf("%s: %w", master.Name, err)
@@ -112,13 +120,6 @@ func (r *Redis) Healthy(ctx context.Context) error {
 		return fmt.Errorf("%d of %d replicas confirm a write", count, replicasPerMaster)
 	}
 	return r.topology.agreed(ctx, master)
-}
-
-func sameSlot(key string) string {
-	if !strings.Contains(key, "{") {
-		key = "{" + key + "}"
-	}
-	return key + ":ready"
 }
 
 // askAny returns the answer with the highest epoch among the nodes that can answer.
@@ -139,13 +140,11 @@ func (r *Redis) askAny(
 	return address, epoch, err
 }
 
-// seeds lists several nodes as a Redis URL does.
-func seeds(nodes []*Node) string {
-	addresses := make([]string, len(nodes))
-	for i, node := range nodes {
-		addresses[i] = node.Address
+func addressesOf(nodes []*Node) (addresses []string) {
+	for _, node := range nodes {
+		addresses = append(addresses, node.Address)
 	}
-	return addresses[0] + "?addr=" + strings.Join(addresses[1:], "&addr=")
+	return addresses
 }
 
 func startAll(ctx context.Context, nodes []*Node) error {
@@ -158,14 +157,12 @@ func startAll(ctx context.Context, nodes []*Node) error {
 
 type standalone struct{ *Redis }
 
-func (s standalone) start(ctx context.Context) (string, error) {
+func (s standalone) start(ctx context.Context) error {
 	// With no replica to confirm a win, only an append-only file that is synced before the reply keeps it.
-	node, err := s.newDataNode("redis", "appendfsync always")
-	if err != nil {
-		return "", err
+	if err := s.newDataNodes(1, "appendfsync always"); err != nil {
+		return err
 	}
-	s.Shard = s.data
-	return "redis://" + node.Address, node.Start(ctx)
+	return startAll(ctx, s.data)
 }
 
 func (s standalone) master(context.Context) (string, int64, error) { return s.Shard[0].Address, 0, nil }

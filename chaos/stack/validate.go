@@ -10,10 +10,10 @@ import (
 // Choices lists what each key under `stack` can be, apart from the strategy.
 var Choices = map[string][]string{
 	"redis":   {"standalone", "sentinel", "cluster", "independent"},
-	"queue":   names(brokers),
-	"db":      names(databases),
+	"queue":   {"nats", "rabbitmq", "redis-streams", "kafka"},
+	"db":      {"sqlite", "mysql", "postgres"},
 	"runtime": {"auto", "process", "docker"},
-	"gateway": names(gateways),
+	"gateway": {"none", "nginx"},
 }
 
 // Validate records in source what the reference stack cannot do of the scenario.

@@ -37,7 +37,7 @@ func addTarget(cmd *cobra.Command, into *plan.Target) {
 
 func addFault(cmd *cobra.Command, into *[]string) {
 	cmd.Flags().StringArrayVar(into, "fault", nil,
-		"inject the fault `KIND@AT[+FOR]` instead of the scenario's faults; may be repeated")
+		"inject the fault `KIND[:PART]@AT[+FOR]` instead of the scenario's faults; may be repeated")
 	completeWith(cmd, "fault", chaos.Names())
 }
 

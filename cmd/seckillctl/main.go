@@ -45,7 +45,7 @@ Start with "seckillctl run". Results go to stdout, and progress goes to stderr.
 
 Exit codes:
   0  pass
-  1  fail: an invariant was violated or a threshold was missed
+  1  fail: an invariant was violated, a threshold was missed, or a part of the service crashed
   2  a flag or a file is wrong, and nothing was started
   3  inconclusive: the run has too little evidence for a pass or a fail
   4  the service could not be started or reached, or the run could not be stored`,

@@ -45,11 +45,13 @@ func newChaosCommand() *cobra.Command {
 		Short: "Send the load, inject faults during the sale, then check the stock and the orders",
 		Long: `This is the run command with faults. Parts of the service are killed, paused or cut off during the
 sale, and each fault is healed before the stock and the orders are checked.
-The default scenario is redis-failover. "seckillctl list faults" shows the kinds of fault.`,
+The default scenario is redis-failover. "seckillctl list faults" shows the kinds of fault.
+With --target and no fault, this command lists the faults that work on your service's parts.`,
 		Example: `  seckillctl chaos
   seckillctl chaos --strategy lua-mq --redis cluster
   seckillctl chaos --fault queue-kill@2s+3s --fault worker-kill@3s
-  seckillctl chaos storm --seed 7`,
+  seckillctl chaos storm --seed 7
+  seckillctl chaos --target shop.yaml --fault redis-master-kill@3s --fault kill:writer@5s+1s`,
 	}
 	f := &runFlags{options: plan.Options{Scenario: "redis-failover", NeedsFaults: true}}
 	f.add(cmd)

@@ -2,6 +2,7 @@ package judge
 
 import (
 	"cmp"
+	"regexp"
 
 	"seckillctl/internal/evidence/history"
 	"seckillctl/internal/judge/cause"
@@ -22,11 +23,13 @@ func (a *analysis) invariants() []Invariant {
 	return list
 }
 
+var namesItsPart = regexp.MustCompile(`^(redis|queue|db|server|worker)-`)
+
 func (a *analysis) example(c invariant.Case) Example {
 	e := Example{Buyer: c.Buyer, Order: c.Order, At: ms(c.At), Detail: c.Detail}
 	for _, f := range a.Faults {
-		if a.Run.Target == "" {
-			f.Node = "" // the kinds of the reference stack name their part, and these values are released
+		if a.Run.Target == "" && namesItsPart.MatchString(f.Kind) {
+			f.Node = "" // these values are released
 		}
 		switch name := cause.Name(f); {
 		case f.Start > c.At:

@@ -31,7 +31,7 @@ func (a *analysis) settings() map[string]string {
 		"client": fmt.Sprintf("%d connections, timeout %s", s.Client.Connections, s.Client.Timeout),
 		"target": cmp.Or(a.Run.Target, stack),
 		"set of faults": strings.Join(phrase.Each(s.Faults, func(f scenarios.Fault) string {
-			return fmt.Sprintf("%s@%s+%s", f.Kind, f.At, f.For)
+			return fmt.Sprintf("%s@%s+%s", strings.TrimSuffix(f.Kind+":"+f.Part, ":"), f.At, f.For)
 		}), " "),
 		"seed": fmt.Sprint(s.Seed),
 		// These are empty where the run has no such thing, which is also how a report that lacks them reads.

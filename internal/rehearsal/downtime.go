@@ -42,6 +42,10 @@ func (d *downtime) shorten(limits scenarios.Settle, now time.Duration, ready boo
 }
 
 func (s *Sale) settleLimits(ctx context.Context) scenarios.Settle {
-	now := s.Clock.Now()
-	return s.downtime.shorten(s.Scenario.Settle, now, s.target.Ready(ctx) == nil)
+	limits, now := s.Scenario.Settle, s.Clock.Now()
+	if s.exits.forGood.Load() { // the run has failed, and no wait brings the part back
+		limits.Timeout = min(limits.Timeout, 2*limits.Quiet)
+		return limits
+	}
+	return s.downtime.shorten(limits, now, s.target.Ready(ctx) == nil)
 }

@@ -136,6 +136,8 @@ func (m *memoryShop) Check(context.Context) (string, error) {
 	return m.doubt, m.checkErr
 }
 
+func (*memoryShop) Close() {}
+
 func (m *memoryShop) Stop(context.Context) error {
 	m.called("stop")
 	m.target.Close()

@@ -15,6 +15,10 @@ import (
 
 // Reaudit judges a stored run against what the service's stores hold now. It sends no load, and changes no file.
 func Reaudit(ctx context.Context, dir string, file *targetfile.File) (*reports.Report, error) {
+	if file.StartsParts() {
+		return nil, input.Errorf(file.Path, "its parts and proxies ended with the run, so there is nothing to read again; "+
+			"`seckillctl report --recheck` judges the stored evidence")
+	}
 	var probeErr error
 	report, err := reports.Reaudit(dir, func(scenario scenarios.Scenario, runID string) (history.Audit, error) {
 		t := target.Open(file, target.Run{ID: runID, Scenario: scenario})

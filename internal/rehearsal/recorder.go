@@ -26,6 +26,7 @@ type Recorder struct {
 
 	abort  context.CancelCauseFunc
 	target *target.Target // nil until the system has started
+	exits  exits
 }
 
 // record keeps the history of the steps. failure is why they stopped early, and err why no history could be stored.
@@ -62,7 +63,7 @@ func (r *Recorder) Doubt(reason string) { r.History.Note(history.Event{Doubt: re
 func (r *Recorder) StartSystem(ctx context.Context, system service.System, loadStart time.Time) (service.Sale, error) {
 	sale, err := system.Start(ctx, service.Run{
 		Run:    target.Run{ID: r.ID, Scenario: r.Scenario, LoadStart: loadStart},
-		LogDir: r.Folder.Logs(), Display: r.Display, Abort: r.abort,
+		LogDir: r.Folder.Logs(), Display: r.Display, Abort: r.abort, Exited: r.noteExit,
 	})
 	r.target = sale.Target
 	return sale, err

@@ -39,7 +39,9 @@ func Start(ctx context.Context, run *Recorder, system service.System, share Shar
 		}
 		err = sale.generator.Dial(inTime)
 	}
-	if late := context.Cause(inTime); late != nil && ctx.Err() == nil {
+	if ctx.Err() != nil && err != nil {
+		err = context.Cause(ctx) // such as a part that has ended, which is why the rest failed
+	} else if late := context.Cause(inTime); late != nil && ctx.Err() == nil {
 		err = errors.Join(late, err)
 	}
 	if err != nil {
@@ -60,6 +62,14 @@ func prepare(ctx context.Context, run *Recorder, system service.System, share Sh
 	}
 	if sale, err = run.StartSystem(ctx, system, run.StartAt); err != nil {
 		return sale, err
+	}
+	if sale.AfterWarmUp != nil {
+		if err := warmUp(ctx, run, sale); err != nil {
+			return sale, err
+		}
+		if sale, err = sale.AfterWarmUp(ctx); err != nil {
+			return sale, err
+		}
 	}
 	if err := chooseUsers(run, sale); err != nil {
 		return sale, err
@@ -158,6 +168,7 @@ func (s *Sale) begin(ctx context.Context, started service.Sale, share Share) {
 		s.Clock.Closes = new(closes - slip)
 	}
 	s.History.Note(history.Event{Clock: &s.Clock})
+	s.exits.loadBegan.Store(true)
 	if s.Clock.Now() < 0 {
 		return // a shard was interrupted before its start, and nothing can be recorded at a negative time
 	}

@@ -5,6 +5,8 @@ package service
 
 import (
 	"context"
+	"fmt"
+	"strings"
 	"time"
 
 	"seckillctl/chaos"
@@ -35,6 +37,8 @@ type System interface {
 	Check(ctx context.Context) (doubt string, err error)
 	// Stop ends the sale and stores the logs. It does its work even if ctx has ended.
 	Stop(ctx context.Context) error
+	// Close ends what the system has kept running. Whoever made the system calls it, after the last rehearsal.
+	Close()
 }
 
 // Run is what a System is told about one rehearsal.
@@ -43,7 +47,8 @@ type Run struct {
 
 	LogDir  string
 	Display *progress.Display
-	Abort   func(error) // ends the rehearsal, as when a node exits that nobody killed
+	Abort   func(error)        // ends the rehearsal, as when a node exits that nobody killed
+	Exited  func(history.Exit) // is told when a part of the user's ends by itself
 }
 
 // Sale is a sale that a System has started.
@@ -52,4 +57,16 @@ type Sale struct {
 	Target *target.Target
 	// LoadStart is the moment that the sale's opening and closing times count from. If it is zero, any will do.
 	LoadStart time.Time
+	// AfterWarmUp is set if the service is to be warmed up first. It makes the sale fresh again, and returns it.
+	AfterWarmUp func(context.Context) (Sale, error)
+}
+
+// EndedEarly is the error for a part that has ended before the load.
+func EndedEarly(exit history.Exit) error {
+	said := "it has logged nothing"
+	if exit.Log != nil {
+		said = "the end of its log:\n  " + strings.Join(exit.Log, "\n  ")
+	}
+	return fmt.Errorf("%s ended by itself (%s) before the load; check that its program is installed, and that it "+
+		"stays in the foreground\n%s", exit.Part, exit.How, said)
 }

@@ -35,6 +35,12 @@ type Spec struct {
 // Container keeps its files from one start to the next.
 type Container struct {
 	testcontainers.Container
+	handle
+}
+
+// handle is what works on any container.
+type handle struct {
+	ID  string
 	api client.APIClient
 }
 
@@ -63,7 +69,10 @@ func (g *Group) Create(ctx context.Context, spec Spec) (*Container, error) {
 		host.NetworkMode, host.PortBindings = container.NetworkMode(mode), bindings
 	}
 	created, err := g.engine.provider.CreateContainer(ctx, request)
-	return &Container{created, g.engine.api}, err
+	if err != nil {
+		return nil, err
+	}
+	return &Container{created, handle{created.GetContainerID(), g.engine.api}}, nil
 }
 
 // Run starts the container with its output going to log. wait returns once it has ended, and says how.
@@ -77,9 +86,7 @@ func (c *Container) Run(ctx context.Context, log io.Writer) (wait func() string,
 	}
 	exit := c.api.ContainerWait(runCtx, c.GetContainerID(),
 		client.ContainerWaitOptions{Condition: container.WaitConditionNextExit})
-	ctx, cancel := uninterrupted(ctx)
-	defer cancel()
-	if _, err := c.api.ContainerStart(ctx, c.GetContainerID(), client.ContainerStartOptions{}); err != nil {
+	if err := c.start(ctx); err != nil {
 		end()
 		output.Close()
 		return nil, explainStart(err)
@@ -88,13 +95,17 @@ func (c *Container) Run(ctx context.Context, log io.Writer) (wait func() string,
 		defer end()
 		defer output.Close()
 		_, _ = stdcopy.StdCopy(log, log, output.Reader) // if the daemon is gone, exit reports it
-		select {
-		case result := <-exit.Result:
-			return fmt.Sprint("exit status ", result.StatusCode)
-		case err := <-exit.Error:
-			return err.Error()
-		}
+		return describeExit(exit)
 	}, nil
+}
+
+func describeExit(exit client.ContainerWaitResult) string {
+	select {
+	case result := <-exit.Result:
+		return fmt.Sprint("exit status ", result.StatusCode)
+	case err := <-exit.Error:
+		return err.Error()
+	}
 }
 
 func explainStart(err error) error {
@@ -106,39 +117,46 @@ func explainStart(err error) error {
 }
 
 // Signal sends a signal, such as KILL, to the container's main process.
-func (c *Container) Signal(name string) error {
+func (c handle) Signal(name string) error {
 	ctx, cancel := uninterrupted(context.Background())
 	defer cancel()
-	_, err := c.api.ContainerKill(ctx, c.GetContainerID(), client.ContainerKillOptions{Signal: name})
+	_, err := c.api.ContainerKill(ctx, c.ID, client.ContainerKillOptions{Signal: name})
 	return err
 }
 
 // Pause returns once every process of the container is frozen.
-func (c *Container) Pause(ctx context.Context) error {
+func (c handle) Pause(ctx context.Context) error {
 	ctx, cancel := uninterrupted(ctx)
 	defer cancel()
-	_, err := c.api.ContainerPause(ctx, c.GetContainerID(), client.ContainerPauseOptions{})
+	_, err := c.api.ContainerPause(ctx, c.ID, client.ContainerPauseOptions{})
 	return err
 }
 
 // Resume undoes Pause.
-func (c *Container) Resume() error {
+func (c handle) Resume() error {
 	ctx, cancel := uninterrupted(context.Background())
 	defer cancel()
-	_, err := c.api.ContainerUnpause(ctx, c.GetContainerID(), client.ContainerUnpauseOptions{})
+	_, err := c.api.ContainerUnpause(ctx, c.ID, client.ContainerUnpauseOptions{})
 	return err
 }
 
 // PID is that of the main process, or 0 where this machine cannot see it, as when the daemon is in a virtual machine.
-func (c *Container) PID(ctx context.Context) int {
-	state, err := c.State(ctx)
+func (c handle) PID(ctx context.Context) int {
+	now, err := c.inspect(ctx)
 	if err != nil {
 		return 0
 	}
 	// An error means that the process is not visible.
-	groups, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cgroup", state.Pid))
-	if !bytes.Contains(groups, []byte(c.GetContainerID())) {
+	groups, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cgroup", now.State.Pid))
+	if !bytes.Contains(groups, []byte(c.ID)) {
 		return 0
 	}
-	return state.Pid
+	return now.State.Pid
+}
+
+func (c handle) inspect(ctx context.Context) (container.InspectResponse, error) {
+	ctx, cancel := uninterrupted(ctx)
+	defer cancel()
+	result, err := c.api.ContainerInspect(ctx, c.ID, client.ContainerInspectOptions{})
+	return result.Container, err
 }

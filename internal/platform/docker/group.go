@@ -7,8 +7,11 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"slices"
 	"strings"
 	"sync"
+
+	"github.com/moby/moby/api/types/network"
 
 	"github.com/containerd/errdefs"
 	"github.com/moby/moby/client"
@@ -62,23 +65,55 @@ func (g *Group) Open(ctx context.Context) error {
 // Close removes the group.
 func (g *Group) Close() error { return errors.Join(g.engine.Remove(g.Name), g.lease.Close()) }
 
-// Remove removes a group's containers, their volumes and its network.
+// Remove removes a group's containers, volumes and networks, with those of its Compose project and the images that
+// Compose has built and named for it.
 func (e *Engine) Remove(group string) error {
 	ctx, cancel := uninterrupted(context.Background())
 	defer cancel()
-	containers, err := e.api.ContainerList(ctx,
-		client.ContainerListOptions{All: true, Filters: labelled(groupLabel, group)})
-	if err != nil {
-		return err
+	var mu sync.Mutex
+	var failures []error
+	note := func(err error) {
+		mu.Lock()
+		defer mu.Unlock()
+		if !errdefs.IsNotFound(err) {
+			failures = append(failures, err)
+		}
 	}
-	failures := make([]error, len(containers.Items))
+	owned := []client.Filters{labelled(groupLabel, group), labelled(projectLabel, group)}
 	var removing sync.WaitGroup
-	for i, c := range containers.Items {
-		removing.Go(func() { failures[i] = e.removeContainer(ctx, c.ID) })
+	for _, filters := range owned {
+		containers, err := e.api.ContainerList(ctx, client.ContainerListOptions{All: true, Filters: filters})
+		note(err)
+		for _, c := range containers.Items {
+			removing.Go(func() { note(e.removeContainer(ctx, c.ID)) })
+		}
 	}
 	removing.Wait()
-	if _, err := e.api.NetworkRemove(ctx, group, client.NetworkRemoveOptions{}); !errdefs.IsNotFound(err) {
-		failures = append(failures, err)
+	volumes, err := e.api.VolumeList(ctx, client.VolumeListOptions{Filters: labelled(projectLabel, group)})
+	note(err)
+	for _, volume := range volumes.Items {
+		_, err := e.api.VolumeRemove(ctx, volume.Name, client.VolumeRemoveOptions{})
+		note(err)
+	}
+	images, err := e.api.ImageList(ctx, client.ImageListOptions{Filters: client.Filters{}.Add("reference", group+"*")})
+	note(err)
+	for _, image := range images.Items {
+		for _, tag := range image.RepoTags { // the same image may have a name of the user's too
+			if strings.HasPrefix(tag, group) {
+				_, err := e.api.ImageRemove(ctx, tag, client.ImageRemoveOptions{})
+				note(err)
+			}
+		}
+	}
+	for _, filters := range slices.Backward(owned) {
+		networks, err := e.api.NetworkList(ctx, client.NetworkListOptions{Filters: filters})
+		note(err)
+		// The group's own network, whose name is the shortest, goes last: it is how an abandoned group is found.
+		slices.SortFunc(networks.Items, func(a, b network.Summary) int { return len(b.Name) - len(a.Name) })
+		for _, found := range networks.Items {
+			_, err := e.api.NetworkRemove(ctx, found.ID, client.NetworkRemoveOptions{})
+			note(err)
+		}
 	}
 	return errors.Join(failures...)
 }
@@ -92,9 +127,6 @@ func (e *Engine) removeContainer(ctx context.Context, id string) error {
 			err = nil
 		case err = <-removal.Error:
 		}
-	}
-	if errdefs.IsNotFound(err) {
-		return nil
 	}
 	return err
 }

@@ -16,9 +16,6 @@ import (
 	amqp "github.com/rabbitmq/amqp091-go"
 )
 
-// User is the broker's one account.
-const User = "seckill"
-
 // ErrMissing is the error for a machine without RabbitMQ.
 var ErrMissing = errors.New("this needs RabbitMQ, which is not installed; " +
 	"install it with `sudo apt-get install rabbitmq-server` or `brew install rabbitmq`")
@@ -43,7 +40,8 @@ type Node struct {
 	Dir        string
 	Port       int
 	UnusedPort int      // a port on which nothing will listen
-	Password   string   // letters and digits
+	User       string   // the one account
+	Password   string   // in ASCII
 	Settings   []string // more of the application `rabbit`, as Erlang terms
 	// Management is the settings of the management plugin, as Erlang terms. Without them the plugin is off.
 	Management string
@@ -52,7 +50,7 @@ type Node struct {
 // Prepare writes the node's settings. It returns Program's arguments, and what to add to its environment.
 func (n Node) Prepare() (args, env []string, _ error) {
 	settings := fmt.Sprintf(`{tcp_listeners, [{"127.0.0.1", %d}]}, {default_user, <<%q>>}, {default_pass, <<%q>>}`,
-		n.Port, User, n.Password)
+		n.Port, n.User, n.Password)
 	settings = strings.Join(append([]string{settings}, n.Settings...), ", ")
 	in := func(name string) string { return filepath.Join(n.Dir, name) }
 	// This format needs no translation at the start.
@@ -101,7 +99,7 @@ func (n Node) brokerApplication() string {
 
 // URL is the node's, as reached at address.
 func (n Node) URL(address string) string {
-	return (&url.URL{Scheme: "amqp", User: url.UserPassword(User, n.Password), Host: address}).String()
+	return (&url.URL{Scheme: "amqp", User: url.UserPassword(n.User, n.Password), Host: address}).String()
 }
 
 // Version logs in, which works once the node has recovered its queues. ctx must have a deadline.

@@ -21,7 +21,7 @@ func RabbitMQ(t testing.TB) (amqpURL, managementURL, ca string) {
 	}
 	d := NewDaemon(t)
 	s, management := d.server, d.Port()
-	node := rabbitnode.Node{Program: program, Dir: d.Dir, Password: rand.Text()}
+	node := rabbitnode.Node{Program: program, Dir: d.Dir, User: "seckill", Password: rand.Text()}
 	node.Port, _ = strconv.Atoi(s.port)
 	node.UnusedPort, _ = strconv.Atoi(d.Port())
 	node.Management = fmt.Sprintf(`{ssl_config, [{ip, %q}, {port, %s}, {certfile, %q}, {keyfile, %q}]}`,
@@ -35,6 +35,6 @@ func RabbitMQ(t testing.TB) (amqpURL, managementURL, ca string) {
 		_, err := node.Version(ctx)
 		return err == nil
 	})
-	managementURL = fmt.Sprintf("https://%s:%s@%s:%s", rabbitnode.User, node.Password, loopback, management)
+	managementURL = fmt.Sprintf("https://%s:%s@%s:%s", node.User, node.Password, loopback, management)
 	return node.URL(s.address()), managementURL, d.CertificateFile
 }

@@ -38,7 +38,7 @@ func Plan(files plan.Options, options Options) (*Search, error) {
 		p.Source.Problemf("faults", "capacity is measured without faults; "+
 			"remove them, and try the rate that it finds with `seckillctl chaos --qps`")
 	}
-	if p.File != nil && !p.File.HasSetup() {
+	if p.File != nil && !p.File.HasSetup() && p.File.Reset == nil {
 		p.Source.SetByFlag("target", "--target")
 		p.Source.Problemf("target", "every step needs a fresh sale; give %s a `setup` command that resets it",
 			p.File.Path)
@@ -75,6 +75,7 @@ func (s *Search) Run(ctx context.Context, folder runfolder.Folder) (*reports.Cap
 	})
 	failure := cmp.Or(folder.WriteScenario(s.first.Scenario), found.Save(folder))
 	system, rates := s.first.System(), ratesearch.Search{Start: s.options.first(), Max: s.options.most()}
+	defer system.Close()
 	for qps := rates.Next(nil); qps > 0 && failure == nil; qps = rates.Next(found.Tries()) {
 		failure = cmp.Or(s.try(ctx, system, qps, folder, found), found.Save(folder))
 	}

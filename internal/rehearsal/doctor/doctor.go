@@ -6,6 +6,7 @@ import (
 	"io"
 	"time"
 
+	"seckillctl/internal/service/own"
 	"seckillctl/internal/service/target"
 	"seckillctl/internal/service/targetfile"
 	"seckillctl/scenarios"
@@ -44,6 +45,7 @@ type exam struct {
 	out      io.Writer
 	scenario scenarios.Scenario
 	runID    string
+	system   *own.System
 	target   *target.Target // nil without a File
 }
 
@@ -70,7 +72,15 @@ func examine(ctx context.Context, out io.Writer, options Options, scenario scena
 func (e *exam) checkTarget(ctx context.Context) {
 	now := time.Now()
 	e.scenario.Sale, e.runID = e.File.Sale, "doctor-"+now.Format("20060102-150405.000")
-	e.target = target.Open(e.File, target.Run{ID: e.runID, Scenario: e.scenario, LoadStart: now})
+	run := target.Run{ID: e.runID, Scenario: e.scenario, LoadStart: now}
+	e.system = own.New(e.File)
+	defer e.system.Close()
+	ctx, abort := context.WithCancelCause(ctx)
+	defer abort(nil)
+	defer e.noteFailedPart(ctx)
+	if !e.open(ctx, run, abort) {
+		return
+	}
 	defer e.target.Close()
 	e.target.LearnSecrets()
 	if e.SetUp {
@@ -86,10 +96,13 @@ func (e *exam) checkTarget(ctx context.Context) {
 	if e.checkDescriptors(); e.Try && ctx.Err() == nil {
 		e.tryPurchase(ctx)
 	}
+	if e.File.Parts != nil && ctx.Err() == nil {
+		e.checkProxies()
+	}
 }
 
 // setupPending reports whether a rehearsal would run a setup command that this examination has not.
-func (e *exam) setupPending() bool { return e.File.HasSetup() && !e.SetUp }
+func (e *exam) setupPending() bool { return (e.File.HasSetup() || e.File.Reset != nil) && !e.SetUp }
 
 // failUnlessSetupPending is for a failure that the setup command may be there to fix.
 func (e *exam) failUnlessSetupPending(subject, found, advice string) {

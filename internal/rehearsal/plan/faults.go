@@ -7,10 +7,11 @@ import (
 
 	"seckillctl/chaos"
 	"seckillctl/internal/platform/input"
+	"seckillctl/internal/service/targetfile"
 	"seckillctl/scenarios"
 )
 
-func applyFaults(specs []string, scenario *scenarios.Scenario, source *input.Source) {
+func applyFaults(specs []string, file *targetfile.File, scenario *scenarios.Scenario, source *input.Source) {
 	if specs == nil {
 		return
 	}
@@ -20,6 +21,9 @@ func applyFaults(specs []string, scenario *scenarios.Scenario, source *input.Sou
 		fault, err := chaos.ParseFault(spec)
 		if err != nil {
 			source.Problemf("faults", "%v", err)
+		}
+		if whole := fault.Kind + ":" + fault.Part; file != nil && file.Defines(whole) {
+			fault.Kind, fault.Part = whole, ""
 		}
 		scenario.Faults = append(scenario.Faults, fault)
 	}

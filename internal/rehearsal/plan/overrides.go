@@ -10,6 +10,7 @@ import (
 	"seckillctl/chaos/stack"
 	"seckillctl/internal/platform/input"
 	"seckillctl/internal/service/bundled"
+	"seckillctl/internal/service/targetfile"
 	"seckillctl/scenarios"
 )
 
@@ -173,9 +174,9 @@ func (o Overrides) Apply(scenario *scenarios.Scenario, source *input.Source) {
 	applySettings(o.Settings, scenario, source)
 }
 
-func (o Overrides) refuseStack(source *input.Source) {
+func (o Overrides) refuseStack(file *targetfile.File, source *input.Source) {
 	for _, flag := range Flags {
-		if strings.HasPrefix(flag.key, "stack.") && o.Has(flag.Name) {
+		if strings.HasPrefix(flag.key, "stack.") && o.Has(flag.Name) && (flag.Name != "runtime" || file.Parts == nil) {
 			source.Problemf(flag.key, "this sets up the reference stack, which --target does not start; "+
 				"remove this flag or --target")
 		}

@@ -3,6 +3,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -26,7 +27,7 @@ type Options struct {
 	Scenario      string // a built-in name or a file
 	ScenarioNamed bool   // by the user, and not as the command's default
 	Overrides     Overrides
-	Faults        []string // as KIND@AT[+FOR]; if not nil, they replace the scenario's
+	Faults        []string // as KIND[:PART]@AT[+FOR]; if not nil, they replace the scenario's
 	NeedsFaults   bool     // a scenario with no fault is a mistake
 	SetsLoad      bool     // the caller will replace the scenario's load
 	Target        Target
@@ -67,7 +68,7 @@ func Read(options Options) (p Plan, err error) {
 		}
 	}
 	options.Overrides.Apply(&p.Scenario, p.Source)
-	if applyFaults(options.Faults, &p.Scenario, p.Source); p.Source.Err() != nil {
+	if applyFaults(options.Faults, p.File, &p.Scenario, p.Source); p.Source.Err() != nil {
 		return p, p.Source.Err()
 	}
 	if options.Faults != nil && options.NeedsFaults && !options.ScenarioNamed {
@@ -124,7 +125,7 @@ func (p *Plan) Check() {
 	if p.File == nil {
 		bundled.Validate(p.Scenario, p.Source)
 	} else {
-		p.Options.Overrides.refuseStack(p.Source)
+		p.Options.Overrides.refuseStack(p.File, p.Source)
 		own.Validate(p.File, p.Scenario, p.Source)
 	}
 	if p.Options.NeedsFaults && len(p.Scenario.Faults) == 0 {
@@ -144,7 +145,7 @@ func (p *Plan) Complete() (err error) {
 	if p.Users == nil && !p.File.UsersAwaitSetup() {
 		p.Users, err = p.File.ReadUsers(p.WantedUsers())
 	}
-	return err
+	return cmp.Or(err, stack.CanStart(p.File.Parts, p.Scenario.Stack.Runtime))
 }
 
 // System returns the thing that the plan tests.

@@ -14,7 +14,9 @@ import (
 
 // Run rehearses the plan into a folder.
 func (p Plan) Run(ctx context.Context, folder runfolder.Folder) (*reports.Report, error) {
-	return rehearsal.Run(ctx, p.System(), p.In(folder))
+	system := p.System()
+	defer system.Close()
+	return rehearsal.Run(ctx, system, p.In(folder))
 }
 
 // RunOneOf runs a step of a capacity search, or a row of a comparison, into a new folder. It fails if the run was

@@ -24,6 +24,10 @@ func Plan(p plan.Plan, partText string, lead time.Duration) (*Shard, error) {
 	if err != nil {
 		return nil, input.Errorf("--shard", "%v", err)
 	}
+	if p.File.Parts != nil || p.File.WarmUp > 0 {
+		return nil, input.Errorf("--shard", "shards share a service that runs without them, and do not warm it up; "+
+			"start it yourself, and use a target file without parts and warm_up")
+	}
 	if lead < shortestLead || lead >= plan.FurthestStart {
 		return nil, input.Errorf("--lead", "%s is out of range; use from %s to under %s",
 			lead, shortestLead, plan.FurthestStart)

@@ -13,7 +13,7 @@ import (
 )
 
 // commentedYAML is the mark before a line of YAML. Prose starts with a capital, or has no colon after its first word.
-var commentedYAML = regexp.MustCompile(`(?m)^( *)# ( *(?:- \{|[a-z_0-9]+:|queue-kill:))`)
+var commentedYAML = regexp.MustCompile(`(?m)^( *)# ( *(?:- \{|[a-z_0-9]+:|[A-Z_]+:|queue-kill:))`)
 
 func TestWhatIsCommentedOutLoadsToo(t *testing.T) {
 	t.Setenv("SHOP_DB", "sqlite:shop.db")
@@ -45,7 +45,7 @@ func TestWhatIsCommentedOutLoadsToo(t *testing.T) {
 	probes := []string{"audit.orders", "audit.stock.cache", "audit.stock.ledger", "audit.backlog"}
 	fault := service.Faults[scenario.Faults[0].Kind]
 	if service.Login == nil || service.Poll == nil || !slices.Equal(service.ProbeKeys(), probes) ||
-		fault.Heal == nil || fault.Confirm == nil {
+		len(service.Parts) != 5 || service.WarmUp == 0 || fault.Heal == nil || fault.Confirm == nil {
 		t.Errorf("parts are missing: %+v", service)
 	}
 }

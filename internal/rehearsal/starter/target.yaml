@@ -21,8 +21,27 @@ users: {from: 1}
 # `id` names the column that holds the user_id of the buyer's orders.
 # users: {file: tokens.csv, columns: [uid, token], id: uid}
 
+# Name the parts of your service, and seckillctl starts them and can break each one. The stock must last until a
+# fault ends. Change url to http://127.0.0.1:${SECKILL_API_PORT}, and then run:
+#   seckillctl chaos scenario.yaml --target target.yaml --stock 4000 --fault redis-master-kill@2s
+# parts:
+#   cache: {is: redis, start: sentinel}               # or start: true, or start: cluster
+#   db: {is: mysql, start: true, database: shop}      # add init: schema.sql to create the tables
+#   mq: {is: rabbitmq, container: shop-mq, address: "127.0.0.1:5672"}
+#   api:
+#     is: server
+#     run: java -jar shop.jar
+#     env:                                            # these addresses lead through seckillctl's proxies
+#       SERVER_PORT: ${SECKILL_API_PORT}
+#       REDIS_HOST: ${SECKILL_CACHE_HOST}
+#       REDIS_PORT: ${SECKILL_CACHE_PORT}
+#       DB_URL: ${SECKILL_DB_URL}
+#       MQ_PORT: ${SECKILL_MQ_PORT}
+#   writer: {is: worker, run: ./writer, after: api, ready: {log: consumer started}, restart: always}
+
 # This command runs before each rehearsal. It must leave no orders, and $SECKILL_STOCK units in every store.
 # setup: ./reset-sale.sh
+# warm_up: 5s    # first sends buys that are not judged, as a JVM needs, and then runs setup again
 
 # The service must answer this request with 2xx after setup, after each fault and before the audit.
 # ready: {path: /health}
@@ -84,7 +103,7 @@ buy:
 #   http: /metrics
 #   show: {database reads: shop_db_reads_total}
 
-# A fault is injected and healed by your own commands. The stock must last until the fault ends:
+# Without parts, or for a fault that is not built in, your own commands inject and heal it:
 #   seckillctl chaos scenario.yaml --target target.yaml --stock 4000 --fault queue-kill@2s+2s
 # faults:
 #   queue-kill:

@@ -17,7 +17,7 @@ import (
 
 // System starts a stack of its own for each sale, since not every strategy can reset one. The zero value is ready.
 type System struct {
-	*chaos.Bundled
+	*chaos.Parts
 
 	stack  *stack.Stack
 	target *target.Target
@@ -36,7 +36,7 @@ func (s *System) Start(ctx context.Context, run service.Run) (sale service.Sale,
 	if err != nil {
 		return sale, err
 	}
-	if s.Bundled, err = chaos.NewBundled(ctx, s.stack); err != nil {
+	if s.Parts, err = chaos.NewParts(ctx, s.stack); err != nil {
 		return sale, err
 	}
 	if s.stack.Emulated {
@@ -71,25 +71,11 @@ func (s *System) Describe(run *history.Run) {
 }
 
 // Processes implements service.System.
-func (s *System) Processes() map[string]int {
-	ids := map[string]int{}
-	for _, node := range s.stack.Nodes() {
-		ids[node.Name] = node.PID()
-	}
-	return ids
-}
+func (s *System) Processes() map[string]int { return s.stack.Processes() }
 
 // Schedule implements service.System.
 func (*System) Schedule(scenario scenarios.Scenario) [][]scenarios.Fault {
 	return chaos.Schedule(scenario)
-}
-
-// Check looks for trouble that the machine caused, and that would be blamed on the sale.
-func (s *System) Check(ctx context.Context) (doubt string, err error) {
-	if s.FailedOverUnasked(ctx) {
-		doubt = "Redis failed over although no fault had caused it; the machine is probably too busy"
-	}
-	return doubt, s.stack.CheckDisk()
 }
 
 // Stop implements service.System.
@@ -103,3 +89,6 @@ func (s *System) Stop(context.Context) error {
 	*s = System{}
 	return nil
 }
+
+// Close has nothing to do, since each sale has a stack of its own.
+func (*System) Close() {}

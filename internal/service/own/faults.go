@@ -9,6 +9,7 @@ import (
 	"seckillctl/chaos"
 	"seckillctl/internal/platform/wait"
 	"seckillctl/internal/service/target"
+	"seckillctl/internal/service/targetfile"
 	"seckillctl/scenarios"
 )
 
@@ -24,15 +25,44 @@ type faultUse struct {
 }
 
 // Schedule implements service.System.
-func (*System) Schedule(scenario scenarios.Scenario) [][]scenarios.Fault {
-	return chaos.ScheduleOwn(scenario)
+func (s *System) Schedule(scenario scenarios.Scenario) [][]scenarios.Fault {
+	sequences := chaos.ScheduleOwn(scenario)
+	for i, fault := range scenario.Faults {
+		if isBuiltIn(s.file, fault) {
+			sequences[i] = chaos.Sequence(fault, scenario.Seed, s.file.Parts)
+		}
+	}
+	return sequences
 }
 
 // Ready implements service.System.
-func (s *System) Ready(ctx context.Context) error { return s.target.Ready(ctx) }
+func (s *System) Ready(ctx context.Context) error {
+	if s.builtIn != nil {
+		if err := s.builtIn.Ready(ctx); err != nil {
+			return err
+		}
+	}
+	return s.target.Ready(ctx)
+}
 
-// Inject runs the fault's inject command, and waits until its confirm command succeeds.
+// isBuiltIn lets a fault that the target file defines win over a built-in one of the same name, unless it names a part.
+func isBuiltIn(file *targetfile.File, fault scenarios.Fault) bool {
+	return !file.Defines(fault.Kind) || fault.Part != ""
+}
+
+// Inject implements service.System.
 func (s *System) Inject(ctx context.Context, fault scenarios.Fault) (chaos.Injection, error) {
+	if isBuiltIn(s.file, fault) {
+		return s.builtIn.Inject(ctx, fault)
+	}
+	if s.builtIn != nil {
+		s.builtIn.ExpectFailover(ctx)
+	}
+	return s.injectByCommand(ctx, fault)
+}
+
+// injectByCommand runs the fault's inject command, and waits until its confirm command succeeds.
+func (s *System) injectByCommand(ctx context.Context, fault scenarios.Fault) (chaos.Injection, error) {
 	commands, use, healsBefore := s.target.Faults[fault.Kind], s.faults[fault.Kind], s.heals.Load()
 	injection := chaos.Injection{
 		Unchecked: commands.Confirm == nil,

@@ -36,7 +36,6 @@ func NewLeader(file *targetfile.File, deadline time.Time, late error) Shared {
 // NewFollower returns the shared service as the other shards use it.
 func NewFollower(file *targetfile.File, setUpBy time.Time) Shared {
 	prepare := func(ctx context.Context, run service.Run, t *target.Target) error {
-		run.Display.Phase("start", 0, func() string { return file.Path })
 		if file.HasSetup() {
 			if !run.Display.WaitUntil(ctx, setUpBy, "for shard 0 to run the setup") {
 				return context.Cause(ctx)
@@ -59,5 +58,5 @@ func (s Shared) Schedule(scenario scenarios.Scenario) [][]scenarios.Fault {
 // Attach returns a service whose sale has had its load already, so that Start must leave it as it is.
 func Attach(file *targetfile.File) *System {
 	leaveAlone := func(context.Context, service.Run, *target.Target) error { return nil }
-	return &System{KeepSale: true, file: file, prepare: leaveAlone}
+	return &System{KeepSale: true, file: file, attached: true, prepare: leaveAlone}
 }

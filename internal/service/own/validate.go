@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"seckillctl/chaos"
+	"seckillctl/chaos/stack"
 	"seckillctl/internal/platform/input"
 	"seckillctl/internal/service/targetfile"
 	"seckillctl/scenarios"
@@ -13,11 +15,21 @@ import (
 // Validate records in source what the scenario asks for and the target file does not describe.
 func Validate(file *targetfile.File, scenario scenarios.Scenario, source *input.Source) {
 	for i, fault := range scenario.Faults {
-		if key := input.Item("faults", i); !slices.Contains(file.FaultNames(), fault.Kind) {
+		switch key := input.Item("faults", i); {
+		case !isBuiltIn(file, fault):
+			if fault.Lag != nil {
+				source.Problemf(key+".lag", "your own fault commands take no lag; remove it")
+			}
+		case file.Parts != nil && slices.Contains(chaos.Names(), fault.Kind):
+			chaos.ValidateOn(file.Parts, scenario, i, source)
+		case file.Defines(fault.Kind):
+			source.Problemf(key, "your own fault commands take no part; remove it")
+		default:
 			source.Problemf(key, "%s has no fault %q; %s", file.Path, fault.Kind, OfferFaults(file))
-		} else if fault.Lag != nil {
-			source.Problemf(key+".lag", "your own fault commands take no lag; remove it")
 		}
+	}
+	if runtimes := stack.Choices["runtime"]; file.Parts != nil && !slices.Contains(runtimes, scenario.Stack.Runtime) {
+		source.Problemf("stack.runtime", "%s", input.Unknown("runtime", scenario.Stack.Runtime, runtimes))
 	}
 	crowd := scenario.Crowd
 	if crowd.Pays > 0 && !file.HasPay() {
@@ -39,10 +51,18 @@ func Validate(file *targetfile.File, scenario scenarios.Scenario, source *input.
 // OfferFaults tells the user which faults they can choose.
 func OfferFaults(file *targetfile.File) string {
 	defined := file.FaultNames()
-	if len(defined) == 0 {
-		return "the target file defines no faults, so add one, as in " +
-			"faults: {queue-kill: {inject: COMMAND, heal: COMMAND}}"
+	builtIn := slices.DeleteFunc(chaos.Choices(file.Parts), file.Defines)
+	if len(defined)+len(builtIn) == 0 {
+		return "the target file defines no faults, so name the service's parts in it, which the built-in faults " +
+			"then work on, or add a fault, as in faults: {queue-kill: {inject: COMMAND, heal: COMMAND}}"
 	}
-	return fmt.Sprintf("choose a fault with --fault, for example --fault %s@3s+2s; the target file defines: %s",
-		defined[0], strings.Join(defined, ", "))
+	example, _, _ := strings.Cut(append(defined, builtIn...)[0], "|")
+	offer := fmt.Sprintf("choose a fault with --fault, for example --fault %s@3s+2s", example)
+	if len(defined) > 0 {
+		offer += "; the target file defines: " + strings.Join(defined, ", ")
+	}
+	if len(builtIn) > 0 {
+		offer += "; these built-in faults work on its parts:\n  " + strings.Join(builtIn, "\n  ")
+	}
+	return offer
 }

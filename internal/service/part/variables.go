@@ -112,3 +112,19 @@ func NamedIn(command string) (names []string) {
 	}
 	return names
 }
+
+// ProxyAdvice says how to make the service reach the part through its proxy.
+func (s Spec) ProxyAdvice() string {
+	switch {
+	case s.Is == Server || s.Is == Worker:
+		return "give it the addresses of its stores as variables such as ${SECKILL_DB_PORT}, in run, env or files"
+	case s.Proxy != "":
+		return "make the service connect to " + s.Proxy + ", where the proxy listens"
+	case s.Service != "":
+		return "name the services that call it as server or worker parts, and let them connect to the host " + s.Service
+	case s.Container != "" && s.Addresses == nil:
+		return "add address and proxy to parts." + s.Name + ", and make the service connect to the proxy"
+	}
+	return "pass ${" + s.Variable("HOST") + "} and ${" + s.Variable("PORT") + "} to the service in run, env or files, " +
+		"and check that it uses them; or add a fixed proxy address to parts." + s.Name
+}

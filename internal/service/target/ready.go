@@ -31,7 +31,7 @@ func (t *Target) SetUp(ctx context.Context) error {
 // AwaitReady is SetUp where the setup command, if there is one, has run elsewhere.
 func (t *Target) AwaitReady(ctx context.Context) error {
 	deadline := time.Now()
-	if t.setup != nil {
+	if t.setup != nil || t.File.StartsParts() {
 		deadline = deadline.Add(startTimeout)
 	}
 	for {

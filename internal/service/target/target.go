@@ -3,6 +3,7 @@
 package target
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"time"
@@ -54,12 +55,13 @@ type Fault struct{ Inject, Heal, Confirm *command.Command }
 func Open(f *targetfile.File, run Run) *Target {
 	known := &secrets.Set{}
 	known.Include(f.Secrets)
-	shell := &command.Shell{Dir: filepath.Dir(f.Path), Env: run.commandEnv(), Timeout: f.CommandTimeout, Secrets: known}
+	shell := &command.Shell{Dir: filepath.Dir(f.Path), Timeout: f.CommandTimeout, Secrets: known}
 	t := &Target{
 		File: f, Path: f.Path, Pool: transport.NewPool(f.Endpoints), Secrets: known, shell: shell,
 		Probes: f.Probes.Open(shell, known, run.Scenario.Crowd.Quantity.Max > 1),
 		setup:  shell.Command(f.Setup), Teardown: shell.Command(f.Teardown), Faults: map[string]Fault{},
 	}
+	t.Tell(run)
 	for name, fault := range f.Faults {
 		t.Faults[name] = Fault{shell.Command(fault.Inject), shell.Command(fault.Heal), shell.Command(fault.Confirm)}
 	}
@@ -70,20 +72,34 @@ func Open(f *targetfile.File, run Run) *Target {
 	return t
 }
 
-// commandEnv is what the user's commands are told of the run.
-func (r Run) commandEnv() []string {
+// Variables are what the user's commands are told of the run.
+func (r Run) Variables() map[string]string {
 	sale := r.Scenario.Sale
-	env := []string{
-		fmt.Sprint("SECKILL_STOCK=", sale.Stock), fmt.Sprint("SECKILL_USERS=", r.Scenario.Crowd.Users),
-		"SECKILL_RUN_ID=" + r.ID,
+	variables := map[string]string{
+		"SECKILL_STOCK": fmt.Sprint(sale.Stock), "SECKILL_USERS": fmt.Sprint(r.Scenario.Crowd.Users), "SECKILL_RUN_ID": r.ID,
 	}
 	window := map[string]scenarios.Duration{"SECKILL_OPENS_MS": sale.Opens, "SECKILL_CLOSES_MS": sale.Closes}
 	for name, offset := range window {
 		if offset > 0 && !r.LoadStart.IsZero() {
-			env = append(env, fmt.Sprint(name, "=", r.LoadStart.Add(offset.Std()).UnixMilli()))
+			variables[name] = fmt.Sprint(r.LoadStart.Add(offset.Std()).UnixMilli())
 		}
 	}
-	return env
+	return variables
+}
+
+// Tell sets what the commands are told of the run. No command may be running.
+func (t *Target) Tell(run Run) {
+	t.shell.Env = nil
+	for _, variables := range []map[string]string{t.File.Variables, run.Variables()} {
+		for name, value := range variables {
+			t.shell.Env = append(t.shell.Env, name+"="+value)
+		}
+	}
+}
+
+// RunScript runs one of the file's commands, and keeps its output for the logs.
+func (t *Target) RunScript(ctx context.Context, script *command.Script) error {
+	return t.shell.Command(script).Run(ctx)
 }
 
 // UseUsers sets Users, and gives the last accounts of the crowd to the bots. The list must come from the same file.

@@ -3,7 +3,9 @@ package targetfile
 
 import (
 	"maps"
+	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"seckillctl/internal/load/transport"
@@ -104,7 +106,9 @@ func (f *File) compile(known *secrets.Set) (*File, error) {
 		c.Variables = f.Variables
 		c.Secrets.Include(known)
 		for _, p := range f.Parts { // a Compose file may have given it
-			c.Secrets.Add(f.Variables[p.Variable("PASSWORD")])
+			password := f.Variables[p.Variable("PASSWORD")]
+			c.Secrets.Add(password)
+			c.Secrets.Add(strings.TrimPrefix(url.UserPassword("", password).String(), ":")) // as it stands in the URL
 		}
 		c.compileEndpoints(spec)
 	}
@@ -185,6 +189,12 @@ func (f *File) UsesQuantity() bool { return f.Scope.UsedBy("quantity") != "" }
 
 // Addresses is the number of URLs of the service.
 func (f *File) Addresses() int { return len(f.Endpoints) }
+
+// Defines reports whether the file has commands for a fault of that name.
+func (f *File) Defines(fault string) bool {
+	_, defined := f.Faults[fault]
+	return defined
+}
 
 // FaultNames lists the faults that the file defines, sorted.
 func (f *File) FaultNames() []string { return slices.Sorted(maps.Keys(f.Faults)) }
