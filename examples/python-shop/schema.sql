@@ -1,0 +1,4 @@
+CREATE TABLE orders (
+  id      CHAR(32) PRIMARY KEY,
+  user_id BIGINT NOT NULL UNIQUE
+);
