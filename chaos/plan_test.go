@@ -1,6 +1,8 @@
 package chaos
 
 import (
+	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -71,3 +73,40 @@ func TestAStormFollowsItsSeed(t *testing.T) {
 }
 
 func seconds(n int) scenarios.Duration { return scenarios.Duration(time.Duration(n) * time.Second) }
+
+// These faults are what release 1 drew.
+func TestASeedKeepsItsStormOnTheReferenceStack(t *testing.T) {
+	scenario, _, _ := scenarios.Load("storm")
+	scenario.Seed, scenario.Stack.Servers, scenario.Stack.DB = 7, 2, "mysql"
+	var got string
+	for _, fault := range Schedule(scenario)[0] {
+		got += fmt.Sprintf("%s@%s+%s ", fault.Kind, fault.At, fault.For)
+	}
+	if got != "server-kill@1s+1.1s queue-kill@3.5s+2s server-kill@6.6s+500ms server-pause@8.6s+1s "+
+		"db-kill@10.7s+700ms redis-master-pause@12.9s+1.8s " {
+		t.Errorf("seed 7 now gives %s", got)
+	}
+}
+
+func TestAStormDrawsWhatTheUsersPartsAllow(t *testing.T) {
+	parts := []part.Spec{
+		{Name: "api", Is: part.Server, Run: "./api"},
+		{Name: "db", Is: part.MySQL, Addresses: []string{"127.0.0.1:3306"}, Called: true},
+		{Name: "mq", Is: part.Other, Container: "rocketmq"},
+	}
+	for only, want := range map[string]string{
+		"": "db-latency:db db-reply-drop:db kill:api kill:mq latency:db partition:db pause:api pause:mq " +
+			"reply-drop:db server-kill:api server-pause:api",
+		"mq": "kill:mq pause:mq",
+	} {
+		drawn := map[string]bool{}
+		for seed := range int64(50) {
+			for _, fault := range Sequence(scenarios.Fault{Kind: Storm, Part: only, At: seconds(1)}, seed, parts) {
+				drawn[fault.Kind+":"+fault.Part] = true
+			}
+		}
+		if got := strings.Join(slices.Sorted(maps.Keys(drawn)), " "); got != want {
+			t.Errorf("a storm on %q drew %s", only, got)
+		}
+	}
+}

@@ -27,7 +27,7 @@ func userWithDocker(t *testing.T) *user {
 
 func (u *user) askDocker(args ...string) []string {
 	u.Helper()
-	output, err := exec.CommandContext(u.Context(), "docker", args...).Output()
+	output, err := exec.Command("docker", args...).Output() // with no context, so that a cleanup can use it
 	u.must(err)
 	return strings.Fields(string(output))
 }

@@ -4,6 +4,8 @@ import (
 	"os"
 	"os/exec"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 // childAttributes keep Ctrl-C away from a node, so that Stop can end the nodes in order. They also kill the node if
@@ -23,4 +25,13 @@ func passFolder(command *exec.Cmd) error {
 	folder, err := os.Open(command.Dir)
 	command.Dir, command.ExtraFiles = "/", []*os.File{folder}
 	return err
+}
+
+// freeStart gives the disk space of a file's first bytes back. The rest keeps its offsets.
+func freeStart(path string, bytes int64) {
+	if file, err := os.OpenFile(path, os.O_WRONLY, 0); err == nil {
+		defer file.Close()
+		// Where the file system cannot, CheckDisk still notices a full disk.
+		_ = unix.Fallocate(int(file.Fd()), unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, 0, bytes)
+	}
 }

@@ -19,3 +19,5 @@ func passedFolder(dir string) string { return dir }
 
 // passFolder lets another user traverse the stack's folder. The secrets there are in files that only we can read.
 func passFolder(command *exec.Cmd) error { return os.Chmod(filepath.Dir(command.Dir), 0o711) }
+
+func freeStart(string, int64) {}

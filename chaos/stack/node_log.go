@@ -7,6 +7,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
+
+	"seckillctl/internal/platform/wait"
 )
 
 func (n *Node) logPath() string { return filepath.Join(n.stack.options.LogDir, n.Name+".log") }
@@ -30,6 +33,16 @@ func (n *Node) readLog(from, limit int64) (text []byte, end int64) {
 		_, text, _ = bytes.Cut(text, []byte("\n"))
 	}
 	return text, end
+}
+
+// boundLog keeps a program that prints without end from filling the disk.
+func (n *Node) boundLog() {
+	const kept = 32 << 20
+	for wait.Sleep(n.stack.running, 250*time.Millisecond) {
+		if info, err := os.Stat(n.logPath()); err == nil && info.Size() > kept {
+			freeStart(n.logPath(), info.Size()-kept)
+		}
+	}
 }
 
 // lastLines are the end of the log, without secrets.

@@ -68,6 +68,7 @@ func (p *Part) declare(ctx context.Context) error {
 
 // reportExits tells OnExit when the node ends by itself.
 func (p *Part) reportExits(node *Node, restarts func() bool) {
+	go node.boundLog()
 	node.onExit = func(how string) bool {
 		exit := history.Exit{Part: p.Name, At: time.Now(), How: how, Log: node.lastLines(), Restarted: restarts()}
 		p.stack.options.OnExit(exit)

@@ -12,6 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"seckillctl/internal/evidence/history"
 	"seckillctl/internal/platform/docker"
 	"seckillctl/internal/platform/wait"
@@ -158,12 +160,11 @@ func (s *Stack) Healthy(ctx context.Context) error {
 			return fmt.Errorf("%s %w", node.Name, ErrGone)
 		}
 	}
+	var checks errgroup.Group
 	for _, p := range s.members {
-		if err := p.healthy(ctx); err != nil {
-			return err
-		}
+		checks.Go(func() error { return p.healthy(ctx) })
 	}
-	return nil
+	return checks.Wait()
 }
 
 // CheckDisk returns an error if the nodes have run out of disk space, which would otherwise look like a bug in the

@@ -61,3 +61,12 @@ func (e *exam) checkProxies() {
 		e.add("proxies", ok("the service reaches its stores through them"))
 	}
 }
+
+// isStarted reports whether a place is that of a store which seckillctl has configured itself.
+func (e *exam) isStarted(place string) bool {
+	return slices.ContainsFunc(e.File.Parts, func(p part.Spec) bool {
+		first, _, _ := strings.Cut(e.File.Variables[p.Variable("ADDRESSES")], ",")
+		return p.Start != "" && (strings.Contains(place, first) ||
+			strings.HasSuffix(place, ":"+e.File.Variables[p.Variable("PORT")]))
+	})
+}

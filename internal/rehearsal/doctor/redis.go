@@ -43,7 +43,7 @@ func (e *exam) checkRedis(ctx context.Context) {
 		if store = strings.TrimPrefix(store, "audit."); isStock {
 			e.checkExpiry(ctx, store, source)
 		}
-		if place := placeOf(source); !slices.Contains(seen, place) {
+		if place := placeOf(source); !slices.Contains(seen, place) && !e.isStarted(place) {
 			seen = append(seen, place)
 			e.checkMasters(ctx, store, source)
 		}

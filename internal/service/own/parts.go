@@ -77,6 +77,7 @@ func (p *parts) start(ctx context.Context, run service.Run, t *target.Target, re
 	t.LearnSecrets()
 	p.secrets.Store(t.Secrets)
 	variables := run.Variables()
+	show := func(step string) { run.Display.Phase("start", 0, func() string { return p.file.Path + ": " + step }) }
 	if err := p.stack.StartStores(ctx, variables); err != nil {
 		return err
 	}
@@ -87,10 +88,12 @@ func (p *parts) start(ctx context.Context, run service.Run, t *target.Target, re
 		}
 		p.initialized = true
 	}
+	show("waiting for the service")
 	// It starts before the first reset too, since it may create the tables and queues that reset empties.
 	if err := p.stack.StartService(ctx, variables); err != nil || !reset || p.file.Reset == nil {
 		return err
 	}
+	show("running reset")
 	p.stack.StopService()
 	if err := p.stack.EmptyQueues(ctx); err != nil {
 		return err
@@ -99,6 +102,7 @@ func (p *parts) start(ctx context.Context, run service.Run, t *target.Target, re
 		return err
 	}
 	t.LearnSecrets()
+	show("waiting for the service")
 	return p.stack.StartService(ctx, variables)
 }
 
