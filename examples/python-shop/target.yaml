@@ -26,10 +26,11 @@ reset: python3 reset.py                  # before each rehearsal, while the api 
 buy:
   request: {method: POST, path: /buy, json: {user: "{{user}}"}}
   capture: {order: {json: id}}
-  outcomes:                              # no rule for 500: such a request may have made an order
+  outcomes:
     - {is: won, status: 201}
     - {is: sold_out, json: {error: sold_out}}
     - {is: duplicate, json: {error: duplicate}}
+    - {is: unknown, status: 500}         # such a request may have made an order
 
 audit:
   orders: {db: "${SECKILL_DB_URL}", sql: "SELECT id AS order_id, user_id FROM orders"}
