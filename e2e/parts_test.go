@@ -187,6 +187,13 @@ func TestSIGKILLLeavesNoPart(t *testing.T) {
 	u.must(run.command.Process.Kill())
 	_ = run.command.Wait()
 	u.awaitNoLeftovers()
+
+	u.writeParts(nil, yamlKeys{"reset": `'cd "$SECKILL_API_DIR"; touch "$OLDPWD/resetting"; sleep 600'`})
+	run = u.start(onParts("")...)
+	u.awaitFile("resetting")
+	u.must(run.command.Process.Kill())
+	_ = run.command.Wait()
+	u.awaitNoLeftovers()
 }
 
 func TestResetEmptiesTheQueuesOfAStartedBroker(t *testing.T) {

@@ -44,6 +44,12 @@ const (
 
 func (j *janitor) register(pid int, f cleanup) { fmt.Fprintln(j.input, pid, f) }
 
+// Guard ends a process group if this program is killed before release is called.
+func (s *Stack) Guard(leader int) (release func()) {
+	s.janitor.register(leader, cleanUpTree)
+	return func() { s.janitor.register(leader, noCleanup) }
+}
+
 func (j *janitor) finish() {
 	_ = j.input.Close()
 	_ = j.command.Wait()

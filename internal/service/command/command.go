@@ -70,7 +70,13 @@ func (c *Command) execute(ctx context.Context, stdout, stderr *os.File) error {
 	process.Stdout, process.Stderr = stdout, stderr
 	process.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	process.Cancel = func() error { return syscall.Kill(-process.Process.Pid, syscall.SIGKILL) }
-	err := process.Run()
+	err := process.Start()
+	if err == nil {
+		if c.shell.Guard != nil {
+			defer c.shell.Guard(process.Process.Pid)()
+		}
+		err = process.Wait()
+	}
 	if err != nil && limited.Err() != nil {
 		return context.Cause(limited)
 	}

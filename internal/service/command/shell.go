@@ -16,6 +16,8 @@ type Shell struct {
 	Env     []string // on top of this process's own
 	Timeout time.Duration
 	Secrets *secrets.Set
+	// Guard, if set, is told of each command's process group, so that it can end the group if this program is killed.
+	Guard func(leader int) (release func())
 
 	commands []*Command
 }

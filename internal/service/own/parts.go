@@ -75,6 +75,7 @@ func (p *parts) tell(news func(*service.Run)) {
 // start leaves every part running. With reset it also runs the file's reset command, if there is one.
 func (p *parts) start(ctx context.Context, run service.Run, t *target.Target, reset bool) error {
 	t.LearnSecrets()
+	t.GuardCommands(p.stack.Guard)
 	p.secrets.Store(t.Secrets)
 	variables := run.Variables()
 	show := func(step string) { run.Display.Phase("start", 0, func() string { return p.file.Path + ": " + step }) }

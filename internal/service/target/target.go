@@ -97,6 +97,9 @@ func (t *Target) Tell(run Run) {
 	}
 }
 
+// GuardCommands sets the shell's Guard. No command may be running.
+func (t *Target) GuardCommands(guard func(leader int) (release func())) { t.shell.Guard = guard }
+
 // RunScript runs one of the file's commands, and keeps its output for the logs.
 func (t *Target) RunScript(ctx context.Context, script *command.Script) error {
 	return t.shell.Command(script).Run(ctx)
