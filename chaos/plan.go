@@ -24,7 +24,7 @@ const (
 func ParseFault(spec string) (fault scenarios.Fault, err error) {
 	kind, times, hasTime := strings.Cut(spec, "@")
 	if !hasTime || kind == "" {
-		return fault, fmt.Errorf("%q is not KIND@AT or KIND:PART@AT+FOR, as in queue-kill@3s or kill:db@3s+2s", spec)
+		return fault, fmt.Errorf("%q is not KIND[:PART]@AT[+FOR], as in queue-kill@3s+2s or kill:worker@3s", spec)
 	}
 	at, length, hasLength := strings.Cut(times, "+")
 	fault.Kind, err = kind, fault.At.UnmarshalText([]byte(at))

@@ -50,7 +50,7 @@ func TestCompareChecksEverythingFirst(t *testing.T) {
 	u.wantRefused("compare", refusals{
 		"--strategy reference,lua-qm":        {"lua-qm", `"lua-mq"`},
 		"--strategy lua-mq,lua-mq":           {"--strategy", "lua-mq", "once"},
-		"--strategy reference,all":           {"--strategy", "all", "alone"},
+		"--strategy reference,all":           {"--strategy", "all", "others"},
 		"--strategy=":                        {"--strategy", "no strategy"},
 		"--strategy reference,db-for-update": {"--db mysql"},
 		"--format junit":                     {"--format"},

@@ -106,7 +106,7 @@ func TestTheSaleOpensAndCloses(t *testing.T) {
 func TestAMissedThresholdFails(t *testing.T) {
 	u := userWithRedis(t)
 	u.write("slow.yaml", "sale: {stock: 8}\nload: [{burst: 8}]\nstack: {work: 3s}\nthresholds: {p99: 100ms}")
-	r := u.run(exitFail, "run", "slow.yaml").result().wantReason("p99", "100ms")
+	r := u.run(exitFail, "run", "slow.yaml").result().wantReason("p99", "100 ms")
 	r.wantThreshold("p99", "missed")
 	r.want(r.Latency.P99 >= 3000 && r.Latency.P99 < 4000, "a p99 just over the 3 s of work", r.Latency)
 }
