@@ -19,8 +19,8 @@ func (k Kind) partFor(fault scenarios.Fault, parts []part.Spec) (part.Spec, erro
 			return named, errors.New(input.Unknown("part", fault.Part, part.Names(parts)))
 		}
 		if !k.isFor(named) && !slices.Contains(k.alsoOn, named.Is) {
-			return named, fmt.Errorf("%s is for %s, and %s is %s; %s",
-				k.Name, k.types(), named.Name, named.Is, offer(named))
+			return named, fmt.Errorf("%s does not fit %s, whose type is %s; it needs %s; %s",
+				k.Name, named.Name, named.Is, k.types(), offer(named))
 		}
 		return named, k.refuses(named)
 	}
@@ -52,7 +52,7 @@ func (k Kind) whyNoneFits(parts []part.Spec) error {
 	if at := slices.IndexFunc(parts, func(p part.Spec) bool { return slices.Contains(k.alsoOn, p.Is) }); at >= 0 {
 		advice = fmt.Sprintf("if %s is your queue, write %s:%[1]s", parts[at].Name, k.Name)
 	}
-	return fmt.Errorf("%s fits no part, since it is for %s; %s", k.Name, k.types(), advice)
+	return fmt.Errorf("%s fits no part, since it needs %s; %s", k.Name, k.types(), advice)
 }
 
 func (k Kind) types() string {
@@ -62,7 +62,7 @@ func (k Kind) types() string {
 			names = append(names, string(is))
 		}
 	}
-	return "a part that is " + strings.Join(names, " or ")
+	return "a part of the type " + strings.Join(names, " or ")
 }
 
 // refuses says why a part of the right type cannot take the fault.

@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
+
+	"github.com/redis/go-redis/v9"
 
 	"seckillctl/chaos/stack"
 	"seckillctl/internal/platform/input"
@@ -29,8 +32,8 @@ func NewParts(ctx context.Context, s *stack.Stack) (*Parts, error) {
 	return &Parts{stack: s, epoch: epoch}, err
 }
 
-// PartFor returns the part that a built-in fault, other than a storm, hits. It fails if the part cannot take it.
-func PartFor(s *stack.Stack, fault scenarios.Fault) (*stack.Part, error) {
+// partFor returns the part that a built-in fault, other than a storm, hits.
+func partFor(s *stack.Stack, fault scenarios.Fault) (*stack.Part, error) {
 	kind, known := findKind(fault.Kind)
 	if !known {
 		return nil, errors.New(input.Unknown("fault", fault.Kind, namesOf(Kinds)))
@@ -43,17 +46,37 @@ func PartFor(s *stack.Stack, fault scenarios.Fault) (*stack.Part, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := s.Member(found.Name)
-	if kind.kills && p.VanishesIfKilled() {
-		return nil, fmt.Errorf("the container %s was started with --rm, so %s would delete it; "+
-			"start it without --rm, or pause it instead", p.Container, kind.Name)
+	return s.Member(found.Name), nil
+}
+
+// CanInject returns the part that a built-in fault will hit. It fails for what shows only once the parts are running.
+func CanInject(ctx context.Context, s *stack.Stack, fault scenarios.Fault) (*stack.Part, error) {
+	p, err := partFor(s, fault)
+	if err != nil {
+		return nil, err
 	}
-	return p, nil
+	switch kind, _ := findKind(fault.Kind); {
+	case kind.kills && p.VanishesIfKilled():
+		err = fmt.Errorf("the container %s was started with --rm, so %s would delete it; "+
+			"start it without --rm, or pause it instead", p.Container, kind.Name)
+	case kind.needs == aProcess && p.IsOutOfReach(ctx):
+		err = fmt.Errorf("the program that listens for %s is not among the processes of its command, so %s would not "+
+			"reach it; run that program itself in the foreground, or name its container", p.Name, kind.Name)
+	case kind.needs == aProcess && slices.Equal(kind.on, redisOnly) && !p.IsMaster():
+		err = fmt.Errorf("%s is a sentinel or a replica, so %s would miss the master; "+
+			"name the master as a part, or use kill:%[1]s", p.Name, kind.Name)
+	case kind.needs == anAddress && p.Start == "":
+		_, err = p.OnMaster(ctx, func(client *redis.Client) error { return client.Ping(ctx).Err() })
+		if err != nil {
+			err = fmt.Errorf("%s must send a command to the master of %s, and cannot: %w", kind.Name, p.Name, err)
+		}
+	}
+	return p, err
 }
 
 // Inject implements System.
 func (p *Parts) Inject(ctx context.Context, fault scenarios.Fault) (Injection, error) {
-	hit, err := PartFor(p.stack, fault)
+	hit, err := partFor(p.stack, fault)
 	if err != nil {
 		return Injection{}, err
 	}

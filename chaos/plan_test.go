@@ -20,7 +20,7 @@ func TestParseFault(t *testing.T) {
 		t.Errorf("got %+v, %v", got, err)
 	}
 	for spec, want := range map[string]string{
-		"queue-kill": "KIND@AT", "@3s": "KIND@AT", "queue-kill@3": "not a time", "queue-kill@3s+": "not a time", "queue-kill@-1s": "negative",
+		"queue-kill": "KIND[:PART]@AT", "@3s": "KIND[:PART]@AT", "queue-kill@3": "not a time", "queue-kill@3s+": "not a time", "queue-kill@-1s": "negative",
 	} {
 		if _, err := ParseFault(spec); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", spec, err, want)

@@ -48,7 +48,16 @@ func killPart(ctx context.Context, p *stack.Part, f scenarios.Fault) (Injection,
 			return killMaster(m)
 		})(ctx, p, f)
 	}
-	heal, err := p.Node().KillUntilHealed(p.Node().Start)
+	heal, err := p.Node().KillUntilHealed(func(healing context.Context) error {
+		if !p.InService {
+			return p.Node().Start(healing)
+		}
+		// After an interrupt it is enough that it has been started. The last audit needs only the stores.
+		if err := p.Node().Start(ctx); ctx.Err() == nil || !errors.Is(err, context.Cause(ctx)) {
+			return err
+		}
+		return nil
+	})
 	return Injection{Node: p.Node().Name, Heal: heal}, err
 }
 

@@ -2,8 +2,11 @@ package chaos
 
 import (
 	"context"
-	"fmt"
+	"errors"
 
+	"github.com/redis/go-redis/v9"
+
+	"seckillctl/chaos/stack"
 	"seckillctl/scenarios"
 )
 
@@ -12,20 +15,22 @@ var redisScriptFlush = Kind{
 	About: "the master's script cache is emptied",
 	on:    redisOnly,
 	needs: anAddress,
-	inject: onMaster(func(ctx context.Context, m master, _ scenarios.Fault) (Injection, error) {
-		// The server loads its scripts again at once, so only one of our own can show that the cache was emptied.
-		injection, client := Injection{Node: m.node.Name}, m.redis.Client(m.node)
-		witness, err := client.ScriptLoad(ctx, "return 'witness'").Result()
-		if err == nil {
-			err = client.ScriptFlush(ctx).Err()
-		}
-		if err != nil {
-			return injection, err
-		}
-		cached, err := client.ScriptExists(ctx, witness).Result()
-		if err == nil && cached[0] {
-			err = fmt.Errorf("%s kept its scripts", m.node.Name)
-		}
-		return injection, err
-	}),
+	inject: func(ctx context.Context, p *stack.Part, _ scenarios.Fault) (Injection, error) {
+		node, err := p.OnMaster(ctx, func(client *redis.Client) error {
+			// The service loads its scripts again at once, so only one of our own can show that the cache was emptied.
+			witness, err := client.ScriptLoad(ctx, "return 'witness'").Result()
+			if err == nil {
+				err = client.ScriptFlush(ctx).Err()
+			}
+			if err != nil {
+				return err
+			}
+			cached, err := client.ScriptExists(ctx, witness).Result()
+			if err == nil && cached[0] {
+				err = errors.New("the master kept its scripts")
+			}
+			return err
+		})
+		return Injection{Node: node}, err
+	},
 }

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"time"
 
+	"github.com/redis/go-redis/v9"
+
 	"seckillctl/scenarios"
 )
 
@@ -18,8 +20,10 @@ var redisWipe = Kind{
 	failsOver: true,
 	inject: onMaster(func(ctx context.Context, m master, _ scenarios.Fault) (Injection, error) {
 		if m.part.Start == "" { // its files are not ours to find, so it is emptied while it runs
-			client := m.redis.Client(m.node)
-			return Injection{Node: m.node.Name}, cmp.Or(client.FlushAll(ctx).Err(), client.ScriptFlush(ctx).Err())
+			node, err := m.part.OnMaster(ctx, func(client *redis.Client) error {
+				return cmp.Or(client.FlushAll(ctx).Err(), client.ScriptFlush(ctx).Err())
+			})
+			return Injection{Node: node}, err
 		}
 		injection, err := killShard(m)
 		if err != nil {

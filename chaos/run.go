@@ -89,7 +89,8 @@ func (r *Runner) perform(ctx context.Context, fault scenarios.Fault) history.Fau
 		if err := injection.Heal(context.WithoutCancel(ctx)); err != nil {
 			// This is said at once, and on an interrupt too, since something may be left broken.
 			r.Say("%s could not be healed: %v", fault.Kind, err)
-			problems = append(problems, "it could not be healed: "+err.Error())
+			cause, _, _ := strings.Cut(err.Error(), "\n") // a log may follow
+			problems = append(problems, "it could not be healed: "+cause)
 		}
 	}
 	r.count(-1)

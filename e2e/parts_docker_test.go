@@ -14,36 +14,43 @@ const tinyCompose = `services:
   redis:
     image: seckillctl-local/redis
     container_name: %[1]s
-    command: redis-server --appendonly yes --appendfsync always --protected-mode no
+    command: redis-server --appendonly yes --appendfsync always --protected-mode no --requirepass hush-hush
     volumes: ["data:/data"]
   api:
     build: .
-    environment: {SHOP_LISTEN: ":8080", SHOP_REDIS: "%[1]s:6379"}
+    image: %[1]s
+    environment: {SHOP_LISTEN: ":8080", SHOP_REDIS: "%[1]s:6379", SHOP_PASSWORD: hush-hush, SHOP_API_TOKEN: hush-token}
     ports: ["8080"]
   writer:
     build: .
     restart: always
     links: ["redis:cache"]
-    environment: {SHOP_ROLE: worker, SHOP_REDIS: "cache:6379"}
+    environment: {SHOP_ROLE: worker, SHOP_REDIS: "cache:6379", SHOP_PASSWORD: hush-hush}
 volumes:
   data: {name: %[1]s}
 `
 
 // newComposeShop also has a volume of the user's own, under the name that the Compose file gives its volume.
-func newComposeShop(t *testing.T) (u *user, volume string) {
+func newComposeShop(t *testing.T) *user {
 	testenv.LocalImages(t)
 	testenv.Program(t, "docker-compose", "docker-compose")
-	u = newTinyShop(t, yamlKeys{
+	u := newTinyShop(t, yamlKeys{
 		"cache": "{is: redis, service: redis}", "api": "{is: server, service: api}",
 		"writer": "{is: worker, service: writer, ready: {log: consumer started}}",
 	}, yamlKeys{"compose": "app/compose.yaml"})
-	u.docker, volume = true, "shop-"+strings.ToLower(rand.Text())
+	u.docker = true
+	volume := "shop-" + strings.ToLower(rand.Text())
 	u.askDocker("volume", "create", volume)
-	t.Cleanup(func() { u.askDocker("volume", "rm", volume) }) // it fails if the rehearsal has removed it
+	t.Cleanup(func() {
+		u.askDocker("volume", "rm", volume) // it fails if the rehearsal has removed it
+		if images := u.askDocker("images", "--quiet", volume); len(images) > 0 {
+			t.Errorf("the build took the name %s, which may be that of the user's own image", volume)
+		}
+	})
 	u.write("app/tinyshop", u.read("tinyshop"))
 	u.write("app/Dockerfile", "FROM scratch\nCOPY tinyshop /\nCMD [\"/tinyshop\"]\n")
 	u.write("app/compose.yaml", fmt.Sprintf(tinyCompose, volume))
-	return u, volume
+	return u
 }
 
 func (u *user) leftInDocker(project string) (left []string) {
@@ -59,12 +66,15 @@ func (u *user) leftInDocker(project string) (left []string) {
 
 func TestAComposeFileGetsProcessAndLinkFaults(t *testing.T) {
 	t.Parallel()
-	u, _ := newComposeShop(t)
+	u := newComposeShop(t)
 	run := u.start(onParts("--qps 50 --duration 14s --fault redis-latency@1s+1s --fault partition:writer@3s+500ms " +
 		"--fault server-pause@4s+500ms --fault redis-master-kill@6s+500ms")...).awaitPhase("inject")
 	project := run.group().name
 	r := run.wait(exitPass).result().wantLanded("redis-latency", "partition", "server-pause", "redis-master-kill")
 	r.want(len(r.Exits) == 1 && r.Exits[0].Part == "writer", "the writer's crash, which Docker repairs", r.Exits)
+	if log := u.read("runs/latest/logs/api.log"); strings.Contains(log, "hush") || !strings.Contains(log, "TOKEN=***") {
+		t.Errorf("the secrets of the Compose file are not masked:\n%s", log)
+	}
 	if left := append(u.leftInDocker(project), u.leftovers()...); left != nil {
 		t.Errorf("left behind: %v", left)
 	}
@@ -72,7 +82,7 @@ func TestAComposeFileGetsProcessAndLinkFaults(t *testing.T) {
 
 func TestSIGKILLLeavesNothingOfAComposeProject(t *testing.T) {
 	t.Parallel()
-	u, _ := newComposeShop(t)
+	u := newComposeShop(t)
 	run := u.start(onParts("--fault redis-master-pause@300ms+1m")...).awaitPhase("inject")
 	project := run.group().name
 	u.must(run.command.Process.Kill())

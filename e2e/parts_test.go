@@ -2,6 +2,9 @@ package e2e
 
 import (
 	"fmt"
+	"net"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -74,6 +77,11 @@ func TestAServiceThatGoesRoundTheProxyNeverPasses(t *testing.T) {
 	u.run(exitPass, onParts("--fault redis-latency@500ms+500ms --fault redis-script-flush@2s")...).
 		result().wantLanded("redis-latency", "redis-script-flush")
 	u.run(exitPass, "doctor", "--target", "target.yaml", "--setup", "--try").printsLine("ok", "proxies")
+
+	// A worker that uses the proxy must not hide a server that does not.
+	unused := strings.Replace(api(own), "SHOP_REDIS", `SHOP_UNUSED: "${SECKILL_CACHE_URL}", SHOP_REDIS`, 1)
+	u.writeParts(yamlKeys{"cache": `{is: redis, address: "` + own + `"}`, "api": unused, "w": "{" + tinyWorker + "}"}, nil)
+	u.run(exitInconclusive, onParts("--fault redis-latency@1s+500ms")...).result().wantReason("api", "round", "cache")
 
 	// The kill of a Redis that the service does not use must not count as survived.
 	u.writeParts(yamlKeys{"api": api(own)}, yamlKeys{"audit": "{orders: {http: /orders}}"})
@@ -209,4 +217,43 @@ api POST exchanges/%2F/amq.default/publish '{"routing_key": "orders", "payload":
 	u.write("fill.sh", fill)
 	u.run(exitPass, onParts("--duration 500ms")...).result().wantBacklog(0)
 	wantInOrder(t, u.read("runs/latest/logs/parts.mq.init.log"), []string{`"routed":true`})
+}
+
+func TestAScriptInTheScratchFolderFindsTheWrittenFileBesideIt(t *testing.T) {
+	t.Parallel()
+	u := newTinyShop(t, yamlKeys{"w": "{is: worker, run: sh w.sh, files: {settings: w.tmpl}, ready: {log: read}}"}, nil)
+	u.write("w.sh", `echo read "$(cat "$(dirname "$(realpath "$0")")/settings")"; sleep 600`)
+	u.write("settings", "the user's own")
+	u.write("w.tmpl", "the template")
+	u.run(exitPass, onParts("--duration 200ms")...)
+	wantInOrder(t, u.read("runs/latest/logs/w.log"), []string{"read the template"})
+}
+
+func TestFaultsReachAProgramThatLeavesItsProcessGroup(t *testing.T) {
+	t.Parallel()
+	api := strings.Replace(tinyParts["api"], "./tinyshop", `'shop=$PWD/tinyshop; cd "$SECKILL_API_DIR"; timeout 600 "$shop"; true'`, 1)
+	u := newTinyShop(t, yamlKeys{"api": api}, nil)
+	r := u.run(exitPass, onParts("--duration 5s --fault server-pause@500ms+1s --fault server-kill@2s+500ms")...).result()
+	r.want(r.Latency.Max >= 900 && r.Faults[1].Errors > 0, "buyers who wait for the pause, and fail in the kill", r.Faults)
+}
+
+func TestARedisThatTheUserBringsIsAskedForItsMaster(t *testing.T) {
+	t.Parallel()
+	master, daemon := startShopRedis(t), testenv.NewDaemon(t)
+	sentinel := "127.0.0.1:" + daemon.Port()
+	config := fmt.Sprintf("bind %s\nsentinel monitor mine %s 1\n",
+		strings.Replace(sentinel, ":", "\nport ", 1), strings.Replace(master.Options().Addr, ":", " ", 1))
+	u := newTinyShop(t, yamlKeys{"cache": `{is: redis, address: "` + sentinel + `"}`},
+		yamlKeys{"teardown": `echo "$SECKILL_CACHE_MASTER" >name`})
+	u.must(os.WriteFile(filepath.Join(daemon.Dir, "sentinel.conf"), []byte(config), 0o600))
+	daemon.Start(testenv.Program(t, "redis-server", "redis-server"), []string{"sentinel.conf", "--sentinel"}, nil)
+	testenv.Eventually(t, "the sentinel to listen", func() bool {
+		conn, err := net.Dial("tcp", sentinel)
+		return err == nil && conn.Close() == nil
+	})
+	u.run(exitPass, onParts("--fault redis-latency@500ms+500ms --fault redis-script-flush@2s")...)
+	u.run(exitFail, onParts("--settle 1s --fault redis-wipe@1s")...)
+	if name := u.read("name"); name != "mine\n" {
+		t.Errorf("the master is called %q", name)
+	}
 }

@@ -60,8 +60,8 @@ func starterFor(t *testing.T, shop *racyShop) (u *user, command []string) {
 	return u, []string{"run", "scenario.yaml", "--target", "target.yaml", "--stock", fmt.Sprint(shop.stock)}
 }
 
+// It runs alone, since a shop that other tests keep off the CPU handles the burst's requests one after another.
 func TestTheStarterScenarioCatchesARaceForTheLastUnits(t *testing.T) {
-	t.Parallel()
 	u, command := starterFor(t, &racyShop{stock: 700, stockWindow: time.Millisecond})
 	u.run(exitFail, command...)
 	u.wantInvariant("no-oversell", "violated")

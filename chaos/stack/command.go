@@ -2,14 +2,19 @@ package stack
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"io/fs"
+	"io"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"syscall"
 	"time"
+
+	psnet "github.com/shirou/gopsutil/v4/net"
 
 	"seckillctl/internal/service/part"
 )
@@ -17,8 +22,7 @@ import (
 // declareCommand makes the node the part's run command.
 func (p *Part) declareCommand(node *Node) error {
 	for _, address := range p.Addresses { // or the load would go to another program
-		if conn, err := net.DialTimeout("tcp", address, time.Second); err == nil {
-			_ = conn.Close()
+		if isListening(address) {
 			return fmt.Errorf("%s is to listen on %s, and another program already does; stop that program, "+
 				"or let seckillctl choose a free port with ${%s}", p.Name, address, p.Variable("PORT"))
 		}
@@ -75,7 +79,7 @@ func (p *Part) prepareCommand(command *exec.Cmd) (err error) {
 	return err
 }
 
-// overlay writes files into scratch, and fills the folders on their paths with links to the other entries of original.
+// overlay writes files into scratch, and fills the folders on their paths with the other entries of original.
 // A command such as ./writer then works in scratch too, and finds the written files in place of the user's.
 func overlay(scratch, original string, files map[string]string) error {
 	root, err := os.OpenRoot(scratch) // it follows no link out, so no file of the user's can be overwritten
@@ -99,10 +103,60 @@ func overlay(scratch, original string, files map[string]string) error {
 		entries, _ := os.ReadDir(filepath.Join(original, folder)) // the user need not have such a folder
 		for _, entry := range entries {
 			path := filepath.Join(folder, entry.Name())
-			if err := root.Symlink(filepath.Join(original, path), path); err != nil && !errors.Is(err, fs.ErrExist) {
+			if _, err := root.Lstat(path); err == nil {
+				continue
+			}
+			if err := standIn(root, path, filepath.Join(original, path)); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+var scriptEndings = []string{".py", ".js", ".mjs", ".cjs", ".ts", ".php", ".rb", ".pl", ".sh", ".jar"}
+
+// standIn links to a file, but copies a program. Through a link, a program would find the user's own config beside it.
+func standIn(root *os.Root, path, original string) error {
+	info, err := os.Stat(original)
+	if err != nil || !info.Mode().IsRegular() || info.Mode()&0o100 == 0 && !slices.Contains(scriptEndings, filepath.Ext(path)) {
+		return root.Symlink(original, path)
+	}
+	from, err := os.Open(original)
+	if err != nil {
+		return err
+	}
+	defer from.Close()
+	// A child that another part forks meanwhile would hold the copy open for writing, and it could not be run.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	to, err := root.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o700)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(to, from)
+	return errors.Join(err, to.Close())
+}
+
+// IsOutOfReach reports whether a program that the part's command did not start answers at its address, as when the
+// command starts a container. A kill or a pause of the command would then leave the part working.
+func (p *Part) IsOutOfReach(ctx context.Context) bool {
+	_, port, _ := net.SplitHostPort(p.Node().Address) // it has been checked
+	if p.Run == "" || !p.Node().Awake() || !isListening(p.Node().Address) {
+		return false
+	}
+	for _, member := range treeOf(p.Node().PID()) {
+		sockets, err := member.ConnectionsWithContext(ctx)
+		if err != nil || slices.ContainsFunc(sockets, func(s psnet.ConnectionStat) bool {
+			return s.Status == "LISTEN" && fmt.Sprint(s.Laddr.Port) == port
+		}) {
+			return false
+		}
+	}
+	return true
+}
+
+func isListening(address string) bool {
+	conn, err := net.DialTimeout("tcp", address, time.Second)
+	return err == nil && conn.Close() == nil
 }

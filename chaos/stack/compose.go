@@ -50,8 +50,11 @@ func (s *Stack) prepareCompose(ctx context.Context) error {
 	path := s.options.Compose
 	args := append(tool[1:], "--project-name", s.containers.Name, "--project-directory", filepath.Dir(path), "--file")
 	c := &compose{stack: s}
-	if c.file, err = readCompose(ctx, tool[0], append(slices.Clone(args), path, "config")); err != nil {
+	if c.file, err = readCompose(ctx, s.containers.Name, tool[0], append(slices.Clone(args), path, "config")); err != nil {
 		return input.Errorf(path, "Compose cannot read this file: %s", s.options.Printable(err.Error()))
+	}
+	for name, value := range c.file.Settings() {
+		s.options.OnSetting(name, value)
 	}
 	node, err := s.newNode("docker.compose")
 	if err != nil {
@@ -64,6 +67,12 @@ func (s *Stack) prepareCompose(ctx context.Context) error {
 	for _, p := range parts {
 		if err := c.check(p); err != nil {
 			return err
+		}
+		// Compose starts a gateway's server with it, so the gateway cannot start among the stores.
+		if !p.InService && slices.ContainsFunc(parts, func(other *Part) bool {
+			return (other.Is == part.Server || other.Is == part.Worker) && c.file.DependsOn(p.Service, other.Service)
+		}) {
+			p.InService, p.Called = true, false
 		}
 	}
 	for _, p := range parts {
@@ -82,14 +91,14 @@ func (s *Stack) prepareCompose(ctx context.Context) error {
 	return c.run(ctx, "build") // an image from an earlier day would test the code of that day
 }
 
-func readCompose(ctx context.Context, program string, args []string) (*docker.ComposeFile, error) {
+func readCompose(ctx context.Context, project, program string, args []string) (*docker.ComposeFile, error) {
 	config, err := exec.CommandContext(ctx, program, args...).Output()
 	if failure, ok := errors.AsType[*exec.ExitError](err); ok {
 		return nil, errors.New(strings.TrimSpace(string(failure.Stderr)))
 	} else if err != nil {
 		return nil, err
 	}
-	return docker.ParseCompose(config)
+	return docker.ParseCompose(config, project)
 }
 
 func (c *compose) check(p *Part) error {
@@ -102,6 +111,9 @@ func (c *compose) check(p *Part) error {
 	case c.file.Has(p.Service, "network_mode"):
 		return input.Errorf(path, "the service %s has network_mode, so no proxy can stand on its links; "+
 			"remove that key, or start the service yourself and name it with container and address", p.Service)
+	case c.file.IsScaled(p.Service):
+		return input.Errorf(path, "the service %s has several containers, and a part is one; "+
+			"give each instance a service and a part of its own", p.Service)
 	case c.portOf(p) == 0 && (p.Is == part.Server && p.ReadyLog == nil || p.ReadyPath != ""):
 		return input.Errorf(path, "the service %s has no ports or expose; "+
 			`say where it listens in parts.%s, as in address: "%[1]s:8080"`, p.Service, p.Name)
@@ -158,6 +170,8 @@ func (c *compose) accountOf(p *Part) part.Account {
 			(found.Password == "" || user == p.User) {
 			found.User, found.Password = user, get("MYSQL_PASSWORD", "MARIADB_PASSWORD")
 		}
+	case part.Redis:
+		found.Password = get("requirepass", "REDIS_PASSWORD")
 	case part.Postgres:
 		found = part.Account{User: cmp.Or(get("POSTGRES_USER"), "postgres"), Password: get("POSTGRES_PASSWORD")}
 		found.Database = cmp.Or(get("POSTGRES_DB"), found.User)

@@ -58,6 +58,16 @@ func (p *Part) WasReached() bool {
 	return slices.ContainsFunc(p.nodes, func(node *Node) bool { return node.Link.Connections() > 0 })
 }
 
+// IgnoredBy returns the parts that were given this part's address, and have never used it.
+func (p *Part) IgnoredBy() (names []string) {
+	for _, caller := range p.stack.members {
+		if _, called := p.callers.Load(caller); !called && p.Proxy == "" && slices.Contains(caller.Given, p.Name) {
+			names = append(names, caller.Name)
+		}
+	}
+	return names
+}
+
 // locationFor returns where a caller reaches the part: through proxies, if the stack has links.
 func (p *Part) locationFor(caller *Part) (at part.Location, err error) {
 	if at = p.location; !p.stack.options.Links || p.nodes == nil {
@@ -80,10 +90,18 @@ func (p *Part) locationFor(caller *Part) (at part.Location, err error) {
 
 // front is what a client that takes one address is led to.
 func (p *Part) front() string {
-	if p.Start == part.Sentinel {
+	if p.location.Topology == part.Sentinel {
 		return theMaster
 	}
 	return p.location.Address
+}
+
+// followForCommands gives commands and probes one address that follows the master, and that no fault applies to.
+func (p *Part) followForCommands() (err error) {
+	if p.front() == theMaster {
+		p.location.Address, err = p.open(route{to: theMaster, host: loopback, direct: true}, "0")
+	}
+	return err
 }
 
 // openFixedProxy must come before any other route to the part.
@@ -121,7 +139,11 @@ func (p *Part) openAt(r route, listenAt string) (address string, _ error) {
 		return p.destination(r, r.to, from)
 	}}
 	if r.to == theMaster {
-		master.Store(&p.Node().Address)
+		first, err := p.masterAddress(p.stack.running)
+		if err != nil {
+			return "", err
+		}
+		master.Store(&first)
 	} else if p.Is == part.Redis && (p.Start == "" || p.Start.IsReplicated()) {
 		// It may tell its clients to connect elsewhere.
 		way.Readdress = func(announced string) string {
@@ -160,6 +182,7 @@ func (p *Part) destination(r route, address string, from netip.Addr) (_ proxy.De
 	}
 	if to.Links = []*Link{cmp.Or(called, p.Node()).Link}; caller != nil {
 		to.Links = append(to.Links, caller.outgoing)
+		p.callers.Store(caller, true)
 	}
 	return to, nil
 }
@@ -168,7 +191,7 @@ func (p *Part) destination(r route, address string, from netip.Addr) (_ proxy.De
 func (p *Part) followMaster(ctx context.Context, address *atomic.Pointer[string], listener *proxy.Listener) {
 	const every = 100 * time.Millisecond
 	for pause := time.Duration(0); wait.Sleep(ctx, pause); pause = every {
-		if master, _, err := p.shards[0].Master(ctx); err == nil && *address.Swap(&master.Address) != master.Address {
+		if master, err := p.masterAddress(ctx); err == nil && *address.Swap(&master) != master {
 			listener.Disconnect()
 		}
 	}

@@ -190,7 +190,8 @@ func (n *Node) cannotStart() error {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if n.exits >= mostFailedStarts {
-		return n.endedError(fmt.Sprint(n.exits, " times, before it was ready"))
+		return fmt.Errorf("%s exited %d times before it was ready; fix what its log shows, or start it later with after%s",
+			n.Name, n.exits, n.logEnd())
 	}
 	return n.failure
 }

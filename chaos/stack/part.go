@@ -23,7 +23,14 @@ type Part struct {
 	nodes    []*Node
 	shards   []*Redis      // of a Redis; only a Cluster has several
 	location part.Location // not through a proxy
-	outgoing *Link         // the calls that the part makes through proxies
+	// What a Redis that the user brings has said of itself.
+	mode                       part.Topology
+	masterName                 string
+	isReplica, sentinelsLocked bool
+	busiest                    atomic.Pointer[Redis] // the shard that the first fault found
+
+	callers  sync.Map // the parts that have connected to it through a proxy
+	outgoing *Link    // the calls that the part makes through proxies
 	// runVariables are the SECKILL_ variables of the rehearsal, which a run command gets only if it names them.
 	runVariables atomic.Pointer[map[string]string]
 
@@ -32,7 +39,11 @@ type Part struct {
 }
 
 func newPart(s *Stack, spec part.Spec) *Part {
-	return &Part{Spec: spec, stack: s, outgoing: proxy.NewLink(), routes: map[route]*proxy.Listener{}}
+	p := &Part{Spec: spec, stack: s, outgoing: proxy.NewLink(), routes: map[route]*proxy.Listener{}}
+	if p.location.Topology = spec.Start; spec.Start == part.Sentinel {
+		p.location.Master = part.MasterName
+	}
+	return p
 }
 
 // Stack is the one that the part belongs to.

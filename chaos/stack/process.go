@@ -24,7 +24,7 @@ type process struct {
 
 	// customize, if set, changes each command before it runs. launch closes any files that it adds to ExtraFiles.
 	customize func(*exec.Cmd) error
-	// childrenLeaveGroup means that a signal to the process group misses the children, so a kill must find them.
+	// childrenLeaveGroup means that a signal to the process group misses the children, so a kill or a pause must find them.
 	childrenLeaveGroup bool
 	isShell            bool
 	prepareTimeout     time.Duration
@@ -77,6 +77,9 @@ func (p *process) launch(
 	command := exec.Command(program, args...)
 	command.Dir, command.Env, command.Stdout, command.Stderr = p.node.dir, append(os.Environ(), p.env...), log, log
 	command.SysProcAttr = childAttributes()
+	if p.isShell {
+		command.SysProcAttr.Setpgid, command.SysProcAttr.Setsid = false, true
+	}
 	if p.customize != nil {
 		if err := p.customize(command); err != nil {
 			return 0, nil, err
@@ -98,7 +101,7 @@ func (p *process) launch(
 		started <- nil
 		_ = command.Wait() // the exit is what counts, not this error
 		if p.isShell {     // what it left in the background must not outlive it
-			_ = syscall.Kill(-command.Process.Pid, syscall.SIGKILL)
+			killProcessTree(command.Process.Pid)
 		}
 		janitor.register(command.Process.Pid, noCleanup)
 		exit <- command.ProcessState
@@ -117,12 +120,22 @@ func (p *process) kill() error {
 	return syscall.Kill(-p.leader, syscall.SIGKILL)
 }
 
-func (p *process) terminate() error { return syscall.Kill(-p.leader, syscall.SIGTERM) }
-func (p *process) resume() error    { return syscall.Kill(-p.leader, syscall.SIGCONT) }
+func (p *process) terminate() error { return p.signal(syscall.SIGTERM) }
+func (p *process) resume() error    { return p.signal(syscall.SIGCONT) }
 func (p *process) pid() int         { return p.leader }
 
+func (p *process) signal(signal syscall.Signal) error {
+	if !p.childrenLeaveGroup {
+		return syscall.Kill(-p.leader, signal)
+	}
+	signalAll(treeOf(p.leader), signal)
+	return nil
+}
+
 func (p *process) pause(ctx context.Context) error {
-	if err := syscall.Kill(-p.leader, syscall.SIGSTOP); err != nil {
+	if p.childrenLeaveGroup {
+		freezeTree(p.leader)
+	} else if err := syscall.Kill(-p.leader, syscall.SIGSTOP); err != nil {
 		return err
 	}
 	return Await(ctx, p.node.Name+" to stop", func(ctx context.Context) error {

@@ -7,26 +7,41 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	ps "github.com/shirou/gopsutil/v4/process"
 )
 
 const signalTimeout = 5 * time.Second
 
-// killProcessTree sends SIGKILL to the process group that pid leads, and to the descendants that have left it.
-// It returns once they have ended.
-func killProcessTree(pid int) {
-	if syscall.Kill(-pid, syscall.SIGSTOP) != nil { // stop it first, so that it cannot fork or restart children
-		return
-	}
-	leader := &ps.Process{Pid: int32(pid)}
-	awaitStatus(leader, ps.Stop, ps.Zombie)
-	tree := descendants(leader)
-	for _, member := range tree {
-		_ = syscall.Kill(int(member.Pid), syscall.SIGKILL) // fails only if it has just ended
-	}
-	_ = syscall.Kill(-pid, syscall.SIGKILL)
+// killProcessTree sends SIGKILL to the processes of freezeTree, and returns once they have ended.
+func killProcessTree(leader int) {
+	tree := freezeTree(leader)
+	signalAll(tree, syscall.SIGKILL)
+	_ = syscall.Kill(-leader, syscall.SIGKILL) // the whole group may have ended
 	for _, member := range tree {
 		awaitStatus(member, ps.Zombie)
+	}
+}
+
+// freezeTree stops the leader's process group and its tree, so that none of them can start another process.
+func freezeTree(leader int) (tree []*ps.Process) {
+	if syscall.Kill(-leader, syscall.SIGSTOP) == nil {
+		awaitStatus(&ps.Process{Pid: int32(leader)}, ps.Stop, ps.Zombie)
+	}
+	for known := -1; len(tree) > known; {
+		known, tree = len(tree), treeOf(leader)
+		signalAll(tree, syscall.SIGSTOP)
+		for _, member := range tree {
+			awaitStatus(member, ps.Stop, ps.Zombie)
+		}
+	}
+	return tree
+}
+
+func signalAll(processes []*ps.Process, signal syscall.Signal) {
+	for _, p := range processes {
+		_ = syscall.Kill(int(p.Pid), signal) // fails only if it has just ended
 	}
 }
 
@@ -43,20 +58,24 @@ func killLeader(pid int) {
 	killProcessTree(pid)
 }
 
-func descendants(parent *ps.Process) (all []*ps.Process) {
-	pids, _ := ps.Pids() // without the list, the group is still killed
+// treeOf lists the processes of the group and of the session that leader leads or led, and their descendants.
+// A session outlasts its leader, and keeps a program such as timeout, which makes a group of its own.
+func treeOf(leader int) (tree []*ps.Process) {
+	pids, _ := ps.Pids() // without the list, the group is still signalled
 	children := map[int32][]*ps.Process{}
 	for _, pid := range pids {
 		p := &ps.Process{Pid: pid}
-		if parent, err := p.Ppid(); err == nil {
+		session, _ := unix.Getsid(int(pid)) // one that has ended is in none
+		if group, _ := syscall.Getpgid(int(pid)); group == leader || session == leader {
+			tree = append(tree, p)
+		} else if parent, err := p.Ppid(); err == nil {
 			children[parent] = append(children[parent], p)
 		}
 	}
-	all = children[parent.Pid]
-	for i := 0; i < len(all); i++ {
-		all = append(all, children[all[i].Pid]...)
+	for i := 0; i < len(tree); i++ {
+		tree = append(tree, children[tree[i].Pid]...)
 	}
-	return all
+	return tree
 }
 
 // awaitStatus returns once the process is in one of the states, or gone.

@@ -1,8 +1,8 @@
 package stack
 
 import (
-	"bufio"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -54,24 +54,42 @@ func hasSurvived(node *Node) error {
 	return nil
 }
 
-// listens wants a connection to stay open, since Docker accepts one for a container that does not listen yet.
+// hellos are what makes a store of each type say something. MySQL and NATS speak first.
+var hellos = map[part.Type]string{
+	part.Redis: "PING\r\n", part.Postgres: "\x00\x00\x00\x08\x04\xd2\x16\x2f", part.RabbitMQ: "AMQP\x00\x00\x09\x01",
+	part.MySQL: "", part.NATS: "",
+}
+
+// listens wants more than a connection, since Docker accepts one for a container that does not listen yet. A store must
+// answer, and any other part must keep the connection open.
 func listens(ctx context.Context, address string, is part.Type) error {
 	conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
 	if err != nil {
 		return fmt.Errorf("nothing listens on %s", address)
 	}
 	defer conn.Close()
-	_ = conn.SetDeadline(time.Now().Add(100 * time.Millisecond)) // it is open
-	if is == part.Redis {
-		_, _ = io.WriteString(conn, "PING\r\n") // the read reports a failure
+	hello, answers := hellos[is]
+	deadline := time.Now().Add(100 * time.Millisecond)
+	if answers {
+		deadline, _ = ctx.Deadline()
 	}
-	switch said, err := bufio.NewReader(conn).ReadString('\n'); {
-	case strings.HasPrefix(said, "-LOADING"):
+	_ = conn.SetDeadline(deadline)     // it is open
+	_, _ = io.WriteString(conn, hello) // the read reports a failure
+	said := make([]byte, len("-LOADING"))
+	n, err := conn.Read(said)
+	switch {
+	case string(said) == "-LOADING":
 		return errors.New("it is still loading its data")
-	case said == "" && !errors.Is(err, os.ErrDeadlineExceeded):
-		return fmt.Errorf("%s closes each connection at once", address)
+	case n > 0 || !answers && errors.Is(err, os.ErrDeadlineExceeded) || answers && speaksTLS(ctx, address):
+		return nil
 	}
-	return nil
+	return fmt.Errorf("%s takes a connection, but does not answer on it", address)
+}
+
+// speaksTLS sends and trusts nothing, so it need not know the certificate.
+func speaksTLS(ctx context.Context, address string) bool {
+	conn, err := (&tls.Dialer{Config: &tls.Config{InsecureSkipVerify: true}}).DialContext(ctx, "tcp", address)
+	return err == nil && conn.Close() == nil
 }
 
 // logWatch looks for a line in what a node has logged since its last start.

@@ -65,11 +65,6 @@ func (p *Part) startRedis(ctx context.Context, image string) (err error) {
 			return err
 		}
 	}
-	if p.Start == part.Sentinel && !p.stack.isReference {
-		if p.location.Address, err = p.open(route{to: theMaster, host: loopback, direct: true}, "0"); err != nil {
-			return err
-		}
-	}
 	version, err := redisVersion(ctx, r.Client(r.data[0]))
 	p.setVersion(withImage(version+", "+string(p.Start), image))
 	return err

@@ -14,6 +14,9 @@ func (p *Part) Redis(ctx context.Context) (*Redis, error) {
 	if p.SaleKey != "" {
 		return p.owning(ctx, p.SaleKey)
 	}
+	if found := p.busiest.Load(); found != nil { // all faults hit one shard
+		return found, nil
+	}
 	var busiest *Redis
 	var most int64
 	for _, shard := range p.shards {
@@ -24,7 +27,8 @@ func (p *Part) Redis(ctx context.Context) (*Redis, error) {
 	if busiest == nil {
 		return nil, fmt.Errorf("no node of %s answers", p.Name)
 	}
-	return busiest, nil
+	p.busiest.CompareAndSwap(nil, busiest)
+	return p.busiest.Load(), nil
 }
 
 // written is the length of the shard's replication stream, as far as its running nodes know it.

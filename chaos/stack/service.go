@@ -2,6 +2,7 @@ package stack
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -33,7 +34,11 @@ func (s *Stack) Place(ctx context.Context) error {
 		return err
 	}
 	for _, p := range s.members {
-		if err := p.openFixedProxy(); err != nil {
+		if p.Run == "" && p.Service == "" { // it is running already, so its variables can fit its topology
+			p.identify(ctx)
+			p.location = p.asFound()
+		}
+		if err := errors.Join(p.followForCommands(), p.openFixedProxy()); err != nil {
 			return err
 		}
 	}
@@ -61,7 +66,7 @@ func (p *Part) declare(ctx context.Context) error {
 	case p.Container != "":
 		return p.borrowContainer(ctx, node)
 	case p.Service == "":
-		node.startTimeout, node.advice = 2*time.Second, fmt.Sprintf("; start it, or correct parts.%s.address", p.Name)
+		node.startTimeout, node.advice = 5*time.Second, fmt.Sprintf("; start it, or correct parts.%s.address", p.Name)
 	}
 	return nil
 }
@@ -114,6 +119,9 @@ func (s *Stack) startInOrder(ctx context.Context, inService bool, variables map[
 			p.runVariables.Store(&variables)
 			err := p.Node().Start(ctx)
 			if err == nil {
+				if p.IsOurs() && p.mode == "" {
+					p.identify(ctx)
+				}
 				close(ready[p.Name])
 			}
 			return err

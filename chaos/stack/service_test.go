@@ -2,13 +2,18 @@ package stack
 
 import (
 	"bytes"
+	"context"
+	"database/sql"
 	"errors"
+	"net"
 	"os"
 	"runtime"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/redis/go-redis/v9"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -69,10 +74,18 @@ func TestFaultsOnAClusterFindTheShardOfTheSale(t *testing.T) {
 	}
 	for i, key := range shardKeys {
 		must(t, client.Set(ctx, key, strings.Repeat("x", (i+1)<<16), 0).Err())
+		p.busiest.Store(nil)
 		wantOwner(key) // it has now taken the most writes
 	}
-	for _, p.SaleKey = range shardKeys {
-		wantOwner(p.SaleKey)
+	brought := startedPart(t, part.Spec{Name: "own", Is: part.Redis, Account: spec.Account, Addresses: p.location.Addresses})
+	if _, err := brought.OnMaster(ctx, func(*redis.Client) error { return nil }); err == nil {
+		t.Error("a master of the user's Cluster was chosen with no key to go by")
+	}
+	for _, key := range shardKeys {
+		p.SaleKey, brought.SaleKey = key, key
+		wantOwner(key)
+		_, err := brought.OnMaster(ctx, func(master *redis.Client) error { return master.Get(ctx, key).Err() })
+		must(t, err)
 	}
 }
 
@@ -89,5 +102,59 @@ func TestAnEndlessLogKeepsItsEndAndFreesItsStart(t *testing.T) {
 	})
 	if lines := p.Node().lastLines(); lines[len(lines)-1] != "the end" {
 		t.Errorf("the log ends with %q", lines)
+	}
+}
+
+func TestAPauseStopsTheBackendsOfPostgreSQL(t *testing.T) {
+	if testenv.SkipInQuick(t, "it needs PostgreSQL"); programs[part.Postgres].installed() != nil {
+		testenv.Missing(t, "postgres", "postgresql")
+	}
+	p, ctx := startedPart(t, part.Spec{Name: "db", Is: part.Postgres, Start: part.Standalone}), t.Context()
+	defer freePostgresMemory(p.Node().dir)
+	defer p.Node().Kill()
+	must(t, p.inDatabase(ctx, p.Database, func(conn *sql.Conn) error {
+		must(t, p.Node().Pause(ctx))
+		answered := make(chan error, 1)
+		go func() { answered <- conn.PingContext(ctx) }()
+		select {
+		case err := <-answered:
+			t.Fatalf("a paused database answered (%v)", err)
+		case <-time.After(500 * time.Millisecond):
+		}
+		must(t, p.Node().Resume())
+		return <-answered
+	}))
+}
+
+func TestAListenerThatTheCommandDidNotStartIsOutOfReach(t *testing.T) {
+	testenv.Program(t, "redis-server", "redis-server")
+	for command, want := range map[string]bool{
+		"sleep 600": true, `timeout 600 redis-server --bind 127.0.0.1 --save "" --port $SECKILL_CACHE_PORT; true`: false,
+	} {
+		p := startedPart(t, part.Spec{Name: "cache", Is: part.Other, Run: command, FreePort: true})
+		p.stack.options.Dir, p.Node().startTimeout = t.TempDir(), time.Minute
+		if want {
+			other, err := net.Listen("tcp", p.Node().Address)
+			must(t, err)
+			defer other.Close()
+		}
+		must(t, p.stack.StartStores(t.Context(), nil))
+		testenv.Eventually(t, "a listener", func() bool { return isListening(p.Node().Address) })
+		if got := p.IsOutOfReach(t.Context()); got != want {
+			t.Errorf("%s: out of reach is %t", command, got)
+		}
+	}
+}
+
+func TestASilentStoreIsNotReady(t *testing.T) {
+	silent, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	defer silent.Close()
+	for is := range hellos {
+		ctx, cancel := context.WithTimeout(t.Context(), 150*time.Millisecond)
+		if listens(ctx, silent.Addr().String(), is) == nil {
+			t.Errorf("a %s that says nothing counts as ready", is)
+		}
+		cancel()
 	}
 }

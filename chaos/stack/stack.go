@@ -37,11 +37,12 @@ type Options struct {
 	Say      func(format string, args ...any) // prints a progress message or a warning
 
 	// These are for the parts of a target file.
-	OnExit       func(history.Exit)  // called in place of OnCrash for a part whose program is the user's
-	Dir          string              // the folder of the target file
-	Compose      string              // the path of the Compose file
-	StartTimeout time.Duration       // for a part whose program is the user's
-	Printable    func(string) string // hides the secrets in a log
+	OnExit       func(history.Exit)       // called in place of OnCrash for a part whose program is the user's
+	Dir          string                   // the folder of the target file
+	Compose      string                   // the path of the Compose file
+	StartTimeout time.Duration            // for a part whose program is the user's
+	OnSetting    func(name, value string) // is told each setting of the Compose file, since some are secrets
+	Printable    func(string) string      // hides the secrets in a log
 }
 
 // Stack is a running set of parts.

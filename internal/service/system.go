@@ -68,5 +68,5 @@ func EndedEarly(exit history.Exit) error {
 		said = "the end of its log:\n  " + strings.Join(exit.Log, "\n  ")
 	}
 	return fmt.Errorf("%s ended by itself (%s) before the load; check that its program is installed, and that it "+
-		"stays in the foreground\n%s", exit.Part, exit.How, said)
+		"stays in the foreground; if it has gone into the background, you must stop it yourself\n%s", exit.Part, exit.How, said)
 }

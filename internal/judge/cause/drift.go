@@ -18,7 +18,7 @@ func (s *store) missedWins() []Cause {
 		moved = "rose by " + phrase.Comma(-fell)
 	}
 	c := s.between(StockMissedWins, was, is, min(won-fell, atEnd),
-		"buyers won at least %s, but the stock in %s %s. At the audit it was still at least %s too high",
+		"buyers won at least %s, but the stock in %s %s. By the audit it was at least %s too high",
 		units(won), s.name, moved, units(atEnd))
 	c.Figures["won"], c.Figures["at_audit"] = won, atEnd
 	return []Cause{c}
@@ -34,7 +34,7 @@ func (s *store) fellTooFar() []Cause {
 	}
 	c := s.between(StockFellTooFar, was, is, min(fell-explained, atEnd),
 		"the stock in %s fell by %s, of which wins and buys without a clear answer explain at most %s. "+
-			"At the audit it was still at least %s too low",
+			"By the audit it was at least %s too low",
 		s.name, phrase.Comma(fell), phrase.Comma(explained), units(atEnd))
 	c.Figures["explained"], c.Figures["at_audit"] = explained, atEnd
 	return []Cause{c}

@@ -25,7 +25,7 @@ type ComposeFile struct {
 }
 
 // ParseCompose reads the output of `compose config`.
-func ParseCompose(config []byte) (*ComposeFile, error) {
+func ParseCompose(config []byte, project string) (*ComposeFile, error) {
 	f := &ComposeFile{services: map[string]keys{}, names: map[string][]string{}, ports: map[string][]int{}}
 	if err := yaml.Unmarshal(config, &f.tree); err != nil {
 		return nil, err
@@ -44,7 +44,23 @@ func ParseCompose(config []byte) (*ComposeFile, error) {
 		f.readNames(name)
 		f.readPorts(name)
 	}
+	f.renameBuiltImages(project)
 	return f, nil
+}
+
+// renameBuiltImages keeps a build from replacing an image of the user's.
+func (f *ComposeFile) renameBuiltImages(project string) {
+	renamed := map[any]string{}
+	for i, name := range f.Services() {
+		if service := f.services[name]; service["build"] != nil && service["image"] != nil {
+			renamed[service["image"]] = fmt.Sprint(project, "-image-", i)
+		}
+	}
+	for _, service := range f.services {
+		if name, isBuilt := renamed[service["image"]]; isBuilt {
+			service["image"] = name
+		}
+	}
 }
 
 // mapping returns the mapping under a key, and makes an empty one if there is none.
@@ -133,36 +149,6 @@ func (f *ComposeFile) readPorts(name string) {
 			f.ports[name] = append(f.ports[name], number)
 		}
 	}
-}
-
-// Services lists the services' names, sorted.
-func (f *ComposeFile) Services() []string { return slices.Sorted(maps.Keys(f.services)) }
-
-// Ports are the TCP ports that a service publishes or exposes, as numbered inside it.
-func (f *ComposeFile) Ports(service string) []int { return f.ports[service] }
-
-// ServiceCalled returns the service that other containers reach by a host name, or "".
-func (f *ComposeFile) ServiceCalled(host string) string {
-	for service, names := range f.names {
-		if slices.Contains(names, host) {
-			return service
-		}
-	}
-	return ""
-}
-
-// Has reports whether a service has a key, such as build.
-func (f *ComposeFile) Has(service, key string) bool { return f.services[service][key] != nil }
-
-// Variable returns the first of these environment variables that a service sets.
-func (f *ComposeFile) Variable(service string, names ...string) string {
-	environment, _ := f.services[service]["environment"].(keys)
-	for _, name := range names {
-		if value := environment[name]; value != nil {
-			return strings.ReplaceAll(fmt.Sprint(value), "$$", "$")
-		}
-	}
-	return ""
 }
 
 // Publish makes a port of a service reachable on loopback.

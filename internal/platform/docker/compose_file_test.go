@@ -13,10 +13,14 @@ var composeConfigs = map[string]string{
 	"1": `
 services:
   api:
+    build: {context: /shop}
+    image: shop:latest
     extra_hosts: ["pay:10.0.0.1"]
     links: ["db:mysql"]
     expose: [8080]
+    scale: 2
   db:
+    image: shop:latest
     container_name: shop-db
     environment: {MYSQL_ROOT_PASSWORD: a$$b}
     ports: ["0.0.0.0:3307:3306/tcp", {target: 53, protocol: udp}]
@@ -26,11 +30,15 @@ volumes: {data: {name: shop-data}, kept: {external: true, name: kept}}
 name: shop
 services:
   api:
+    build: {context: /shop}
+    image: shop:latest
     extra_hosts: {pay: 10.0.0.1}
     links: ["db:mysql"]
     expose: ["8080"]
+    deploy: {replicas: 2}
     networks: {default: null}
   db:
+    image: shop:latest
     container_name: shop-db
     environment: {MYSQL_ROOT_PASSWORD: a$$b}
     networks: {default: null}
@@ -44,7 +52,7 @@ volumes: {data: {name: shop-data}, kept: {external: true, name: kept}}
 
 func TestAComposeFileIsChangedToShareNothingAndToUseTheProxy(t *testing.T) {
 	for version, config := range composeConfigs {
-		f, err := ParseCompose([]byte(config))
+		f, err := ParseCompose([]byte(config), "run")
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -56,6 +64,7 @@ func TestAComposeFileIsChangedToShareNothingAndToUseTheProxy(t *testing.T) {
 		}
 		for path, want := range map[string]string{
 			"name": "", "networks.default.name": "", "services.db.container_name": "",
+			"services.api.image": `"run-image-0"`, "services.db.image": `"run-image-0"`,
 			"volumes":                  `{"data":{},"kept":{"external":true,"name":"kept"}}`,
 			"networks.link":            `{"external":true}`,
 			"services.api.networks":    `{"default":{},"link":{}}`,
@@ -73,6 +82,9 @@ func TestAComposeFileIsChangedToShareNothingAndToUseTheProxy(t *testing.T) {
 		got := fmt.Sprint(f.Ports("api"), f.Ports("db"), f.Variable("db", "MYSQL_PASSWORD", "MYSQL_ROOT_PASSWORD"))
 		if got != "[8080] [3306]a$b" {
 			t.Errorf("Compose %s: the ports and the password are %s", version, got)
+		}
+		if !f.DependsOn("api", "db") || f.DependsOn("db", "api") || f.IsScaled("db") || !f.IsScaled("api") {
+			t.Errorf("Compose %s: the order or the number of the containers is misread", version)
 		}
 	}
 }

@@ -83,17 +83,20 @@ func (s *System) Open(ctx context.Context, run service.Run, reset bool) (*target
 			return nil, err
 		}
 	}
+	s.target = target.Open(s.parts.file, run.Run)
+	if err := s.parts.start(ctx, run, s.target, reset); err != nil {
+		return s.target, err
+	}
 	for _, fault := range slices.Concat(s.Schedule(run.Scenario)...) {
 		if isBuiltIn(s.file, fault) {
-			hit, err := chaos.PartFor(s.parts.stack, fault)
+			hit, err := chaos.CanInject(ctx, s.parts.stack, fault)
 			if err != nil {
-				return nil, input.Bad(err)
+				return s.target, input.Bad(err)
 			}
 			s.hitParts = append(s.hitParts, hit)
 		}
 	}
-	s.target = target.Open(s.parts.file, run.Run)
-	return s.target, s.parts.start(ctx, run, s.target, reset)
+	return s.target, nil
 }
 
 // setUp makes the sale fresh. loadStart is zero if any moment will do.

@@ -13,6 +13,8 @@ import (
 	"seckillctl/chaos/stack"
 	"seckillctl/internal/evidence/history"
 	"seckillctl/internal/service"
+	"seckillctl/internal/service/internal/parse"
+	"seckillctl/internal/service/part"
 	"seckillctl/internal/service/secrets"
 	"seckillctl/internal/service/target"
 	"seckillctl/internal/service/targetfile"
@@ -20,10 +22,11 @@ import (
 
 // parts are those of a target file, running. They last from the first rehearsal until Close.
 type parts struct {
-	stack       *stack.Stack
-	file        *targetfile.File // with the parts' addresses
-	initialized bool
-	secrets     atomic.Pointer[secrets.Set]
+	stack          *stack.Stack
+	file           *targetfile.File // with the parts' addresses
+	initialized    bool
+	composeSecrets secrets.Set
+	secrets        atomic.Pointer[secrets.Set]
 
 	mu  sync.Mutex
 	run *service.Run // nil between two rehearsals
@@ -40,7 +43,8 @@ func (p *parts) place(ctx context.Context, file *targetfile.File, run service.Ru
 		OnCrash:   func(err error) { p.tell(func(run *service.Run) { run.Abort(err) }) },
 		OnExit:    func(exit history.Exit) { p.tell(func(run *service.Run) { run.Exited(exit) }) },
 		Say:       func(format string, args ...any) { p.tell(func(run *service.Run) { run.Display.Say(format, args...) }) },
-		Printable: func(log string) string { return p.secrets.Load().Printable(log) },
+		OnSetting: p.noteSetting,
+		Printable: func(log string) string { return p.secrets.Load().Printable(p.composeSecrets.Mask(log)) },
 	}
 	if file.Compose != "" {
 		if options.Compose, err = filepath.Abs(file.Compose); err != nil {
@@ -56,6 +60,14 @@ func (p *parts) place(ctx context.Context, file *targetfile.File, run service.Ru
 	}
 	p.file, err = file.Locate(p.stack.Variables())
 	return err
+}
+
+func (p *parts) noteSetting(name, value string) {
+	(&parse.Context{Secrets: &p.composeSecrets}).NotePasswords(value)
+	// A setting such as AUTH_ENABLED=true has a secret's name, and no secret.
+	if secrets.IsSecretName(name) && (len(value) >= secrets.ShortestToken || strings.Contains(strings.ToLower(name), "pass")) {
+		p.composeSecrets.Add(value)
+	}
 }
 
 func (p *parts) serve(run *service.Run) {
@@ -75,6 +87,7 @@ func (p *parts) tell(news func(*service.Run)) {
 // start leaves every part running. With reset it also runs the file's reset command, if there is one.
 func (p *parts) start(ctx context.Context, run service.Run, t *target.Target, reset bool) error {
 	t.LearnSecrets()
+	t.Secrets.Include(&p.composeSecrets)
 	t.GuardCommands(p.stack.Guard)
 	p.secrets.Store(t.Secrets)
 	variables := run.Variables()
@@ -144,10 +157,18 @@ func (p *parts) findSaleKeys(t *target.Target) {
 // such a store may not have touched the service at all. hit holds the parts that a fault was injected into.
 func (p *parts) bypassed(hit []*stack.Part) (sentences []string) {
 	for _, member := range p.stack.Members() {
-		expected := member.Called || member.Start != "" && slices.Contains(hit, member)
-		if expected && !member.InService && !member.WasReached() {
+		isHit := slices.Contains(hit, member)
+		// In a Compose file, a part that only stores call gets a proxy too.
+		isPresumed := member.Service != "" && (member.Is == part.Other || !member.IsMaster() && member.Is == part.Redis)
+		switch ignoring := member.IgnoredBy(); {
+		case member.InService:
+		case !member.WasReached() && (member.Called && !isPresumed || member.Start != "" && isHit):
 			sentences = append(sentences, fmt.Sprintf("no connection came through the proxy to %s, "+
 				"so the service goes round the proxy or does not use this part: %s", member.Name, member.ProxyAdvice()))
+		case isHit && ignoring != nil:
+			sentences = append(sentences, fmt.Sprintf("%s never used the address of %s that it was given, "+
+				"so it may go round the proxy: make it connect to that address, or remove the variable if it needs none",
+				strings.Join(ignoring, " and "), member.Name))
 		}
 	}
 	return sentences

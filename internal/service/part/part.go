@@ -88,10 +88,11 @@ type Spec struct {
 	FreePort  bool     // a Run part listens on a port that seckillctl chooses
 	Proxy     string   // the fixed address of the one proxy that all callers share
 
-	InService bool // it is a server or a worker, or needs one, so it is stopped for a reset
-	Called    bool // other parts reach it through a proxy
-	Calls     bool // it reaches other parts through proxies of its own
-	Spare     bool // a fault chooses it only by name
+	InService bool     // it is a server or a worker, or needs one, so it is stopped for a reset
+	Called    bool     // other parts reach it through a proxy
+	Calls     bool     // it reaches other parts through proxies of its own
+	Given     []string // the parts whose addresses it is told, other than in a template that it shares
+	Spare     bool     // a fault chooses it only by name
 }
 
 // HasProcess reports whether the part can be killed and paused.

@@ -10,10 +10,13 @@ import (
 
 // Location is where one caller reaches a part.
 type Location struct {
-	Address    string   // for a client that takes one address; under Sentinel it follows the master
-	Addresses  []string // the sentinels or the cluster's nodes; otherwise Address alone
-	Management string   // the address of a started RabbitMQ's management API
-	Dir        string   // the scratch folder of a Run part
+	Address         string   // for a client that takes one address; under Sentinel it follows the master
+	Addresses       []string // the sentinels or the cluster's nodes; otherwise Address alone
+	Management      string   // the address of a started RabbitMQ's management API
+	Topology        Topology // of a Redis
+	Master          string   // what its sentinels call the master
+	SentinelsLocked bool     // they want the password too
+	Dir             string   // the scratch folder of a Run part
 }
 
 // Variable is the name of one of the part's variables, such as that for PORT.
@@ -28,8 +31,8 @@ func (s Spec) Variables(at Location) map[string]string {
 		values["HOST"], values["PORT"], _ = net.SplitHostPort(at.Address)
 		values["ADDRESSES"], values["URL"] = strings.Join(at.Addresses, ","), s.URL(at)
 	}
-	if s.Start == Sentinel {
-		values["MASTER"] = MasterName
+	if s.Start == Sentinel || s.Is == Redis && !s.IsOurs() {
+		values["MASTER"] = at.Master
 	}
 	if s.Is == RabbitMQ && s.Start != "" {
 		values["MANAGEMENT_URL"] = (&url.URL{Scheme: "http", User: s.login(), Host: at.Management}).String()
@@ -68,15 +71,19 @@ func (s Spec) URL(at Location) string {
 			u.RawQuery = "sslmode=disable"
 		}
 	}
-	if s.Start != "" && s.Start != Standalone {
-		u.Scheme, u.Host = "redis+"+string(s.Start), at.Addresses[0]
-		u.RawQuery = "addr=" + strings.Join(at.Addresses[1:], "&addr=")
+	if at.Topology == "" || at.Topology == Standalone {
+		return u.String()
 	}
-	if s.Start == Sentinel { // the sentinels themselves have no password
-		if u.User, u.RawQuery = nil, u.RawQuery+"&master_name="+MasterName; s.Password != "" {
-			u.RawQuery += "&password=" + url.QueryEscape(s.Password)
+	var options []string
+	for _, address := range at.Addresses[1:] {
+		options = append(options, "addr="+address)
+	}
+	if at.Topology == Sentinel {
+		if options = append(options, "master_name="+url.QueryEscape(at.Master)); !at.SentinelsLocked && s.Password != "" {
+			u.User, options = nil, append(options, "password="+url.QueryEscape(s.Password))
 		}
 	}
+	u.Scheme, u.Host, u.RawQuery = "redis+"+string(at.Topology), at.Addresses[0], strings.Join(options, "&")
 	return u.String()
 }
 

@@ -44,6 +44,7 @@ func (c compiler) declareParts(spec fileSpec) {
 	c.Variables = map[string]string{}
 	for _, p := range c.file.Parts {
 		at := part.Location{Address: standIn, Addresses: []string{standIn, standIn}, Management: standIn, Dir: "."}
+		at.Topology, at.Master = p.Start, part.MasterName
 		if p.Addresses != nil && p.Service == "" {
 			at.Address, at.Addresses = p.Addresses[0], p.Addresses
 		}

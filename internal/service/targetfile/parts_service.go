@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -18,6 +19,8 @@ import (
 )
 
 const maxInitBytes = 64 << 20
+
+var startsContainer = regexp.MustCompile(`(^|[\s;&|/])(docker|podman|docker-compose)\s([^;&|]*\s)?(run|up|start|exec)\s`)
 
 // Init is what prepares a part, once, before the service starts: a command, or else the text of an SQL file.
 type Init struct {
@@ -32,11 +35,15 @@ func (c compiler) connectParts(spec fileSpec) {
 	for i := range parts {
 		p := &parts[i]
 		own := partCompiler{c, "parts." + p.Name, spec.Parts[p.Name]}
-		for _, variable := range own.compileRun(p) {
+		named, shared := own.compileRun(p, spec.Parts)
+		for k, variable := range append(named, shared...) {
 			for j := range parts {
 				if called := &parts[j]; called.IsAddress(variable) {
 					called.FreePort = true
 					called.Called, p.Calls = called.Called || i != j, p.Calls || i != j && called.Proxy == ""
+					if i != j && k < len(named) {
+						p.Given = append(p.Given, called.Name)
+					}
 				}
 			}
 		}
@@ -136,8 +143,9 @@ func (c partCompiler) compileInit(p part.Spec) {
 	c.file.Inits = append(c.file.Inits, init)
 }
 
-// compileRun checks what belongs to a run command, and returns the variables that the part names.
-func (c partCompiler) compileRun(p *part.Spec) (named []string) {
+// compileRun checks what belongs to a run command, and returns the variables that the part names: those meant for it,
+// and those in a template that other parts use too.
+func (c partCompiler) compileRun(p *part.Spec, all map[string]partSpec) (named, shared []string) {
 	spec := c.spec
 	if p.Run == "" {
 		for _, key := range []string{"env", "dir", "files", "restart"} {
@@ -145,11 +153,16 @@ func (c partCompiler) compileRun(p *part.Spec) (named []string) {
 				c.Problemf(c.key+"."+key, "this is only for a part with run; remove it")
 			}
 		}
-		return nil
+		return nil, nil
 	}
+	if startsContainer.MatchString(p.Run + " ") {
+		c.Problemf(c.key+".run", "a signal to this command would not reach the container; "+
+			"start the container yourself and name it with container, or use a Compose file")
+	}
+	into := &named
 	check := func(key, template string) {
 		part.Fill(template, func(name string) string {
-			if named = append(named, name); !slices.Contains(parse.RunVariables, name) {
+			if *into = append(*into, name); !slices.Contains(parse.RunVariables, name) {
 				c.LookupEnv(key, name)
 			}
 			return ""
@@ -171,13 +184,23 @@ func (c partCompiler) compileRun(p *part.Spec) (named []string) {
 		} else if !filepath.IsLocal(path) || filepath.Clean(path) == "." {
 			c.Problemf(key, "the file is written into the part's own folder; give a path such as conf/app.yaml")
 		}
+		into = &named
+		for name, other := range all {
+			if name != p.Name && slices.Contains(slices.Collect(maps.Values(other.Files)), spec.Files[path]) {
+				into = &shared
+			}
+		}
 		for i, line := range strings.Split(string(text), "\n") {
 			check(fmt.Sprintf("%s.%s:%d", key, spec.Files[path], i+1), line)
 		}
 		p.Files[filepath.Clean(path)] = string(text)
 	}
+	if spec.Dir != "" && len(spec.Files) > 0 && !slices.Contains(named, p.Variable("DIR")) {
+		c.Problemf(c.key+".dir", "the files are written to ${%s}, where the command would not find them; "+
+			"remove dir, or pass that folder to the command", p.Variable("DIR"))
+	}
 	if p.Restart = spec.Restart == "always"; !slices.Contains([]string{"", "always", "no"}, spec.Restart) {
 		c.Problemf(c.key+".restart", "write restart: always, or remove the key")
 	}
-	return named
+	return named, shared
 }

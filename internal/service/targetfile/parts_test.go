@@ -65,6 +65,9 @@ func TestMistakesInPartsNameTheirKeyAndFix(t *testing.T) {
 		{"a: {is: worker, run: x, env: {P: '${SECKILL_DBB_PORT}'}}\n" + db, "", "2: parts.a.env.P", "${SECKILL_DB_PORT}"},
 		{"a: {is: worker, run: 'x ${SECKILL_DB_PROT}'}\n" + db, "", "2: parts.a.run", "nearest"},
 		{"a: {is: server, run: x}\nb: {is: server, run: x}", "", "2: parts.a:", "add address"},
+		{"a: {is: redis, run: docker run --rm redis}", "", "2: parts.a.run", "name it with container"},
+		{"a: {is: worker, run: docker compose -f a.yaml up}", "", "2: parts.a.run", "Compose file"},
+		{"a: {is: worker, run: x, dir: ., files: {x: app.tmpl}}\n" + db, "", "2: parts.a.dir", "${SECKILL_A_DIR}"},
 		{db, "reset: x ${SECKILL_BD_PORT}", "3: reset", "${SECKILL_DB_PORT}"},
 		{db, "warm_up: 5s", "3: warm_up", "add a setup command"},
 	} {
