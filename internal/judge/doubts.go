@@ -58,7 +58,8 @@ func (a *analysis) doubtsAboutEvidence() (doubts sentences) {
 func (a *analysis) doubtsAboutLoad(r *Report) (doubts sentences) {
 	unmatched := a.figures.Causes[history.ReplyUnmatched]
 	if 2*unmatched > r.Load.Sent {
-		doubts.addf("no rule matches %s of the %s replies; "+addRules, phrase.Comma(unmatched),
+		doubts.addf("no rule matches %s of the %s replies; "+addRules+
+			", such as {is: unknown, status: 500} for an error during a fault", phrase.Comma(unmatched),
 			phrase.Comma(r.Load.Sent))
 	}
 	switch buys, later, limits := a.figures.Total.OutsideFaults, a.figures.AfterFaults, a.Scenario.Thresholds; {
