@@ -62,11 +62,16 @@ func (c *connection) serve(route Route) {
 		}
 		c.replies.onward, c.replies.rest = redis.reply, redis.rest
 	}
+	drain := func() {}
+	if destination.Observer != nil && destination.Protocol.IsKnown() {
+		drain = c.observe(server, readers[destination.Protocol](), destination.Observer)
+	}
 
 	var both sync.WaitGroup
 	both.Go(func() { c.requests.run(c, c.client, server) })
 	c.replies.run(c, server, c.client)
 	both.Wait()
+	drain()
 	c.cancel()
 	_, _ = c.client.Close(), server.Close() // they fail only after a reset
 }

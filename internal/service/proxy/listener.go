@@ -19,6 +19,9 @@ const (
 type Destination struct {
 	Address string
 	Links   []*Link
+	// Observer, if set, sees the calls that pass the valves, as they are read in this Protocol.
+	Observer Observer
+	Protocol Protocol
 }
 
 // Route says what a listener does with its connections. Many connections call its functions at once.

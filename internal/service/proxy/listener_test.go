@@ -26,7 +26,7 @@ func must(t testing.TB, err error) {
 }
 
 func to(address string, links ...*Link) Route {
-	return Route{To: func(netip.Addr) (Destination, error) { return Destination{address, links}, nil }}
+	return Route{To: func(netip.Addr) (Destination, error) { return Destination{Address: address, Links: links}, nil }}
 }
 
 func listen(t testing.TB, route Route) *Listener {

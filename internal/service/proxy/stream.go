@@ -27,6 +27,8 @@ type stream struct {
 	onward func([]byte) []byte     // if set, it sees what has passed the valves, and returns what to send
 	rest   func() []byte           // if set, it returns what onward has kept back
 	asked  *atomic.Pointer[[]byte] // nil for requests
+	tap    *tap                    // if set, all that is sent goes through it
+	abort  func()                  // if set, it takes the place of a reset after the sender's error
 
 	// While busy is set, only the second goroutine may send, or touch gap.
 	busy   atomic.Bool
@@ -56,10 +58,15 @@ func (s *stream) run(c *connection, from, to *net.TCPConn) {
 	if s.rest != nil {
 		s.send(s.rest())
 	}
+	if s.tap != nil {
+		s.tap.flush()
+	}
 	switch {
 	case err == nil: // The receiver is gone. The other direction ends by itself, after the bytes that it holds.
 	case errors.Is(err, io.EOF):
 		_ = to.CloseWrite() // the other direction notices a receiver that is gone
+	case s.abort != nil:
+		s.abort()
 	default:
 		c.reset()
 	}
@@ -103,9 +110,19 @@ func (s *stream) send(data []byte) {
 	if len(data) == 0 {
 		return
 	}
-	if _, err := s.to.Write(data); err != nil {
+	if s.tap != nil {
+		s.tap.feed(data)
+	} else {
+		s.write(data)
+	}
+}
+
+func (s *stream) write(data []byte) (ok bool) {
+	_, err := s.to.Write(data)
+	if err != nil {
 		s.broken.Store(true)
 	}
+	return err == nil
 }
 
 func (s *stream) hold(c *connection, chunk Chunk) {
