@@ -26,7 +26,8 @@ func must(t testing.TB, err error) {
 }
 
 func to(address string, links ...*Link) Route {
-	return Route{To: func(netip.Addr) (Destination, error) { return Destination{Address: address, Links: links}, nil }}
+	destination := Destination{Address: address, Links: links}
+	return Route{To: func(netip.Addr) (Destination, error) { return destination, nil }}
 }
 
 func listen(t testing.TB, route Route) *Listener {

@@ -13,14 +13,18 @@ const (
 )
 
 var readers = map[Protocol]func() reader{
-	Redis: newRedisReader,
+	Redis:    newRedisReader,
+	MySQL:    newMySQLReader,
+	Postgres: newPostgresReader,
+	AMQP:     newAMQPReader,
+	NATS:     newNATSReader,
 }
 
 // IsKnown reports whether the protocol has a reader. An Observer hears nothing of a connection without one.
 func (p Protocol) IsKnown() bool { return readers[p] != nil }
 
 // These limit the memory of an observed connection. Each direction holds at most maxHeld bytes and one chunk.
-// Each list or map of a reader has at most maxTracked entries, each with at most two shapes.
+// Each list or map of a reader has at most maxTracked entries, each with at most three short texts.
 const (
 	maxHeld    = 1 << 20
 	maxHead    = 256 << 10 // how much of one message is read; the rest passes unread
