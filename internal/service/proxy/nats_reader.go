@@ -144,7 +144,8 @@ func (r *natsReader) reply(data []byte) step {
 		return answering(next.size, call, Result{Failed: isStatus || natsError.Match(message.body)})
 	}
 	// A second answer to a request is no delivery.
-	if isStatus || strings.HasPrefix(message.subject, natsInboxPrefix) || natsHousekeeping.MatchString(message.subject) {
+	isAnswer := strings.HasPrefix(message.subject, natsInboxPrefix)
+	if isStatus || isAnswer || natsHousekeeping.MatchString(message.subject) {
 		return next
 	}
 	return delivering(next.size, "MSG", message.subject)

@@ -97,7 +97,8 @@ func sqlCalls(t *testing.T, db *sql.DB, seen *recorder, placeholder string) {
 	sure(tx.Exec("UPDATE t SET note = '' WHERE id = 3"))
 	sure(tx.Exec("DELETE FROM t"))
 	must(t, tx.Commit())
-	seen.saw("asked reads "+read, "asked reads "+read+" =empty", "asked writes UPDATE t SET note = ? WHERE id = ? =empty",
+	seen.saw("asked reads "+read, "asked reads "+read+" =empty",
+		"asked writes UPDATE t SET note = ? WHERE id = ? =empty",
 		"asked writes DELETE FROM t", "asked commits COMMIT < UPDATE t SET note = ? WHERE id = ?")
 
 	sure(db.Exec("BEGIN; INSERT INTO t VALUES (1, ''); SELECT id FROM t; ROLLBACK"))
@@ -198,7 +199,9 @@ func TestTheCallsOfARealRabbitMQ(t *testing.T) {
 		doomed := sure(amqp.Dial(address.String()))
 		closed := doomed.NotifyClose(make(chan *amqp.Error, 1))
 		publish(sure(doomed.Channel()), "", 1)
-		<-closed
+		if <-closed == nil {
+			t.Fatal("the connection ended with no error")
+		}
 	}
 	testenv.Eventually(t, "every publish to reach the queue", func() bool {
 		return sure(plain.QueueDeclarePassive("orders", true, false, false, false, nil)).Messages == cuts

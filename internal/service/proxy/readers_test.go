@@ -71,8 +71,9 @@ func method(id uint32, args string) string {
 func turns(said ...string) string { return strings.Join(said, turn) }
 
 var (
-	postgresLogin = turns(message("", "\x04\xd2\x16\x30"), "N", message("", "\x00\x03\x00\x00\x00"), message("Z", "I"), "")
-	amqpMessage   = method(amqpPublish, "\x00\x00\x00\x06orders\x00") +
+	postgresLogin = turns(message("", "\x04\xd2\x16\x30"), "N",
+		message("", "\x00\x03\x00\x00\x00"), message("Z", "I"), "")
+	amqpMessage = method(amqpPublish, "\x00\x00\x00\x06orders\x00") +
 		frame(amqpContentHeader, strings.Repeat("\x00", 11)+"\x02") + frame(amqpBody, "a") + frame(amqpBody, "b")
 )
 

@@ -92,7 +92,8 @@ func selectsData(tokens []sqltext.Token) bool {
 		case last.Is("FROM"):
 			return !token.Is("DUAL", "pg_catalog", "pg_type", "information_schema")
 		case token.Is("(") && last.IsName() && !last.Is("SELECT", "version", "database", "user", "now", "connection_id",
-			"current_schema", "current_database", "current_setting", "set_config", "pg_backend_pid", "pg_is_in_recovery"):
+			"current_schema", "current_database", "current_setting", "set_config", "pg_backend_pid",
+			"pg_is_in_recovery"):
 			return true
 		case last.Is("@") && token.IsName() && !back(tokens[:i], 2).Is("@"): // what a procedure has returned
 			return true
