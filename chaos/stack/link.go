@@ -29,6 +29,9 @@ type (
 	Locator func(address string) string
 )
 
+// Observers returns the observer of a new connection to a part. from is nil where the callers share a fixed proxy.
+type Observers func(from, to *Part) proxy.Observer
+
 const (
 	// theMaster is the address of a route that follows the master of a Redis with sentinels.
 	theMaster = "master"
@@ -51,6 +54,14 @@ func (p *Part) Links() []*Link {
 		links = append(links, node.Link)
 	}
 	return links
+}
+
+// Protocol is what the part speaks. The proxy may not know it.
+func (p *Part) Protocol() proxy.Protocol {
+	if p.Is == part.Streams {
+		return proxy.Redis
+	}
+	return proxy.Protocol(p.Is)
 }
 
 // WasReached reports whether any connection has come to the part through a proxy.
@@ -183,6 +194,9 @@ func (p *Part) destination(r route, address string, from netip.Addr) (_ proxy.De
 	if to.Links = []*Link{cmp.Or(called, p.Node()).Link}; caller != nil {
 		to.Links = append(to.Links, caller.outgoing)
 		p.callers.Store(caller, true)
+	}
+	if observers := p.stack.options.Observers; observers != nil {
+		to.Protocol, to.Observer = p.Protocol(), observers(caller, p)
 	}
 	return to, nil
 }

@@ -40,6 +40,16 @@ func (p *Part) startNATS(ctx context.Context, image string) error {
 
 // emptyNATS purges every stream but those that hold key-value and object stores.
 func (p *Part) emptyNATS(ctx context.Context) error {
+	return p.eachStream(ctx, func(broker jetstream.JetStream, name string) error {
+		stream, err := broker.Stream(ctx, name)
+		if err != nil || strings.HasPrefix(name, "KV_") || strings.HasPrefix(name, "OBJ_") {
+			return err
+		}
+		return stream.Purge(ctx)
+	})
+}
+
+func (p *Part) eachStream(ctx context.Context, visit func(broker jetstream.JetStream, name string) error) error {
 	conn, err := nats.Connect(p.URL(p.location))
 	if err != nil {
 		return err
@@ -51,14 +61,7 @@ func (p *Part) emptyNATS(ctx context.Context) error {
 	}
 	names := broker.StreamNames(ctx)
 	for name := range names.Name() {
-		if strings.HasPrefix(name, "KV_") || strings.HasPrefix(name, "OBJ_") {
-			continue
-		}
-		stream, failure := broker.Stream(ctx, name)
-		if failure == nil {
-			failure = stream.Purge(ctx)
-		}
-		err = errors.Join(err, failure)
+		err = errors.Join(err, visit(broker, name))
 	}
 	return errors.Join(err, names.Err())
 }

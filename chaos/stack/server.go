@@ -79,18 +79,7 @@ func (s *Stack) startServer(ctx context.Context) error {
 	s.TargetFile = filepath.Join(s.dir, "target.yaml")
 
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error {
-		if err := startAll(ctx, append(slices.Clone(s.Servers), s.Worker)); err != nil {
-			return err
-		}
-		for _, node := range s.Servers {
-			ready := func(ctx context.Context) error { return getOK(ctx, node.Address, "/ready") }
-			if err := Await(ctx, node.Name+" to be ready", ready); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	group.Go(func() error { return s.startRoles(ctx) })
 	group.Go(func() error {
 		// The audit connects directly, which needs no proxy and cannot fail.
 		direct, _ := s.storeURLs(func(store *Part) (part.Location, error) { return store.location, nil })
@@ -102,6 +91,19 @@ func (s *Stack) startServer(ctx context.Context) error {
 		return nil
 	})
 	return group.Wait()
+}
+
+func (s *Stack) startRoles(ctx context.Context) error {
+	if err := startAll(ctx, append(slices.Clone(s.Servers), s.Worker)); err != nil {
+		return err
+	}
+	for _, node := range s.Servers {
+		ready := func(ctx context.Context) error { return getOK(ctx, node.Address, "/ready") }
+		if err := Await(ctx, node.Name+" to be ready", ready); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // storeURLs are the variables that tell the server of its stores. They hold passwords, so they are not flags.

@@ -29,12 +29,13 @@ const (
 
 // Options say which stack to start.
 type Options struct {
-	Scenario scenarios.Scenario
-	StockKey string                           // the stock's Redis key, which decides the sale's shard
-	Links    bool                             // put a proxy between the service and each of its stores
-	LogDir   string                           // "" keeps the logs with the data, which Stop removes
-	OnCrash  func(error)                      // called when a node exits unexpectedly
-	Say      func(format string, args ...any) // prints a progress message or a warning
+	Scenario  scenarios.Scenario
+	StockKey  string                           // the stock's Redis key, which decides the sale's shard
+	Links     bool                             // put a proxy between the service and each of its stores
+	LogDir    string                           // "" keeps the logs with the data, which Stop removes
+	OnCrash   func(error)                      // called when a node exits unexpectedly
+	Say       func(format string, args ...any) // prints a progress message or a warning
+	Observers Observers                        // of the calls through the proxies; usually nil
 
 	// These are for the parts of a target file.
 	OnExit       func(history.Exit)       // called in place of OnCrash for a part whose program is the user's

@@ -24,11 +24,12 @@ type Plan struct {
 	FewLateBuyers bool        // with a large stock, many late buyers would keep a slow design busy for minutes
 	StartAt       time.Time   // zero starts the load as soon as all is ready
 
-	ID       string // "" draws one
-	Folder   runfolder.Folder
-	Repeat   string // the command that repeats the run
-	Version  string
-	Progress io.Writer
+	ID           string // "" draws one
+	Folder       runfolder.Folder
+	Repeat       string // the command that repeats the run
+	Version      string
+	Progress     io.Writer
+	EvidenceOnly bool // no report is rendered; `report` can make one from the evidence
 }
 
 // Run rehearses a sale, and leaves the evidence and the report in the plan's folder. Cancelling ctx makes the run
@@ -36,7 +37,7 @@ type Plan struct {
 func Run(ctx context.Context, system service.System, plan Plan) (*reports.Report, error) {
 	return Perform(ctx, system, plan, func(ctx context.Context, run *Recorder) error {
 		// 1. Start the service.
-		sale, err := Start(ctx, run, system, wholeLoad{})
+		sale, err := Start(ctx, run, system, WholeLoad{})
 		if err != nil {
 			return err
 		}
@@ -64,7 +65,7 @@ func Perform(ctx context.Context, system service.System, plan Plan, firstSteps S
 	report, err := reports.Recheck(plan.Folder.Dir)
 
 	// 5. Render the reports.
-	if err == nil {
+	if err == nil && !plan.EvidenceOnly {
 		err = report.Save(plan.Folder.Dir)
 	}
 	return report, errors.Join(failure, err)

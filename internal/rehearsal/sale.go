@@ -7,6 +7,7 @@ import (
 	"seckillctl/internal/load"
 	"seckillctl/internal/rehearsal/watch"
 	"seckillctl/internal/service"
+	"seckillctl/internal/service/target"
 )
 
 // Sale is a sale that has started, with the generator that sends its buyers and the watch on its stores.
@@ -36,6 +37,13 @@ func Resume(ctx context.Context, run *Recorder, system service.System, earlier E
 	sale.Watch = watch.New(ctx, run.target, run.History)
 	sale.Watch.Stores(sale.Clock)
 	return sale
+}
+
+// Script takes the place of Drive for a caller that sends each request itself, and reads the stores itself.
+func (s *Sale) Script() (*load.Generator, *target.Target) {
+	s.Watch.Stop()
+	s.generator.Resume(s.Clock, 0)
+	return s.generator, s.target
 }
 
 // Close ends the watch, and drops the generator's connections.

@@ -22,19 +22,20 @@ type Share interface {
 	AwaitStart(ctx context.Context, run *Recorder, sale service.Sale) time.Time
 }
 
-type wholeLoad struct{}
+// WholeLoad is the Share of a generator that is alone.
+type WholeLoad struct{}
 
-func (wholeLoad) Part() history.Part { return history.Whole }
+func (WholeLoad) Part() history.Part { return history.Whole }
 
-func (wholeLoad) ReadyBy(startAt time.Time) (time.Time, error) {
+func (WholeLoad) ReadyBy(startAt time.Time) (time.Time, error) {
 	return startAt, errors.New("the run was not ready by --start-at, so no load was sent; set a later start")
 }
 
-func (wholeLoad) Buyers(service.Sale) (func(int) bool, error) {
+func (WholeLoad) Buyers(service.Sale) (func(int) bool, error) {
 	return func(int) bool { return true }, nil
 }
 
-func (wholeLoad) AwaitStart(ctx context.Context, _ *Recorder, sale service.Sale) time.Time {
+func (WholeLoad) AwaitStart(ctx context.Context, _ *Recorder, sale service.Sale) time.Time {
 	wait.Sleep(ctx, time.Until(sale.LoadStart))
 	return time.Now()
 }

@@ -123,6 +123,9 @@ func chooseUsers(run *Recorder, sale service.Sale) (err error) {
 	return nil
 }
 
+// ErrNotFresh says that the stores still hold an earlier sale.
+var ErrNotFresh = errors.New("the sale is not fresh")
+
 // requireFreshSale stops a run whose stock or orders would be wrong before its first request.
 func requireFreshSale(audit history.Audit, stock int) error {
 	if err := audit.Err(); err != nil {
@@ -141,8 +144,8 @@ func requireFreshSale(audit history.Audit, stock int) error {
 		stale = append(stale, fmt.Sprintf("the backlog is %d", audit.Backlog.Value))
 	}
 	if stale != nil {
-		return fmt.Errorf("the sale is not fresh, so no load was sent: %s; "+
-			"reset the sale, or add a `setup` command that resets it to the target file", strings.Join(stale, "; "))
+		return fmt.Errorf("%w, so no load was sent: %s; "+
+			"reset the sale, or add a `setup` command that resets it to the target file", ErrNotFresh, strings.Join(stale, "; "))
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"seckillctl/chaos"
+	"seckillctl/chaos/stack"
 	"seckillctl/internal/evidence/history"
 	"seckillctl/internal/platform/progress"
 	"seckillctl/internal/service/target"
@@ -39,6 +40,17 @@ type System interface {
 	Stop(ctx context.Context) error
 	// Close ends what the system has kept running. Whoever made the system calls it, after the last rehearsal.
 	Close()
+}
+
+// Dissected is a System whose calls to its stores can be watched and broken one by one.
+type Dissected interface {
+	System
+	// Observe must be called before the first Start.
+	Observe(stack.Observers)
+	// Stack is that of the present rehearsal.
+	Stack() *stack.Stack
+	// RestartNext makes the next Start restart the servers and workers, and empty the queues of started brokers.
+	RestartNext()
 }
 
 // Run is what a System is told about one rehearsal.

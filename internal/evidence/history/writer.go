@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"strings"
 	"sync"
 	"time"
 
@@ -29,6 +30,7 @@ type Writer struct {
 	compressor *zstd.Encoder
 	spare      []byte
 	err        error
+	kept       *History // nil unless Keep was called
 }
 
 // Lane buffers requests for a share of the senders, so that they rarely wait for each other.
@@ -39,6 +41,8 @@ type Lane struct {
 	buffer   []byte
 	scratch  []byte
 	requests int64
+	keeps    bool
+	kept     []Request
 	_        [64]byte // keeps lanes off each other's cache line
 }
 
@@ -81,6 +85,11 @@ func (l *Lane) Add(request *Request) {
 	l.scratch = appendRequest(l.scratch[:0], request)
 	l.buffer = appendRecord(l.buffer, tagRequest, l.scratch)
 	l.requests++
+	if l.keeps {
+		kept := *request
+		kept.Order = strings.Clone(kept.Order)
+		l.kept = append(l.kept, kept)
+	}
 	full := len(l.buffer) > laneLimit
 	l.mu.Unlock()
 	if full {
@@ -94,7 +103,35 @@ func (w *Writer) Note(event Event) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.fail(err)
+	if w.kept != nil {
+		w.kept.apply(event)
+	}
 	w.write(appendRecord(nil, tagEvent, payload))
+}
+
+// Keep holds a copy of the history in memory, for a run of a few requests that is judged while it goes on.
+// Call it before anything is recorded.
+func (w *Writer) Keep() {
+	w.kept = &History{Complete: true}
+	for i := range w.lanes {
+		w.lanes[i].keeps = true
+	}
+}
+
+// SoFar returns what has been recorded since Keep.
+func (w *Writer) SoFar() *History {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	var requests []Request
+	for i := range w.lanes {
+		lane := &w.lanes[i]
+		lane.mu.Lock()
+		requests = append(requests, lane.kept...)
+		lane.mu.Unlock()
+	}
+	h := *w.kept
+	h.Requests = InMemory(requests)
+	return &h
 }
 
 // Close ends the history and returns the first error that writing it met.

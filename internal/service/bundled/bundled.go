@@ -4,6 +4,7 @@ package bundled
 import (
 	"context"
 	"fmt"
+	"sync/atomic"
 
 	"seckillctl/chaos"
 	"seckillctl/chaos/stack"
@@ -15,12 +16,15 @@ import (
 	"seckillctl/scenarios"
 )
 
-// System starts a stack of its own for each sale, since not every strategy can reset one. The zero value is ready.
+// System starts a stack of its own for each sale, since not every strategy can reset one. Only the many equal sales of
+// a hunt share a stack. The zero value is ready.
 type System struct {
 	*chaos.Parts
 
-	stack  *stack.Stack
-	target *target.Target
+	stack     *stack.Stack
+	target    *target.Target
+	observers stack.Observers
+	run       atomic.Pointer[service.Run]
 }
 
 // Start implements service.System.
@@ -29,10 +33,19 @@ func (s *System) Start(ctx context.Context, run service.Run) (sale service.Sale,
 	run.Display.Phase("start", 0, func() string {
 		return fmt.Sprintf("%s on %s Redis, %s and %s", parts.Strategy, parts.Redis, parts.Queue, parts.DB)
 	})
-	s.stack, err = stack.Start(ctx, stack.Options{
-		Scenario: run.Scenario, StockKey: Strategy(run.Scenario).StockKey, Links: chaos.NeedsLinks(run.Scenario),
-		LogDir: run.LogDir, OnCrash: run.Abort, Say: run.Display.Say,
-	})
+	options := stack.Options{
+		Scenario: run.Scenario, StockKey: Strategy(run.Scenario).StockKey, Say: run.Display.Say,
+		Links: s.observers != nil || chaos.NeedsLinks(run.Scenario), Observers: s.observers,
+		OnCrash: func(err error) { s.run.Load().Abort(err) },
+	}
+	if s.run.Store(&run); s.observers == nil {
+		options.LogDir = run.LogDir
+	}
+	if s.stack != nil {
+		err = s.stack.Renew(ctx)
+	} else {
+		s.stack, err = stack.Start(ctx, options)
+	}
 	if err != nil {
 		return sale, err
 	}
@@ -79,16 +92,32 @@ func (*System) Schedule(scenario scenarios.Scenario) [][]scenarios.Fault {
 }
 
 // Stop implements service.System.
-func (s *System) Stop(context.Context) error {
+func (s *System) Stop(context.Context) (err error) {
 	if s.target != nil {
 		s.target.Close()
 	}
+	if s.target = nil; s.stack != nil && s.observers != nil {
+		if err = s.stack.SaveLogs(s.run.Load().LogDir); s.stack.CanRenew() {
+			return err
+		}
+	}
+	s.Close()
+	return err
+}
+
+// Close implements service.System.
+func (s *System) Close() {
 	if s.stack != nil {
 		s.stack.Stop()
 	}
-	*s = System{}
-	return nil
+	s.stack, s.Parts = nil, nil
 }
 
-// Close has nothing to do, since each sale has a stack of its own.
-func (*System) Close() {}
+// Observe implements service.Dissected.
+func (s *System) Observe(observers stack.Observers) { s.observers = observers }
+
+// Stack implements service.Dissected.
+func (s *System) Stack() *stack.Stack { return s.stack }
+
+// RestartNext has nothing to do, since every sale gets new servers and empty stores.
+func (*System) RestartNext() {}

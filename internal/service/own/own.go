@@ -31,7 +31,8 @@ type System struct {
 	attached bool // to a sale that has had its load
 	prepare  func(context.Context, service.Run, *target.Target) error
 
-	parts *parts // nil unless the file has parts, and a rehearsal has started them
+	observers stack.Observers
+	parts     *parts // nil unless the file has parts, and a rehearsal has started them
 
 	run      service.Run
 	target   *target.Target
@@ -56,7 +57,7 @@ func (s *System) Start(ctx context.Context, run service.Run) (service.Sale, erro
 	if _, err := s.Open(ctx, run, true); err != nil {
 		return service.Sale{Target: s.target}, err
 	}
-	if s.file.WarmUp == 0 {
+	if s.file.WarmUp == 0 || s.observers != nil { // single calls are not timed
 		return s.setUp(ctx, run.LoadStart)
 	}
 	// The warm-up needs a sale that has just opened.
@@ -76,7 +77,7 @@ func (s *System) Open(ctx context.Context, run service.Run, reset bool) (*target
 		return s.target, nil
 	}
 	if s.parts == nil {
-		s.parts = new(parts)
+		s.parts = &parts{observers: s.observers}
 	}
 	if s.parts.serve(&run); s.parts.file == nil {
 		if err := s.parts.place(ctx, s.file, run); err != nil {
@@ -170,3 +171,12 @@ func (s *System) Close() {
 	}
 	s.parts = nil
 }
+
+// Observe implements service.Dissected.
+func (s *System) Observe(observers stack.Observers) { s.observers = observers }
+
+// Stack implements service.Dissected.
+func (s *System) Stack() *stack.Stack { return s.parts.stack }
+
+// RestartNext implements service.Dissected.
+func (s *System) RestartNext() { s.parts.restart = true }

@@ -27,6 +27,8 @@ type parts struct {
 	initialized    bool
 	composeSecrets secrets.Set
 	secrets        atomic.Pointer[secrets.Set]
+	observers      stack.Observers
+	restart        bool // before the next rehearsal, even if the file has no reset
 
 	mu  sync.Mutex
 	run *service.Run // nil between two rehearsals
@@ -39,7 +41,7 @@ func (p *parts) place(ctx context.Context, file *targetfile.File, run service.Ru
 		return err
 	}
 	options := stack.Options{
-		Scenario: run.Scenario, Links: true, Dir: dir, StartTimeout: file.CommandTimeout,
+		Scenario: run.Scenario, Links: true, Dir: dir, StartTimeout: file.CommandTimeout, Observers: p.observers,
 		OnCrash:   func(err error) { p.tell(func(run *service.Run) { run.Abort(err) }) },
 		OnExit:    func(exit history.Exit) { p.tell(func(run *service.Run) { run.Exited(exit) }) },
 		Say:       func(format string, args ...any) { p.tell(func(run *service.Run) { run.Display.Say(format, args...) }) },
@@ -92,20 +94,27 @@ func (p *parts) start(ctx context.Context, run service.Run, t *target.Target, re
 	p.secrets.Store(t.Secrets)
 	variables := run.Variables()
 	show := func(step string) { run.Display.Phase("start", 0, func() string { return p.file.Path + ": " + step }) }
+	startService := func() error {
+		show("waiting for the service")
+		return p.stack.StartService(ctx, variables)
+	}
 	if err := p.stack.StartStores(ctx, variables); err != nil {
 		return err
 	}
-	if !p.initialized {
+	stops := reset && p.file.Reset != nil || p.restart
+	if p.restart = false; !p.initialized {
 		p.findSaleKeys(t)
 		if err := p.initialize(ctx, t); err != nil {
 			return err
 		}
+		// It starts before the first reset too, since it may create the tables and queues that reset empties.
+		if err := startService(); err != nil {
+			return err
+		}
 		p.initialized = true
 	}
-	show("waiting for the service")
-	// It starts before the first reset too, since it may create the tables and queues that reset empties.
-	if err := p.stack.StartService(ctx, variables); err != nil || !reset || p.file.Reset == nil {
-		return err
+	if !stops {
+		return startService()
 	}
 	show("running reset")
 	p.stack.StopService()
@@ -116,8 +125,7 @@ func (p *parts) start(ctx context.Context, run service.Run, t *target.Target, re
 		return err
 	}
 	t.LearnSecrets()
-	show("waiting for the service")
-	return p.stack.StartService(ctx, variables)
+	return startService()
 }
 
 func (p *parts) initialize(ctx context.Context, t *target.Target) error {

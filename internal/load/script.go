@@ -1,0 +1,77 @@
+package load
+
+import (
+	"cmp"
+	"context"
+
+	"seckillctl/internal/evidence/history"
+)
+
+// A script sends single requests at moments of its own choice, in place of Run. Call Resume first, and EndScript last.
+
+// Purchase is one buy of a script. Its methods may be called concurrently, apart from those that poll.
+type Purchase struct {
+	generator *Generator
+	job       *followUp
+	recorded  bool
+}
+
+// Buy sends one buy, on a connection of its own. If the reply is "queued" and the target can be polled, the buy is
+// recorded only once Poll has resolved it, or by GiveUp.
+func (g *Generator) Buy(ctx context.Context, buyer int) *Purchase {
+	s := g.newSender(0)
+	defer s.conn.Close()
+	r := history.Request{Seq: g.nextSeq.Add(1) - 1, Buyer: buyer, Quantity: 1, Scheduled: g.clock.Now()}
+	s.vars.Set(r.Buyer, r.Quantity, r.Seq)
+	s.purchase(ctx, &r, g.schedule.Client.Timeout.Std())
+	p := &Purchase{generator: g, job: newFollowUp(&r, s.vars, 0)}
+	if r.Outcome != history.Queued || g.target.Poll == nil {
+		p.GiveUp()
+	}
+	return p
+}
+
+// Outcome is what the buyer has been told so far.
+func (p *Purchase) Outcome() history.Outcome { return p.job.buy.Final }
+
+// Reply is the start of the reply to a buy that got no usable answer, or else the reason why there was none.
+func (p *Purchase) Reply() string { return cmp.Or(p.job.buy.Reply, p.job.buy.Cause.String()) }
+
+// Poll asks once about a buy that is still queued, and reports whether it is resolved.
+func (p *Purchase) Poll(ctx context.Context) bool {
+	s := p.generator.newSender(0)
+	defer s.conn.Close()
+	if !p.recorded && s.poll(ctx, p.job) {
+		p.GiveUp()
+	}
+	return p.recorded
+}
+
+// GiveUp records the buy as it stands, unless it is recorded.
+func (p *Purchase) GiveUp() {
+	if !p.recorded {
+		p.recorded = true
+		p.generator.history.Lane(0).Add(&p.job.buy)
+	}
+}
+
+// FollowUp pays or cancels, and returns what the buyer is told.
+func (p *Purchase) FollowUp(ctx context.Context, action history.Action) history.Outcome {
+	s, job := p.generator.newSender(0), newFollowUp(&p.job.buy, p.job.vars, 0)
+	defer s.conn.Close()
+	if action == history.Cancel {
+		return s.ask(ctx, s.target.Cancel, action, job).Outcome
+	}
+	if link := s.target.PayLink; link != nil {
+		if outcome := s.ask(ctx, link, history.PayLink, job).Outcome; outcome != history.Won {
+			return outcome
+		}
+	}
+	return s.ask(ctx, s.target.Pay, action, job).Outcome
+}
+
+// EndScript records that the script's buys are the whole load. It must come before any late buyer.
+func (g *Generator) EndScript() {
+	load := history.Generator{Scheduled: g.nextSeq.Load(), Ended: g.clock.Now(), Connections: len(g.senders)}
+	g.history.Note(history.Event{Generator: &load})
+}
