@@ -57,16 +57,7 @@ func writeJUnit(r *Report, w io.Writer) error {
 			detail = slices.Concat(r.judged().LeadingCauses(), detail)
 		}
 		problem := &junitProblem{phrase.Printable(message), strings.Join(phrase.Each(detail, phrase.Printable), "\n")}
-		switch status {
-		case string(invariant.Held), judge.Met:
-		case string(invariant.Violated), judge.Missed, string(Fail):
-			c.Failure, suite.Failures = problem, suite.Failures+1
-		case string(invariant.Skipped):
-			c.Skipped, suite.Skipped = problem, suite.Skipped+1
-		default:
-			c.Error, suite.Errors = problem, suite.Errors+1
-		}
-		suite.Cases, suite.Tests = append(suite.Cases, c), suite.Tests+1
+		suite.add(c, status, problem)
 	}
 	for _, e := range r.Exits {
 		if e.Restarted {
@@ -89,7 +80,24 @@ func writeJUnit(r *Report, w io.Writer) error {
 	if r.Verdict == Fail && suite.Failures == 0 || r.Verdict == Inconclusive && suite.Errors == 0 {
 		add("run", "verdict", string(r.Verdict), r.Reasons[0], r.Reasons)
 	}
-	suites := junitSuites{Tests: suite.Tests, Failures: suite.Failures, Errors: suite.Errors, Suite: suite}
+	return suite.write(w)
+}
+
+func (suite *junitSuite) add(c junitCase, status string, problem *junitProblem) {
+	switch status {
+	case string(invariant.Held), judge.Met, string(Pass):
+	case string(invariant.Violated), judge.Missed, string(Fail):
+		c.Failure, suite.Failures = problem, suite.Failures+1
+	case string(invariant.Skipped):
+		c.Skipped, suite.Skipped = problem, suite.Skipped+1
+	default:
+		c.Error, suite.Errors = problem, suite.Errors+1
+	}
+	suite.Cases, suite.Tests = append(suite.Cases, c), suite.Tests+1
+}
+
+func (suite *junitSuite) write(w io.Writer) error {
+	suites := junitSuites{Tests: suite.Tests, Failures: suite.Failures, Errors: suite.Errors, Suite: *suite}
 	document, err := xml.MarshalIndent(suites, "", "  ")
 	if err == nil {
 		_, err = io.WriteString(w, xml.Header+string(document)+"\n")

@@ -55,8 +55,9 @@ Exit codes:
 	}
 	root.SetFlagErrorFunc(explainFlagError)
 	hideSwitchValues(root)
-	root.AddCommand(newRunCommand(), newChaosCommand(), newReportCommand(), newCompareCommand(), newCapacityCommand(),
-		newAuditCommand(), newDoctorCommand(), newServeCommand(), newListCommand(), newInitCommand(), &cobra.Command{
+	root.AddCommand(newRunCommand(), newChaosCommand(), newHuntCommand(), newReportCommand(), newCompareCommand(),
+		newCapacityCommand(), newAuditCommand(), newDoctorCommand(), newServeCommand(), newListCommand(), newInitCommand(),
+		&cobra.Command{
 			Use: stack.ChildCommand, Hidden: true, Args: cobra.ExactArgs(2),
 			RunE: func(cmd *cobra.Command, args []string) error {
 				return stack.RunChild(cmd.Context(), args[0], args[1])

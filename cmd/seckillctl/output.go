@@ -68,7 +68,11 @@ func checkSummaryFormat(format string) error {
 
 // openSummary also returns the result that the command which wrote the summary ended with.
 func openSummary(dir string) (_ reports.Summary, ending, err error) {
-	if (runfolder.Folder{Dir: dir}).Summary() == runfolder.Capacity {
+	switch (runfolder.Folder{Dir: dir}).Summary() {
+	case runfolder.Hunt:
+		found, err := reports.OpenHunt(dir)
+		return found, exitWith(found.Verdict), err
+	case runfolder.Capacity:
 		search, err := reports.OpenCapacity(dir)
 		if search.Status == reports.Broken {
 			return search, errors.New("a step could not run"), err

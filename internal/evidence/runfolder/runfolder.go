@@ -35,7 +35,7 @@ const (
 
 var entries = []string{
 	Report, HTML, JUnit, Latency, Scenario, History, Audit,
-	Comparison, ComparisonHTML, ComparisonMarkdown, Capacity, CapacityHTML, CapacityMarkdown,
+	Comparison, ComparisonHTML, ComparisonMarkdown, Capacity, CapacityHTML, CapacityMarkdown, Hunt,
 }
 
 // DefaultParent holds the runs that were given no --out.

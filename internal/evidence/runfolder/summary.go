@@ -16,9 +16,17 @@ const (
 	CapacityMarkdown = "capacity.md"
 )
 
-// Summary is the entry Comparison or Capacity if the folder holds several runs, and "" if not.
+// The entries of a hunt's folder, beside its HTML and JUnit. Each trial's run folder also holds a Trial.
+const (
+	Hunt     = "hunt.json"
+	Trials   = "trials"
+	Findings = "findings"
+	Trial    = "trial.json"
+)
+
+// Summary is the entry Comparison, Capacity or Hunt if the folder holds several runs, and "" if not.
 func (f Folder) Summary() string {
-	for _, name := range []string{Comparison, Capacity} {
+	for _, name := range []string{Comparison, Capacity, Hunt} {
 		if _, err := os.Stat(f.Path(name)); err == nil {
 			return name
 		}
@@ -30,6 +38,9 @@ func (f Folder) Summary() string {
 func (f Folder) Runs() (runs []Folder) {
 	if f.Summary() == "" {
 		return nil
+	}
+	if f.Summary() == Hunt {
+		f.Dir = f.Path(Trials)
 	}
 	inside, _ := os.ReadDir(f.Dir) // what cannot be listed holds no run to show
 	for _, entry := range inside {

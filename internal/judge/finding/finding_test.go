@@ -1,0 +1,85 @@
+package finding
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"seckillctl/internal/judge"
+)
+
+// queuedShop has an api that runs a script and publishes, and a writer that acknowledges before it commits.
+func queuedShop(trials ...Trial) *Hunt {
+	h := &Hunt{Trials: Trials{List: trials}}
+	for i, c := range []struct {
+		from, command string
+		effect        Effect
+	}{
+		{"api", "EVALSHA", Commits}, {"api", "XADD", Publishes},
+		{"writer", "XREADGROUP", Receives}, {"writer", "XACK", Acknowledges}, {"writer", "INSERT", Writes},
+		{"writer", "COMMIT", Commits},
+	} {
+		h.Calls = append(h.Calls, Call{
+			ID: i + 1, Action: Purchase, Signature: Signature{From: c.from, To: "store"}, Command: c.command, Effect: c.effect,
+		})
+	}
+	return h
+}
+
+func failed(call int, kind Kind, variant Variant, invariants ...string) Trial {
+	return Trial{Call: call, Kind: kind, Variant: variant, Result: Result{Status: Failed, Told: "won", Invariants: invariants}}
+}
+
+func TestEachWindowIsOneFindingWithItsOwnFlaw(t *testing.T) {
+	h := queuedShop(
+		failed(6, RequestLost, "", "counts-reconcile", "no-lost-order"), failed(4, Crash, "", "no-lost-order"),
+		failed(2, RequestLost, "", "counts-reconcile"), failed(1, Race, LastUnit, "no-oversell"),
+		failed(1, Crash, "", "counts-reconcile"), failed(5, ReplyLost, "", "no-lost-order"),
+		failed(1, Race, SameBuyer, "no-oversell", "one-order-per-user"), Trial{Call: 3, Result: Result{Status: Passed}},
+	)
+	var got []string
+	for _, w := range h.Windows() {
+		f := h.Add(w)
+		got = append(got, fmt.Sprint(f.Flaw, f.Calls, f.Kinds))
+	}
+	want := []string{
+		"check-then-insert[1] [race]", "check-then-update[1] [race]",
+		"early-acknowledgement[4 5 6] [crash reply-lost request-lost]", "two-writes[1 2] [crash request-lost]",
+	}
+	if slices.Sort(got); !slices.Equal(got, want) {
+		t.Errorf("got  %q\nwant %q", got, want)
+	}
+}
+
+func TestAWindowNeedsATrialThatWasWaitedOut(t *testing.T) {
+	hurried := failed(4, Crash, "", "no-lost-order")
+	hurried.CutShort = true
+	if _, found := queuedShop(hurried).Witness(Window{0}); found {
+		t.Error("a trial that was cut short is a witness")
+	}
+	if at, found := queuedShop(hurried, failed(5, Crash, "", "no-lost-order")).Witness(Window{0, 1}); !found || at != 1 {
+		t.Errorf("the witness is %d", at)
+	}
+}
+
+func TestOnlyAHuntWhoseEveryTrialPassedPasses(t *testing.T) {
+	for want, lists := range map[judge.Verdict][][]Status{
+		judge.Pass:         {{Passed, Passed}},
+		judge.Fail:         {{Passed, Failed}, {Failed, NotRun}},
+		judge.Inconclusive: {{}, {Passed, NotRun}, {Passed, Inconclusive}, {Passed, ""}},
+	} {
+		for _, statuses := range lists {
+			h := queuedShop()
+			for _, status := range statuses {
+				h.Trials.List = append(h.Trials.List, Trial{Call: 1, Result: Result{Status: status}})
+			}
+			if h.Conclude(); h.Verdict != want {
+				t.Errorf("%q gave %s", statuses, h.Verdict)
+			}
+			h.Doubts = []string{"it was interrupted"}
+			if h.Conclude(); h.Verdict == judge.Pass {
+				t.Errorf("%q passed with a doubt", statuses)
+			}
+		}
+	}
+}

@@ -1,0 +1,97 @@
+package hunt
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"seckillctl/internal/judge/finding"
+	"seckillctl/internal/platform/wait"
+)
+
+const (
+	// inFlight lets what the caller has already sent arrive before a crash: an answer to the buyer, or a call that has
+	// no reply.
+	inFlight = 25 * time.Millisecond
+	// A hold ends when the rival is done. It also ends when the rival waits, since it may be waiting for a lock.
+	rivalIsDone, rivalWaits, longestHold = 60 * time.Millisecond, 400 * time.Millisecond, 3 * time.Second
+)
+
+// trap breaks one call.
+type trap struct {
+	call   finding.Call
+	after  bool        // it springs once the call has run
+	spring func() bool // reports whether the connection goes on
+
+	passes atomic.Int64
+	sprung atomic.Bool
+	done   chan struct{} // closed when spring has returned
+	dying  atomic.Bool   // the caller is being killed, and none of its further calls may run
+}
+
+// pass is told of every call, before it runs and after. counts says that the call belongs to a buyer.
+func (t *trap) pass(signature finding.Signature, after, counts bool) (proceed bool) {
+	switch {
+	case t == nil || signature.From != t.call.From:
+		return true
+	case t.dying.Load():
+		<-t.done
+		return false
+	case !counts || after != t.after || signature != t.call.Signature || t.passes.Add(1) != int64(t.call.Occurrence):
+		return true
+	}
+	t.sprung.Store(true)
+	defer close(t.done)
+	return t.spring()
+}
+
+func (t *trap) isDone() bool {
+	select {
+	case <-t.done:
+		return true
+	default:
+		return false
+	}
+}
+
+// setTrap prepares what the trial does at its call.
+func (r *run) setTrap(ctx context.Context) *trap {
+	t := &trap{call: r.call, done: make(chan struct{}), spring: func() bool { return false }}
+	t.after = r.trial.Kind != finding.RequestLost && r.trial.Variant != finding.Before
+	switch r.trial.Kind {
+	case finding.Crash:
+		node := r.system.Stack().Member(r.call.From).Node()
+		t.spring = func() bool {
+			if !t.after {
+				time.Sleep(inFlight)
+			}
+			t.dying.Store(true)
+			restart, err := node.KillUntilHealed(node.Start)
+			t.dying.Store(false)
+			r.busy(func() error { return errors.Join(err, restart(context.WithoutCancel(ctx))) })
+			return false
+		}
+	case finding.Race:
+		t.spring = func() bool {
+			r.holdForRival(ctx)
+			return true
+		}
+	}
+	return t
+}
+
+func (r *run) holdForRival(ctx context.Context) {
+	var answered atomic.Bool
+	r.busy(func() error {
+		defer answered.Store(true)
+		r.sendRival(ctx)
+		return nil
+	})
+	for deadline := time.Now().Add(longestHold); time.Now().Before(deadline) && wait.Sleep(ctx, tick); {
+		if quiet := r.watch.quietFor(); quiet > rivalWaits || answered.Load() && quiet > rivalIsDone {
+			break
+		}
+	}
+	r.answeredInHold.Store(r.answered.Load())
+}

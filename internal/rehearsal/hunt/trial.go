@@ -1,0 +1,222 @@
+package hunt
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/judge/finding"
+	"seckillctl/internal/load"
+	"seckillctl/internal/platform/input"
+	"seckillctl/internal/rehearsal"
+	"seckillctl/internal/service"
+	"seckillctl/internal/service/target"
+)
+
+// The buyers of a trial, by their position among the users. Those who use up stock come after them.
+const (
+	firstBuyer = iota // shows that the sale works, and warms the service
+	victim
+	rival
+	firstFiller
+)
+
+// errUnclean says that a buyer whom nothing disturbed was not served, or was not stored as told.
+var errUnclean = errors.New("an undisturbed purchase went wrong")
+
+// run is one rehearsal of a hunt: a trial, or a control that breaks nothing.
+type run struct {
+	*Hunt
+	action finding.Action
+	trial  *finding.Trial // nil for a control
+	call   finding.Call
+	hurry  bool // a failure like an earlier one need not be waited out
+
+	sale      *rehearsal.Sale
+	generator *load.Generator
+	target    *target.Target
+	trap      *trap
+	order     *load.Purchase // the victim's
+
+	mu        sync.Mutex
+	purchases []*load.Purchase
+	told      [2]func() string // to the victim and to the rival
+	failure   error            // of the work in the background
+	working   sync.WaitGroup
+	workers   atomic.Int64
+
+	answered, answeredInHold atomic.Bool // the victim
+	answeredAt               time.Time
+	seen                     []sighting // from the victim's request until the sale had settled
+	sprung                   bool
+	outcome                  settled
+}
+
+// busy runs work in the background. The sale is not settled until it is done.
+func (r *run) busy(work func() error) {
+	r.workers.Add(1)
+	r.working.Go(func() {
+		defer r.workers.Add(-1)
+		err := work()
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.failure = cmp.Or(r.failure, err)
+	})
+}
+
+// share logs in only the buyers that a trial uses.
+type share struct {
+	rehearsal.WholeLoad
+	stock int
+}
+
+func (s share) Buyers(sale service.Sale) (func(int) bool, error) {
+	needed, crowd := firstFiller+s.stock, sale.Target.Users.Crowd
+	if crowd < needed {
+		return nil, input.Errorf(sale.File.Path, "a hunt needs %d users beside the late buyers, and has %d; add more",
+			needed, crowd)
+	}
+	return func(buyer int) bool { return buyer < needed || buyer >= crowd }, nil
+}
+
+// steps are the first three of a rehearsal.
+func (r *run) steps(ctx context.Context, recorder *rehearsal.Recorder) (err error) {
+	recorder.History.Keep()
+	r.watch.newSale()
+	if r.sale, err = rehearsal.Start(ctx, recorder, r.system, share{stock: r.stock()}); err != nil {
+		return err
+	}
+	defer r.sale.Close()
+	r.generator, r.target = r.sale.Script()
+	r.survey(ctx, r.target)
+	if err := r.prepare(ctx); err != nil {
+		return err
+	}
+	if r.trial != nil {
+		r.trap = r.setTrap(ctx)
+	}
+	r.watch.mark(r.trap)
+	told := r.act(ctx, victim, r.action)
+	r.answeredAt = time.Now()
+	r.answered.Store(true)
+	r.tell(0, told)
+	r.outcome = r.settle(ctx)
+	r.seen = r.watch.calls()
+	r.watch.mark(nil)
+	if r.sprung = r.trap != nil && r.trap.sprung.Load(); r.sprung {
+		<-r.trap.done
+	}
+	r.working.Wait()
+	for _, p := range r.purchases {
+		p.GiveUp()
+	}
+	r.generator.EndScript()
+	r.sellWhatIsLeft(ctx)
+	if r.trial == nil {
+		r.bypassed, err = r.system.Check(ctx)
+	}
+	return cmp.Or(context.Cause(ctx), err, r.sale.StoreAudit(r.outcome.audit))
+}
+
+// prepare brings the sale to the moment before the victim acts.
+func (r *run) prepare(ctx context.Context) error {
+	if err := r.undisturbed(ctx, firstBuyer, r.action); err != nil {
+		return err
+	}
+	if r.watch.idle == nil {
+		r.learnHabits(ctx)
+	}
+	var earlier []int
+	switch {
+	case r.action != finding.Purchase:
+		earlier = []int{victim}
+	case r.trial == nil:
+	case r.trial.Variant == finding.LastUnit:
+		for i := range r.stock() - 2 {
+			earlier = append(earlier, firstFiller+i)
+		}
+	case r.trial.Variant == finding.SameBuyer: // so that one more order is allowed
+		earlier = slices.Repeat([]int{victim}, r.plan.Scenario.Sale.PerUser-1)
+	}
+	for _, buyer := range earlier {
+		if err := r.undisturbed(ctx, buyer, finding.Purchase); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// undisturbed lets a buyer buy, and then pay or cancel if that is the action. It returns when the service is done.
+func (r *run) undisturbed(ctx context.Context, buyer int, last finding.Action) error {
+	for _, action := range slices.Compact([]finding.Action{finding.Purchase, last}) {
+		r.watch.mark(nil)
+		told := r.act(ctx, buyer, action)
+		if !isServed(told()) {
+			return fmt.Errorf("%w: the outcome of a %s was %s", errUnclean, action, r.withReply(told(), action))
+		}
+		if state := r.awaitUsualEnd(ctx, action); ctx.Err() != nil {
+			return context.Cause(ctx)
+		} else if problem := state.problem(); problem != "" || !isServed(told()) {
+			return fmt.Errorf("%w: after a %s, %s", errUnclean, action, cmp.Or(problem, "the outcome was "+told()))
+		}
+	}
+	return nil
+}
+
+func isServed(told string) bool {
+	return slices.Contains([]string{"won", "queued", "paid", "cancelled"}, told)
+}
+
+func (r *run) withReply(told string, action finding.Action) string {
+	if reply := r.order.Reply(); action == finding.Purchase && reply != "" {
+		return told + " (" + reply + ")"
+	}
+	return told
+}
+
+// act sends a request. It returns a function for what the buyer is told, which a poll may change.
+func (r *run) act(ctx context.Context, buyer int, action finding.Action) (told func() string) {
+	if action == finding.Purchase {
+		p := r.generator.Buy(ctx, buyer)
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.purchases, r.order = append(r.purchases, p), p
+		return func() string { return p.Outcome().String() }
+	}
+	request, success := history.Pay, history.Paid
+	if action == finding.Cancellation {
+		request, success = history.Cancel, history.Cancelled
+	}
+	outcome := r.order.FollowUp(ctx, request)
+	return func() string {
+		if outcome == history.Won {
+			return string(success)
+		}
+		return outcome.String()
+	}
+}
+
+func (r *run) tell(who int, told func() string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.told[who] = told
+}
+
+func (r *run) sendRival(ctx context.Context) {
+	buyer, action := victim, finding.Purchase
+	switch r.trial.Variant {
+	case finding.LastUnit:
+		buyer = rival
+	case finding.RivalPays:
+		action = finding.Payment
+	case finding.RivalCancels:
+		action = finding.Cancellation
+	}
+	r.tell(1, r.act(ctx, buyer, action))
+}

@@ -1,0 +1,134 @@
+package hunt
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"seckillctl/internal/judge/finding"
+	"seckillctl/internal/service/part"
+	"seckillctl/internal/service/target"
+)
+
+// mostPerUser bounds the orders that a trial places to bring a buyer to the limit.
+const mostPerUser = 10
+
+// stock is that of every trial: the first buyer's unit, and one more than a buyer may have.
+func (h *Hunt) stock() int { return min(h.plan.Scenario.Sale.PerUser, mostPerUser) + 2 }
+
+// survey notes, once, what the service offers and what cannot be tried.
+func (h *Hunt) survey(ctx context.Context, t *target.Target) {
+	if h.actions != nil {
+		return
+	}
+	h.actions, h.killable, h.isWorker = []finding.Action{finding.Purchase}, map[string]bool{}, map[string]bool{}
+	if t.Pay != nil {
+		h.actions = append(h.actions, finding.Payment)
+	}
+	if t.Cancel != nil {
+		h.actions = append(h.actions, finding.Cancellation)
+	}
+	for _, p := range h.system.Stack().Members() {
+		h.killable[p.Name] = p.HasProcess() && !p.VanishesIfKilled() && !p.IsOutOfReach(ctx)
+		h.isWorker[p.Name] = p.Is == part.Worker
+		switch {
+		case p.Is == part.SQLite:
+			h.notCovered("SQLite has no link, so its calls cannot be seen; use --db mysql or --db postgres")
+		case p.Called && !p.Protocol().IsKnown():
+			h.notCovered("the calls to %s cannot be read, since it is not Redis, MySQL, PostgreSQL, RabbitMQ or NATS", p.Name)
+		case !p.Called && !p.InService:
+			h.notCovered("the calls to %s cannot be seen: %s", p.Name, p.ProxyAdvice())
+		}
+	}
+	if t.Probes.Stock == nil {
+		h.notCovered("a wrong stock is found only if it changes what sells; add audit.stock to the target file")
+	}
+}
+
+func (h *Hunt) notCovered(format string, args ...any) {
+	if sentence := fmt.Sprintf(format, args...); !slices.Contains(h.report.NotCovered, sentence) {
+		h.report.NotCovered = append(h.report.NotCovered, sentence)
+	}
+}
+
+// planTrials lists every trial of the chosen kinds, the likeliest to fail first.
+func (h *Hunt) planTrials() (trials []finding.Trial) {
+	for _, c := range h.report.Calls {
+		add := func(kind finding.Kind, variants ...finding.Variant) {
+			for _, variant := range variants {
+				if slices.Contains(h.options.Only, kind) {
+					trials = append(trials, finding.Trial{
+						Call: c.ID, Kind: kind, Variant: variant, Result: finding.Result{Status: finding.NotRun},
+					})
+				}
+			}
+		}
+		switch {
+		case h.killable[c.From] && h.isOwnMoment(c):
+			add(finding.Crash, "", finding.Before)
+		case h.killable[c.From]:
+			add(finding.Crash, "")
+		case c.From == sharedCaller:
+			h.notCovered("there are no crash trials on %s, since a fixed proxy cannot tell which part calls it", c.To)
+		default:
+			h.notCovered("%s has no crash trials, since it cannot be killed; give it run, container or service", c.From)
+		}
+		if !c.Awaited {
+			add(finding.RequestLost, "")
+		}
+		if !c.NoReply {
+			add(finding.ReplyLost, "")
+			add(finding.Race, h.rivalsOf(c.Action)...)
+		}
+	}
+	slices.SortStableFunc(trials, func(a, b finding.Trial) int { return h.rank(a) - h.rank(b) })
+	return trials
+}
+
+// isOwnMoment reports whether a crash just before a call can differ from one just after the caller's previous call.
+// It can if the caller does something in between that waits for no reply: a call without one, or an answer to the buyer.
+func (h *Hunt) isOwnMoment(c finding.Call) bool {
+	if c.Awaited {
+		return false
+	}
+	for _, previous := range slices.Backward(h.report.Calls[:c.ID-1]) {
+		if previous.From == c.From && previous.Action == c.Action {
+			return previous.NoReply || c.NoReply || c.Effect == finding.Publishes || c.Background && !previous.Background
+		}
+	}
+	return true
+}
+
+func (h *Hunt) rivalsOf(action finding.Action) (rivals []finding.Variant) {
+	if action == finding.Purchase {
+		if h.plan.Scenario.Sale.PerUser > mostPerUser {
+			h.notCovered("there is no race of a buyer's two requests, since sale.per_user is above %d", mostPerUser)
+			return []finding.Variant{finding.LastUnit}
+		}
+		return []finding.Variant{finding.LastUnit, finding.SameBuyer}
+	}
+	if action == finding.Cancellation && slices.Contains(h.actions, finding.Payment) {
+		rivals = append(rivals, finding.RivalPays)
+	}
+	if slices.Contains(h.actions, finding.Cancellation) {
+		rivals = append(rivals, finding.RivalCancels)
+	}
+	return rivals
+}
+
+// rank is low for the moments at which services are most often wrong.
+func (h *Hunt) rank(t finding.Trial) int {
+	c := h.report.Call(t.Call)
+	takesEffect := slices.Contains([]finding.Effect{finding.Commits, finding.Publishes, finding.Acknowledges}, c.Effect)
+	switch {
+	case t.Kind == finding.Race && c.Effect == finding.Reads, t.Variant == finding.Before:
+		return 0
+	case t.Kind == finding.Crash && takesEffect && !c.NoReply:
+		return 0
+	case t.Kind == finding.ReplyLost && takesEffect:
+		return 1
+	case takesEffect || c.Effect == finding.Receives && t.Kind != finding.Race:
+		return 2
+	}
+	return 3
+}
