@@ -78,7 +78,7 @@ func prepareRabbitMQ(t *testing.T, at site) func() func() {
 	}
 	port := func() int { return testbed.Got(strconv.Atoi(at.Port()))(t) }
 	node := rabbitnode.Node{Program: program, Dir: at.Dir, Port: port(), UnusedPort: port(),
-		Password: password, Settings: []string{
+		User: "seckill", Password: password, Settings: []string{
 			fmt.Sprintf(`{ssl_listeners, [{"127.0.0.1", %d}]}`, at.port),
 			fmt.Sprintf(`{ssl_options, [{certfile, %q}, {keyfile, %q}]}`, at.CertificateFile, at.KeyFile),
 		}}
@@ -86,9 +86,8 @@ func prepareRabbitMQ(t *testing.T, at site) func() func() {
 	testbed.Must(t, err)
 	return func() func() {
 		kill := at.Start(program, args, env)
-		// Longer than Await.
-		for deadline := time.Now().
-			Add(2 * time.Minute); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
+		deadline := time.Now().Add(2 * time.Minute) // longer than Await waits
+		for ; time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 			_, err = node.Version(ctx)
 			if cancel(); err == nil {
