@@ -111,7 +111,8 @@ func writeHuntText(h *Hunt, w io.Writer, _ string) error {
 	for i, r := range remarks {
 		const shown = 8
 		if more := len(r.Lines) - shown; more > 1 {
-			remarks[i].Lines = append(r.Lines[:shown:shown], fmt.Sprintf("and %d more, which report.html lists", more))
+			rest := fmt.Sprintf("and %d more, which report.html lists", more)
+			remarks[i].Lines = append(slices.Clone(r.Lines[:shown]), rest)
 		}
 	}
 	return p.finishSummary(w, remarks, h.Repeat)

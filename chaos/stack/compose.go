@@ -48,7 +48,8 @@ func (s *Stack) prepareCompose(ctx context.Context) error {
 		return err
 	}
 	path := s.options.Compose
-	args := append(tool[1:], "--project-name", s.containers.Name, "--project-directory", filepath.Dir(path), "--file")
+	args := slices.Concat(tool[1:],
+		[]string{"--project-name", s.containers.Name, "--project-directory", filepath.Dir(path), "--file"})
 	c := &compose{stack: s}
 	if c.file, err = readCompose(ctx, s.containers.Name, tool[0], append(slices.Clone(args), path, "config")); err != nil {
 		return input.Errorf(path, "Compose cannot read this file: %s", s.options.Printable(err.Error()))

@@ -36,13 +36,14 @@ func (d Dialect) Statements(script string) (statements []Statement) {
 	for at := 0; at < len(script); {
 		rest := script[at:]
 		length, isCode := d.nextPiece(rest)
-		if start < 0 && d == MySQL && delimiterLine.MatchString(rest) {
+		switch {
+		case start < 0 && d == MySQL && delimiterLine.MatchString(rest):
 			change := delimiterLine.FindStringSubmatch(rest)
 			delimiter, length = change[1], len(change[0])
-		} else if strings.HasPrefix(rest, delimiter) {
+		case strings.HasPrefix(rest, delimiter):
 			end(at)
 			length = len(delimiter)
-		} else if isCode && start < 0 {
+		case isCode && start < 0:
 			start, startLine = at, line
 		}
 		at, line = at+length, line+strings.Count(rest[:length], "\n")

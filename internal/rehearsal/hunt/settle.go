@@ -33,7 +33,6 @@ var irreparable = []string{"no-oversell", "one-order-per-user", "no-phantom-orde
 type settled struct {
 	audit    history.Audit
 	violated []invariant.Result
-	unknown  []invariant.Result
 	exited   string
 	stuck    bool   // a message is still unacknowledged, or in the backlog
 	waiting  string // for what, if the sale cannot be judged yet
@@ -73,8 +72,6 @@ func (r *run) look(ctx context.Context) (s settled) {
 	for _, result := range findings.Results {
 		if result.Status == invariant.Violated {
 			s.violated = append(s.violated, result)
-		} else if result.Status == invariant.Unknown {
-			s.unknown = append(s.unknown, result)
 		}
 	}
 	if at := slices.IndexFunc(soFar.Exits, func(e history.Exit) bool { return !e.Restarted }); at >= 0 {
