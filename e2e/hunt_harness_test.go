@@ -18,6 +18,8 @@ type huntShop struct {
 	flaw      string
 	env       string // more variables, each with a comma after it
 	pays      bool   // its target file has pay and cancel
+
+	target yamlKeys // changes to its target file
 }
 
 func (s huntShop) String() string {
@@ -69,7 +71,7 @@ func (u *user) writeHuntTarget(s huntShop, python string) {
 		target["cancel"] = `{request: {path: "/cancel?v={{order}}"}, ` +
 			`outcomes: [{is: cancelled, status: 200}, {is: rejected, status: 409}]}`
 	}
-	u.writeParts(yamlKeys{"cache": ""}.with(parts), target)
+	u.writeParts(yamlKeys{"cache": ""}.with(parts), target.with(s.target))
 }
 
 // hunt returns what was stored in hunt.json.

@@ -117,7 +117,7 @@ def open_sale(units):
         tx.changes("DELETE FROM orders")
         tx.changes("UPDATE stock SET units = %s", units)
     if QUEUE:
-        cache.pipeline().delete("buyers").set("stock", units).execute()
+        cache.pipeline().delete("buyers", "stored").set("stock", units).execute()
     return 200
 
 
@@ -133,6 +133,7 @@ def serve():
                 status = {
                     "/buy": lambda: 410 if sold_out else buy(order, value), "/open": lambda: open_sale(int(value)),
                     "/pay": lambda: finish(value, "paid"), "/cancel": lambda: finish(value, "cancelled"),
+                    "/result": lambda: 200 if cache.sismember("stored", value) else 202,
                 }[url.path]()
             except Exception as error:
                 print(repr(error), flush=True)
@@ -182,6 +183,8 @@ def store(messages):
         with Transaction() as tx:
             if tx.insert(order, user, user) or FLAW == "redelivery":
                 tx.changes("UPDATE stock SET units = units - 1")
+        if "RESULTS" in os.environ:
+            cache.sadd("stored", user)
         if FLAW != "early-acknowledgement":
             acknowledge()
 

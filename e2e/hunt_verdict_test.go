@@ -1,0 +1,47 @@
+package e2e
+
+import (
+	"encoding/json"
+	"testing"
+
+	"seckillctl/internal/judge/finding"
+	"seckillctl/reports"
+)
+
+// These shops are slow or unusual in one way that could give a wrong verdict.
+
+const (
+	huntOrders = `orders: {db: "${SECKILL_DB_URL}", sql: "SELECT id AS order_id, user_id, state FROM orders"}`
+	queuedBuy  = `{request: {path: "/buy?v={{user}}"}, ` +
+		`outcomes: [{is: queued, status: 201}, {is: duplicate, status: 409}, {is: sold_out, status: 410}]}`
+)
+
+// huntOnce runs one trial at a call of a purchase.
+func (u *user) huntOnce(exit int, flags string, t finding.Trial, from, to, statement string) *reports.Hunt {
+	u.Helper()
+	signature := finding.Signature{From: from, To: to, Statement: statement}
+	trial, err := json.Marshal(map[string]any{
+		"format_version": 1, "kind": t.Kind, "variant": t.Variant,
+		"call": finding.Call{Action: finding.Purchase, Signature: signature, Occurrence: 1},
+	})
+	u.must(err)
+	u.write("once/trial.json", string(trial))
+	h := u.hunt(exit, flags+" --replay once")
+	if h.Trials.Run != 1 {
+		u.Fatalf("the trial did not run: %q in %+v", h.Reasons, h.Calls)
+	}
+	return h
+}
+
+var requestLost = finding.Trial{Kind: finding.RequestLost}
+
+// The order is stored a while before the poll says so.
+func TestAHuntWaitsForTheResultOfAQueuedBuy(t *testing.T) {
+	t.Parallel()
+	shop := huntShop{db: "postgres", queue: "stream", env: "RESULTS: yes, BACK_OFF: 2,", target: yamlKeys{
+		"buy":  queuedBuy,
+		"poll": `{every: 20ms, request: {path: "/result?v={{user}}"}, ` +
+			`outcomes: [{is: won, status: 200}, {is: queued, status: 202}]}`,
+	}}
+	shop.install(t).huntOnce(exitPass, "", requestLost, "writer", "cache", "SADD stored")
+}
