@@ -45,3 +45,16 @@ func TestAHuntWaitsForTheResultOfAQueuedBuy(t *testing.T) {
 	}}
 	shop.install(t).huntOnce(exitPass, "", requestLost, "writer", "cache", "SADD stored")
 }
+
+// With no stock probe, only the late buyers show that a unit is missing, and that it has come back.
+func TestAHuntWithNoStockProbeWaitsForAUnitToReturn(t *testing.T) {
+	t.Parallel()
+	shop := huntShop{db: "postgres", queue: "stream", flaw: "two-writes", env: "UNDO_AFTER: 5,"}
+	shop.target = yamlKeys{"audit": "{" + huntOrders + "}"}
+	u := shop.install(t)
+	u.huntOnce(exitPass, "", requestLost, "api", "cache", "XADD orders")
+	h := u.huntOnce(exitFail, "--settle 1s", requestLost, "api", "cache", "XADD orders")
+	if got := h.Findings[0].Invariants; len(got) != 1 || got[0] != "no-undersell" {
+		t.Errorf("want no-undersell, got %q", got)
+	}
+}

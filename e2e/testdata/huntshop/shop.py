@@ -85,7 +85,12 @@ def buy(order, user):
     if QUEUE:
         status = cache.eval(SCRIPT, 0, order, user, "later" if FLAW == "two-writes" else "")
         if status == 201 and FLAW == "two-writes":
-            cache.xadd("orders", {"order": f"{order} {user}"})
+            try:
+                cache.xadd("orders", {"order": f"{order} {user}"})
+            except redis.ConnectionError:
+                if "UNDO_AFTER" in os.environ:
+                    threading.Timer(float(os.environ["UNDO_AFTER"]), cache.incr, ["stock"]).start()
+                raise
         return status
     try:
         return sell_in_sql(order, user)

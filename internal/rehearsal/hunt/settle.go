@@ -54,6 +54,11 @@ func (s settled) problem() string {
 	return s.waiting
 }
 
+// onlyRefuses reports a sale whose one problem is that late buyers were refused. Only another buyer can show a repair.
+func (s settled) onlyRefuses() bool {
+	return slices.Equal(s.ids(), []string{"no-undersell"}) && s.exited == "" && s.waiting == "" && !s.stuck
+}
+
 // look reads the stores, and judges the history so far as if nothing more would happen.
 func (r *run) look(ctx context.Context) (s settled) {
 	var queued bool
@@ -127,7 +132,7 @@ func (r *run) await(ctx context.Context, owed func() bool) (s settled) {
 		case r.workers.Load() > 0:
 		case s.problem() == "" && !s.stuck && isStill && !owed():
 			return s
-		case stable && (s.exited != "" || slices.ContainsFunc(s.ids(), func(id string) bool {
+		case stable && (s.exited != "" || s.onlyRefuses() || slices.ContainsFunc(s.ids(), func(id string) bool {
 			return slices.Contains(irreparable, id)
 		})):
 			return s
@@ -186,13 +191,15 @@ func (r *run) isInterrupted() bool {
 	return seen < last.Occurrence
 }
 
-// sellWhatIsLeft shows that a sale which looks sound still sells. The late buyers come again while they get errors,
-// since a service may take a while to reconnect.
+// sellWhatIsLeft shows that a sale which looks sound still sells. The late buyers come again while they get errors or
+// refusals, since a service may take a while to reconnect or to return a unit.
 func (r *run) sellWhatIsLeft(ctx context.Context) {
 	const askFor = invariant.LastingRefusal + 500*time.Millisecond
 	users, deadline := r.target.Users, time.Now().Add(r.recoveryTime(false))
 	r.trap, r.hurry = nil, false
-	for round := 0; r.outcome.problem() == "" && ctx.Err() == nil && time.Now().Before(deadline); round++ {
+	wasStuck := r.outcome.stuck
+	mayStillSell := func() bool { return r.outcome.problem() == "" || r.outcome.onlyRefuses() }
+	for round := 0; mayStillSell() && ctx.Err() == nil && time.Now().Before(deadline); round++ {
 		_, live := r.outcome.audit.Orders.Live()
 		left := int64(r.stock()) - live
 		if round == 0 {
@@ -205,10 +212,9 @@ func (r *run) sellWhatIsLeft(ctx context.Context) {
 		if r.generator.LateBuyers(ctx, left, askFor) && r.trial == nil {
 			r.generator.LateBuyers(ctx, 1, 0) // one more shows whether setup has used the stock that it was told
 		}
-		stuck := r.outcome.stuck
-		r.outcome = r.await(ctx, func() bool { return false })
-		if r.outcome.stuck = r.outcome.stuck || stuck; round > 0 && len(r.watch.calls()) == 0 {
+		if r.outcome = r.await(ctx, func() bool { return false }); round > 0 && len(r.watch.calls()) == 0 {
 			wait.Sleep(ctx, briefly) // no buyer is left, or none gets as far as a store
 		}
 	}
+	r.outcome.stuck = r.outcome.stuck || wasStuck
 }
