@@ -12,6 +12,7 @@ import (
 
 const (
 	huntOrders = `orders: {db: "${SECKILL_DB_URL}", sql: "SELECT id AS order_id, user_id, state FROM orders"}`
+	huntLedger = `stock: {ledger: {db: "${SECKILL_DB_URL}", sql: SELECT units FROM stock}}`
 	queuedBuy  = `{request: {path: "/buy?v={{user}}"}, ` +
 		`outcomes: [{is: queued, status: 201}, {is: duplicate, status: 409}, {is: sold_out, status: 410}]}`
 )
@@ -56,5 +57,16 @@ func TestAHuntWithNoStockProbeWaitsForAUnitToReturn(t *testing.T) {
 	h := u.huntOnce(exitFail, "--settle 1s", requestLost, "api", "cache", "XADD orders")
 	if got := h.Findings[0].Invariants; len(got) != 1 || got[0] != "no-undersell" {
 		t.Errorf("want no-undersell, got %q", got)
+	}
+}
+
+// The buyer is promised nothing, and the stores agree before the writer starts.
+func TestAHuntSeesASlowWriterBehindAQueuedReply(t *testing.T) {
+	t.Parallel()
+	shop := huntShop{db: "postgres", queue: "stream", flaw: "redelivery", env: "WRITER_THINKS: 0.7,"}
+	shop.target = yamlKeys{"buy": queuedBuy, "audit": "{" + huntOrders + ", " + huntLedger + "}"}
+	h := shop.install(t).huntOnce(exitFail, shortWait, requestLost, "writer", "cache", "XACK orders shop")
+	if len(h.Calls) != 6 || len(h.Background) > 0 {
+		t.Errorf("want the purchase's 6 calls and no background, got %+v and %q", h.Calls, h.Background)
 	}
 }

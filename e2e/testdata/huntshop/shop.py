@@ -183,6 +183,7 @@ def store(messages):
     print("started", flush=True)
     for message, acknowledge in messages:
         order, user = message.split()
+        time.sleep(float(os.environ.get("WRITER_THINKS", "0")))
         if FLAW == "early-acknowledgement":
             acknowledge()
         with Transaction() as tx:

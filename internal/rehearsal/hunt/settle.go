@@ -95,6 +95,10 @@ func (r *run) look(ctx context.Context) (s settled) {
 		s.waiting = fmt.Sprintf("the backlog stayed at %d", s.audit.Backlog.Value)
 	case queued:
 		s.waiting = "a queued buy never got a final outcome"
+	case s.violated == nil:
+		if live, _ := s.audit.Orders.Live(); live < r.ordersDue {
+			s.waiting = "a queued buy never got its order"
+		}
 	}
 	return s
 }

@@ -43,6 +43,7 @@ type run struct {
 	target    *target.Target
 	trap      *trap
 	order     *load.Purchase // the victim's
+	ordersDue int64          // the live orders that there must be, as long as nothing is broken
 
 	mu        sync.Mutex
 	purchases []*load.Purchase
@@ -98,14 +99,16 @@ func (r *run) steps(ctx context.Context, recorder *rehearsal.Recorder) (err erro
 	if err := r.prepare(ctx); err != nil {
 		return err
 	}
-	if r.trial != nil {
-		r.trap = r.setTrap(ctx)
+	if r.expect(r.action); r.trial != nil {
+		r.trap, r.ordersDue = r.setTrap(ctx), 0
 	}
 	r.watch.mark(r.trap)
 	told := r.act(ctx, victim, r.action)
 	r.answeredAt = time.Now()
 	r.answered.Store(true)
-	r.tell(0, told)
+	if r.tell(0, told); !isServed(told()) {
+		r.ordersDue = 0
+	}
 	r.outcome = r.settle(ctx)
 	r.seen = r.watch.calls()
 	r.watch.mark(nil)
@@ -156,6 +159,7 @@ func (r *run) prepare(ctx context.Context) error {
 func (r *run) undisturbed(ctx context.Context, buyer int, last finding.Action) error {
 	for _, action := range slices.Compact([]finding.Action{finding.Purchase, last}) {
 		r.watch.mark(nil)
+		r.expect(action)
 		told := r.act(ctx, buyer, action)
 		if !isServed(told()) {
 			return fmt.Errorf("%w: the outcome of a %s was %s", errUnclean, action, r.withReply(told(), action))
@@ -167,6 +171,14 @@ func (r *run) undisturbed(ctx context.Context, buyer int, last finding.Action) e
 		}
 	}
 	return nil
+}
+
+// expect counts the orders that are due. No invariant asks for the order of a buyer who is only told "queued", and
+// the calls that store it would be missed.
+func (r *run) expect(action finding.Action) {
+	if r.target.Poll == nil {
+		r.ordersDue += map[finding.Action]int64{finding.Purchase: 1, finding.Cancellation: -1}[action]
+	}
 }
 
 func isServed(told string) bool {
