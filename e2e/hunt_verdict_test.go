@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"seckillctl/internal/judge/finding"
@@ -68,5 +69,15 @@ func TestAHuntSeesASlowWriterBehindAQueuedReply(t *testing.T) {
 	h := shop.install(t).huntOnce(exitFail, shortWait, requestLost, "writer", "cache", "XACK orders shop")
 	if len(h.Calls) != 6 || len(h.Background) > 0 {
 		t.Errorf("want the purchase's 6 calls and no background, got %+v and %q", h.Calls, h.Background)
+	}
+}
+
+func TestAHuntDoesNotPassIfACallIsNeverTheSame(t *testing.T) {
+	t.Parallel()
+	u := huntShop{db: "postgres", queue: "stream", env: "VALUE_IN_SCRIPT: yes,"}.install(t)
+	h := u.hunt(exitInconclusive, "--only request-lost")
+	if len(h.Reasons) != 1 || !strings.Contains(h.Reasons[0], "EVALSHA on cache") ||
+		!strings.Contains(strings.Join(h.NotCovered, "\n"), "EVALSHA") {
+		t.Errorf("want the script named as not tried, got %q and %q", h.Reasons, h.NotCovered)
 	}
 }

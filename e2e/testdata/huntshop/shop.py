@@ -83,7 +83,8 @@ return 201"""
 
 def buy(order, user):
     if QUEUE:
-        status = cache.eval(SCRIPT, 0, order, user, "later" if FLAW == "two-writes" else "")
+        script = SCRIPT + (f" -- {order}" if "VALUE_IN_SCRIPT" in os.environ else "")
+        status = cache.eval(script, 0, order, user, "later" if FLAW == "two-writes" else "")
         if status == 201 and FLAW == "two-writes":
             try:
                 cache.xadd("orders", {"order": f"{order} {user}"})

@@ -38,8 +38,9 @@ func (r *run) learnHabits(ctx context.Context) {
 
 // trace runs an action in two controls, and adds the calls that both have made. It returns a doubt if one fails.
 func (h *Hunt) trace(ctx context.Context, action finding.Action) (doubt string, _ error) {
-	var traces [2][]finding.Call
-	for i := range traces {
+	var traces [][]finding.Call
+	// A third control tells a call that is never the same from two rare jobs that happened to run.
+	for len(traces) < 2 || len(traces) == 2 && h.varying(traces) != nil {
 		control := &run{action: action}
 		result, err := h.rehearse(ctx, control)
 		if errors.Is(err, errUnclean) {
@@ -55,7 +56,7 @@ func (h *Hunt) trace(ctx context.Context, action finding.Action) (doubt string, 
 				"$SECKILL_STOCK units on sale, and try the target file with doctor --setup --try",
 				action, result.Folder, strings.Join(append(result.Evidence, result.Note), "; ")), nil
 		}
-		traces[i] = control.traced()
+		traces = append(traces, control.traced())
 	}
 	for _, call := range h.worthTrying(traces[0]) {
 		at := slices.IndexFunc(traces[1], func(other finding.Call) bool { return isSame(call, other) })
@@ -64,7 +65,36 @@ func (h *Hunt) trace(ctx context.Context, action finding.Action) (doubt string, 
 			h.report.Calls = append(h.report.Calls, call)
 		}
 	}
+	for _, c := range slices.Concat(h.unshared(traces[0], traces), h.unshared(traces[1], traces)) {
+		h.notCovered("this call from %s to %s is not tried, since not every %s makes it: %s",
+			c.From, c.To, action, c.Statement)
+	}
+	if varying := h.varying(traces); varying != nil && h.replay == nil {
+		h.report.Doubts = append(h.report.Doubts, fmt.Sprintf("the %s on %s differs from one %s to the next, so it "+
+			"cannot be tried; keep values out of scripts and table names, and run one worker of each kind",
+			varying[0].Command, varying[0].To, action))
+	}
 	return "", nil
+}
+
+// unshared returns the calls of a trace that are worth trying, and that one of the first two traces lacks.
+func (h *Hunt) unshared(trace []finding.Call, traces [][]finding.Call) []finding.Call {
+	return slices.DeleteFunc(h.worthTrying(trace), func(c finding.Call) bool {
+		same := func(other finding.Call) bool { return isSame(c, other) }
+		return slices.ContainsFunc(traces[0], same) && slices.ContainsFunc(traces[1], same)
+	})
+}
+
+// varying returns the commands that every trace has, but not with the same caller or the same statement.
+func (h *Hunt) varying(traces [][]finding.Call) (calls []finding.Call) {
+	for _, c := range h.unshared(traces[0], traces) {
+		alike := func(other finding.Call) bool { return other.To == c.To && other.Command == c.Command }
+		lacksIt := func(trace []finding.Call) bool { return !slices.ContainsFunc(h.unshared(trace, traces), alike) }
+		if !slices.ContainsFunc(traces[1:], lacksIt) {
+			calls = append(calls, c)
+		}
+	}
+	return calls
 }
 
 // worthTrying leaves out what a background job only reads after its last change, which is how a timer's work looks,
