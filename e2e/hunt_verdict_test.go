@@ -81,3 +81,14 @@ func TestAHuntDoesNotPassIfACallIsNeverTheSame(t *testing.T) {
 		t.Errorf("want the script named as not tried, got %q and %q", h.Reasons, h.NotCovered)
 	}
 }
+
+// The rival is silent for longer than one that waits for a lock, before it makes its first call.
+func TestAHuntFindsARaceInASlowService(t *testing.T) {
+	t.Parallel()
+	u := huntShop{db: "postgres", flaw: "check-then-update", env: "API_THINKS: 0.7,"}.install(t)
+	race := finding.Trial{Kind: finding.Race, Variant: finding.LastUnit}
+	h := u.huntOnce(exitFail, "", race, "api", "db", "SELECT units FROM stock")
+	if h.Findings[0].Flaw != "check-then-update" {
+		t.Errorf("got %+v", h.Findings)
+	}
+}

@@ -82,6 +82,7 @@ return 201"""
 
 
 def buy(order, user):
+    time.sleep(float(os.environ.get("API_THINKS", "0")))
     if QUEUE:
         script = SCRIPT + (f" -- {order}" if "VALUE_IN_SCRIPT" in os.environ else "")
         status = cache.eval(script, 0, order, user, "later" if FLAW == "two-writes" else "")

@@ -73,23 +73,29 @@ func (r *run) setTrap(ctx context.Context) *trap {
 			return false
 		}
 	case finding.Race:
+		began := time.Now()
 		t.spring = func() bool {
-			r.holdForRival(ctx)
+			r.holdForRival(ctx, time.Since(began))
 			return true
 		}
 	}
 	return t
 }
 
-func (r *run) holdForRival(ctx context.Context) {
+// holdForRival is told how long the victim took to reach the call. A rival is not waiting until it has had as long.
+func (r *run) holdForRival(ctx context.Context, lead time.Duration) {
 	var answered atomic.Bool
 	r.busy(func() error {
 		defer answered.Store(true)
 		r.sendRival(ctx)
 		return nil
 	})
-	for deadline := time.Now().Add(longestHold); time.Now().Before(deadline) && wait.Sleep(ctx, tick); {
-		if quiet := r.watch.quietFor(); quiet > rivalWaits || answered.Load() && quiet > rivalIsDone {
+	for due := time.Now().Add(lead); time.Since(due) < longestHold && wait.Sleep(ctx, tick); {
+		quiet := r.watch.quietFor()
+		if !answered.Load() || r.call.Background {
+			quiet = min(quiet, time.Since(due))
+		}
+		if quiet > rivalWaits || answered.Load() && quiet > rivalIsDone {
 			break
 		}
 	}
