@@ -92,3 +92,14 @@ func TestAHuntFindsARaceInASlowService(t *testing.T) {
 		t.Errorf("got %+v", h.Findings)
 	}
 }
+
+// The stores are right, but what the writer does with the message the second time has not been seen.
+func TestATrialDoesNotPassWhileAMessageIsUnacknowledged(t *testing.T) {
+	t.Parallel()
+	shop := huntShop{db: "postgres", queue: "stream", flaw: "abandoned-message"}
+	shop.target = yamlKeys{"audit": "{" + huntOrders + ", " + huntLedger + "}"}
+	h := shop.install(t).huntOnce(exitInconclusive, shortWait, requestLost, "writer", "cache", "XACK orders shop")
+	if note := h.Trials.List[0].Note; !strings.Contains(note, "unacknowledged") {
+		t.Errorf("the note is %q", note)
+	}
+}

@@ -86,6 +86,9 @@ func (r *run) result(report *reports.Report) finding.Result {
 			result.Exited, result.Evidence = exit.Part, slices.Insert(result.Evidence, 0, said)
 		}
 	}
+	if r.outcome.stuck && r.trial != nil {
+		doubt = cmp.Or(doubt, "a message stayed unacknowledged, so it may yet come again; raise --settle if it does")
+	}
 	if r.failure != nil {
 		doubt, _, _ = strings.Cut(r.failure.Error(), "\n")
 	}

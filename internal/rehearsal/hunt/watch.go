@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -188,11 +189,31 @@ func (l link) note(call *proxy.Call, result proxy.Result) bool {
 	l.seen, l.lastCall = append(l.seen, sighting{signature, *call, began, now}), now
 	switch call.Effect {
 	case proxy.Receives:
-		l.received[signature] = true
+		if slices.Contains(acknowledgeable, call.Command) {
+			l.received[signature] = true
+		}
 	case proxy.Acknowledges, proxy.Rejects:
-		maps.DeleteFunc(l.received, func(s finding.Signature, _ bool) bool { return s.From == l.from && s.To == l.to })
+		l.acknowledge()
 	}
 	return true
+}
+
+// acknowledgeable are the calls that bring a message which a broker may send again.
+var acknowledgeable = []string{"XREADGROUP", "XCLAIM", "XAUTOCLAIM", "basic.deliver", "basic.get", "MSG"}
+
+// acknowledge also forgets what other parts got from the same queues, since this one may have taken over their work.
+func (l link) acknowledge() {
+	queueOf := func(s finding.Signature) string {
+		_, names, _ := strings.Cut(s.Statement, " ")
+		return s.To + " " + names
+	}
+	queues := map[string]bool{}
+	for s := range l.received {
+		if s.From == l.from && s.To == l.to {
+			queues[queueOf(s)] = true
+		}
+	}
+	maps.DeleteFunc(l.received, func(s finding.Signature, _ bool) bool { return queues[queueOf(s)] })
 }
 
 // Unreadable implements proxy.Observer.

@@ -1,0 +1,47 @@
+package hunt
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"seckillctl/internal/service/proxy"
+)
+
+func linkToCache(w *watch, from string) link {
+	return link{watch: w, from: from, to: "cache", isServer: true}
+}
+
+func newCall(effect proxy.Effect, shape string) *proxy.Call {
+	return &proxy.Call{Command: strings.Fields(shape)[0], Shape: shape, Form: proxy.Asked, Effect: effect}
+}
+
+// ask shows a whole call that finds something.
+func (l link) ask(effect proxy.Effect, shape string) {
+	call := newCall(effect, shape)
+	l.Before(call)
+	l.After(call, proxy.Result{})
+}
+
+func TestAMessageIsUnacknowledgedUntilAReaderOfItsQueueAcknowledges(t *testing.T) {
+	w := newWatch()
+	writer, mailer, reaper := linkToCache(w, "writer"), linkToCache(w, "mailer"), linkToCache(w, "reaper")
+	want := func(statements ...string) {
+		t.Helper()
+		var got []string
+		for _, s := range w.unacknowledged() {
+			got = append(got, s.Statement)
+		}
+		if !slices.Equal(got, statements) {
+			t.Errorf("got %q, want %q", got, statements)
+		}
+	}
+	writer.ask(proxy.Receives, "XREADGROUP orders writers")
+	writer.ask(proxy.Receives, "MESSAGE unlocked")
+	mailer.ask(proxy.Receives, "XREADGROUP orders mailers")
+	mailer.ask(proxy.Acknowledges, "XACK orders mailers")
+	want("XREADGROUP orders writers")
+	reaper.ask(proxy.Receives, "XAUTOCLAIM orders writers")
+	reaper.ask(proxy.Acknowledges, "XACK orders writers")
+	want()
+}
