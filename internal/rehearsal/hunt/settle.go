@@ -62,15 +62,15 @@ func (s settled) onlyRefuses() bool {
 // look reads the stores, and judges the history so far as if nothing more would happen.
 func (r *run) look(ctx context.Context) (s settled) {
 	var queued bool
-	r.watch.probe(func() {
+	r.watch.poll(func() {
 		r.mu.Lock()
 		purchases := slices.Clone(r.purchases)
 		r.mu.Unlock()
 		for _, p := range purchases {
 			queued = !p.Poll(ctx) || queued
 		}
-		s.audit = settle.Audit(ctx, r.target)
 	})
+	r.watch.probe(func() { s.audit = settle.Audit(ctx, r.target) })
 	s.audit.At, s.audit.Settled = r.sale.Clock.Now(), true
 	soFar := r.sale.History.SoFar()
 	findings, _ := invariant.Check(soFar, s.audit) // a history in memory can be read

@@ -37,6 +37,7 @@ type watch struct {
 	idle     map[finding.Signature]habit
 	probes   map[finding.Signature]habit // the calls that the service makes to answer probes
 	probing  bool
+	polling  bool // the calls that answer a poll are not known, since they depend on the state of the buy
 
 	since    time.Time
 	begun    map[*proxy.Call]time.Time
@@ -90,6 +91,13 @@ func (w *watch) probe(ask func()) {
 	w.locked(func() { w.probing = false })
 }
 
+// poll runs a function that asks the service for the result of a buy.
+func (w *watch) poll(ask func()) {
+	w.locked(func() { w.polling = true })
+	ask()
+	w.locked(func() { w.polling = false })
+}
+
 func (w *watch) calls() (seen []sighting) {
 	w.locked(func() { seen = slices.Clone(w.seen) })
 	slices.SortStableFunc(seen, func(a, b sighting) int { return a.began.Compare(b.began) })
@@ -139,7 +147,8 @@ func (l link) signature(call *proxy.Call) finding.Signature {
 func (l link) habitOf(call *proxy.Call) habit {
 	signature := l.signature(call)
 	switch {
-	case l.probing && l.isServer && (l.probes[signature] != 0 || call.Effect == proxy.Reads):
+	case l.isServer && l.probing && l.probes[signature] != 0,
+		l.isServer && call.Effect == proxy.Reads && (l.polling || l.probing && l.probes == nil):
 		return always
 	case call.Effect == proxy.Receives:
 		return max(l.idle[signature], polls)

@@ -45,3 +45,17 @@ func TestAMessageIsUnacknowledgedUntilAReaderOfItsQueueAcknowledges(t *testing.T
 	reaper.ask(proxy.Acknowledges, "XACK orders writers")
 	want()
 }
+
+// A server may have a consumer inside, which works while the stores are being read.
+func TestOnlyTheCallsOfAProbeAreLeftOutWhileItRuns(t *testing.T) {
+	w := newWatch()
+	api := linkToCache(w, "api")
+	w.probes = w.learn(func() { api.ask(proxy.Reads, "GET stock") })
+	w.probe(func() {
+		api.ask(proxy.Reads, "GET stock")
+		api.ask(proxy.Reads, "SISMEMBER buyers")
+	})
+	if seen := w.calls(); len(seen) != 1 || seen[0].Statement != "SISMEMBER buyers" {
+		t.Errorf("got %+v", seen)
+	}
+}
