@@ -103,3 +103,14 @@ func TestATrialDoesNotPassWhileAMessageIsUnacknowledged(t *testing.T) {
 		t.Errorf("the note is %q", note)
 	}
 }
+
+func TestAHuntMasksASecretInAKey(t *testing.T) {
+	t.Parallel()
+	u := huntShop{db: "postgres", queue: "stream", env: `API_KEY: "${SHOP_KEY}",`}.install(t)
+	u.env = append(u.env, "SHOP_KEY=open-sesame")
+	u.huntOnce(exitPass, "", requestLost, "api", "cache", "INCR calls:***")
+	stored := u.read("runs/latest/hunt.json") + u.read("runs/latest/report.html")
+	if strings.Contains(stored, "sesame") {
+		t.Errorf("the secret is in %s", stored)
+	}
+}

@@ -83,6 +83,8 @@ return 201"""
 
 def buy(order, user):
     time.sleep(float(os.environ.get("API_THINKS", "0")))
+    if "API_KEY" in os.environ:
+        cache.incr("calls:" + os.environ["API_KEY"])
     if QUEUE:
         script = SCRIPT + (f" -- {order}" if "VALUE_IN_SCRIPT" in os.environ else "")
         status = cache.eval(script, 0, order, user, "later" if FLAW == "two-writes" else "")

@@ -95,6 +95,7 @@ func (r *run) steps(ctx context.Context, recorder *rehearsal.Recorder) (err erro
 	}
 	defer r.sale.Close()
 	r.generator, r.target = r.sale.Script()
+	r.watch.secrets.Store(r.target.Secrets)
 	r.survey(ctx, r.target)
 	if err := r.prepare(ctx); err != nil {
 		return err

@@ -6,12 +6,14 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"seckillctl/chaos/stack"
 	"seckillctl/internal/judge/finding"
 	"seckillctl/internal/service/part"
 	"seckillctl/internal/service/proxy"
+	"seckillctl/internal/service/secrets"
 )
 
 // sighting is a call that the service has made.
@@ -48,10 +50,12 @@ type watch struct {
 	trap     *trap
 
 	unreadable map[string]bool // sentences
+	secrets    atomic.Pointer[secrets.Set]
 }
 
 func newWatch() *watch {
 	w := &watch{unreadable: map[string]bool{}}
+	w.secrets.Store(new(secrets.Set))
 	w.newSale()
 	return w
 }
@@ -139,8 +143,10 @@ func (w *watch) observerOf(from, to *stack.Part) proxy.Observer {
 	return link{w, from.Name, to.Name, from.Is == part.Server}
 }
 
+// signature masks the secrets, since one that looks like a word stays in the shape of a key.
 func (l link) signature(call *proxy.Call) finding.Signature {
-	return finding.Signature{From: l.from, To: l.to, Statement: call.Shape, Within: call.Within}
+	mask := l.secrets.Load().Mask
+	return finding.Signature{From: l.from, To: l.to, Statement: mask(call.Shape), Within: mask(call.Within)}
 }
 
 // habitOf must be called with the lock held.
