@@ -114,3 +114,18 @@ func TestAHuntMasksASecretInAKey(t *testing.T) {
 		t.Errorf("the secret is in %s", stored)
 	}
 }
+
+// The api reaches the cache at an address of its own, and the writer through the proxy.
+func TestAHuntNamesAPartThatGoesRoundAProxy(t *testing.T) {
+	t.Parallel()
+	u, address := huntShop{db: "postgres", queue: "stream"}.install(t), startShopRedis(t).Options().Addr
+	u.write("target.yaml", strings.NewReplacer(
+		"{is: redis, start: true}", `{is: redis, address: "`+address+`"}`,
+		" shop.py api", " direct.py api",
+	).Replace(u.read("target.yaml")))
+	u.write("direct.py", strings.Replace(u.read("shop.py"), `os.environ["CACHE"]`, `"redis://`+address+`"`, 1))
+	h := u.huntOnce(exitPass, "", requestLost, "writer", "cache", "XACK orders shop")
+	if len(h.NotCovered) != 1 || !strings.HasPrefix(h.NotCovered[0], "api never used the address of cache") {
+		t.Errorf("got %q", h.NotCovered)
+	}
+}

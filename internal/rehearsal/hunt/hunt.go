@@ -40,7 +40,8 @@ type Hunt struct {
 	// killable says which parts can have crash trials.
 	killable map[string]bool
 	isWorker map[string]bool
-	bypassed string // says which stores the controls so far have not reached through their proxies
+	bypassed string   // says which stores the controls so far have not reached through their proxies
+	unused   []string // the same for each part that has not used an address, although others have
 
 	runs           int
 	isSuspect      bool // the last run may have left the service in a bad state
@@ -111,6 +112,7 @@ func (h *Hunt) search(ctx context.Context) error {
 	if h.bypassed != "" && h.replay == nil {
 		h.report.Doubts = append(h.report.Doubts, h.bypassed)
 	}
+	h.report.NotCovered = append(h.report.NotCovered, h.unused...)
 	trials := &h.report.Trials.List
 	if *trials = h.planTrials(); h.replay != nil {
 		var doubt string

@@ -124,6 +124,7 @@ func (r *run) steps(ctx context.Context, recorder *rehearsal.Recorder) (err erro
 	r.sellWhatIsLeft(ctx)
 	if r.trial == nil {
 		r.bypassed, err = r.system.Check(ctx)
+		r.unused = r.unusedLinks()
 	}
 	return cmp.Or(context.Cause(ctx), err, r.sale.StoreAudit(r.outcome.audit))
 }

@@ -45,6 +45,19 @@ func (h *Hunt) survey(ctx context.Context, t *target.Target) {
 	}
 }
 
+// unusedLinks has a sentence for each part that may go round a proxy which others use.
+func (h *Hunt) unusedLinks() (sentences []string) {
+	for _, store := range h.system.Stack().Members() {
+		for _, caller := range store.IgnoredBy() {
+			if !store.InService && store.WasReached() {
+				sentences = append(sentences, fmt.Sprintf("%s never used the address of %s that it was given, "+
+					"so any calls that it makes there are not seen", caller, store.Name))
+			}
+		}
+	}
+	return sentences
+}
+
 func (h *Hunt) notCovered(format string, args ...any) {
 	if sentence := fmt.Sprintf(format, args...); !slices.Contains(h.report.NotCovered, sentence) {
 		h.report.NotCovered = append(h.report.NotCovered, sentence)
