@@ -28,6 +28,8 @@ type trap struct {
 	sprung atomic.Bool
 	done   chan struct{} // closed when spring has returned
 	dying  atomic.Bool   // the caller is being killed, and none of its further calls may run
+
+	holdsRival atomic.Bool // a rival's earlier call came on the connection that is held
 }
 
 // pass is told of every call, before it runs and after. counts says that the call belongs to a buyer.

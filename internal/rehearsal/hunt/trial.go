@@ -116,6 +116,10 @@ func (r *run) steps(ctx context.Context, recorder *rehearsal.Recorder) (err erro
 	if r.sprung = r.trap != nil && r.trap.sprung.Load(); r.sprung {
 		<-r.trap.done
 	}
+	if r.sprung && r.trial.Kind == finding.Race && r.call.Effect == finding.Reads && r.trap.holdsRival.Load() {
+		r.notCovered("a race may be missed, since %s shares one connection to %s and a held reply holds up the rival "+
+			"too; give the client a pool, as with shareNativeConnection=false for Lettuce", r.call.From, r.call.To)
+	}
 	r.working.Wait()
 	for _, p := range r.purchases {
 		p.GiveUp()

@@ -119,11 +119,12 @@ func (w *watch) unacknowledged() (calls []finding.Signature) {
 	return calls
 }
 
-// link is the observer of the connections from one part to another.
+// link is the observer of a connection from one part to another.
 type link struct {
 	*watch
 	from, to string
 	isServer bool
+	holding  *atomic.Pointer[trap] // set while a reply on this connection may be held
 }
 
 // sharedCaller is the caller on a fixed proxy, where several parts may be behind a connection.
@@ -138,9 +139,9 @@ func (w *watch) observerOf(from, to *stack.Part) proxy.Observer {
 		from = service[0]
 	}
 	if from == nil {
-		return link{w, sharedCaller, to.Name, true}
+		return link{w, sharedCaller, to.Name, true, new(atomic.Pointer[trap])}
 	}
-	return link{w, from.Name, to.Name, from.Is == part.Server}
+	return link{w, from.Name, to.Name, from.Is == part.Server, new(atomic.Pointer[trap])}
 }
 
 // signature masks the secrets, since one that looks like a word stays in the shape of a key.
@@ -172,6 +173,10 @@ func (l link) Before(call *proxy.Call) bool {
 			l.begun[call] = l.lastCall
 		}
 	})
+	held := l.holding.Load()
+	if counts && held != nil && held.sprung.Load() && l.signature(call) != held.call.Signature {
+		held.holdsRival.Store(true) // its reply is behind the held one
+	}
 	return t.pass(l.signature(call), false, counts)
 }
 
@@ -180,6 +185,10 @@ func (l link) After(call *proxy.Call, result proxy.Result) bool {
 	var t *trap
 	var counts bool
 	l.locked(func() { t, counts = l.trap, l.note(call, result) })
+	if t != nil && t.call.Signature == l.signature(call) && !t.sprung.Load() {
+		l.holding.Store(t)
+		defer l.holding.Store(nil)
+	}
 	return t.pass(l.signature(call), true, counts)
 }
 

@@ -3,13 +3,15 @@ package hunt
 import (
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
+	"seckillctl/internal/judge/finding"
 	"seckillctl/internal/service/proxy"
 )
 
 func linkToCache(w *watch, from string) link {
-	return link{watch: w, from: from, to: "cache", isServer: true}
+	return link{watch: w, from: from, to: "cache", isServer: true, holding: new(atomic.Pointer[trap])}
 }
 
 func newCall(effect proxy.Effect, shape string) *proxy.Call {
@@ -57,5 +59,27 @@ func TestOnlyTheCallsOfAProbeAreLeftOutWhileItRuns(t *testing.T) {
 	})
 	if seen := w.calls(); len(seen) != 1 || seen[0].Statement != "SISMEMBER buyers" {
 		t.Errorf("got %+v", seen)
+	}
+}
+
+func TestARivalBehindAHeldReplyIsNoticed(t *testing.T) {
+	for _, c := range []struct {
+		sharesConnection bool
+		rivalAsks        string
+		want             bool
+	}{{true, "GET session", true}, {true, "GET stock", false}, {false, "GET session", false}} {
+		w := newWatch()
+		victim, rival := linkToCache(w, "api"), linkToCache(w, "api")
+		if c.sharesConnection {
+			rival = victim
+		}
+		held := finding.Call{Signature: victim.signature(newCall(proxy.Reads, "GET stock")), Occurrence: 1}
+		hold := &trap{call: held, after: true, done: make(chan struct{}), spring: func() bool {
+			return rival.Before(newCall(proxy.Reads, c.rivalAsks))
+		}}
+		w.mark(hold)
+		if victim.ask(proxy.Reads, "GET stock"); hold.holdsRival.Load() != c.want {
+			t.Errorf("%+v gave the opposite", c)
+		}
 	}
 }
