@@ -41,7 +41,7 @@ var requestLost = finding.Trial{Kind: finding.RequestLost}
 func TestAHuntWaitsForTheResultOfAQueuedBuy(t *testing.T) {
 	t.Parallel()
 	shop := huntShop{db: "postgres", queue: "stream", env: "RESULTS: yes, BACK_OFF: 2,", target: yamlKeys{
-		"buy":  queuedBuy,
+		"buy": queuedBuy,
 		"poll": `{every: 20ms, request: {path: "/result?v={{user}}"}, ` +
 			`outcomes: [{is: won, status: 200}, {is: queued, status: 202}]}`,
 	}}

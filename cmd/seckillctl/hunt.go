@@ -40,7 +40,7 @@ The exit code is 1 if there is a finding, 0 if every planned trial ran and passe
 		"stop after this `duration`; the likeliest trials come first")
 	flags.StringSliceVar(&f.only, "only", nil, "`kinds` of trial to run: crash, reply-lost, request-lost, race")
 	flags.StringVar(&f.options.Replay, "replay", "", "run only the trial of the finding in this `folder`")
-	flags.DurationVar(&f.options.Quiet, "quiet", 0,
+	flags.DurationVar(&f.options.Quiet, "quiet-for", 0,
 		"watch the sale for at least this `duration` after each broken call, for a service that retries or undoes late")
 	addOverrides(cmd, &f.files.Overrides, "strategy", "settle", "timeout", "redis", "queue", "db", "runtime")
 	flags.StringVar(&f.out, "out", "", "`folder` to store the hunt in (default runs/TIME-hunt)")

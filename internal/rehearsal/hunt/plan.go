@@ -129,7 +129,7 @@ func (h *Hunt) command(extraFlags ...string) string {
 		words = append(words, "--set", setting)
 	}
 	if h.options.Quiet > 0 {
-		words = append(words, "--quiet", h.options.Quiet.String())
+		words = append(words, "--quiet-for", h.options.Quiet.String())
 	}
 	return shellescape.QuoteCommand(append(words, extraFlags...))
 }
