@@ -29,7 +29,8 @@ type process struct {
 	isShell            bool
 	prepareTimeout     time.Duration
 
-	leader int
+	leader       int
+	frozenGroups []int // the children's own groups, while paused
 }
 
 // runAs makes the node a process.
@@ -115,14 +116,19 @@ func (p *process) launch(
 func (p *process) kill() error {
 	if p.childrenLeaveGroup {
 		killProcessTree(p.leader)
+		p.releaseFrozen()
 		return nil
 	}
 	return syscall.Kill(-p.leader, syscall.SIGKILL)
 }
 
 func (p *process) terminate() error { return p.signal(syscall.SIGTERM) }
-func (p *process) resume() error    { return p.signal(syscall.SIGCONT) }
 func (p *process) pid() int         { return p.leader }
+
+func (p *process) resume() error {
+	defer p.releaseFrozen()
+	return p.signal(syscall.SIGCONT)
+}
 
 func (p *process) signal(signal syscall.Signal) error {
 	if !p.childrenLeaveGroup {
@@ -134,7 +140,8 @@ func (p *process) signal(signal syscall.Signal) error {
 
 func (p *process) pause(ctx context.Context) error {
 	if p.childrenLeaveGroup {
-		freezeTree(p.leader)
+		p.guardFrozen(treeOf(p.leader))
+		p.guardFrozen(freezeTree(p.leader))
 	} else if err := syscall.Kill(-p.leader, syscall.SIGSTOP); err != nil {
 		return err
 	}
@@ -145,4 +152,22 @@ func (p *process) pause(ctx context.Context) error {
 		}
 		return err
 	})
+}
+
+// guardFrozen tells the janitor of the children's groups. If this program is killed, so is the leader. Its children
+// then cannot be found from it, and frozen ones cannot end by themselves.
+func (p *process) guardFrozen(tree []*ps.Process) {
+	for _, member := range tree {
+		if group, err := syscall.Getpgid(int(member.Pid)); err == nil && group != p.leader {
+			p.node.stack.janitor.register(group, cleanUpTree)
+			p.frozenGroups = append(p.frozenGroups, group)
+		}
+	}
+}
+
+func (p *process) releaseFrozen() {
+	for _, group := range p.frozenGroups {
+		p.node.stack.janitor.register(group, noCleanup)
+	}
+	p.frozenGroups = nil
 }

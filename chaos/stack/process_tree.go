@@ -30,7 +30,12 @@ func freezeTree(leader int) (tree []*ps.Process) {
 		awaitStatus(&ps.Process{Pid: int32(leader)}, ps.Stop, ps.Zombie)
 	}
 	for known := -1; len(tree) > known; {
-		known, tree = len(tree), treeOf(leader)
+		known = len(tree)
+		for _, p := range treeOf(leader) { // a list lacks those whose parent has ended since the last one
+			if !slices.ContainsFunc(tree, func(member *ps.Process) bool { return member.Pid == p.Pid }) {
+				tree = append(tree, p)
+			}
+		}
 		signalAll(tree, syscall.SIGSTOP)
 		for _, member := range tree {
 			awaitStatus(member, ps.Stop, ps.Zombie)
