@@ -108,7 +108,7 @@ func TestAHuntMasksASecretInAKey(t *testing.T) {
 	t.Parallel()
 	u := huntShop{db: "postgres", queue: "stream", env: `API_KEY: "${SHOP_KEY}",`}.install(t)
 	u.env = append(u.env, "SHOP_KEY=open-sesame")
-	u.huntOnce(exitPass, "", requestLost, "api", "cache", "INCR calls:***")
+	u.huntOnce(exitPass, "", requestLost, "api", "cache", "INCRBY calls:***")
 	stored := u.read("runs/latest/hunt.json") + u.read("runs/latest/report.html")
 	if strings.Contains(stored, "sesame") {
 		t.Errorf("the secret is in %s", stored)

@@ -148,9 +148,9 @@ func TestSQLAndQueueClientsWorkThroughTheProxy(t *testing.T) {
 	userWithDatabase(t, "postgres")
 	testenv.Program(t, "rabbitmq-server", "rabbitmq-server")
 	const (
-		account = `start: true, database: shop, user: shop, password: "${DB_PASSWORD}", init: calls.sql}`
-		env     = `MYSQL_PORT: "${SECKILL_MY_PORT}", POSTGRES_PORT: "${SECKILL_PG_PORT}", ` +
-			`AMQP_URL: "${SECKILL_MQ_URL}", REDIS_HOST: "${SECKILL_CACHE_HOST}", REDIS_PORT: "${SECKILL_CACHE_PORT}"`
+		account   = `start: true, database: shop, user: shop, password: "${DB_PASSWORD}", init: calls.sql}`
+		env       = `MYSQL_PORT: "${SECKILL_MY_PORT}", POSTGRES_PORT: "${SECKILL_PG_PORT}", AMQP_URL: "${SECKILL_MQ_URL}"`
+		redis     = `, REDIS_HOST: "${SECKILL_CACHE_HOST}", REDIS_PORT: "${SECKILL_CACHE_PORT}"`
 		pythonSQL = "pymysql-transaction pymysql-autocommit psycopg2-transaction psycopg2-autocommit"
 		javaSQL   = "mariadb-transaction mariadb-autocommit postgresql-transaction postgresql-autocommit"
 	)
@@ -159,7 +159,7 @@ func TestSQLAndQueueClientsWorkThroughTheProxy(t *testing.T) {
 	k.rehearseClients(yamlKeys{
 		"my": "{is: mysql, " + account, "pg": "{is: postgres, " + account,
 		"mq": "{is: rabbitmq, start: true}", "cache": "{is: redis, start: true}",
-		"python": k.clientPart(python+" clients.py redis_plain pika "+pythonSQL, env),
+		"python": k.clientPart(python+" clients.py redis_plain pika "+pythonSQL, env+redis),
 		"java":   k.clientPart(java+" Clients.java amqp "+javaSQL, env),
 	}, 7*time.Second,
 		"{kind: db-reply-drop, part: my, at: 1s, for: 3s}", "{kind: db-reply-drop, part: pg, at: 1s, for: 3s}",
