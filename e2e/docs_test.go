@@ -22,6 +22,7 @@ var tutorials = []string{"README*.md", "docs/get-started/*.md", "docs/own-servic
 // notRun lists the tutorials' commands that this test cannot run, each with the reason.
 var notRun = map[string]string{
 	"seckillctl chaos --target examples/python-shop/target.yaml --qps 200 --fault redis-master-kill@3s": "parts_example_test.go runs it",
+	"seckillctl hunt --strategy lua-mq --only crash":                                                    "it takes minutes, so hunt_soak_test.go runs it",
 	"sha256sum --check --ignore-missing checksums.txt":                                                  "it needs a release archive",
 	"tar -xzf seckillctl_*_linux_amd64.tar.gz":                                                          "it needs a release archive",
 	"sudo install seckillctl_*_linux_amd64/seckillctl /usr/local/bin/":                                  "it writes outside the test's folder",

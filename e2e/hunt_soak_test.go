@@ -6,6 +6,8 @@ import (
 	"flag"
 	"fmt"
 	"testing"
+
+	"seckillctl/reports"
 )
 
 var hunts = flag.Int("hunts", 10, "how many hunts in each flawed shop and each sound one")
@@ -25,4 +27,19 @@ func TestSoakHunt(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestSoakBundledDesigns(t *testing.T) {
+	t.Run("the README's hunt", func(t *testing.T) {
+		u := userWithRedis(t)
+		u.run(exitFail, "hunt", "--strategy", "lua-mq", "--only", "crash")
+		h, err := reports.OpenHunt(u.path("runs/latest"))
+		u.must(err)
+		if f := h.Findings[0]; f.Flaw != "two-writes" || h.Calls[f.Calls[0]-1].Command != "EVALSHA" || f.Reproduced != 3 {
+			t.Errorf("want two-writes at EVALSHA, 3 times; got %+v\nin %+v", f, h.Calls)
+		}
+	})
+	t.Run("reference", func(t *testing.T) {
+		userWithRedis(t).run(exitPass, "hunt", "--strategy", "reference", "--budget", "30m")
+	})
 }
