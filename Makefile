@@ -26,12 +26,12 @@ dist:
 quick:
 	@CGO_ENABLED=0 go test -vet=off -short $(PACKAGES) ./compat
 
-# The end-to-end tests start whole stacks, so no other test runs beside them. Vetting is left to lint.
+# The end-to-end tests start whole stacks, so no unit test runs beside them. They come first, because they mostly wait,
+# and one of them meanwhile compiles everything for the race detector. Vetting is left to lint.
 test:
 	@scripts/prepare-tests
+	CGO_ENABLED=0 go test -vet=off -count=1 -parallel 3 -timeout 30m ./e2e ./compat
 	go test -vet=off $$(scripts/race-flag) -timeout 20m $(PACKAGES)
-	CGO_ENABLED=0 go test -vet=off -count=1 ./compat
-	CGO_ENABLED=0 go test -vet=off -count=1 -parallel 3 -timeout 20m ./e2e
 
 # Without cgo, as the product is built, so that one compilation serves both.
 lint: export CGO_ENABLED = 0

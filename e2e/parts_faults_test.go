@@ -233,11 +233,6 @@ func (c faultCase) catchFlaw(t *testing.T) {
 	}
 }
 
-// hideFlaw shows that it takes the fault to catch the flaw.
-func (c faultCase) hideFlaw(t *testing.T) {
-	userWithFaultShop(t, c.stores, c.flaw).rehearseShop(exitPass, c.load(), 0, nil).wantSound()
-}
-
 func runInParallel(t *testing.T, name string, test func(*testing.T)) {
 	t.Run(name, func(t *testing.T) {
 		t.Parallel()
@@ -271,20 +266,14 @@ func TestPartsSoundServiceSurvivesEveryFault(t *testing.T) {
 	runInParallel(t, "storm", func(t *testing.T) { surviveStorm(t, 1) })
 }
 
-func TestPartsEveryFaultCatchesItsFlaw(t *testing.T) {
-	t.Parallel()
-	for _, c := range quickFaultCases() {
-		runInParallel(t, c.String(), c.catchFlaw)
-	}
-}
-
-func TestPartsFlawsPassWithoutAFault(t *testing.T) {
+// The soak has every case, and also runs each flaw without its fault.
+func TestPartsEveryFlawIsCaughtByAFault(t *testing.T) {
 	t.Parallel()
 	seen := map[string]bool{}
 	for _, c := range quickFaultCases() {
 		if !seen[c.flaw] {
 			seen[c.flaw] = true
-			runInParallel(t, c.flaw, c.hideFlaw)
+			runInParallel(t, c.String(), c.catchFlaw)
 		}
 	}
 }

@@ -26,3 +26,8 @@ func TestSoakParts(t *testing.T) {
 		})
 	}
 }
+
+// hideFlaw shows that it takes the fault to catch the flaw.
+func (c faultCase) hideFlaw(t *testing.T) {
+	userWithFaultShop(t, c.stores, c.flaw).rehearseShop(exitPass, c.load(), 0, nil).wantSound()
+}
