@@ -46,7 +46,7 @@ vuln: $(TOOLS)/govulncheck
 
 bench: build $(TOOLS)/bombardier $(TOOLS)/vegeta
 	@scripts/install-packages bench
-	PATH="$(CURDIR)/bin:$(TOOLS):$$PATH" go test -tags bench -count=1 -timeout 30m -v ./bench $(ARGS)
+	PATH="$(CURDIR)/bin:$(TOOLS):$$PATH" go test -tags bench -count=1 -timeout 1h -v ./bench $(ARGS)
 
 soak:
 	@scripts/install-packages test
