@@ -41,7 +41,8 @@ func TestEveryOutcomeKeepsItsStoredByte(t *testing.T) {
 
 func TestAStoredHistoryIsWrittenAgainByteForByte(t *testing.T) {
 	wins := 0
-	_, err := scan("../../../reports/testdata/format-1/history.bin.zst", func(tag byte, stored []byte) error {
+	const released = "../../../reports/testdata/format-1/history.bin.zst"
+	_, err := scan(released, allRecords, func(tag byte, stored []byte) error {
 		var r Request
 		if tag == tagRequest && (!parseRequest(stored, &r) || !bytes.Equal(appendRequest(nil, &r), stored)) {
 			return fmt.Errorf("%v was read as %+v", stored, r)

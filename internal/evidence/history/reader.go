@@ -19,7 +19,7 @@ import (
 func Open(path string) (*History, error) {
 	h := &History{}
 	var requests int64
-	cut, err := scan(path, func(tag byte, payload []byte) error {
+	cut, err := scan(path, allRecords, func(tag byte, payload []byte) error {
 		if tag == tagRequest {
 			requests++
 			return nil
@@ -49,10 +49,7 @@ func Open(path string) (*History, error) {
 	slices.SortStableFunc(h.Faults, func(a, b Fault) int { return cmp.Compare(a.Start, b.Start) })
 	h.Requests = func(visit func(*Request)) error {
 		var request Request
-		_, err := scan(path, func(tag byte, payload []byte) error {
-			if tag != tagRequest {
-				return nil
-			}
+		_, err := scan(path, requestsOnly, func(_ byte, payload []byte) error {
 			if !parseRequest(payload, &request) || request.Buyer >= h.Roster.Count ||
 				request.Action == View && request.View >= len(h.Views) {
 				return errors.New("a request cannot be decoded")
@@ -65,9 +62,17 @@ func Open(path string) (*History, error) {
 	return h, nil
 }
 
-func scan(path string, visit func(tag byte, payload []byte) error) (cut bool, err error) {
+// selection says which records a scan visits. Skipping the events saves a copy of the roster, which can be large.
+type selection bool
+
+const (
+	allRecords   selection = false
+	requestsOnly selection = true
+)
+
+func scan(path string, wanted selection, visit func(tag byte, payload []byte) error) (cut bool, err error) {
 	err = decompress(path, func(plain *zstd.Decoder) error {
-		err := scanRecords(bufio.NewReaderSize(plain, 64<<10), visit)
+		err := scanRecords(bufio.NewReaderSize(plain, 64<<10), wanted, visit)
 		if cut = errors.Is(err, io.ErrUnexpectedEOF); cut || errors.Is(err, io.EOF) {
 			return nil
 		}
@@ -80,7 +85,7 @@ func scan(path string, visit func(tag byte, payload []byte) error) (cut bool, er
 }
 
 // scanRecords ends with an error, which is io.EOF at the end of the file.
-func scanRecords(r *bufio.Reader, visit func(tag byte, payload []byte) error) error {
+func scanRecords(r *bufio.Reader, wanted selection, visit func(tag byte, payload []byte) error) error {
 	if head, err := r.Peek(len(magic)); string(head) != magic {
 		if err == nil && bytes.HasPrefix(head, []byte(magicWords)) {
 			if _, err := io.Copy(io.Discard, r); err == nil { // the checksum tells a later version from a flipped bit
@@ -103,6 +108,12 @@ func scanRecords(r *bufio.Reader, visit func(tag byte, payload []byte) error) er
 		}
 		if length > maxRecord || (tag != tagRequest && tag != tagEvent) {
 			return errors.New("a record has a bad header")
+		}
+		if wanted == requestsOnly && tag != tagRequest {
+			if _, err := r.Discard(int(length)); err != nil {
+				return err
+			}
+			continue
 		}
 		var payload []byte
 		if int(length) <= r.Size() {

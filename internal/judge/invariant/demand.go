@@ -28,7 +28,9 @@ type buyerDemand struct {
 func (f *facts) addDemand(r *history.Request) {
 	d := &f.demand
 	if r.Buyer >= len(d.buyers) {
-		d.buyers = append(d.buyers, make([]buyerDemand, r.Buyer+1-len(d.buyers))...)
+		// The roster may be far longer than the list of those who came, so the list doubles as needed.
+		length := max(r.Buyer+1, min(2*r.Buyer, f.Roster.Count))
+		d.buyers = append(d.buyers, make([]buyerDemand, length-len(d.buyers))...)
 	}
 	buyer, open := &d.buyers[r.Buyer], !r.Bot && f.surelyOpen(r.Sent, r.Answered)
 	d.mostQuantity, buyer.person = max(d.mostQuantity, r.Quantity), buyer.person || open
