@@ -100,11 +100,15 @@ var flawCases = []flawCase{
 	{huntShop{db: "mysql", flaw: "check-then-insert"}, "api", "SELECT"},
 	{huntShop{db: "postgres", flaw: "state-race", pays: true}, "api", "SELECT"},
 	{huntShop{db: "mysql", flaw: "exits"}, "api", "COMMIT"},
+	earlyUnlock,
 }
+
+var earlyUnlock = flawCase{huntShop{db: "mysql", flaw: "early-unlock", env: "MUTEX: yes,"}, "api", "COMMIT"}
 
 // soundShops are the flawed ones after their repair.
 var soundShops = []huntShop{
 	{db: "postgres", pays: true, env: "CHATTY: yes,"},
+	{db: "mysql", env: "CHATTY: yes, MUTEX: yes,"},
 	{db: "mysql", queue: "stream", env: "CHATTY: yes, SOLD_OUT_FLAG: yes,"},
 	{db: "mysql", queue: "nats", env: "CHATTY: yes,"},
 	{db: "postgres", queue: "rabbitmq", env: "CHATTY: yes,"},

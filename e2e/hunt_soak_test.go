@@ -39,6 +39,9 @@ func TestSoakBundledDesigns(t *testing.T) {
 			t.Errorf("want two-writes at EVALSHA, 3 times; got %+v\nin %+v", f, h.Calls)
 		}
 	})
+	t.Run("db-lock-inside-tx", func(t *testing.T) {
+		userWithDatabase(t, "postgres").run(exitFail, "hunt", "--strategy", "db-lock-inside-tx", "--only", "race")
+	})
 	t.Run("reference", func(t *testing.T) {
 		userWithRedis(t).run(exitPass, "hunt", "--strategy", "reference", "--budget", "30m")
 	})

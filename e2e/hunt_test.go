@@ -53,6 +53,23 @@ func TestAHuntFindsRacesAndPassesTheirRepair(t *testing.T) {
 	}
 }
 
+// No held reply shows this race: the lock is still held at the last statement's, and the commit is done at its own.
+func TestAHuntFindsALockThatEndsBeforeTheCommit(t *testing.T) {
+	t.Parallel()
+	shop := earlyUnlock.huntShop
+	u := shop.install(t)
+	h := u.hunt(exitFail, "--only race")
+	if f := h.Findings; len(f) != 1 || f[0].Flaw != "early-unlock" || h.Calls[f[0].Calls[0]-1].Command != "COMMIT" {
+		t.Fatalf("got %+v in %+v", f, h.Calls)
+	}
+	dir, err := filepath.EvalSymlinks(u.path("runs/latest"))
+	u.must(err)
+	u.hunt(exitFail, "--replay "+dir+"/findings/1")
+	shop.flaw = ""
+	u.writeHuntTarget(shop, testenv.Python(t))
+	u.hunt(exitPass, "--replay "+dir+"/findings/1")
+}
+
 // The writer takes longer to come back than a hunt waits for a failure that it has seen before.
 func TestAHuntWaitsForAServiceThatRecoversSlowly(t *testing.T) {
 	t.Parallel()

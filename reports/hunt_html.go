@@ -73,7 +73,11 @@ func (h *Hunt) arrow(c finding.Call, parts []string) arrow {
 	for _, kind := range finding.Kinds {
 		for _, t := range h.Trials.List {
 			if t.Call == c.ID && t.Kind == kind {
-				a.Trials = append(a.Trials, shownTrial{t, strings.TrimSpace(string(kind) + " " + string(t.Variant)), h.judged().Describe(t)})
+				label := strings.TrimSpace(string(kind) + " " + string(t.Variant))
+				if t.HoldsCall {
+					label += " before"
+				}
+				a.Trials = append(a.Trials, shownTrial{t, label, h.judged().Describe(t)})
 			}
 		}
 	}

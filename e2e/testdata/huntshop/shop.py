@@ -4,6 +4,7 @@ Usage: shop.py api|relay|writer. Without QUEUE, the api sells in one SQL transac
 Lua script, which also adds the order to a stream. The writer stores the orders from that stream or, if QUEUE is a
 broker's URL, from the broker, to which the relay moves them.
 """
+import contextlib
 import json
 import os
 import sys
@@ -56,16 +57,22 @@ class Transaction:
         return status
 
 
+# With MUTEX, a lock in the process guards the stock, in place of a condition in the UPDATE.
+mutex = threading.Lock() if "MUTEX" in os.environ else None
+checks_first = mutex or FLAW == "check-then-update"
+outer, inner = (lock or contextlib.nullcontext() for lock in ((None, mutex) if FLAW == "early-unlock" else (mutex, None)))
+
+
 def sell_in_sql(order, user, is_retry=False):
-    with Transaction() as tx:
+    with outer, Transaction() as tx, inner:
         for name in "abcdefghijklmnopqrstuvwxyz"[:int(os.environ.get("MORE_READS", "0"))]:
             tx.read(f"SELECT units AS {name} FROM stock")
         if FLAW == "check-then-insert":
             if tx.read("SELECT COUNT(*) FROM orders WHERE user_id = %s", user):
                 return tx.refuse(409)
-        if FLAW == "check-then-update" and tx.read("SELECT units FROM stock") < 1:
+        if checks_first and tx.read("SELECT units FROM stock") < 1:
             return tx.refuse(410)
-        if not tx.changes("UPDATE stock SET units = units - 1" + ("" if FLAW == "check-then-update" else " WHERE units > 0")):
+        if not tx.changes("UPDATE stock SET units = units - 1" + ("" if checks_first else " WHERE units > 0")):
             return tx.refuse(410)
         if not tx.insert(order, user, order if FLAW == "check-then-insert" else user) and not is_retry:
             return tx.refuse(409)

@@ -30,11 +30,13 @@ type pattern struct {
 // patterns are tried in this order. The last fits everything.
 var patterns = []pattern{
 	{"exits", exits, "Catch the error and connect again, or set restart: always if a supervisor restarts it."},
-	{"check-then-update", racesOn(LastUnit, "another buyer can take the same unit"),
+	{"early-unlock", unlocksEarly, "If a lock guards the check, keep it until this call has returned: take it outside " +
+		"the transaction, and not inside a @Transactional method. Or let the store itself refuse the second request."},
+	{"check-then-update", racesOn(LastUnit),
 		"Check and deduct in one step: one Lua script, or UPDATE ... WHERE stock > 0 with a check of the changed rows."},
-	{"check-then-insert", racesOn(SameBuyer, "a second request of the same buyer can pass the same check"),
+	{"check-then-insert", racesOn(SameBuyer),
 		"Let the store refuse the second order: a unique key on the sale and the buyer, or one Lua script."},
-	{"state-race", racesOn("", "another request can change the same order"),
+	{"state-race", racesOn(""),
 		"Change the state with UPDATE ... WHERE state = 'unpaid', and go on only if a row was changed."},
 	{"doubt-as-refusal", refusesInDoubt,
 		"When a reply is lost, answer that the result is unknown, or look the order up before you answer."},
@@ -114,17 +116,37 @@ func exits(s suspect) string {
 	return fmt.Sprintf("%s exits when %s fails.", s.Exited, name(s.call))
 }
 
+// meanwhile says what the rival of a failed race could do.
+func (s suspect) meanwhile() string {
+	switch s.Variant {
+	case LastUnit:
+		return "another buyer can take the same unit"
+	case SameBuyer:
+		return "a second request of the same buyer can pass the same check"
+	}
+	return "another request can change the same order"
+}
+
+// unlocksEarly fits a window that opens only after the reply to the previous call.
+func unlocksEarly(s suspect) string {
+	if !s.HoldsCall || s.first.ID != s.call.ID {
+		return ""
+	}
+	return fmt.Sprintf("After %s has sent %s, and before that has taken effect, %s.",
+		s.call.From, name(s.call), s.meanwhile())
+}
+
 // racesOn fits any rival if it is given none.
-func racesOn(rival Variant, meanwhile string) func(suspect) string {
+func racesOn(rival Variant) func(suspect) string {
 	return func(s suspect) string {
 		if s.Kind != Race || rival != "" && s.Variant != rival {
 			return ""
 		}
 		if write, found := s.after(s.first, is(Writes, Commits, Publishes)); found && s.first.Effect == Reads {
 			return fmt.Sprintf("%s reads (%s) and writes (%s) in two steps, and between them %s.",
-				s.first.From, name(s.first), name(write), meanwhile)
+				s.first.From, name(s.first), name(write), s.meanwhile())
 		}
-		return fmt.Sprintf("After %s has run %s, %s.", s.first.From, name(s.first), meanwhile)
+		return fmt.Sprintf("After %s has run %s, %s.", s.first.From, name(s.first), s.meanwhile())
 	}
 }
 

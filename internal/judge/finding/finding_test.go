@@ -83,3 +83,16 @@ func TestOnlyAHuntWhoseEveryTrialPassedPasses(t *testing.T) {
 		}
 	}
 }
+
+func TestARivalThatWaitedForALockJoinsTheWindowThatItMetByLuck(t *testing.T) {
+	lucky, sure := failed(1, Race, LastUnit, "no-oversell"), failed(6, Race, LastUnit, "no-oversell")
+	lucky.RivalWaited, sure.HoldsCall = true, true
+	for want, h := range map[string]*Hunt{
+		"early-unlock[6]": queuedShop(lucky, sure), "check-then-update[1]": queuedShop(lucky),
+	} {
+		windows := h.Windows()
+		if f := h.Add(windows[0]); len(windows) != 1 || fmt.Sprint(f.Flaw, f.Calls) != want {
+			t.Errorf("want only %s, got %d findings, starting with %+v", want, len(windows), f)
+		}
+	}
+}

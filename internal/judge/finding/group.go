@@ -51,6 +51,8 @@ func (h *Hunt) areNeighbours(a, b Trial) bool {
 		return false
 	case a.Kind == Race && first.Action != second.Action: // a payment against a cancellation, seen from either side
 		return first.Action == Payment && a.Variant != b.Variant
+	case a.RivalWaited || b.RivalWaited: // it met the other trial's window by luck
+		return true
 	case (a.Exited != "" || b.Exited != "") && a.Exited == b.Exited: // one part that cannot lose a connection
 		return first.From == second.From && first.To == second.To
 	}
@@ -78,8 +80,16 @@ func (h *Hunt) upTo(c Call, matches func(Call) bool) (Call, bool) {
 	return Call{}, false
 }
 
+// telling returns the trials that show where a window is. One whose rival waited does not, unless there is no other.
+func (h *Hunt) telling(w Window) Window {
+	if rest := slices.DeleteFunc(slices.Clone(w), func(i int) bool { return h.Trials.List[i].RivalWaited }); len(rest) > 0 {
+		return rest
+	}
+	return w
+}
+
 func (h *Hunt) callsOf(w Window) (ids []int) {
-	for _, i := range w {
+	for _, i := range h.telling(w) {
 		ids = append(ids, h.Trials.List[i].Call)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(ids)))
@@ -87,6 +97,7 @@ func (h *Hunt) callsOf(w Window) (ids []int) {
 
 // Witness returns the first trial of a window in which the service had all its time to recover.
 func (h *Hunt) Witness(w Window) (position int, found bool) {
+	w = h.telling(w)
 	at := slices.IndexFunc(w, func(i int) bool { return !h.Trials.List[i].CutShort })
 	return w[max(at, 0)], at >= 0
 }

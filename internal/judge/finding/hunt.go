@@ -126,6 +126,8 @@ type Trial struct {
 	Call    int     `json:"call"`
 	Kind    Kind    `json:"kind"`
 	Variant Variant `json:"variant,omitempty"`
+	// HoldsCall says that a race holds the call before it runs, and not its reply.
+	HoldsCall bool `json:"holds_call,omitempty"`
 	Result
 	Finding string `json:"finding,omitempty"`
 }
@@ -144,6 +146,8 @@ type Result struct {
 	Evidence   []string `json:"evidence,omitempty"`
 	Repeated   []int    `json:"repeated,omitempty"` // the calls that ran more often than usual
 	Stuck      bool     `json:"stuck,omitempty"`    // a message was left unacknowledged, or in the backlog
+	// RivalWaited says that the rival made no call during the hold, so it did its harm at some later moment.
+	RivalWaited bool `json:"rival_waited,omitempty"`
 	// CutShort says that the service got little time to recover, since an earlier trial had failed in the same way.
 	CutShort bool `json:"cut_short,omitempty"`
 }
@@ -190,7 +194,11 @@ func (h *Hunt) Describe(t Trial) string {
 	case t.Kind == RequestLost:
 		return fmt.Sprintf("%s is lost before it runs", at)
 	}
-	return fmt.Sprintf("the reply to %s is held while %s", at, map[Variant]string{
+	held := "the reply to " + at + " is held"
+	if t.HoldsCall {
+		held = at + " is held before it runs,"
+	}
+	return fmt.Sprintf("%s while %s", held, map[Variant]string{
 		LastUnit: "another buyer asks for the last unit", SameBuyer: "the same buyer buys again",
 		RivalPays: "the order is paid", RivalCancels: "the order is cancelled",
 	}[t.Variant])

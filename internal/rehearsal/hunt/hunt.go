@@ -167,7 +167,8 @@ func (h *Hunt) confirm(ctx context.Context) error {
 		if at < 0 {
 			return nil
 		}
-		t := &h.report.Trials.List[windows[at][0]]
+		witness, _ := h.report.Witness(windows[at])
+		t := &h.report.Trials.List[witness]
 		h.say("Waiting longer in this trial: %s.", h.report.Describe(*t))
 		if err := h.try(ctx, t, false); err != nil {
 			t.Status, t.Note = finding.Inconclusive, "it failed, but the service did not get its time to recover"

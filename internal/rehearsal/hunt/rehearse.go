@@ -49,7 +49,8 @@ func (h *Hunt) perform(ctx context.Context, r *run) (result finding.Result, _ er
 	}
 	if r.trial != nil {
 		p.Scenario.About, p.Repeat = h.report.Describe(*r.trial), h.command("--replay", p.Folder.Dir)
-		if err := writeReplay(p.Folder, replay{runfolder.FormatVersion, r.call, r.trial.Kind, r.trial.Variant}); err != nil {
+		again := replay{runfolder.FormatVersion, r.call, r.trial.Kind, r.trial.Variant, r.trial.HoldsCall}
+		if err := writeReplay(p.Folder, again); err != nil {
 			return result, err
 		}
 	}
@@ -101,7 +102,7 @@ func (r *run) result(report *reports.Report) finding.Result {
 	case result.Symptoms() != nil:
 		result.Status = finding.Failed
 		if r.trial != nil {
-			result.Repeated = repeated(r.callsOf(r.action), r.seen)
+			result.Repeated, result.RivalWaited = repeated(r.callsOf(r.action), r.seen), r.rivalWaited.Load()
 		}
 	case doubt != "":
 		result.Status, result.Note = finding.Inconclusive, doubt
@@ -109,7 +110,7 @@ func (r *run) result(report *reports.Report) finding.Result {
 		result.Status = finding.Passed
 	}
 	if r.answeredInHold.Load() && !r.call.Background && !isServed(result.Told) && result.Note == "" {
-		result.Note = r.call.From + " stopped waiting while the reply was held, so for it the reply was lost"
+		result.Note = r.call.From + " stopped waiting during the hold, so for it the reply was lost"
 	}
 	return result
 }

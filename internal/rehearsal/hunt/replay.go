@@ -17,6 +17,7 @@ type replay struct {
 	Call          finding.Call    `json:"call"`
 	Kind          finding.Kind    `json:"kind"`
 	Variant       finding.Variant `json:"variant,omitempty"`
+	HoldsCall     bool            `json:"holds_call,omitempty"`
 }
 
 func writeReplay(folder runfolder.Folder, r replay) error {
@@ -46,9 +47,13 @@ func (r *replay) among(h *finding.Hunt, planned []finding.Trial) (trials []findi
 	at := slices.IndexFunc(h.Calls, func(c finding.Call) bool { return isSame(c, r.Call) })
 	// A fix may have made a crash before the call needless to plan, and it is still the moment to try.
 	if at >= 0 && slices.ContainsFunc(planned, func(t finding.Trial) bool {
-		return t.Call == at+1 && t.Kind == r.Kind && (t.Variant == r.Variant || r.Variant == finding.Before)
+		return t.Call == at+1 && t.Kind == r.Kind && t.HoldsCall == r.HoldsCall &&
+			(t.Variant == r.Variant || r.Variant == finding.Before)
 	}) {
-		return []finding.Trial{{Call: at + 1, Kind: r.Kind, Variant: r.Variant, Result: finding.Result{Status: finding.NotRun}}}, ""
+		return []finding.Trial{{
+			Call: at + 1, Kind: r.Kind, Variant: r.Variant, HoldsCall: r.HoldsCall,
+			Result: finding.Result{Status: finding.NotRun},
+		}}, ""
 	}
 	return nil, fmt.Sprintf("the %s no longer has this call from %s to %s: %s; run a whole hunt instead",
 		r.Call.Action, r.Call.From, r.Call.To, r.Call.Statement)

@@ -60,7 +60,7 @@ func (t *trap) isDone() bool {
 // setTrap prepares what the trial does at its call.
 func (r *run) setTrap(ctx context.Context) *trap {
 	t := &trap{call: r.call, done: make(chan struct{}), spring: func() bool { return false }}
-	t.after = r.trial.Kind != finding.RequestLost && r.trial.Variant != finding.Before
+	t.after = r.trial.Kind != finding.RequestLost && r.trial.Variant != finding.Before && !r.trial.HoldsCall
 	switch r.trial.Kind {
 	case finding.Crash:
 		node := r.system.Stack().Member(r.call.From).Node()
@@ -87,12 +87,13 @@ func (r *run) setTrap(ctx context.Context) *trap {
 // holdForRival is told how long the victim took to reach the call. A rival is not waiting until it has had as long.
 func (r *run) holdForRival(ctx context.Context, lead time.Duration) {
 	var answered atomic.Bool
+	began := time.Now()
 	r.busy(func() error {
 		defer answered.Store(true)
 		r.sendRival(ctx)
 		return nil
 	})
-	for due := time.Now().Add(lead); time.Since(due) < longestHold && wait.Sleep(ctx, tick); {
+	for due := began.Add(lead); time.Since(due) < longestHold && wait.Sleep(ctx, tick); {
 		quiet := r.watch.quietFor()
 		if !answered.Load() || r.call.Background {
 			quiet = min(quiet, time.Since(due))
@@ -102,4 +103,6 @@ func (r *run) holdForRival(ctx context.Context, lead time.Duration) {
 		}
 	}
 	r.answeredInHold.Store(r.answered.Load())
+	held := time.Since(began)
+	r.rivalWaited.Store(!answered.Load() && r.watch.quietFor() > held)
 }

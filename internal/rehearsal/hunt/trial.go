@@ -53,6 +53,7 @@ type run struct {
 	workers   atomic.Int64
 
 	answered, answeredInHold atomic.Bool // the victim
+	rivalWaited              atomic.Bool
 	answeredAt               time.Time
 	seen                     []sighting // from the victim's request until the sale had settled
 	sprung                   bool

@@ -67,15 +67,15 @@ func (h *Hunt) notCovered(format string, args ...any) {
 // planTrials lists every trial of the chosen kinds, the likeliest to fail first.
 func (h *Hunt) planTrials() (trials []finding.Trial) {
 	for _, c := range h.report.Calls {
-		add := func(kind finding.Kind, variants ...finding.Variant) {
+		addEach := func(t finding.Trial, variants ...finding.Variant) {
+			t.Call, t.Status = c.ID, finding.NotRun
 			for _, variant := range variants {
-				if slices.Contains(h.options.Only, kind) {
-					trials = append(trials, finding.Trial{
-						Call: c.ID, Kind: kind, Variant: variant, Result: finding.Result{Status: finding.NotRun},
-					})
+				if t.Variant = variant; slices.Contains(h.options.Only, t.Kind) {
+					trials = append(trials, t)
 				}
 			}
 		}
+		add := func(kind finding.Kind, variants ...finding.Variant) { addEach(finding.Trial{Kind: kind}, variants...) }
 		switch {
 		case h.killable[c.From] && h.isOwnMoment(c):
 			add(finding.Crash, "", finding.Before)
@@ -92,6 +92,9 @@ func (h *Hunt) planTrials() (trials []finding.Trial) {
 		if !c.NoReply {
 			add(finding.ReplyLost, "")
 			add(finding.Race, h.rivalsOf(c.Action)...)
+		}
+		if h.mayFollowUnlock(c) {
+			addEach(finding.Trial{Kind: finding.Race, HoldsCall: true}, h.rivalsOf(c.Action)...)
 		}
 	}
 	slices.SortStableFunc(trials, func(a, b finding.Trial) int { return h.rank(a) - h.rank(b) })
@@ -110,6 +113,13 @@ func (h *Hunt) isOwnMoment(c finding.Call) bool {
 		}
 	}
 	return true
+}
+
+// mayFollowUnlock reports a call that makes a change visible, after other calls of its action. A lock in the caller's
+// process may end just before it, and no held reply falls between the two.
+func (h *Hunt) mayFollowUnlock(c finding.Call) bool {
+	isFirst := c.ID == 1 || h.report.Call(c.ID-1).Action != c.Action
+	return !isFirst && !c.Awaited && (c.Effect == finding.Commits || c.Effect == finding.Publishes)
 }
 
 func (h *Hunt) rivalsOf(action finding.Action) (rivals []finding.Variant) {
