@@ -50,7 +50,7 @@ func (a *analysis) example(c invariant.Case) Example {
 func DescribeRequest(r *history.Request, h *history.History) Request {
 	described := Request{
 		Seq: r.Seq, Buyer: h.Roster.Name(r.Buyer), Action: r.Action.String(), View: h.ViewName(r), Quantity: r.Quantity,
-		Late: r.Late, Bot: r.Bot, AtDeadline: r.AtDeadline,
+		Step: h.Steps.Name(r), Late: r.Late, Bot: r.Bot, AtDeadline: r.AtDeadline,
 		Scheduled: ms(r.Scheduled), Sent: ms(r.Sent), Answered: ms(r.Answered), Viewing: ms(r.Viewing),
 		Outcome: outcomeOf(r.Action, r.Outcome), Cause: r.Cause.String(), Status: r.Status, Order: r.Order,
 		Reply: r.Reply,

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -57,7 +58,7 @@ func (e Example) WithFaults() string {
 
 // Asked names the request, as in "buy 1 unit (late)".
 func (r Request) Asked() string {
-	asked := strings.TrimSpace(r.Action + " " + r.View)
+	asked := cmp.Or(r.Step, strings.TrimSpace(r.Action+" "+r.View))
 	if r.Action == history.Buy.String() {
 		asked += fmt.Sprint(" ", r.Quantity, map[bool]string{true: " unit", false: " units"}[r.Quantity == 1])
 	}

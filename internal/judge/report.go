@@ -155,6 +155,7 @@ type Request struct {
 	Buyer      string       `json:"buyer"`
 	Action     string       `json:"action"`
 	View       string       `json:"view,omitempty"`
+	Step       string       `json:"step,omitempty"` // the route of a prepare step that has a name, or is one of several
 	Late       bool         `json:"late,omitempty"`
 	Bot        bool         `json:"bot,omitempty"`
 	AtDeadline bool         `json:"at_deadline,omitempty"`

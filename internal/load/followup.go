@@ -72,10 +72,8 @@ func (s *sender) afterSale(ctx context.Context, job *followUp) bool {
 		return s.tryAfterSale(ctx, s.target.Cancel, history.Cancel, job)
 	}
 	job.buy.AtDeadline = intention == paysLate
-	if link := s.target.PayLink; link != nil {
-		if outcome := s.ask(ctx, link, history.PayLink, job).Outcome; outcome != history.Won {
-			return link.Every > 0 && notYet(outcome)
-		}
+	if outcome := s.preparePayment(ctx, job); outcome != history.Won {
+		return s.target.Pay.Every > 0 && notYet(outcome)
 	}
 	if intention == paysLate {
 		job.due = job.buy.Resolved + s.schedule.lastMoment(job.buy.Buyer)
@@ -93,6 +91,7 @@ func (s *sender) tryAfterSale(ctx context.Context, step *target.Step, action his
 
 func (s *sender) ask(ctx context.Context, step *target.Step, action history.Action, job *followUp) history.Request {
 	r := s.related(&job.buy, action)
+	r.View = step.Position
 	reading := s.send(ctx, step, job.vars, &r, s.schedule.Client.Timeout.Std())
 	if action != history.Poll {
 		r.Order = job.buy.Order // ties it to the win, whatever its own reply named

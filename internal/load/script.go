@@ -62,10 +62,8 @@ func (p *Purchase) FollowUp(ctx context.Context, action history.Action) history.
 	if action == history.Cancel {
 		return s.ask(ctx, s.target.Cancel, action, job).Outcome
 	}
-	if link := s.target.PayLink; link != nil {
-		if outcome := s.ask(ctx, link, history.PayLink, job).Outcome; outcome != history.Won {
-			return outcome
-		}
+	if outcome := s.preparePayment(ctx, job); outcome != history.Won {
+		return outcome
 	}
 	return s.ask(ctx, s.target.Pay, action, job).Outcome
 }

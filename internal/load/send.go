@@ -15,36 +15,15 @@ import (
 
 // purchase buys for the buyer in s.vars.
 func (s *sender) purchase(ctx context.Context, r *history.Request, timeout time.Duration) {
-	if s.target.Prepare == nil {
-		s.send(ctx, s.target.Buy, s.vars, r, timeout)
+	scheduled := r.Scheduled
+	began, succeeded := s.prepare(ctx, r, timeout)
+	if !succeeded {
 		return
 	}
-	reading := s.send(ctx, s.target.Prepare, s.vars, r, timeout)
-	if r.Cause == history.NoFreeConnection {
-		return
+	s.send(ctx, s.target.Buy, s.vars, r, timeout)
+	if len(s.target.Prepare) > 0 {
+		r.Scheduled, r.Sent, r.Preparing = scheduled, began, r.Sent-began
 	}
-	link := *r
-	link.Action = history.Link
-	s.lane.Add(&link)
-	r.EndedAtLink = r.Outcome != history.Won
-	switch r.Outcome {
-	case history.Won:
-		// The time that prepare took is the target's: neither a wait for a free connection, nor a late send.
-		r.Scheduled, r.Status = r.Answered, 0
-		s.send(ctx, s.target.Buy, s.vars, r, timeout)
-		r.Scheduled, r.Sent, r.Preparing = link.Scheduled, link.Sent, r.Sent-link.Sent
-	case history.Unknown, history.Queued:
-		why := r.Cause.String()
-		if r.Status != 0 {
-			why = reading.Failure(r.Status)
-		}
-		if r.Reply != "" {
-			why += ": " + r.Reply
-		}
-		s.giveUp(r, history.PrepareFailed, nil)
-		r.Reply, r.Status = why, 0
-	}
-	// Any other outcome is the service's refusal, given early, or a request that never left.
 }
 
 // send makes the request of one step, once, and fills in what became of it. r.Order is valid until the next purchase.

@@ -15,6 +15,7 @@ type view struct {
 	name int // position in the history's list
 }
 
+// planViews also records the names by which requests refer to their views and prepare steps.
 func (g *Generator) planViews() {
 	var names []string
 	for _, name := range g.schedule.Crowd.Views {
@@ -25,6 +26,9 @@ func (g *Generator) planViews() {
 	}
 	if names != nil {
 		g.history.Note(history.Event{Views: names})
+	}
+	if steps := g.target.File.Routes(); !steps.IsZero() {
+		g.history.Note(history.Event{Steps: steps})
 	}
 }
 

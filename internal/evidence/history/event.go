@@ -11,6 +11,7 @@ type History struct {
 	Run       Run
 	Roster    Roster
 	Views     []string // the names of those that people made
+	Steps     Steps
 	Clock     Clock
 	Samples   []Sample
 	Usage     []Usage
@@ -33,6 +34,7 @@ type Event struct {
 	Run       *Run       `json:"run,omitempty"`
 	Roster    *Roster    `json:"roster,omitempty"`
 	Views     []string   `json:"views,omitempty"`
+	Steps     Steps      `json:"steps,omitzero"`
 	Clock     *Clock     `json:"clock,omitempty"`
 	Sample    *Sample    `json:"sample,omitempty"`
 	Usage     *Usage     `json:"usage,omitempty"`
@@ -163,6 +165,8 @@ func (h *History) apply(event Event) {
 		h.Roster = *event.Roster
 	case event.Views != nil:
 		h.Views = event.Views
+	case !event.Steps.IsZero():
+		h.Steps = event.Steps
 	case event.Diagnosis != nil:
 		h.Diagnosis = event.Diagnosis
 	case event.Clock != nil:

@@ -50,8 +50,7 @@ func Open(path string) (*History, error) {
 	h.Requests = func(visit func(*Request)) error {
 		var request Request
 		_, err := scan(path, requestsOnly, func(_ byte, payload []byte) error {
-			if !parseRequest(payload, &request) || request.Buyer >= h.Roster.Count ||
-				request.Action == View && request.View >= len(h.Views) {
+			if !parseRequest(payload, &request) || request.Buyer >= h.Roster.Count || !h.lists(&request) {
 				return errors.New("a request cannot be decoded")
 			}
 			visit(&request)

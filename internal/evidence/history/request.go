@@ -54,6 +54,7 @@ const (
 	Interrupted
 	ReplyMalformed
 	ValueMissing // the request uses a variable that no reply gave a value
+	RedirectFailed
 	causeCount
 )
 
@@ -61,7 +62,7 @@ func (c Cause) String() string {
 	return [causeCount]string{
 		"", "timed out", "connection broken", "no rule matches the reply", "the target did not know", "reply too large",
 		"could not connect", "no free connection", "generator out of descriptors or ports", "prepare failed",
-		"interrupted", "the reply is not valid HTTP", "a variable has no value",
+		"interrupted", "the reply is not valid HTTP", "a variable has no value", "a redirect could not be followed",
 	}[c]
 }
 
@@ -73,7 +74,7 @@ type Request struct {
 	Bot         bool
 	AtDeadline  bool // a payment, or its link, by a buyer who pays at the last moment
 	EndedAtLink bool // a buy whose outcome is that of its prepare step, so that the buy route never saw it
-	View        int  // position in History.Views
+	View        int  // position in History.Views, or in History.Steps
 	Stage       int
 	Buyer       int // position in the Roster
 	Quantity    int
@@ -83,7 +84,7 @@ type Request struct {
 	Answered  time.Duration
 	Resolved  time.Duration // when Final was learnt
 	Viewing   time.Duration // how long a buy's views took, between Scheduled and Sent
-	Preparing time.Duration // how long its prepare step took, from Sent on
+	Preparing time.Duration // how long its prepare steps took, from Sent on
 
 	Outcome Outcome // by the first reply
 	Final   Outcome // after polling; otherwise the same as Outcome

@@ -54,7 +54,7 @@ type ErrorGroup struct {
 // ErrorKind is what makes two errors the same.
 type ErrorKind struct {
 	Action  history.Action
-	View    string
+	View    string // or the name of a prepare step
 	Bot     bool
 	Outcome history.Outcome
 	Cause   history.Cause
@@ -65,6 +65,9 @@ type ErrorKind struct {
 // Asked names the kind of request, as in "buy", "bot buy" or "view page".
 func (k ErrorKind) Asked() string {
 	asked := strings.TrimSpace(k.Action.String() + " " + k.View)
+	if k.Action != history.View {
+		asked = cmp.Or(k.View, asked)
+	}
 	if k.Bot {
 		return "bot " + asked
 	}
@@ -77,22 +80,23 @@ func Measure(h *history.History, scenario scenarios.Scenario) (*Figures, error) 
 	f := &Figures{
 		Stages: make([]Tally, len(stages)), Service: newHistogram(), SendLag: newHistogram(),
 		Causes: map[history.Cause]int64{},
-		Routes: newRoutes(h.Views), Crowds: newCrowds(h.Roster.Count),
+		Routes: newRoutes(h), Crowds: newCrowds(h.Roster.Count),
 	}
 	end := span(h, stages)
 	f.Series, f.Intervals = newSeries(end), newIntervals(end)
 	groups := map[ErrorKind]*ErrorGroup{}
 	err := h.Requests(func(r *history.Request) {
 		if r.Outcome.IsError() && r.Action != history.Link { // whose failure is also that of its buy
-			groupError(groups, r, h.ViewName(r))
+			groupError(groups, r, cmp.Or(h.ViewName(r), h.Steps.Name(r)))
 		}
-		f.Routes.add(r)
+		f.Routes.add(r, h.Steps)
 		f.Crowds.add(r)
 		f.addOutsideFaults(r, windows)
 		if r.Action == history.Buy && r.Final == history.Queued {
 			f.StillQueued++
 		}
 		switch {
+		case h.Steps.LeadsOn(r): // an attempt counts once, by the step at which it ended
 		case r.Action == history.Cancel:
 			f.Cancels.add(r, windows)
 		case r.Action == history.Pay && r.AtDeadline:

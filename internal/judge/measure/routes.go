@@ -1,8 +1,6 @@
 package measure
 
 import (
-	"slices"
-
 	"github.com/HdrHistogram/hdrhistogram-go"
 
 	"seckillctl/internal/evidence/history"
@@ -24,23 +22,32 @@ type Routes []Route
 
 var afterViews = []history.Action{history.Link, history.Buy, history.Poll, history.PayLink, history.Pay, history.Cancel}
 
-func newRoutes(views []string) (routes Routes) {
-	for _, name := range views {
+func newRoutes(h *history.History) (routes Routes) {
+	for _, name := range h.Views {
 		routes = append(routes, Route{Name: name, Action: history.View})
 	}
 	for _, action := range afterViews {
-		routes = append(routes, Route{Name: action.String(), Action: action})
+		names := h.Steps.Of(action)
+		if len(names) == 0 {
+			names = []string{action.String()}
+		}
+		for _, name := range names {
+			routes = append(routes, Route{Name: name, Action: action})
+		}
 	}
 	return routes
 }
 
-func (routes Routes) add(r *history.Request) {
+func (routes Routes) add(r *history.Request, steps history.Steps) {
 	if r.Bot || r.Late || r.EndedAtLink {
 		return
 	}
-	position := r.View
-	if r.Action != history.View {
-		position = len(routes) - len(afterViews) + slices.Index(afterViews, r.Action)
+	position := 0
+	for routes[position].Action != r.Action {
+		position++
+	}
+	if r.Action == history.View || steps.Name(r) != "" {
+		position += r.View
 	}
 	route := &routes[position]
 	if route.Count++; route.Latency == nil {

@@ -2,6 +2,7 @@ package input
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -77,3 +78,12 @@ func child(key, name string) string {
 
 // Item is the key of the i-th entry of a list.
 func Item(key string, i int) string { return fmt.Sprintf("%s[%d]", key, i) }
+
+// Unlist lets the only entry of the list at key, and the keys below it, be named without its position.
+func (s *Source) Unlist(key string) {
+	for listed, line := range maps.Clone(s.lines) {
+		if rest, below := strings.CutPrefix(listed, Item(key, 0)); below {
+			s.lines[key+rest] = line
+		}
+	}
+}

@@ -18,14 +18,14 @@ import (
 func (p purchase) show(exchange target.Exchange) {
 	step := exchange.Step
 	p.printf("")
-	p.printf("  %s", step.Key)
+	p.printf("  %s", strings.TrimSuffix(step.Key+": "+step.Name, ": "))
 	for line := range strings.Lines(p.mask(string(exchange.Request))) {
 		if line = strings.TrimRight(line, "\r\n"); line != "" {
 			p.printf("    > %s", secretHeader.ReplaceAllString(line, "${1}***"))
 		}
 	}
 	body := p.mask(string(p.conn.Reply.Body()))
-	if step == p.target.Prepare || slices.Contains(p.target.Login, step) {
+	if slices.Contains(p.target.Prepare, step) || slices.Contains(p.target.Login, step) {
 		body = secrets.HideTokens(body) // if a capture misses its token, nothing else would hide it
 	}
 	p.printf("    < %s", strings.TrimSpace(fmt.Sprint(p.conn.Reply.StatusCode(), " ", p.vars.Excerpt([]byte(body)))))

@@ -56,13 +56,13 @@ func (p purchase) make(ctx context.Context) Finding {
 		}
 		return fail(found, "correct login in the target file, or the buyer's credentials")
 	}
-	if t.Prepare != nil {
-		prepared, err := t.Prepare.Do(ctx, p.conn, p.vars, timeout)
+	for _, step := range t.Prepare {
+		prepared, err := step.Do(ctx, p.conn, p.vars, timeout)
 		if err != nil {
 			return fail(err.Error(), "look at the service's log")
 		}
 		if p.show(prepared); prepared.Outcome != history.Won {
-			return fail("prepare "+prepared.Failure(p.conn.Reply.StatusCode()),
+			return fail(step.Key+" "+prepared.Failure(p.conn.Reply.StatusCode()),
 				"check that the sale is open, or correct prepare in the target file")
 		}
 	}

@@ -34,6 +34,9 @@ func (s *Set) Join(ctx context.Context, into *history.Writer, read ReadDate, tru
 	if s.first.Views != nil {
 		into.Note(history.Event{Views: s.first.Views})
 	}
+	if !s.first.Steps.IsZero() {
+		into.Note(history.Event{Steps: s.first.Steps})
+	}
 	var started []*history.Shard
 	for _, m := range s.started() {
 		if err := j.add(m, into); err != nil {

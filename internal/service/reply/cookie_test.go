@@ -30,7 +30,7 @@ func TestACookieIsSentBackAsABrowserWould(t *testing.T) {
 		buy := sample.Buy(`{path: /, headers: {cookie: "sid={{sid}}"}}`)
 		shop, vars := sample.FirstPurchase(t, sample.Head+cookieSteps+buy, "")
 		headers := "Set-Cookie: " + strings.ReplaceAll(c.lines, "|", "\r\nSet-Cookie: ")
-		reading := shop.Prepare.Read(sample.Reply(t, "200", "", headers), vars)
+		reading := shop.Prepare[0].Read(sample.Reply(t, "200", "", headers), vars)
 		sent, _ := sample.AsReceived(t, shop.Buy, vars)
 		if got := sent.Header.Get("Cookie"); got != "sid="+c.want || (reading.Lacking != "") != (c.want == "") {
 			t.Errorf("%s: sent %s after %+v, want %s", c.lines, got, reading, c.want)

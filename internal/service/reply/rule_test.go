@@ -93,7 +93,7 @@ func TestAPrepareSucceedsOnlyWithItsCaptures(t *testing.T) {
 		{"500", `{"link":"abc"}`, "", history.Unknown},
 		{"200", `gone`, "", history.SoldOut},
 	} {
-		if got := shop.Prepare.Read(sample.Reply(t, c.status, c.body), vars); got.Outcome != c.want ||
+		if got := shop.Prepare[0].Read(sample.Reply(t, c.status, c.body), vars); got.Outcome != c.want ||
 			got.Lacking != c.lacking {
 			t.Errorf("%+v: got %+v", c, got)
 		}

@@ -26,15 +26,18 @@ func (t *Target) openSteps(steps targetfile.Steps) {
 		}
 		return &Step{step, step.Reply.NewReader()}
 	}
-	for _, step := range steps.Login {
-		t.Login = append(t.Login, open(step))
+	openAll := func(steps []*targetfile.Step) (opened []*Step) {
+		for _, step := range steps {
+			opened = append(opened, open(step))
+		}
+		return opened
 	}
 	t.Views = map[string]*Step{}
 	for name, step := range steps.Views {
 		t.Views[name] = open(step)
 	}
-	t.Prepare, t.Buy, t.Poll = open(steps.Prepare), open(steps.Buy), open(steps.Poll)
-	t.PayLink, t.Pay, t.Cancel = open(steps.PayLink), open(steps.Pay), open(steps.Cancel)
+	t.Login, t.Prepare, t.PayLink = openAll(steps.Login), openAll(steps.Prepare), openAll(steps.PayLink)
+	t.Buy, t.Poll, t.Pay, t.Cancel = open(steps.Buy), open(steps.Poll), open(steps.Pay), open(steps.Cancel)
 }
 
 // Missing names a variable that the request needs and that has no value, or returns "".
@@ -75,7 +78,7 @@ func (s *Step) Do(ctx context.Context, conn *transport.Conn, vars *Vars, timeout
 // CapturesNeverFound has a sentence for each capture that a successful reply should have had, and that no reply had.
 // It may be called while requests are being sent.
 func (t *Target) CapturesNeverFound() (sentences []string) {
-	for _, step := range slices.Concat(t.Login, []*Step{t.Prepare, t.Buy, t.Poll, t.PayLink, t.Pay, t.Cancel}) {
+	for _, step := range slices.Concat(t.Login, t.Prepare, []*Step{t.Buy, t.Poll}, t.PayLink, []*Step{t.Pay, t.Cancel}) {
 		if step == nil {
 			continue
 		}

@@ -36,10 +36,9 @@ type Target struct {
 	Users   *users.Users    // nil until UseUsers
 	Secrets *secrets.Set
 
-	Login                []*Step
-	Views                map[string]*Step
-	Prepare, Buy, Poll   *Step
-	PayLink, Pay, Cancel *Step
+	Login, Prepare, PayLink []*Step
+	Views                   map[string]*Step
+	Buy, Poll, Pay, Cancel  *Step
 
 	Teardown *command.Command
 	Faults   map[string]Fault

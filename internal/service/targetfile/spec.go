@@ -28,7 +28,7 @@ type fileSpec struct {
 
 	Login   []stepSpec          `yaml:"login"`
 	View    map[string]viewSpec `yaml:"view"`
-	Prepare *stepSpec           `yaml:"prepare"`
+	Prepare []stepSpec          `yaml:"prepare"`
 	Buy     *stepSpec           `yaml:"buy"`
 	Poll    *followUpSpec       `yaml:"poll"`
 	Pay     *paySpec            `yaml:"pay"`
@@ -45,6 +45,7 @@ type tlsSpec struct {
 }
 
 type stepSpec struct {
+	Name     string                       `yaml:"name"`
 	Request  request.Spec                 `yaml:"request"`
 	Capture  map[string]reply.CaptureSpec `yaml:"capture"`
 	Outcomes []reply.RuleSpec             `yaml:"outcomes"`
@@ -57,7 +58,7 @@ type followUpSpec struct {
 
 type paySpec struct {
 	followUpSpec
-	Prepare *stepSpec `yaml:"prepare"`
+	Prepare []stepSpec `yaml:"prepare"`
 }
 
 type viewSpec struct {

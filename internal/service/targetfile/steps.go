@@ -19,28 +19,32 @@ const (
 
 // Steps are the requests that a buyer can make.
 type Steps struct {
-	Login                []*Step
-	Views                map[string]*Step
-	Prepare, Buy, Poll   *Step
-	PayLink, Pay, Cancel *Step
+	Login, Prepare, PayLink []*Step
+	Views                   map[string]*Step
+	Buy, Poll, Pay, Cancel  *Step
 }
 
 // Step is one kind of request, and how its replies are read.
 type Step struct {
 	Key     string        // in the target file
+	Name    string        // that the user gave it, if any
 	Every   time.Duration // how often to ask again while the answer is "not yet"; 0 for never
 	Request *request.Template
 	Reply   *reply.Rules
+
+	// Of a prepare step. Route is its name in reports, or "" if it is the only one and has no Name.
+	Position int
+	Route    string
 }
 
 // compileSteps goes in the order of a purchase, so that a step can use only what earlier ones capture.
 func (c compiler) compileSteps(spec fileSpec) {
 	f := c.file
 	for i, login := range spec.Login {
-		f.Login = append(f.Login, c.compilePreliminary(input.Item("login", i), &login))
+		f.Login = append(f.Login, c.compilePreliminary(input.Item("login", i), login))
 	}
 	c.compileViews(spec.View)
-	f.Prepare = c.compilePreliminary("prepare", spec.Prepare)
+	f.Prepare = c.compilePrepare("prepare", history.Link, spec.Prepare)
 	if spec.Buy == nil {
 		c.Problemf("", "the file has no buy; add its request and outcomes")
 		return
@@ -52,8 +56,9 @@ func (c compiler) compileSteps(spec fileSpec) {
 		f.Poll.Every = cmp.Or(f.Poll.Every, defaultPollEvery)
 	}
 	if pay := spec.Pay; pay != nil {
-		if f.PayLink = c.compilePreliminary("pay.prepare", pay.Prepare); f.PayLink != nil {
-			f.PayLink.Every = pay.Every.Std()
+		f.PayLink = c.compilePrepare("pay.prepare", history.PayLink, pay.Prepare)
+		for _, step := range f.PayLink {
+			step.Every = pay.Every.Std()
 		}
 		f.Pay = c.compileFollowUp("pay", "paid", &pay.followUpSpec)
 	}
@@ -62,7 +67,7 @@ func (c compiler) compileSteps(spec fileSpec) {
 }
 
 func (c compiler) compileStep(key string, spec stepSpec) *Step {
-	step := &Step{Key: key, Request: request.Compile(c.Context, key+".request", spec.Request, c.file.Scope)}
+	step := &Step{Key: key, Name: spec.Name, Request: request.Compile(c.Context, key+".request", spec.Request, c.file.Scope)}
 	step.Reply = reply.Compile(c.Context, key, spec.Capture, c.file.Scope)
 	for i, rule := range spec.Outcomes {
 		step.Reply.AddRule(c.Context, input.Item(key+".outcomes", i), rule)
@@ -71,11 +76,8 @@ func (c compiler) compileStep(key string, spec stepSpec) *Step {
 }
 
 // compilePreliminary is for a step that needs no rules.
-func (c compiler) compilePreliminary(key string, spec *stepSpec) *Step {
-	if spec == nil {
-		return nil
-	}
-	step := c.compileStep(key, *spec)
+func (c compiler) compilePreliminary(key string, spec stepSpec) *Step {
+	step := c.compileStep(key, spec)
 	step.Reply.Preliminary = true
 	return step
 }
@@ -116,7 +118,7 @@ func (c compiler) compileViews(specs map[string]viewSpec) {
 			c.Problemf(key,
 				"reports could not tell a view named %q from the other routes; give it a name such as page", name)
 		}
-		f.Views[name] = c.compilePreliminary(key, &stepSpec{Request: spec.Request})
+		f.Views[name] = c.compilePreliminary(key, stepSpec{Request: spec.Request})
 		for i, rule := range spec.Outcomes {
 			ruleKey := input.Item(key+".outcomes", i)
 			if !slices.Contains(outcomes, rule.Is) {
@@ -134,7 +136,7 @@ func (c compiler) compileViews(specs map[string]viewSpec) {
 
 // markCaptures works out which captures of a purchase are secret, and which replies of a correct service may lack them.
 func (f *File) markCaptures() {
-	for _, step := range []*Step{f.Prepare, f.Buy, f.Poll, f.PayLink, f.Pay, f.Cancel} {
+	for _, step := range slices.Concat(f.Prepare, f.PayLink, []*Step{f.Buy, f.Poll, f.Pay, f.Cancel}) {
 		if step == nil {
 			continue
 		}
@@ -149,7 +151,8 @@ func (f *File) markCaptures() {
 		slot := capture.Slot
 		pollFindsIt, pollUsesIt := f.Poll != nil && f.Poll.Reply.Fills(slot), uses(slot, f.Poll)
 		capture.OptionalIfQueued = pollFindsIt && !pollUsesIt
-		capture.OptionalIfWon = slot != request.SlotOrder && pollUsesIt && !uses(slot, f.PayLink, f.Pay, f.Cancel)
+		capture.OptionalIfWon = slot != request.SlotOrder && pollUsesIt &&
+			!uses(slot, f.PayLink...) && !uses(slot, f.Pay, f.Cancel)
 	}
 }
 

@@ -119,7 +119,7 @@ func WithCapture(t *testing.T, request, value string) (*target.Step, *target.Var
 	if err != nil {
 		t.Fatal(err)
 	}
-	if reading := shop.Prepare.Read(Reply(t, "200", string(body)), vars); reading.Lacking != "" {
+	if reading := shop.Prepare[0].Read(Reply(t, "200", string(body)), vars); reading.Lacking != "" {
 		t.Fatalf("nothing was captured: %+v", reading)
 	}
 	return shop.Buy, vars
