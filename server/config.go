@@ -9,25 +9,23 @@ import (
 	"seckillctl/internal/platform/redisurl"
 	"seckillctl/internal/settings"
 	"seckillctl/server/internal/queue"
-	"seckillctl/server/internal/sale"
 	"seckillctl/server/internal/strategy"
 )
 
 const (
-	firstSale      = 1
-	firstPrice     = 9900
 	shortestSecret = 16
 	quorumMasters  = 3
 )
 
-// Config describes the server, its first sale, and the stack that it runs on.
+// Config describes the server, what it sells, and the stack that it runs on.
 type Config struct {
 	Strategy string
 	Work     time.Duration // a delay that simulates business logic
 	Settings settings.Settings
 
-	// The terms of sale 1, which a worker creates in a new ledger.
-	Stock         int64
+	// The terms of the sales that a worker creates if the ledger lacks them.
+	Stock         int64         // of sale 1
+	Items         Items         // replaces Stock
 	Opens, Closes time.Time     // zero for none
 	PayWithin     time.Duration // zero if orders never expire
 
@@ -35,13 +33,6 @@ type Config struct {
 	RedisRoutes                   map[string]string // dial these addresses in place of those that Redis announces
 
 	TokenSecret, AdminToken, PaymentSecret string
-}
-
-func (c Config) sale() sale.Sale {
-	return sale.Sale{
-		ID: firstSale, Item: 1, Price: firstPrice, Stock: c.Stock, Opens: c.Opens, Closes: c.Closes,
-		PayWithin: c.PayWithin,
-	}
 }
 
 func (c Config) takesPayments() bool {
@@ -63,7 +54,10 @@ func (c Config) Validate() error {
 		return errors.New(
 			"give --redis-url, --queue-url and --db-url, or leave out --role so that seckillctl starts these stores")
 	}
-	if c.Stock < 1 || !c.Closes.IsZero() && !c.Closes.After(c.Opens) {
+	if err := c.Items.validate(); err != nil {
+		return err
+	}
+	if c.Stock < 1 && len(c.Items) == 0 || !c.Closes.IsZero() && !c.Closes.After(c.Opens) {
 		return errors.New("the sale needs a stock of 1 or more, and must close after it opens")
 	}
 	if len(c.RedisRoutes) > 0 && strings.HasPrefix(c.RedisURL, "rediss") {

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"text/template"
 
+	"seckillctl/server/internal/sale"
+	"seckillctl/server/internal/strategy"
 	"seckillctl/server/internal/token"
 )
 
@@ -49,15 +51,17 @@ func Describe(config Config, dir string, at Addresses, buyers int) error {
 		Addresses
 		StockKeys        [][]string
 		Unkeyed, Payable bool
-		SaleID, Late     int
+		SaleID           string
+		Late             int
 	}{
-		Config: config, Addresses: at, Unkeyed: design.Unkeyed, Payable: design.Payable, SaleID: firstSale,
-		Late: lateBuyers,
+		Config: config, Addresses: at, Unkeyed: design.Unkeyed, Payable: design.Payable, Late: lateBuyers,
+		SaleID: strconv.Itoa(firstSale),
 	}
-	if design.StockKeys != nil {
-		description.StockKeys = design.StockKeys(config.sale(), config.Settings.Segments)
+	if len(config.Items) > 0 {
+		description.SaleID = "{{item}}"
 	}
-	functions := template.FuncMap{"quote": strconv.Quote}
+	description.StockKeys = stockKeys(design, description.SaleID, config.Settings.Segments)
+	functions := template.FuncMap{"quote": strconv.Quote, "scalar": scalar}
 	layout := template.Must(template.New("").Delims("[[", "]]").Funcs(functions).Parse(targetTemplate))
 	signer := token.NewSigner(config.TokenSecret)
 	return errors.Join(
@@ -73,6 +77,30 @@ func Describe(config Config, dir string, at Addresses, buyers int) error {
 			return nil
 		}),
 	)
+}
+
+// scalar joins the parts, and quotes them if YAML would take the braces of a variable for a map.
+func scalar(parts ...string) string {
+	text := strings.Join(parts, "")
+	if strings.Contains(text, "{") {
+		return strconv.Quote(text)
+	}
+	return text
+}
+
+// stockKeys gives the design's keys with saleID, which may be a variable, in the place of the sale's id.
+func stockKeys(design strategy.Strategy, saleID string, segments int) [][]string {
+	if design.StockKeys == nil {
+		return nil
+	}
+	const placeholder = sale.MaxID // no other part of a key has these digits
+	slots := design.StockKeys(sale.Sale{ID: placeholder}, segments)
+	for _, keys := range slots {
+		for i, key := range keys {
+			keys[i] = strings.Replace(key, strconv.FormatInt(placeholder, 10), saleID, 1)
+		}
+	}
+	return slots
 }
 
 func writeSecret(path string, write func(*bufio.Writer) error) error {

@@ -3,6 +3,7 @@ package server_test
 import (
 	"testing"
 
+	"seckillctl/server"
 	"seckillctl/server/internal/api/apitest"
 	"seckillctl/server/internal/testbed"
 )
@@ -50,4 +51,39 @@ func TestDriftIsReportedAndRepairedOnRequest(t *testing.T) {
 	shop.AgreeOn(4)
 	shop.API.As("ann", buy).Is(409)
 	shop.API.As("ann", "GET "+order).Is(200, `"state":"unpaid"`)
+}
+
+func TestEachItemHasItsOwnStockAndOrders(t *testing.T) {
+	t.Parallel()
+	shop := apitest.Open(t, 0, func(c *server.Config) { c.Items = server.Items{2: 1, 70: 2} })
+	api := shop.API
+	hot, cold := api.As("ann", "POST /sales/2/buy").Is(200).Order, api.As("ann", "POST /sales/70/buy").Is(200).Order
+	if hot == cold {
+		t.Errorf("both orders have the id %s", hot)
+	}
+	api.As("bob", "POST /sales/2/buy").Is(410)
+	api.As("bob", buy).Is(404)
+	api.Await(request{Route: "GET /items/70"}, 200, "Item 70")
+	api.Await(apitest.As("ann", "POST /sales/2/orders/"+hot+"/cancel"), 200)
+	api.Await(apitest.As("bob", "POST /sales/2/buy"), 200)
+	shop.Worker.AwaitDrained()
+
+	shop.Worker.Stop()
+	shop.Config.Items = server.Items{2: 9, 70: 9} // a restart must not reload the stock
+	worker := apitest.Start(t, server.ServeWorker, shop.Config)
+	worker.Admin("GET /admin/sales/2/drift", "").Is(200, `"agree":true`, `"redis_stock":0`)
+	worker.Admin("GET /admin/sales/70/drift", "").Is(200, `"agree":true`, `"redis_stock":1`)
+}
+
+func TestAnInstanceIsNotReadyUntilAllItsItemsAreOnSale(t *testing.T) {
+	t.Parallel()
+	config, _ := apitest.NewConfig(t, 1)
+	worker := apitest.Start(t, server.ServeWorker, config)
+	config.Items = server.Items{1: 1, 2: 1}
+	api := apitest.Start(t, server.ServeAPI, config)
+	api.Ask(request{Route: "GET /ready"}).Is(503)
+	api.As("ann", "POST /sales/2/buy").Is(503, "throttled")
+	worker.Admin("PUT /admin/sales/2", `{"stock":1,"price":5}`).Is(200)
+	api.Await(request{Route: "GET /ready"}, 200)
+	api.As("ann", "POST /sales/2/buy").Is(200)
 }

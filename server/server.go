@@ -18,6 +18,7 @@ import (
 	"seckillctl/server/internal/api"
 	"seckillctl/server/internal/consumer"
 	"seckillctl/server/internal/fastconn"
+	"seckillctl/server/internal/ledger"
 	"seckillctl/server/internal/payment"
 	"seckillctl/server/internal/queue"
 	"seckillctl/server/internal/registry"
@@ -51,7 +52,7 @@ func ServeAPI(ctx context.Context, config Config, listener net.Listener) error {
 		NewSeller: func(listing *registry.Listing) sale.Seller {
 			return p.design.NewSeller(selling, p.partsFor(listing))
 		},
-		TokenSecret: config.TokenSecret, AdminToken: config.AdminToken,
+		Awaited: config.Items.IDs(), TokenSecret: config.TokenSecret, AdminToken: config.AdminToken,
 	}
 	if config.takesPayments() {
 		parts.PaymentSecret = payment.Secret(config.PaymentSecret)
@@ -94,8 +95,11 @@ func ServeWorker(ctx context.Context, config Config, listener net.Listener) erro
 	defer stop()
 	starting, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
-	if _, err := workers.Prepared(starting, firstSale); err != nil {
-		return err
+	for _, s := range config.sales() {
+		// A sale that ended long ago is in the ledger, but is no longer served.
+		if _, err := workers.Prepared(starting, s.ID); err != nil && !errors.Is(err, ledger.ErrNoSale) {
+			return err
+		}
 	}
 	p.warnIfRedisIsNotDurable(ctx) // only now, since a worker may start before Redis does
 
@@ -118,7 +122,9 @@ func (p *process) prepareStores(ctx context.Context) error {
 		}
 	}
 	// The start timeout limits the retries, but not a preload that is running.
-	steps = append(steps, func(context.Context) error { return p.ledger.Initialize(ctx, p.sale(), p.Settings.Preload) })
+	steps = append(steps, func(context.Context) error {
+		return p.ledger.Initialize(ctx, p.Settings.Preload, p.sales()...)
+	})
 	starting, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	for _, step := range steps {

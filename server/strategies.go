@@ -3,6 +3,7 @@ package server
 import (
 	"fmt"
 
+	"seckillctl/server/internal/sale"
 	"seckillctl/server/internal/strategy"
 )
 
@@ -29,22 +30,33 @@ type Trial struct {
 
 // Strategies lists them all, the reference first.
 func Strategies() []Strategy {
-	list, first := make([]Strategy, len(strategy.All)), Config{}.sale()
+	list := make([]Strategy, len(strategy.All))
 	for i, design := range strategy.All {
 		list[i] = Strategy{
-			Name: design.Name, Design: design.Design, Race: design.Race, StockKey: first.Key("stock"),
+			Name: design.Name, Design: design.Design, Race: design.Race, StockKey: stockKey(design, firstSale),
 			Payments: design.Payable, Holds: design.HasWaitingRoom,
 			NeedsRowLocks:           design.Needs == strategy.RowLocks,
 			NeedsIndependentMasters: design.Needs == strategy.IndependentMasters,
-		}
-		if design.StockKeys != nil {
-			list[i].StockKey = design.StockKeys(first, 1)[0][0]
 		}
 		for _, trial := range design.Trials {
 			list[i].Trials = append(list[i].Trials, Trial(trial))
 		}
 	}
 	return list
+}
+
+// StockKeyOf is StockKey for one of several Items.
+func (s Strategy) StockKeyOf(item int64) string {
+	design, _ := find(s.Name)
+	return stockKey(design, item)
+}
+
+func stockKey(design strategy.Strategy, saleID int64) string {
+	s := sale.Sale{ID: saleID}
+	if design.StockKeys == nil {
+		return s.Key("stock")
+	}
+	return design.StockKeys(s, 1)[0][0]
 }
 
 func find(name string) (strategy.Strategy, error) {

@@ -18,6 +18,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"seckillctl/server/internal/ledger"
+	"seckillctl/server/internal/sale"
 	"seckillctl/server/internal/supervisor"
 )
 
@@ -138,13 +139,10 @@ func readJSON[T any](r *http.Request, into *T) error {
 	return refuse(http.StatusBadRequest, "the body is not the JSON that this route takes: %v", err)
 }
 
-// maxID is the largest integer that JSON readers and Lua represent exactly.
-const maxID = 1<<53 - 1
-
 func idOf(r *http.Request) (int64, error) {
 	id, err := strconv.ParseInt(r.PathValue("id"), 10, 64)
-	if err != nil || id < 1 || id > maxID {
-		return 0, refuse(http.StatusNotFound, "an id is a number from 1 to %d", int64(maxID))
+	if err != nil || id < 1 || id > sale.MaxID {
+		return 0, refuse(http.StatusNotFound, "an id is a number from 1 to %d", int64(sale.MaxID))
 	}
 	return id, nil
 }

@@ -39,7 +39,7 @@ func newAPI(t *testing.T, w *fixedWorker) API {
 	testbed.Must(t, err)
 	t.Cleanup(func() { _ = db.Close() })
 	testbed.Must(t, db.Migrate(t.Context()))
-	testbed.Must(t, db.Initialize(t.Context(), sale.Sale{ID: 1, Item: 1, Stock: 10}, settings.Preload{}))
+	testbed.Must(t, db.Initialize(t.Context(), settings.Preload{}, sale.Sale{ID: 1, Item: 1, Stock: 10}))
 	for i := range 7 {
 		order := sale.Order{ID: fmt.Sprint(i), Buyer: "ann", Quantity: 1}
 		testbed.Must(t, db.Park(t.Context(), 1, []ledger.Reject{{Entry: ledger.Entry{Order: order}}}))

@@ -11,7 +11,6 @@ import (
 )
 
 const (
-	maxStock = 1_000_000_000
 	maxPrice = 1_000_000_000_000 // times the largest quantity, it still fits 64 bits
 	lastYear = 9999              // the last that encoding/json can write
 )
@@ -65,9 +64,11 @@ func readSale(r *http.Request) (sale.Sale, error) {
 	switch {
 	case err != nil:
 		return s, err
-	case s.Stock < 1 || s.Stock > maxStock || s.Price < 0 || s.Price > maxPrice || s.Item < 1 || s.Item > maxID:
+	case s.Stock < 1 || s.Stock > sale.MaxStock || s.Price < 0 || s.Price > maxPrice ||
+		s.Item < 1 || s.Item > sale.MaxID:
 		return s, refuse(http.StatusBadRequest,
-			"give a stock from 1 to %d, a price from 0 to %d, and an item from 1 to %d", maxStock, maxPrice, maxID)
+			"give a stock from 1 to %d, a price from 0 to %d, and an item from 1 to %d",
+			sale.MaxStock, maxPrice, sale.MaxID)
 	case t.PayWithin > 0 && s.PayWithin == 0:
 		return s, refuse(http.StatusBadRequest, "give a pay_within of 1ms or more, or 0s for orders that never expire")
 	case max(s.Opens.Year(), s.Closes.Year()) > lastYear:

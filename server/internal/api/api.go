@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"sync/atomic"
 	"time"
@@ -35,6 +36,7 @@ type Parts struct {
 	// Redis is for the guards and the item cache. A seller has connections of its own, so readers cannot starve it.
 	Redis     redis.UniversalClient
 	NewSeller func(*registry.Listing) sale.Seller
+	Awaited   []int64           // the sales without which the instance is not ready; any sale will do if there are none
 	Visits    consumer.VisitLog // may be nil
 	Tracer    *tracing.Tracer   // may be nil
 
@@ -64,7 +66,7 @@ type servedSale struct {
 }
 
 // New starts an instance that keeps reading the ledger until ctx ends, which must be after the last request. If the
-// ledger is reachable and has a prepared sale, the instance is ready when New returns.
+// ledger is reachable and its sales are prepared, the instance is ready when New returns.
 func New(ctx context.Context, parts Parts) *Instance {
 	overload := parts.Settings.Overload
 	in := &Instance{
@@ -74,7 +76,6 @@ func New(ctx context.Context, parts Parts) *Instance {
 	}
 	parts.Redis.AddHook(in.redisPool.Hook())
 	in.items = items.New(parts.Settings.Items, parts.Redis, itemSource{in})
-	prepared := func(state ledger.SaleState) bool { return state.Installed || state.Epoch > 1 }
 	in.sales = registry.New(parts.Ledger, prepared, func(listing *registry.Listing) *servedSale {
 		s := &servedSale{Listing: listing, Seller: parts.NewSeller(listing)}
 		if in.needsRegistration(s) {
@@ -92,7 +93,16 @@ func New(ctx context.Context, parts Parts) *Instance {
 	return in
 }
 
+func prepared(state ledger.SaleState) bool { return state.Installed || state.Epoch > 1 }
+
 func (in *Instance) start(ctx context.Context) error {
+	for _, id := range in.Awaited { // before the list is read, so that it has them all
+		if state, err := in.Ledger.SaleState(ctx, id); err != nil && !errors.Is(err, ledger.ErrNoSale) {
+			return err
+		} else if !prepared(state) {
+			return fmt.Errorf("no worker has prepared sale %d yet", id)
+		}
+	}
 	if err := in.sales.Refresh(ctx); err != nil || len(in.sales.All()) == 0 {
 		return cmp.Or(err, errors.New("no worker has prepared a sale yet"))
 	}

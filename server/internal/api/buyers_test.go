@@ -39,7 +39,7 @@ func (s *fixedSeller) open(t *testing.T) *fixedSeller {
 	testbed.Must(t, err)
 	t.Cleanup(func() { _ = db.Close() })
 	testbed.Must(t, db.Migrate(t.Context()))
-	testbed.Must(t, db.Initialize(t.Context(), sale.Sale{ID: 1, Item: 1, Stock: 10}, settings.Preload{}))
+	testbed.Must(t, db.Initialize(t.Context(), settings.Preload{}, sale.Sale{ID: 1, Item: 1, Stock: 10}))
 	testbed.Must(t, db.MarkInstalled(t.Context(), 1, 1))
 	s.instance = New(t.Context(), Parts{
 		Settings: settings.Default(), Ledger: db, Redis: testbed.StartRedis(t).Client,

@@ -63,7 +63,9 @@ func (l *Ledger) Banned(ctx context.Context) ([]string, error) {
 type Revisions struct{ Items, Bans int64 }
 
 // Revisions reads the current revisions.
-func (l *Ledger) Revisions(ctx context.Context) (Revisions, error) {
+func (l *Ledger) Revisions(ctx context.Context) (Revisions, error) { return l.reading().revisions(ctx) }
+
+func (s session) revisions(ctx context.Context) (Revisions, error) {
 	columns := func(r *Revisions) []any { return []any{&r.Items, &r.Bans} }
-	return queryOne(ctx, l.reading(), "read_revisions", columns, nil)
+	return queryOne(ctx, s, "read_revisions", columns, nil)
 }

@@ -29,8 +29,8 @@ func (db serverContract) TestHotQueriesDoNotSlowAsTheSaleGrows(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			l, entries := openAt(t, db.newDatabase(t)), crowd(12_000)
-			testbed.Must(t, l.Initialize(t.Context(), sale.Sale{ID: saleID, Stock: 1e6, PayWithin: time.Hour},
-				settings.Preload{OldOrders: max(oldOrders, 0)}))
+			testbed.Must(t, l.Initialize(t.Context(), settings.Preload{OldOrders: max(oldOrders, 0)},
+				sale.Sale{ID: saleID, Stock: 1e6, PayWithin: time.Hour}))
 			testbed.Got(l.writes.Exec(map[string]string{
 				"mysql":    "ALTER TABLE orders STATS_AUTO_RECALC = 0",
 				"postgres": "ALTER TABLE orders SET (autovacuum_enabled = off)",

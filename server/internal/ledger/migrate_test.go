@@ -20,8 +20,8 @@ func (db serverContract) TestWorkersCanStartTogether(t *testing.T) {
 			if err := l.Migrate(t.Context()); err != nil {
 				return err
 			}
-			return l.Initialize(t.Context(), sale.Sale{ID: saleID, Item: 1, Stock: 5},
-				settings.Preload{Items: 10, OldOrders: 10})
+			return l.Initialize(t.Context(), settings.Preload{Items: 10, OldOrders: 10},
+				sale.Sale{ID: saleID, Item: 1, Stock: 5})
 		})
 	}
 	testbed.Must(t, workers.Wait())

@@ -133,6 +133,9 @@ DELETE FROM items WHERE id = ?;
 -- name: insert_item
 INSERT INTO items (id, title, description) VALUES (?, ?, ?);
 
+-- name: make_up_item
+INSERT INTO items (id, title, description) VALUES (?, ?, 'A made-up item.') ON CONFLICT (id) DO NOTHING;
+
 -- name: register
 INSERT INTO registrations (sale_id, buyer) VALUES (?, ?) ON CONFLICT (sale_id, buyer) DO NOTHING;
 

@@ -96,7 +96,7 @@ func TestHotQueriesUseAnIndexWithNoStatistics(t *testing.T) {
 func TestAPreloadWithoutTheIndexScansButStillAnswers(t *testing.T) {
 	l := openAt(t, testbed.LedgerURL(t))
 	testbed.Must(t,
-		l.Initialize(t.Context(), sale.Sale{ID: saleID, Item: 1}, settings.Preload{OldOrders: 3, WithoutIndex: true}))
+		l.Initialize(t.Context(), settings.Preload{OldOrders: 3, WithoutIndex: true}, sale.Sale{ID: saleID, Item: 1}))
 	if steps := plan(t, l, "past_orders"); !strings.Contains(steps, "SCAN o") {
 		t.Errorf("the plan is:\n%s", steps)
 	}

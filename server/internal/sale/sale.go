@@ -6,6 +6,12 @@ import (
 	"time"
 )
 
+// The limits of a sale.
+const (
+	MaxID    = 1<<53 - 1 // also of an item; the largest integer that JSON readers and Lua represent exactly
+	MaxStock = 1_000_000_000
+)
+
 // Sale is one item on offer, on terms that never change. A zero time means no opening, closing or deadline.
 type Sale struct {
 	ID            int64
