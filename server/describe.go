@@ -32,8 +32,8 @@ type Addresses struct {
 	Gateway string // "" if buyers go straight to the APIs
 }
 
-// Describe writes target.yaml and tokens.csv into dir, for a crowd of buyers. A rehearsal drives and audits the server
-// through them, as it would any other.
+// Describe writes target.yaml and tokens.csv into dir, which it creates if need be, for a crowd of buyers. A rehearsal
+// drives and audits the server through them, as it would any other.
 func Describe(config Config, dir string, at Addresses, buyers int) error {
 	design, err := find(config.Strategy)
 	if err != nil {
@@ -64,6 +64,9 @@ func Describe(config Config, dir string, at Addresses, buyers int) error {
 	functions := template.FuncMap{"quote": strconv.Quote, "scalar": scalar}
 	layout := template.Must(template.New("").Delims("[[", "]]").Funcs(functions).Parse(targetTemplate))
 	signer := token.NewSigner(config.TokenSecret)
+	if err := os.MkdirAll(filepath.Clean(dir), 0o700); err != nil {
+		return err
+	}
 	return errors.Join(
 		writeSecret(filepath.Join(dir, "target.yaml"), func(w *bufio.Writer) error {
 			return layout.Execute(w, description)

@@ -53,9 +53,8 @@ func TestDescribeWritesPrivateFilesThatFitTheServer(t *testing.T) {
 func TestDescribeNamesTheServersLedgerFromAnyFolder(t *testing.T) {
 	here := t.TempDir()
 	t.Chdir(here)
-	testbed.Must(t, os.Mkdir("out", 0o700))
 	config := Config{Strategy: "reference", Stock: 1, LedgerURL: "sqlite:ledger.db", TokenSecret: tokenSecret}
-	for dir, want := range map[string]string{".": "ledger.db", "out": filepath.Join(here, "ledger.db")} {
+	for dir, want := range map[string]string{".": "ledger.db", "not/there/yet": filepath.Join(here, "ledger.db")} {
 		testbed.Must(t, Describe(config, dir, Addresses{}, 1))
 		var target struct {
 			Audit struct{ Orders struct{ DB string } }

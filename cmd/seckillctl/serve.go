@@ -3,7 +3,9 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"net"
 	"os"
 	"slices"
@@ -77,7 +79,7 @@ then needs their URLs, and SECKILL_TOKEN_SECRET and SECKILL_ADMIN_TOKEN in the e
 	flags.StringVar(&f.addresses.Worker, "worker-url", "http://127.0.0.1:8081", "for describe: `URL` of the worker")
 	flags.StringVar(&f.addresses.Gateway, "gateway-url", "",
 		"for describe: gateway `URL` that buyers use instead of the API URLs")
-	flags.StringVar(&f.out, "out", ".", "for describe: the `folder` to write to")
+	flags.StringVar(&f.out, "out", ".", "for describe: the `folder` to write to, which is created if it is missing")
 	completeWith(cmd, "role", roles)
 	return cmd
 }
@@ -142,7 +144,7 @@ func (f *serveFlags) serveRole(ctx context.Context, scenario scenarios.Scenario)
 		return input.Bad(err)
 	}
 	if f.role == "describe" {
-		return server.Describe(config, f.out, f.addresses, scenario.Crowd.Users)
+		return f.describe(config, scenario.Crowd.Users)
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", f.listen)
 	if err != nil {
@@ -152,4 +154,12 @@ func (f *serveFlags) serveRole(ctx context.Context, scenario scenarios.Scenario)
 		return server.ServeAPI(ctx, config, listener)
 	}
 	return server.ServeWorker(ctx, config, listener)
+}
+
+func (f *serveFlags) describe(config server.Config, buyers int) error {
+	err := server.Describe(config, f.out, f.addresses, buyers)
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("cannot write %s: %w; choose another folder with --out", failure.Path, failure.Err)
+	}
+	return err
 }
