@@ -25,7 +25,7 @@ func TestOnlyTheServersOwn503IsDescribedAsARefusal(t *testing.T) {
 	defer described.Close()
 
 	for _, step := range []*target.Step{
-		described.Prepare, described.Buy, described.Poll, described.PayLink, described.Pay, described.Cancel,
+		described.Prepare[0], described.Buy, described.Poll, described.PayLink[0], described.Pay, described.Cancel,
 		described.Views["item"], described.Views["status"], described.Views["orders"],
 	} {
 		for body, want := range map[string]history.Outcome{
