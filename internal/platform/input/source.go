@@ -87,3 +87,6 @@ func (s *Source) Unlist(key string) {
 		}
 	}
 }
+
+// SetLine records the line of a key inside a Value.
+func (s *Source) SetLine(key string, line int) { s.lines[key] = line }
