@@ -59,9 +59,13 @@ func soldOut(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "gone") }
 
 func newRig(t *testing.T, scenario scenarios.Scenario, url string, moreKeys ...string) *rig {
 	t.Helper()
+	return newRigFor(t, scenario, fmt.Sprintf(plainTarget, url)+strings.Join(moreKeys, "\n"))
+}
+
+func newRigFor(t *testing.T, scenario scenarios.Scenario, targetFile string) *rig {
+	t.Helper()
 	dir := t.TempDir()
-	must(t, os.WriteFile(filepath.Join(dir, "target.yaml"),
-		[]byte(fmt.Sprintf(plainTarget, url)+strings.Join(moreKeys, "\n")), 0o600))
+	must(t, os.WriteFile(filepath.Join(dir, "target.yaml"), []byte(targetFile), 0o600))
 	described, err := targetfile.Load(filepath.Join(dir, "target.yaml"), []string{allowedHost})
 	must(t, err)
 	buyers, err := described.ReadUsers(users.Want{Crowd: scenario.Crowd.Users, Exactly: true})

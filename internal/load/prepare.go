@@ -43,7 +43,7 @@ func (s *sender) endAt(step *target.Step, reading reply.Reading, r *history.Requ
 		return // the service's refusal, given early, or a request that never left
 	}
 	why := r.Cause.String()
-	if r.Status != 0 && r.Cause != history.RedirectFailed {
+	if r.Status != 0 {
 		why = reading.Failure(r.Status)
 	}
 	if r.Reply != "" {

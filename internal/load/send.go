@@ -9,7 +9,9 @@ import (
 
 	"seckillctl/internal/evidence/history"
 	"seckillctl/internal/load/transport"
+	"seckillctl/internal/service/browser"
 	"seckillctl/internal/service/reply"
+	"seckillctl/internal/service/request"
 	"seckillctl/internal/service/target"
 )
 
@@ -30,6 +32,29 @@ func (s *sender) purchase(ctx context.Context, r *history.Request, timeout time.
 func (s *sender) send(
 	ctx context.Context, step *target.Step, vars *target.Vars, r *history.Request, timeout time.Duration,
 ) (reading reply.Reading) {
+	if !s.workOut(step, vars, r) {
+		return reading
+	}
+	return s.transmit(ctx, step, vars, r, timeout)
+}
+
+// workOut computes the step's values, and reports whether the request can be sent. If not, r says why.
+func (s *sender) workOut(step *target.Step, vars *target.Vars, r *history.Request) bool {
+	err := step.WorkOut(vars)
+	if err == nil {
+		return true
+	}
+	s.giveUp(r, history.ValueMissing, err)
+	if name, ok := errors.AsType[request.Missing](err); ok {
+		r.Reply = "{{" + string(name) + "}}"
+	}
+	return false
+}
+
+// transmit sends the request with the values that workOut left in vars, or in the original of which vars is a clone.
+func (s *sender) transmit(
+	ctx context.Context, step *target.Step, vars *target.Vars, r *history.Request, timeout time.Duration,
+) (reading reply.Reading) {
 	r.Sent = s.clock.Now()
 	now := s.clock.Start.Add(r.Sent) // time.Now would read the wall clock too
 	switch {
@@ -38,11 +63,6 @@ func (s *sender) send(
 		return reading
 	case r.Sent-r.Scheduled > timeout:
 		s.giveUp(r, history.NoFreeConnection, nil)
-		return reading
-	}
-	if name := step.Missing(vars); name != "" {
-		s.giveUp(r, history.ValueMissing, nil)
-		r.Reply = "{{" + name + "}}"
 		return reading
 	}
 	if err := s.conn.Open(ctx, now, timeout); err != nil {
@@ -60,9 +80,11 @@ func (s *sender) send(
 		}
 	}
 
-	ended, err := s.conn.Exchange(step.Render(vars, s.conn.Host()), now.Add(timeout))
+	ended, err := step.Transmit(ctx, s.conn, vars, now.Add(timeout))
 	r.Answered = ended.Sub(s.clock.Start)
-	if err != nil {
+	if bad, ok := errors.AsType[browser.BadRedirect](err); ok {
+		r.Outcome, r.Cause, r.Reply = history.Unknown, history.RedirectFailed, bad.Error()
+	} else if err != nil {
 		r.Outcome, r.Cause = history.Unknown, exchangeCause(ctx, err)
 		r.Reply = s.target.Secrets.WhatCame(err, vars.OneTimeSecrets())
 	} else {

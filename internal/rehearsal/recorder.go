@@ -52,6 +52,9 @@ func (r *Recorder) record(ctx context.Context, system service.System, steps Step
 		for _, sentence := range r.target.CapturesNeverFound() {
 			r.Doubt(sentence + "; see a reply with doctor --try, then correct the capture or remove it")
 		}
+		for _, sentence := range r.target.Mistakes() {
+			r.Doubt(sentence)
+		}
 	}
 	return failure, r.History.Close()
 }

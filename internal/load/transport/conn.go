@@ -1,7 +1,9 @@
 package transport
 
 import (
+	"cmp"
 	"context"
+	"os"
 	"sync"
 	"time"
 
@@ -21,8 +23,9 @@ type Conn struct {
 	streams   []stream // by server; kept so that connecting again reuses their buffers
 	connected time.Time
 
-	mu   sync.Mutex
-	open stream // nil while there is no connection
+	mu    sync.Mutex
+	open  stream // nil while there is no connection
+	aside *Conn  // to the last other server that a redirect led to
 }
 
 // Use moves the connection to another pool, and closes it.
@@ -33,6 +36,9 @@ func (c *Conn) Use(pool Pool) {
 
 // Host is the Host header for the open connection.
 func (c *Conn) Host() string { return c.pool[c.current].Host }
+
+// Endpoint is the server of the open connection. It must not be changed.
+func (c *Conn) Endpoint() *Endpoint { return &c.pool[c.current].Endpoint }
 
 // Open makes sure of a live connection. While its own server is down it uses another, as a load balancer would.
 func (c *Conn) Open(ctx context.Context, now time.Time, timeout time.Duration) error {
@@ -75,12 +81,42 @@ func (c *Conn) Exchange(request []byte, deadline time.Time) (time.Time, error) {
 	return c.open.exchange(request, &c.Reply, deadline)
 }
 
+// ExchangeAt is Open and Exchange for a request that follows a redirect, perhaps to another server.
+func (c *Conn) ExchangeAt(ctx context.Context, to Endpoint, request []byte, deadline time.Time) (time.Time, error) {
+	via, now := c, time.Now()
+	if !c.Endpoint().isSameServer(&to) {
+		if c.aside == nil || !c.aside.Endpoint().isSameServer(&to) {
+			c.replaceAside(NewPool([]Endpoint{to}).NewConn(0))
+		}
+		via = c.aside
+	}
+	if !now.Before(deadline) {
+		return now, os.ErrDeadlineExceeded
+	}
+	if err := cmp.Or(ctx.Err(), via.Open(ctx, now, deadline.Sub(now))); err != nil {
+		return time.Now(), err
+	}
+	return via.open.exchange(request, &c.Reply, deadline)
+}
+
+func (c *Conn) replaceAside(aside *Conn) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.aside != nil {
+		c.aside.Close()
+	}
+	c.aside = aside
+}
+
 // Abort makes an exchange that is under way fail at once.
 func (c *Conn) Abort() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.open != nil {
 		c.open.close()
+	}
+	if c.aside != nil {
+		c.aside.Abort()
 	}
 }
 
@@ -89,5 +125,5 @@ func (c *Conn) Close() {
 	c.Abort()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.open = nil
+	c.open, c.aside = nil, nil
 }

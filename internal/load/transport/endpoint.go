@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/netip"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -31,6 +32,28 @@ type Endpoint struct {
 // NewEndpoint is for plain HTTP/1.1 on loopback, until its fields say otherwise.
 func NewEndpoint(host, address string) Endpoint {
 	return Endpoint{Host: host, Address: address, Protocol: HTTP1}
+}
+
+// IsLoopback looks no name up: one that resolves to loopback now may not when it is dialled.
+func IsLoopback(host string) bool {
+	if strings.EqualFold(host, "localhost") {
+		return true
+	}
+	address, err := netip.ParseAddr(host)
+	return err == nil && address.IsLoopback()
+}
+
+// IsSecure reports whether a browser would send a Secure cookie there.
+func (e *Endpoint) IsSecure() bool {
+	if e.TLS != nil || !e.AnyAddress {
+		return true
+	}
+	host, _, _ := net.SplitHostPort(e.Address)
+	return IsLoopback(host)
+}
+
+func (e *Endpoint) isSameServer(other *Endpoint) bool {
+	return e.Address == other.Address && (e.TLS == nil) == (other.TLS == nil)
 }
 
 // answering has an endpoint for each address of the name that takes a connection, if the name has several.

@@ -24,12 +24,27 @@ func (p purchase) show(exchange target.Exchange) {
 			p.printf("    > %s", secretHeader.ReplaceAllString(line, "${1}***"))
 		}
 	}
+	for _, hop := range p.vars.Tab.Hops {
+		p.printf("    < %d, followed to %s", hop.Status, p.maskAddress(hop.To.Redacted()))
+	}
 	body := p.mask(string(p.conn.Reply.Body()))
 	if slices.Contains(p.target.Prepare, step) || slices.Contains(p.target.Login, step) {
 		body = secrets.HideTokens(body) // if a capture misses its token, nothing else would hide it
 	}
 	p.printf("    < %s", strings.TrimSpace(fmt.Sprint(p.conn.Reply.StatusCode(), " ", p.vars.Excerpt([]byte(body)))))
+	if location := p.conn.Reply.Header.Peek("Location"); len(location) > 0 {
+		p.printf("    < Location: %s", p.maskAddress(string(location)))
+	}
 	p.printf("    = %s", explain(exchange, step != p.target.Buy && step != p.target.Poll))
+}
+
+// maskAddress also hides what looks like a token after the path, since no capture may have made it known.
+func (p purchase) maskAddress(address string) string {
+	address = p.target.Secrets.Printable(p.mask(address))
+	if at := strings.IndexAny(address, ";?#"); at >= 0 {
+		return address[:at] + secrets.HideTokens(address[at:])
+	}
+	return address
 }
 
 func explain(exchange target.Exchange, preliminary bool) string {
@@ -40,6 +55,8 @@ func explain(exchange target.Exchange, preliminary bool) string {
 	switch {
 	case preliminary && exchange.Lacking != "":
 		return "nothing to capture as " + exchange.Lacking
+	case exchange.Cause == history.RedirectFailed:
+		return "unknown: the page after the redirect failed"
 	case exchange.Rule >= 0:
 		return fmt.Sprintf("%s, by rule %d of %s.outcomes", outcome, exchange.Rule+1, exchange.Step.Key)
 	case exchange.Outcome == history.Won:

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"seckillctl/internal/service/browser"
 	"seckillctl/internal/service/internal/jsonpath"
 	"seckillctl/internal/service/internal/nocopy"
 	"seckillctl/internal/service/internal/parse"
@@ -37,8 +38,9 @@ func compileCapture(c *parse.Context, key, name string, spec CaptureSpec, scope 
 	if slices.Contains([]string{"quantity", "request_id"}, name) {
 		c.Problemf(key, "{{%s}} is set by the generator; give the capture another name", name)
 	}
-	if parse.CountTrue(spec.JSON != "", spec.Header != "", spec.Cookie != "", spec.Matches != "") != 1 {
-		c.Problemf(key, "say where the value is, with exactly one of json, header, cookie and matches")
+	if places := parse.CountTrue(spec.JSON != "", spec.Header != "", spec.Cookie != ""); places > 1 ||
+		places == 0 && spec.Matches == "" {
+		c.Problemf(key, "say where the value is, with exactly one of json, header and cookie, or with matches alone")
 	}
 	pattern := compilePattern(c, key+".matches", spec.Matches)
 	if pattern != nil && pattern.NumSubexp() == 0 {
@@ -49,22 +51,49 @@ func compileCapture(c *parse.Context, key, name string, spec CaptureSpec, scope 
 }
 
 // from returns the value, or "" if the reply lacks it.
-func (c *Capture) from(r *reply) string {
+func (c *Capture) from(r *reply, tab *browser.Tab) string {
 	switch {
-	case c.spec.JSON != "" && r.isJSON():
-		return jsonpath.Text(c.path.In(r.body))
+	case c.spec.JSON != "" && !r.isJSON():
+		return ""
+	case c.spec.JSON != "":
+		return c.narrow(jsonpath.Text(c.path.In(r.body)))
 	case c.spec.Header != "":
-		return nocopy.String(r.Header.Peek(c.spec.Header))
-	case c.spec.Cookie != "" && c.IsID(): // the stores have an id without quotes
-		return strings.Trim(cookieValue(&r.Header, c.spec.Cookie), `"`)
-	case c.spec.Cookie != "":
-		return cookieValue(&r.Header, c.spec.Cookie)
-	case c.pattern != nil:
-		if groups := c.pattern.FindStringSubmatch(r.readable()); groups != nil {
-			return groups[1]
+		for _, value := range r.Header.PeekAll(c.spec.Header) {
+			if found := c.narrow(nocopy.String(value)); found != "" {
+				return found
+			}
 		}
+		return ""
+	case c.spec.Cookie != "":
+		return c.narrow(c.cookie(r, tab))
+	}
+	return c.narrow(r.readable())
+}
+
+// narrow applies matches, if the capture has it.
+func (c *Capture) narrow(text string) string {
+	if c.pattern == nil {
+		return text
+	}
+	if groups := c.pattern.FindStringSubmatch(text); groups != nil {
+		return groups[1]
 	}
 	return ""
+}
+
+// cookie prefers what this request was given, since another click of the buyer may have changed the jar since.
+func (c *Capture) cookie(r *reply, tab *browser.Tab) string {
+	value := cookieValue(&r.Header, c.spec.Cookie)
+	if value == "" {
+		value = tab.SetOnTheWay(c.spec.Cookie)
+	}
+	if value == "" && c.Slot != request.SlotOrder { // the jar may hold the id of an earlier order
+		value = tab.Kept(c.spec.Cookie)
+	}
+	if c.IsID() { // the stores have an id without quotes
+		return strings.Trim(value, `"`)
+	}
+	return value
 }
 
 // IsID reports whether the value is the id of the buyer or of the order. These are evidence, and never secret.

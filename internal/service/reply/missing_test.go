@@ -50,7 +50,7 @@ func TestReadingAPlainReplyAllocatesNothing(t *testing.T) {
 	reply := sample.Reply(t, "202", `{"turn":1}`, "Content-Type: application/json;charset=UTF-8")
 	allocations := testing.AllocsPerRun(100, func() {
 		shop.Buy.Read(reply, vars)
-		shop.Poll.Missing(vars)
+		_ = shop.Poll.WorkOut(vars)
 	})
 	if allocations != 0 {
 		t.Errorf("%v allocations for each reply", allocations)

@@ -3,11 +3,13 @@ package reply
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 
 	"github.com/valyala/fasthttp"
 
 	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/service/browser"
 	"seckillctl/internal/service/internal/nocopy"
 	"seckillctl/internal/service/request"
 )
@@ -71,6 +73,8 @@ func (s *Reader) Read(response *fasthttp.Response, vars *request.Vars) Reading {
 	switch {
 	case reading.Rule >= 0 && reading.Outcome == history.Unknown:
 		reading.Cause = history.ReplyUndecided
+	case reading.Rule >= 0 && !s.spec.Preliminary && laterHopFailed(vars.Tab.Hops, reading.Outcome, response.StatusCode()):
+		reading.Outcome, reading.Cause = history.Unknown, history.RedirectFailed
 	case reading.Rule < 0 && s.succeedsWithoutRule(response.StatusCode()):
 		reading = Reading{Outcome: history.Won, Rule: -1}
 	}
@@ -82,6 +86,14 @@ func (s *Reader) Read(response *fasthttp.Response, vars *request.Vars) Reading {
 	return reading
 }
 
+// laterHopFailed reports a reply that refuses only the page which a redirect led to. The request before the redirect may
+// have made an order, so the refusal must not be taken for that of the buy.
+func laterHopFailed(hops []browser.Hop, outcome history.Outcome, status int) bool {
+	return slices.ContainsFunc(hops, browser.Hop.AsksAnew) &&
+		(status >= fasthttp.StatusInternalServerError || status == fasthttp.StatusTooManyRequests ||
+			outcome == history.Throttled || outcome == history.Rejected && status >= fasthttp.StatusBadRequest)
+}
+
 func (s *Reader) succeedsWithoutRule(status int) bool {
 	return s.spec.Preliminary && !s.spec.Gives(history.Won) && status < fasthttp.StatusBadRequest
 }
@@ -89,7 +101,7 @@ func (s *Reader) succeedsWithoutRule(status int) bool {
 // capture returns the name of a capture that the reply should have had and lacks, if there is one.
 func (s *Reader) capture(r *reply, outcome history.Outcome, vars *request.Vars) (lacking string) {
 	for i, c := range s.spec.Captures {
-		value := c.from(r)
+		value := c.from(r, &vars.Tab)
 		if value != "" {
 			vars.Put(c.Slot, value)
 		}

@@ -1,11 +1,13 @@
 package reply
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
+	"golang.org/x/net/http/httpguts"
 
 	"seckillctl/internal/evidence/history"
 	"seckillctl/internal/platform/input"
@@ -15,11 +17,12 @@ import (
 
 // RuleSpec is a rule as the target file has it.
 type RuleSpec struct {
-	Is       string      `yaml:"is"`
-	Status   []int       `yaml:"status"`
-	Contains string      `yaml:"contains"`
-	Matches  string      `yaml:"matches"`
-	JSON     input.Value `yaml:"json"`
+	Is       string            `yaml:"is"`
+	Status   []int             `yaml:"status"`
+	Contains string            `yaml:"contains"`
+	Matches  string            `yaml:"matches"`
+	JSON     input.Value       `yaml:"json"`
+	Header   map[string]string `yaml:"header"`
 }
 
 // rule gives a reply an outcome if all its conditions hold.
@@ -29,6 +32,13 @@ type rule struct {
 	contains string
 	pattern  *regexp.Regexp
 	fields   []field
+	headers  []header
+}
+
+// header is a condition on one header, which the reply must have.
+type header struct {
+	name    string
+	pattern *regexp.Regexp // nil for any value
 }
 
 // field is a condition on one JSON path.
@@ -58,9 +68,16 @@ func compileRule(c *parse.Context, key string, spec RuleSpec) rule {
 	} else if spec.JSON.Kind != input.Null {
 		c.Problemf(key+".json", "expected paths with their values, as in json: {success: true}")
 	}
-	if known && outcome != history.Unknown && len(r.statuses)+len(r.fields) == 0 && spec.Contains+spec.Matches == "" {
+	for _, name := range slices.Sorted(maps.Keys(spec.Header)) {
+		if !httpguts.ValidHeaderFieldName(name) {
+			c.Problemf(key+".header."+name, "%q cannot be a header's name; use letters, digits and hyphens", name)
+		}
+		r.headers = append(r.headers, header{name, compilePattern(c, key+".header."+name, spec.Header[name])})
+	}
+	conditions := len(r.statuses) + len(r.fields) + len(r.headers)
+	if known && outcome != history.Unknown && conditions == 0 && spec.Contains+spec.Matches == "" {
 		c.Problemf(key, "with no condition this rule would take any error page for %s; "+
-			"add status, json, contains or matches", outcome)
+			"add status, header, json, contains or matches", outcome)
 	}
 	return r
 }
@@ -100,6 +117,11 @@ func (r *rule) matches(reply *reply) bool {
 	if r.statuses != nil && !slices.Contains(r.statuses, reply.StatusCode()) {
 		return false
 	}
+	for _, header := range r.headers {
+		if !slices.ContainsFunc(reply.Header.PeekAll(header.name), header.holds) {
+			return false
+		}
+	}
 	for _, field := range r.fields {
 		if !reply.isJSON() || !field.holds(field.path.In(reply.body)) {
 			return false
@@ -107,6 +129,10 @@ func (r *rule) matches(reply *reply) bool {
 	}
 	return (r.contains == "" || strings.Contains(reply.readable(), r.contains)) &&
 		(r.pattern == nil || r.pattern.MatchString(reply.readable()))
+}
+
+func (h header) holds(value []byte) bool {
+	return len(value) > 0 && (h.pattern == nil || h.pattern.Match(value))
 }
 
 // holds compares as text, so that 200 matches "200" and long ids lose no digit.

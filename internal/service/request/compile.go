@@ -24,6 +24,7 @@ type Spec struct {
 	JSON    input.Value       `yaml:"json"`
 	Form    map[string]string `yaml:"form"`
 	Body    string            `yaml:"body"`
+	Follow  bool              `yaml:"follow"`
 }
 
 var (
@@ -41,6 +42,9 @@ type compiler struct {
 // Compile checks the request at key. The scope is nil for a request that belongs to no buyer, and so has no variables.
 func Compile(c *parse.Context, key string, spec Spec, scope *Scope) *Template {
 	r, t := compiler{c, key, scope}, &Template{}
+	if spec.Follow && scope == nil {
+		c.Problemf(key+".follow", "only a buyer's requests follow redirects; give the path that the redirect leads to")
+	}
 	headers := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(spec.Headers)) {
 		if _, twice := headers[strings.ToLower(name)]; twice {
@@ -209,9 +213,6 @@ func (r compiler) compileVariable(into *segments, key, name string, esc escape.F
 			"as in {id: \"{{user|number}}\"}", name)
 		return
 	}
-	slot, ok := r.scope.use(key, strings.ToLower(name))
-	if !ok {
-		r.Problemf(key, "%s", input.Unknown("variable", name, r.scope.offered()))
-	}
+	slot, _ := r.scope.Use(r.Context, key, name)
 	into.variable(slot, esc)
 }

@@ -3,6 +3,7 @@ package request_test
 import (
 	"encoding/json"
 	"encoding/xml"
+	"errors"
 	"net/url"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"seckillctl/internal/service/internal/sample"
+	"seckillctl/internal/service/request"
 )
 
 func TestValuesArriveUnchangedAtEveryPlace(t *testing.T) {
@@ -135,23 +137,23 @@ func TestACloneOutlivesTheNextPurchase(t *testing.T) {
 	clone := vars.Clone()
 	vars.Set(1, 1, 43)
 	kept, _ := sample.AsReceived(t, step, clone)
-	if step.Missing(vars) != "v" || kept.URL.Path != "/1/link" {
-		t.Errorf("the next purchase lacks %q, and the clone asks for %s", step.Missing(vars), kept.URL)
+	if !errors.Is(step.WorkOut(vars), request.Missing("v")) || kept.URL.Path != "/1/link" {
+		t.Errorf("the next purchase says %v, and the clone asks for %s", step.WorkOut(vars), kept.URL)
 	}
 }
 
 func TestAVariableWithNoValueIsNamedWhereverItStands(t *testing.T) {
-	for _, request := range []string{
+	for _, spec := range []string{
 		`{path: "/{{user}}/{{v}}"}`, `{path: "/?v={{v}}"}`, `{path: /, headers: {x: "{{v}}"}}`,
 		`{path: /, json: {a: ["{{v|number}}"]}}`, `{path: /, form: {a: "{{v}}"}}`, `{path: /, body: "{{v}}"}`,
 	} {
-		step, vars := sample.WithCapture(t, request, "link")
-		if name := step.Missing(vars); name != "" {
-			t.Errorf("%s lacks %q after its capture", request, name)
+		step, vars := sample.WithCapture(t, spec, "link")
+		if err := step.WorkOut(vars); err != nil {
+			t.Errorf("%s: %v after its capture", spec, err)
 		}
 		vars.Set(1, 1, 43)
-		if name := step.Missing(vars); name != "v" {
-			t.Errorf("%s lacks %q in the next purchase, want v", request, name)
+		if err := step.WorkOut(vars); !errors.Is(err, request.Missing("v")) {
+			t.Errorf("%s: %v in the next purchase, want v", spec, err)
 		}
 		_, err := step.Do(t.Context(), sample.LoadWith(t, "").Pool.NewConn(0), vars, time.Second)
 		sample.WantRefusal(t, err, "buy was not sent, because {{v}} has no value")

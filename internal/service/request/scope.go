@@ -3,6 +3,10 @@ package request
 import (
 	"maps"
 	"slices"
+	"strings"
+
+	"seckillctl/internal/platform/input"
+	"seckillctl/internal/service/internal/parse"
 )
 
 // Slot is the position of a variable's value in Vars, which spares a request any look-up by name.
@@ -19,6 +23,17 @@ const (
 
 var builtIn = []string{SlotUser: "user", SlotQuantity: "quantity", SlotRequestID: "request_id", SlotOrder: "order"}
 
+// Kind is what an expression takes a variable for. Only a computed one is ever more than Text.
+type Kind int
+
+// The kinds.
+const (
+	Text Kind = iota
+	Whole
+	Fraction
+	Truth
+)
+
 // Scope gives each variable a slot, and knows which variables have a value by the step that is being compiled.
 // It does not change once the target file has been read.
 type Scope struct {
@@ -31,6 +46,7 @@ type Scope struct {
 	names   []string // by slot
 	defined []string
 	usedBy  map[Slot]string // the first key that uses a variable
+	kinds   map[Slot]Kind
 	columns []string
 	oneTime []Slot
 
@@ -43,7 +59,7 @@ type Scope struct {
 func NewScope() *Scope {
 	return &Scope{
 		names: slices.Clone(builtIn), defined: slices.Clone(builtIn[SlotQuantity:SlotOrder]),
-		usedBy: map[Slot]string{}, item: noSlot,
+		usedBy: map[Slot]string{}, kinds: map[Slot]Kind{}, item: noSlot,
 	}
 }
 
@@ -61,11 +77,27 @@ func (s *Scope) add(name string) Slot {
 }
 
 // Define says that the variable has a value in every request that is compiled from now on.
-func (s *Scope) Define(name string) Slot {
+func (s *Scope) Define(name string) Slot { return s.DefineAs(name, Text) }
+
+// DefineAs is Define for a variable of any kind.
+func (s *Scope) DefineAs(name string, kind Kind) Slot {
 	if !slices.Contains(s.defined, name) {
 		s.defined = append(s.defined, name)
 	}
-	return s.add(name)
+	slot := s.add(name)
+	s.kinds[slot] = kind
+	return slot
+}
+
+// Kind is the kind that the variable has by now.
+func (s *Scope) Kind(slot Slot) Kind { return s.kinds[slot] }
+
+// Name is the name of a variable.
+func (s *Scope) Name(slot Slot) string { return s.names[slot] }
+
+// Forget undoes Define, for a variable of a step that later steps do not always follow.
+func (s *Scope) Forget(slot Slot) {
+	s.defined = slices.DeleteFunc(s.defined, func(name string) bool { return name == s.names[slot] })
 }
 
 // Defined lists the variables that have been defined.
@@ -83,7 +115,15 @@ func (s *Scope) MarkOneTime(slot Slot) { s.oneTime = append(s.oneTime, slot) }
 // Item is the slot of {{item}}, if a view uses it and nothing had defined it by then.
 func (s *Scope) Item() (slot Slot, used bool) { return s.item, s.item != noSlot }
 
-// use returns the slot of a variable that the value of key names, if it can have a value there.
+// Use returns the slot of a variable that the value of key names. It is a mistake if that can have no value there.
+func (s *Scope) Use(c *parse.Context, key, name string) (Slot, bool) {
+	slot, ok := s.use(key, strings.ToLower(name))
+	if !ok {
+		c.Problemf(key, "%s", input.Unknown("variable", name, s.offered()))
+	}
+	return slot, ok
+}
+
 func (s *Scope) use(key, name string) (Slot, bool) {
 	switch {
 	case slices.Contains(s.defined, name):

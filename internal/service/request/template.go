@@ -65,13 +65,13 @@ func (t *Template) Render(vars *Vars, host string) []byte {
 // Uses reports whether the request holds the variable.
 func (t *Template) Uses(slot Slot) bool { return slices.Contains(t.slots, slot) }
 
-// Missing names a variable that the request uses and that has no value, or returns "".
+// Require returns a Missing error if the request uses a variable that has no value.
 // Such a request must not be sent: the service's answer to it would say nothing about the sale.
-func (t *Template) Missing(vars *Vars) string {
+func (t *Template) Require(vars *Vars) error {
 	for _, slot := range t.slots {
-		if len(vars.values[slot]) == 0 {
-			return vars.scope.names[slot]
+		if err := vars.Require(slot); err != nil {
+			return err
 		}
 	}
-	return ""
+	return nil
 }

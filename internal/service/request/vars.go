@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"seckillctl/internal/service/browser"
 	"seckillctl/internal/service/internal/nocopy"
 	"seckillctl/internal/service/secrets"
 )
@@ -14,6 +15,8 @@ const NoOrder = "0"
 // Vars holds the variables of one purchase, and the buffers for its requests.
 // A sender reuses it, so that nothing is allocated. The zero value serves requests that have no variables.
 type Vars struct {
+	Tab browser.Tab
+
 	scope         *Scope
 	values        [][]byte
 	body, request []byte
@@ -45,6 +48,19 @@ func (v *Vars) PutInt(slot Slot, value int64) {
 // Get returns a copy of a variable's value.
 func (v *Vars) Get(slot Slot) string { return string(v.values[slot]) }
 
+// Missing is the name of a variable that is needed and has no value.
+type Missing string
+
+func (m Missing) Error() string { return "{{" + string(m) + "}} has no value" }
+
+// Require returns a Missing error if the variable has no value.
+func (v *Vars) Require(slot Slot) error {
+	if len(v.values[slot]) == 0 {
+		return Missing(v.scope.names[slot])
+	}
+	return nil
+}
+
 // SetItem gives {{item}} its value for the next view. The scope must have an Item.
 func (v *Vars) SetItem(id int64) { v.PutInt(v.scope.item, id) }
 
@@ -56,19 +72,23 @@ func (v *Vars) Order() string {
 	return ""
 }
 
-// Clone copies the values, for a request that follows later.
+// Clone copies the values, for a request that follows later. The copy shares the buyer's cookies.
 func (v *Vars) Clone() Vars {
 	clone := v.scope.NewVars()
+	clone.Tab.Start(v.Tab.Jar)
 	for slot, value := range v.values {
 		clone.values[slot] = slices.Clone(value)
 	}
 	return clone
 }
 
-// OneTimeSecrets lists what this purchase has captured and must not be shown, valid until the next Start.
+// OneTimeSecrets lists the captures, computed values and cookies of this purchase, valid until the next Start.
 func (v *Vars) OneTimeSecrets() (values secrets.OneTime) {
 	for _, slot := range v.scope.oneTime {
 		values = append(values, v.values[slot])
+	}
+	for _, cookie := range v.Tab.Secrets() {
+		values = append(values, []byte(cookie))
 	}
 	return values
 }

@@ -11,6 +11,7 @@ import (
 
 	"seckillctl/internal/evidence/history"
 	"seckillctl/internal/load/transport"
+	"seckillctl/internal/service/browser"
 	"seckillctl/internal/service/request"
 	"seckillctl/internal/service/secrets"
 )
@@ -25,10 +26,8 @@ func (t *Target) LogIn(
 		return nil
 	}
 	count, captured := t.Users.Roster.Count, map[request.Slot][]string{}
-	for _, step := range t.Login {
-		for _, capture := range step.Reply.Captures {
-			captured[capture.Slot] = make([]string, count)
-		}
+	for _, slot := range t.loginSlots() {
+		captured[slot] = make([]string, count)
 	}
 	var next atomic.Int64
 	group, ctx := errgroup.WithContext(ctx)
@@ -67,11 +66,7 @@ func (t *Target) LogInOne(
 		if err != nil {
 			return err
 		}
-		for _, capture := range step.Reply.Captures {
-			if capture.Slot != request.SlotUser {
-				t.Secrets.Add(vars.Get(capture.Slot))
-			}
-		}
+		t.learnLogin(vars)
 		observe(exchange)
 		if exchange.Outcome != history.Won {
 			said := secrets.HideTokens(t.Secrets.Printable(vars.Excerpt(conn.Reply.Body())))
@@ -79,6 +74,40 @@ func (t *Target) LogInOne(
 		}
 	}
 	return nil
+}
+
+// loginSlots lists the variables that the login steps capture or compute.
+func (t *Target) loginSlots() (slots []request.Slot) {
+	for _, step := range t.Login {
+		for _, value := range step.Compute {
+			slots = append(slots, value.Slot)
+		}
+		for _, capture := range step.Reply.Captures {
+			slots = append(slots, capture.Slot)
+		}
+	}
+	return slots
+}
+
+// learnLogin masks what a buyer's login has given so far, wherever it appears in this run.
+func (t *Target) learnLogin(vars *Vars) {
+	for _, slot := range t.loginSlots() {
+		if slot != request.SlotUser {
+			t.Secrets.Add(vars.Get(slot))
+		}
+	}
+	t.learnCookies(vars.Tab.Jar)
+}
+
+// learnCookies leaves out a short value such as a language or an id, which would be masked in every log.
+func (t *Target) learnCookies(jar *browser.Jar) {
+	for _, cookie := range jar.All() {
+		if len(cookie.Value) >= secrets.ShortestToken || secrets.IsSecretName(cookie.Name) {
+			for _, spelling := range browser.Spellings(cookie.Value) {
+				t.Secrets.Add(spelling)
+			}
+		}
+	}
 }
 
 // LacksUserIDs reports that neither the users file nor a login says who the buyers are. Call it after UseUsers.

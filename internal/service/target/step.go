@@ -2,21 +2,28 @@ package target
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/valyala/fasthttp"
 
 	"seckillctl/internal/load/transport"
+	"seckillctl/internal/service/browser"
+	"seckillctl/internal/service/compute"
 	"seckillctl/internal/service/reply"
+	"seckillctl/internal/service/secrets"
 	"seckillctl/internal/service/targetfile"
 )
 
 // Step is one kind of request in one run.
 type Step struct {
 	*targetfile.Step
-	reader *reply.Reader
+	reader  *reply.Reader
+	mistake atomic.Pointer[string] // the first that showed only while it was sent
 }
 
 func (t *Target) openSteps(steps targetfile.Steps) {
@@ -24,7 +31,7 @@ func (t *Target) openSteps(steps targetfile.Steps) {
 		if step == nil {
 			return nil
 		}
-		return &Step{step, step.Reply.NewReader()}
+		return &Step{Step: step, reader: step.Reply.NewReader()}
 	}
 	openAll := func(steps []*targetfile.Step) (opened []*Step) {
 		for _, step := range steps {
@@ -40,8 +47,39 @@ func (t *Target) openSteps(steps targetfile.Steps) {
 	t.Buy, t.Poll, t.Pay, t.Cancel = open(steps.Buy), open(steps.Poll), open(steps.Pay), open(steps.Cancel)
 }
 
-// Missing names a variable that the request needs and that has no value, or returns "".
-func (s *Step) Missing(vars *Vars) string { return s.Request.Missing(&vars.Vars) }
+// WorkOut computes the step's values. After an error the request must not be sent. The error holds no secret, and is a
+// request.Missing if a variable has no value.
+func (s *Step) WorkOut(vars *Vars) error {
+	if err := s.Compute.WorkOut(&vars.Vars); err != nil {
+		if failure, ok := errors.AsType[*compute.Failure](err); ok {
+			// The cause may quote a part of a secret, which no mask would find.
+			failure.Why = errors.New(secrets.HideTokens(vars.Excerpt([]byte(failure.Why.Error()))))
+			return s.noteMistake(failure)
+		}
+		return err
+	}
+	return s.Request.Require(&vars.Vars)
+}
+
+// Transmit sends the request with the values that vars has, once, on the open connection, and leaves the last reply
+// there. It returns the time at which it ended. After any error, the request may have had its effect.
+func (s *Step) Transmit(ctx context.Context, conn *transport.Conn, vars *Vars, deadline time.Time) (time.Time, error) {
+	text := s.Render(vars, conn.Host())
+	if s.Follow == nil {
+		return vars.Tab.Send(ctx, conn, text, nil, deadline)
+	}
+	ended, err := vars.Tab.Send(ctx, conn, text, &s.Follow.Within, deadline)
+	if bad, ok := errors.AsType[browser.BadRedirect](err); ok {
+		said := vars.target.Secrets.Printable(vars.Mask(bad.Error()))
+		err = s.noteMistake(browser.BadRedirect(s.Follow.Where + ": " + said))
+	}
+	return ended, err
+}
+
+func (s *Step) noteMistake(err error) error {
+	s.mistake.CompareAndSwap(nil, new(err.Error()))
+	return err
+}
 
 // Render returns the bytes of the request, which are valid until vars renders another.
 func (s *Step) Render(vars *Vars, host string) []byte { return s.Request.Render(&vars.Vars, host) }
@@ -60,31 +98,51 @@ type Exchange struct {
 
 // Do sends the step's request once. The reply is left in conn.
 func (s *Step) Do(ctx context.Context, conn *transport.Conn, vars *Vars, timeout time.Duration) (Exchange, error) {
-	if name := s.Missing(vars); name != "" {
-		return Exchange{}, fmt.Errorf("%s was not sent, because {{%s}} has no value", s.Key, name)
+	if err := s.WorkOut(vars); err != nil {
+		return Exchange{}, fmt.Errorf("%s was not sent, because %w", s.Key, err)
 	}
 	if err := conn.Open(ctx, time.Now(), timeout); err != nil {
 		return Exchange{}, fmt.Errorf("%s could not connect: %w", s.Key, err)
 	}
 	defer context.AfterFunc(ctx, conn.Abort)()
-	text := s.Render(vars, conn.Host())
-	if _, err := conn.Exchange(text, time.Now().Add(timeout)); err != nil {
+	if _, err := s.Transmit(ctx, conn, vars, time.Now().Add(timeout)); err != nil {
+		if bad, ok := errors.AsType[browser.BadRedirect](err); ok {
+			return Exchange{}, bad
+		}
 		why := vars.target.Secrets.Explain(err, vars.OneTimeSecrets())
 		return Exchange{}, fmt.Errorf("%s got no reply: %s", s.Key, why)
 	}
-	return Exchange{s, text, s.Read(&conn.Reply, vars)}, nil
+	return Exchange{s, vars.Tab.Sent, s.Read(&conn.Reply, vars)}, nil
 }
 
 // CapturesNeverFound has a sentence for each capture that a successful reply should have had, and that no reply had.
 // It may be called while requests are being sent.
 func (t *Target) CapturesNeverFound() (sentences []string) {
-	for _, step := range slices.Concat(t.Login, t.Prepare, []*Step{t.Buy, t.Poll}, t.PayLink, []*Step{t.Pay, t.Cancel}) {
-		if step == nil {
-			continue
-		}
+	for _, step := range t.steps() {
 		for _, key := range step.reader.NeverFound() {
 			sentences = append(sentences, key+" was never found in a successful reply")
 		}
 	}
 	return sentences
+}
+
+// Mistakes has a sentence for each step that could not compute a value or follow a redirect. Its requests then did not
+// test what they were meant to. It may be called while requests are being sent.
+func (t *Target) Mistakes() (sentences []string) {
+	for _, step := range t.steps() {
+		if mistake := step.mistake.Load(); mistake != nil {
+			sentences = append(sentences, *mistake)
+		}
+	}
+	return sentences
+}
+
+// steps lists those that the file has, in the order of a purchase.
+func (t *Target) steps() []*Step {
+	steps := slices.Clone(t.Login)
+	for _, name := range slices.Sorted(maps.Keys(t.Views)) {
+		steps = append(steps, t.Views[name])
+	}
+	steps = slices.Concat(steps, t.Prepare, []*Step{t.Buy, t.Poll}, t.PayLink, []*Step{t.Pay, t.Cancel})
+	return slices.DeleteFunc(steps, func(step *Step) bool { return step == nil })
 }

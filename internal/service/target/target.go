@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"seckillctl/internal/load/transport"
+	"seckillctl/internal/service/browser"
 	"seckillctl/internal/service/command"
 	"seckillctl/internal/service/metrics"
 	"seckillctl/internal/service/probe"
@@ -43,6 +44,7 @@ type Target struct {
 	Teardown *command.Command
 	Faults   map[string]Fault
 
+	jars  []browser.Jar // by buyer; nil unless they keep cookies
 	setup *command.Command
 	shell *command.Shell
 }
@@ -107,7 +109,9 @@ func (t *Target) RunScript(ctx context.Context, script *command.Script) error {
 // UseUsers sets Users, and gives the last accounts of the crowd to the bots. The list must come from the same file.
 func (t *Target) UseUsers(list *users.List, bots scenarios.Bots) (err error) {
 	t.Secrets.Include(list.Secrets())
-	t.Users, err = list.ForRun(bots)
+	if t.Users, err = list.ForRun(bots); err == nil && t.File.Cookies {
+		t.jars = make([]browser.Jar, t.Users.Roster.Count)
+	}
 	return err
 }
 

@@ -5,7 +5,6 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"net"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
@@ -36,7 +35,7 @@ func (c compiler) compileEndpoints(spec fileSpec) {
 		}
 		host, prefix := parsed.Hostname(), strings.TrimSuffix(parsed.EscapedPath(), "/")
 		allowed := c.allows(host)
-		if !allowed && !isLoopback(host) {
+		if !allowed && !transport.IsLoopback(host) {
 			c.Problemf(key, "%s is not a loopback address; if it is yours to load, add --allow-host %s", host, host)
 		}
 		if i > 0 && prefix != c.PathPrefix {
@@ -76,10 +75,4 @@ func (c compiler) compileTLS(spec tlsSpec) *tls.Config {
 	c.StoreCAs = cmp.Or(system, x509.NewCertPool())
 	c.StoreCAs.AppendCertsFromPEM(bundle)
 	return config
-}
-
-// isLoopback looks no name up: one that resolves to loopback now may not when it is dialled.
-func isLoopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 
+	"seckillctl/internal/load/transport"
 	"seckillctl/internal/platform/input"
 	"seckillctl/internal/service/internal/parse"
 	"seckillctl/internal/service/part"
@@ -130,7 +131,7 @@ func (c partCompiler) declareAddresses(p *part.Spec) {
 		case p.Start != "":
 			c.Problemf(key, "seckillctl chooses the port of a store that it starts; "+
 				"for a fixed address, write proxy: %s instead", address)
-		case p.Service == "" && !isLoopback(host) && !c.allows(host):
+		case p.Service == "" && !transport.IsLoopback(host) && !c.allows(host):
 			c.Problemf(key, "%s is not a loopback address; if it is yours to break, add --allow-host %s", host, host)
 		default:
 			p.Addresses = append(p.Addresses, address)
@@ -143,7 +144,7 @@ func (c partCompiler) declareAddresses(p *part.Spec) {
 	address, host := c.hostPort(key, c.spec.Proxy)
 	switch p.Proxy, p.Called = address, true; {
 	case address == "":
-	case !isLoopback(host):
+	case !transport.IsLoopback(host):
 		c.Problemf(key, "a proxy listens only on loopback; write it as in 127.0.0.1:6380")
 	case c.spec.Address == nil && p.Start == "" && p.Service == "" && p.Run == "":
 		c.Problemf(key, "the proxy must know where the part listens; add address")

@@ -1,6 +1,7 @@
 package targetfile
 
 import (
+	"seckillctl/internal/platform/input"
 	"seckillctl/internal/service/metrics"
 	"seckillctl/internal/service/probe"
 	"seckillctl/internal/service/reply"
@@ -26,6 +27,7 @@ type fileSpec struct {
 	CommandTimeout scenarios.Duration `yaml:"command_timeout"`
 	Ready          *request.Spec      `yaml:"ready"`
 
+	Cookies bool                `yaml:"cookies"`
 	Login   []stepSpec          `yaml:"login"`
 	View    map[string]viewSpec `yaml:"view"`
 	Prepare []stepSpec          `yaml:"prepare"`
@@ -46,6 +48,7 @@ type tlsSpec struct {
 
 type stepSpec struct {
 	Name     string                       `yaml:"name"`
+	Compute  input.Value                  `yaml:"compute"`
 	Request  request.Spec                 `yaml:"request"`
 	Capture  map[string]reply.CaptureSpec `yaml:"capture"`
 	Outcomes []reply.RuleSpec             `yaml:"outcomes"`
@@ -62,6 +65,7 @@ type paySpec struct {
 }
 
 type viewSpec struct {
+	Compute  input.Value      `yaml:"compute"`
 	Request  request.Spec     `yaml:"request"`
 	Outcomes []reply.RuleSpec `yaml:"outcomes"`
 }

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"seckillctl/internal/evidence/history"
 	"seckillctl/internal/platform/input"
+	"seckillctl/internal/service/browser"
+	"seckillctl/internal/service/compute"
 	"seckillctl/internal/service/reply"
 	"seckillctl/internal/service/request"
 )
@@ -22,6 +25,8 @@ type Steps struct {
 	Login, Prepare, PayLink []*Step
 	Views                   map[string]*Step
 	Buy, Poll, Pay, Cancel  *Step
+
+	Cookies bool // each buyer keeps a jar
 }
 
 // Step is one kind of request, and how its replies are read.
@@ -29,7 +34,9 @@ type Step struct {
 	Key     string        // in the target file
 	Name    string        // that the user gave it, if any
 	Every   time.Duration // how often to ask again while the answer is "not yet"; 0 for never
+	Compute compute.Values
 	Request *request.Template
+	Follow  *Follow // nil if it follows no redirect
 	Reply   *reply.Rules
 
 	// Of a prepare step. Route is its name in reports, or "" if it is the only one and has no Name.
@@ -37,9 +44,16 @@ type Step struct {
 	Route    string
 }
 
+// Follow says how a step follows redirects.
+type Follow struct {
+	Within browser.Hosts
+	Where  string // the file, the line and the key
+}
+
 // compileSteps goes in the order of a purchase, so that a step can use only what earlier ones capture.
 func (c compiler) compileSteps(spec fileSpec) {
 	f := c.file
+	f.Cookies = spec.Cookies
 	for i, login := range spec.Login {
 		f.Login = append(f.Login, c.compilePreliminary(input.Item("login", i), login))
 	}
@@ -52,27 +66,51 @@ func (c compiler) compileSteps(spec fileSpec) {
 	if f.Buy = c.compileStep("buy", *spec.Buy); !f.Buy.Reply.Gives(history.Queued) {
 		c.requireSuccess(f.Buy)
 	}
+	defined := f.Scope.Defined()
 	if f.Poll = c.compileFollowUp("poll", "won", spec.Poll); f.Poll != nil {
 		f.Poll.Every = cmp.Or(f.Poll.Every, defaultPollEvery)
+		c.forgetComputed(defined, f.Poll)
 	}
 	if pay := spec.Pay; pay != nil {
+		defined = f.Scope.Defined()
 		f.PayLink = c.compilePrepare("pay.prepare", history.PayLink, pay.Prepare)
 		for _, step := range f.PayLink {
 			step.Every = pay.Every.Std()
 		}
 		f.Pay = c.compileFollowUp("pay", "paid", &pay.followUpSpec)
+		c.forgetComputed(defined, append([]*Step{f.Pay}, f.PayLink...)...)
 	}
 	f.Cancel = c.compileFollowUp("cancel", "cancelled", spec.Cancel)
 	f.markCaptures()
 }
 
 func (c compiler) compileStep(key string, spec stepSpec) *Step {
-	step := &Step{Key: key, Name: spec.Name, Request: request.Compile(c.Context, key+".request", spec.Request, c.file.Scope)}
+	step := &Step{Key: key, Name: spec.Name}
+	once := key == "buy" || strings.HasPrefix(key, "login") || strings.HasPrefix(key, "prepare")
+	step.Compute = compute.Compile(c.Context, key+".compute", spec.Compute, c.file.Scope, !once)
+	step.Request = request.Compile(c.Context, key+".request", spec.Request, c.file.Scope)
+	if follow := key + ".request.follow"; spec.Request.Follow {
+		within := browser.Hosts{Service: c.Endpoints, Allowed: c.file.allowedHosts, TLS: c.TLS}
+		step.Follow = &Follow{within, c.Where(follow) + ": " + follow}
+	}
 	step.Reply = reply.Compile(c.Context, key, spec.Capture, c.file.Scope)
 	for i, rule := range spec.Outcomes {
 		step.Reply.AddRule(c.Context, input.Item(key+".outcomes", i), rule)
 	}
 	return step
+}
+
+// forgetComputed keeps later steps from using what these compute, since a buyer may come there without them.
+func (c compiler) forgetComputed(definedBefore []string, steps ...*Step) {
+	scope := c.file.Scope
+	for _, step := range steps {
+		for _, value := range step.Compute {
+			captured := slices.ContainsFunc(steps, func(s *Step) bool { return s.Reply.Fills(value.Slot) })
+			if !captured && !slices.Contains(definedBefore, scope.Name(value.Slot)) {
+				scope.Forget(value.Slot)
+			}
+		}
+	}
 }
 
 // compilePreliminary is for a step that needs no rules.
@@ -118,7 +156,9 @@ func (c compiler) compileViews(specs map[string]viewSpec) {
 			c.Problemf(key,
 				"reports could not tell a view named %q from the other routes; give it a name such as page", name)
 		}
-		f.Views[name] = c.compilePreliminary(key, stepSpec{Request: spec.Request})
+		defined := f.Scope.Defined()
+		f.Views[name] = c.compilePreliminary(key, stepSpec{Compute: spec.Compute, Request: spec.Request})
+		c.forgetComputed(defined, f.Views[name])
 		for i, rule := range spec.Outcomes {
 			ruleKey := input.Item(key+".outcomes", i)
 			if !slices.Contains(outcomes, rule.Is) {
@@ -157,5 +197,7 @@ func (f *File) markCaptures() {
 }
 
 func uses(slot request.Slot, steps ...*Step) bool {
-	return slices.ContainsFunc(steps, func(s *Step) bool { return s != nil && s.Request.Uses(slot) })
+	return slices.ContainsFunc(steps, func(s *Step) bool {
+		return s != nil && (s.Request.Uses(slot) || s.Compute.Uses(slot))
+	})
 }
