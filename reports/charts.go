@@ -83,7 +83,7 @@ func (r *Report) timeFigures() []figure {
 	return slices.DeleteFunc([]figure{
 		newFigure("rate", "Rate by outcome", "requests per second", over(rates...)),
 		newFigure("latency", "Latency", "ms from the scheduled time, logarithmic", latency),
-		newFigure("stock", "Stock in each store", "units", over(named(s.Stock, slices.Sorted(maps.Keys(s.Stock)))...)),
+		newFigure("stock", "Stock in each store", "units", over(named(s.Stock, r.chartedStocks())...)),
 		newFigure("orders", "Orders and backlog", "count",
 			over(chartLine(s, "orders stored", 0, s.Orders, 0), chartLine(s, "backlog", 1, s.Backlog, 0))),
 		newFigure("cpu", "CPU by node", "% of one core"+among, over(named(s.CPU, busiest)...)),

@@ -16,7 +16,7 @@ func (r *Report) headline() string {
 	}
 	if r.Verdict == Pass && r.Orders.Read {
 		return fmt.Sprintf("%s of %s units were sold, and every winner has an order%s%s.",
-			phrase.Comma(r.Orders.LiveUnits), phrase.Comma(r.Stock.Initial), r.faultsClause(", even with "),
+			phrase.Comma(r.sold()), phrase.Comma(r.Stock.Initial), r.faultsClause(", even with "),
 			r.errorsClause())
 	}
 	return phrase.Sentence(r.Reasons[0])

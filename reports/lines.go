@@ -3,7 +3,6 @@ package reports
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -53,21 +52,6 @@ func (r *Report) ordersLine() string {
 		line += "; backlog " + phrase.Comma(*o.Backlog)
 	}
 	return line
-}
-
-func (r *Report) storeLines() (lines []string) {
-	for _, store := range slices.Sorted(maps.Keys(r.Stock.Remaining)) {
-		left, sold := r.Stock.Remaining[store], r.Orders.LiveUnits
-		line := fmt.Sprintf("%s: %s left", store, phrase.Comma(left))
-		if r.Orders.Read {
-			line += fmt.Sprintf(" + %s sold = %s", phrase.Comma(sold), phrase.Comma(left+sold))
-		}
-		if r.Orders.Read && left+sold != r.Stock.Initial {
-			line += ", expected " + phrase.Comma(r.Stock.Initial)
-		}
-		lines = append(lines, line)
-	}
-	return lines
 }
 
 func (r *Report) loadLines() []string {

@@ -24,6 +24,12 @@ type Crowd struct {
 	Views    []string `yaml:"views,omitempty"` // from the target file; requested in this order before each buy
 	Items    Items    `yaml:"items"`
 	Bots     Bots     `yaml:"bots,omitempty"`
+
+	Wants map[string]Percent `yaml:"wants,omitempty"` // the share of the buyers for an item of sale.items
+
+	Resends        Percent `yaml:"resends,omitempty"`          // of the people: each of their buys is sent twice
+	PaysTwice      Percent `yaml:"pays_twice,omitempty"`       // of those who pay, late or not
+	PaysAndCancels Percent `yaml:"pays_and_cancels,omitempty"` // of the winners: both at the same moment
 }
 
 // Items gives the values of {{item}} in a view: an id from 1 to Count or, with the chance Missing, one of the
@@ -45,7 +51,7 @@ type Bots struct {
 func (b Bots) AllAccounts() int { return b.Clients * b.Accounts }
 
 // FollowsUp reports whether any winner pays or cancels.
-func (c Crowd) FollowsUp() bool { return c.Pays+c.PaysLate+c.Cancels > 0 }
+func (c Crowd) FollowsUp() bool { return c.Pays+c.PaysLate+c.Cancels+c.PaysAndCancels > 0 }
 
 // ValidateViews records in source each view that is not among those which the target offers.
 func (c Crowd) ValidateViews(source *input.Source, target string, offered []string) {
@@ -72,12 +78,25 @@ func (s Scenario) validateCrowd(source *input.Source) {
 			"%d views before each buy are more than the limit of %d; list fewer and raise the rate",
 			len(c.Views), maxViews)
 	}
-	const rounding = 1e-9 // three shares that add up to 100 on paper may not as floats
 	switch {
 	case c.Pays+c.Cancels > 100:
 		source.Problemf("crowd.cancels", "pays and cancels add up to more than 100%%; lower one")
 	case c.Pays+c.Cancels+c.PaysLate > 100+rounding:
 		source.Problemf("crowd.pays_late", "pays, pays_late and cancels add up to more than 100%%; lower one")
+	case c.Pays+c.Cancels+c.PaysLate+c.PaysAndCancels > 100+rounding:
+		source.Problemf("crowd.pays_and_cancels",
+			"pays, pays_late, cancels and pays_and_cancels add up to more than 100%%; lower one")
+	case c.PaysTwice > 0 && c.Pays+c.PaysLate == 0:
+		source.Problemf("crowd.pays_twice", "this is a share of those who pay, and nobody does; set crowd.pays")
+	case s.Sale.TakesStock == AtPayment && c.Pays+c.PaysLate+c.PaysAndCancels == 0:
+		source.Problemf("crowd.pays", "the sale takes its stock at payment, and nobody pays; set it above 0%%")
+	}
+	if s.validateWants(source); s.Sale.Seats != nil && c.Quantity.Max > 1 {
+		source.Problemf("crowd.quantity", "a buy is for one seat; remove quantity")
+	}
+	if limit := s.Sale.UnitsPerUser; limit > 0 && c.Quantity.Min > limit {
+		source.Problemf("crowd.quantity",
+			"every buyer wants more than the %d units of sale.units_per_user, so nobody can win; lower it", limit)
 	}
 	switch {
 	case c.PaysLate == 0 || s.AwaitsExpiry():

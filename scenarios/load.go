@@ -33,7 +33,10 @@ func Load(nameOrPath string) (Scenario, *input.Source, error) {
 		return scenario, nil, err
 	}
 	source, err := input.DecodeYAML(nameOrPath, text, &scenario)
-	scenario.Settle.AlwaysQuiet = err == nil && source.Has("settle.quiet")
+	if err == nil {
+		scenario.Settle.AlwaysQuiet = source.Has("settle.quiet")
+		scenario.Sale.FillIn(source)
+	}
 	return scenario, source, err
 }
 
@@ -54,5 +57,6 @@ func (s Scenario) YAML() ([]byte, error) {
 	if s.Settle.Quiet == Default().Settle.Quiet && !s.Settle.AlwaysQuiet {
 		s.Settle.Quiet = 0 // if written, Load would take it for the user's choice
 	}
+	s.Sale = s.Sale.asWritten()
 	return yaml.MarshalWithOptions(s, yaml.IndentSequence(true))
 }

@@ -24,17 +24,6 @@ type Scenario struct {
 	Thresholds Thresholds        `yaml:"thresholds,omitempty"`
 }
 
-// Sale is what is on offer. Its times count from the start of the load; zero means none.
-type Sale struct {
-	Stock     int      `yaml:"stock"`
-	PerUser   int      `yaml:"per_user"`
-	PayWithin Duration `yaml:"pay_within,omitempty"`
-	Opens     Duration `yaml:"opens,omitempty"`
-	Closes    Duration `yaml:"closes,omitempty"`
-	// PaidElsewhere says that an order can become paid without the pay step, as from a balance or a gateway's notice.
-	PaidElsewhere bool `yaml:"paid_elsewhere,omitempty"`
-}
-
 // Stage is one shape of load: a constant rate, a ramp from QPS to To, or a burst.
 type Stage struct {
 	QPS     Rate     `yaml:"qps,omitempty"`

@@ -58,15 +58,6 @@ func (s Scenario) Validate(source *input.Source) {
 	s.validateLoad(source)
 }
 
-// Validate records in source what is wrong with the sale, which a target file describes too.
-func (s Sale) Validate(source *input.Source) {
-	within(source, "sale.stock", s.Stock, 1, maxStock)
-	within(source, "sale.per_user", s.PerUser, 1, maxStock)
-	if s.Closes > 0 && s.Closes <= s.Opens {
-		source.Problemf("sale.closes", "the sale closes at %s, which is not after it opens at %s", s.Closes, s.Opens)
-	}
-}
-
 func (s Scenario) validateLoad(source *input.Source) {
 	if len(s.Load) > maxStages {
 		source.Problemf("load", "%d stages are more than the limit of %d", len(s.Load), maxStages)

@@ -76,8 +76,11 @@ func (a *analysis) doubtsAboutLoad(r *Report) (doubts sentences) {
 	}
 	// A service that only ever says "queued" has winners too, if their orders appear.
 	soldToQueued := r.Outcomes[history.Queued.String()] > 0 && a.Late != nil && a.Late.Units < r.Stock.Initial
-	if r.Orders.Won <= r.LateBuyers.Won && !soldToQueued {
+	if f := a.figures; r.Orders.Won <= r.LateBuyers.Won && !soldToQueued {
 		doubts = append(doubts, "nobody won, so the sale was not tested")
+	} else if a.Run.Sale.AtPayment && a.Scenario.Crowd.FollowsUp() &&
+		f.Pays.Asked+f.LatePays.Asked+f.PaysAndCancels.Asked == 0 {
+		doubts = append(doubts, "nobody paid, and the stock is taken at payment, so the sale was not tested")
 	}
 	// If there is a min_rate, even of 0%, that threshold judges the rate. Only a run with faults has none by default.
 	noMinRate := a.Scenario.Thresholds.MinRate == nil && len(a.Scenario.Faults) > 0
@@ -108,6 +111,7 @@ func (a *analysis) doubtsAboutFollowUps() (doubts sentences) {
 	judge("pay.prepare by late payers", f.LatePayLinks, true)
 	judge("pay at the deadline", f.LatePays, false) // a correct server may refuse them all
 	judge("cancel", f.Cancels, true)
+	judge("pay and cancel at the same moment", f.PaysAndCancels, true)
 	return doubts
 }
 

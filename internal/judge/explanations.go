@@ -13,6 +13,18 @@ var explanations = []struct{ id, rule, violation string }{
 		"Payments and paid orders do not agree (%s of them)",
 	},
 	{
+		"one-charge-per-order", "No order is charged more than once.",
+		"Orders were charged more than once (%s of them)",
+	},
+	{
+		"one-order-per-seat", "No seat belongs to two orders at the same time.",
+		"Seats went to more than one order (%s of them)",
+	},
+	{
+		"no-wrong-item", "Every order is for the item or the seat that its buyer asked for.",
+		"Orders are for another item or seat than the buyer asked for (%s of them)",
+	},
+	{
 		"no-lost-order", "Every buyer who was told \"won\" has that order.",
 		"Buyers were told they had won and did not get their order (%s of them)",
 	},
@@ -23,6 +35,14 @@ var explanations = []struct{ id, rule, violation string }{
 	{
 		"one-order-per-user", "No buyer gets more orders than allowed.",
 		"Buyers got more orders than allowed (%s of them)",
+	},
+	{
+		"units-per-user", "No buyer gets more units than allowed.",
+		"Buyers got more units than allowed (%s of them)",
+	},
+	{
+		"one-order-per-request", "A buy that is sent twice makes at most one order.",
+		"Buyers got two orders from one buy that was sent twice (%s of them)",
 	},
 	{
 		"unique-order-id", "No two buyers or live orders have the same order id.",

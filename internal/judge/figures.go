@@ -57,10 +57,33 @@ func (a *analysis) stageFigures() []StageFigures {
 }
 
 func (a *analysis) stockFigures() StockFigures {
-	stock := StockFigures{Initial: int64(a.Run.Sale.Stock), Remaining: map[string]int64{}}
+	sale := a.Run.Sale
+	stock := StockFigures{Initial: int64(sale.Stock), Remaining: map[string]int64{}}
+	var sold map[string]int64
+	if a.Audit.Orders.Readable() {
+		sold = sale.Sold(a.Audit.Orders)
+	}
+	if sold != nil && sale.AtPayment {
+		stock.Paid = new(int64)
+		for _, units := range sold {
+			*stock.Paid += units
+		}
+	}
+	if sale.Items != nil {
+		stock.Items = map[string]ItemFigures{}
+	}
+	for _, item := range sale.Items {
+		stock.Items[item.ID] = ItemFigures{int64(item.Stock), sold[item.ID], map[string]int64{}}
+	}
 	for _, reading := range a.Audit.Stock {
-		if reading.Error == "" {
-			stock.Remaining[reading.Store] = reading.Value
+		stock.Remaining[reading.Store] += reading.Value
+		if item, listed := stock.Items[reading.Item]; listed && reading.Error == "" {
+			item.Remaining[reading.Store] = reading.Value
+		}
+	}
+	for _, reading := range a.Audit.Stock {
+		if reading.Error != "" {
+			delete(stock.Remaining, reading.Store)
 		}
 	}
 	return stock

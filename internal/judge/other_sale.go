@@ -101,10 +101,7 @@ func (s laterAudit) largerSale() bool {
 			newcomers++
 		}
 	}
-	_, sold := s.now.Orders.Live()
-	addsUp := func(left history.Reading) bool {
-		return left.Error == "" && left.Value+sold == int64(s.run.Run.Sale.Stock)
-	}
+	addsUp := s.run.Run.Sale.AddsUp(s.now.Orders)
 	return 2*newcomers > len(s.now.Orders.Rows) && !slices.ContainsFunc(s.now.Stock, addsUp)
 }
 
@@ -117,11 +114,13 @@ func (s laterAudit) reset() bool {
 	if s.report.Verdict != Fail || !emptied && !stockAlone { // without a failure, every order may have expired
 		return false
 	}
+	sale := s.run.Run.Sale
+	untouched := func(r history.Reading) bool { return r.Item != "" && r.Value == sale.StockOf(r.Item) }
 	for _, left := range now.Stock {
 		rose := left.Error == "" && slices.ContainsFunc(before.Stock, func(was history.Reading) bool {
-			return was.Store == left.Store && was.Error == "" && left.Value > was.Value
+			return was.Name() == left.Name() && was.Error == "" && (left.Value > was.Value || untouched(was))
 		})
-		if !rose || stockAlone && left.Value < int64(s.run.Run.Sale.Stock) {
+		if !rose || stockAlone && left.Value < sale.StockOf(left.Item) {
 			return false
 		}
 	}

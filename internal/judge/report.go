@@ -101,6 +101,16 @@ type StageFigures struct {
 type StockFigures struct {
 	Initial   int64            `json:"initial"`
 	Remaining map[string]int64 `json:"remaining"`
+
+	Paid  *int64                 `json:"paid,omitempty" jsonschema:"the units in paid orders, if only those hold stock"`
+	Items map[string]ItemFigures `json:"items,omitempty" jsonschema:"the same figures by item, if the sale has items"`
+}
+
+// ItemFigures are the StockFigures of one item.
+type ItemFigures struct {
+	Initial   int64            `json:"initial"`
+	Sold      int64            `json:"sold"`
+	Remaining map[string]int64 `json:"remaining"`
 }
 
 // OrderFigures compare the wins with the stored orders.

@@ -3,7 +3,9 @@ package judge
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"reflect"
+	"slices"
 	"strings"
 
 	"seckillctl/internal/judge/phrase"
@@ -25,7 +27,7 @@ func (a *analysis) settings() map[string]string {
 	}
 	all := map[string]string{
 		"load": strings.Join(phrase.Each(s.Load, shape), ", then "),
-		"sale": fmt.Sprintf("%d units, %d per buyer", s.Sale.Stock, s.Sale.PerUser),
+		"sale": describeSale(s.Sale),
 		"crowd": fmt.Sprintf("%d buyers, %d clicks, quantity %s, %s pay, %s cancel",
 			s.Crowd.Users, s.Crowd.Clicks, s.Crowd.Quantity, s.Crowd.Pays, s.Crowd.Cancels),
 		"client": fmt.Sprintf("%d connections, timeout %s", s.Client.Connections, s.Client.Timeout),
@@ -47,6 +49,12 @@ func (a *analysis) settings() map[string]string {
 	}
 	if s.Crowd.PaysLate > 0 {
 		all["crowd"] += fmt.Sprintf(", %s pay late", s.Crowd.PaysLate)
+	}
+	for _, id := range slices.Sorted(maps.Keys(s.Crowd.Wants)) {
+		all["crowd"] += fmt.Sprintf(", %s want %s", s.Crowd.Wants[id], id)
+	}
+	if c := s.Crowd; c.Resends+c.PaysTwice+c.PaysAndCancels > 0 {
+		all["crowd"] += fmt.Sprintf(", %s resend, %s pay twice, %s pay and cancel", c.Resends, c.PaysTwice, c.PaysAndCancels)
 	}
 	if items := s.Crowd.Items; len(s.Crowd.Views) > 0 {
 		all["journey"] = fmt.Sprintf("%s over %d items, %s missing among %d ids",
@@ -76,4 +84,23 @@ func changedKeys(key string, usual, chosen reflect.Value) (changed []string) {
 		changed = append(changed, changedKeys(key+"."+name, usual.Field(i), chosen.Field(i))...)
 	}
 	return changed
+}
+
+func describeSale(s scenarios.Sale) string {
+	sale := fmt.Sprintf("%d units", s.Stock)
+	if s.Items != nil {
+		sale += fmt.Sprintf(" of %d items", len(*s.Items))
+	} else if s.Seats != nil {
+		sale = fmt.Sprintf("%d seats", s.Stock)
+	}
+	if s.UnitsPerUser == 0 || s.PerUser != scenarios.NoLimit {
+		sale += fmt.Sprintf(", %d per buyer", s.PerUser)
+	}
+	if s.UnitsPerUser > 0 {
+		sale += fmt.Sprintf(", %d units per buyer", s.UnitsPerUser)
+	}
+	if s.TakesStock == scenarios.AtPayment {
+		sale += ", taken at payment"
+	}
+	return sale
 }

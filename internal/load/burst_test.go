@@ -76,7 +76,7 @@ func TestABurstAfterUntilLeftMeetsTheLastUnits(t *testing.T) {
 			t.Fatal(source.Err())
 		}
 
-		fitted, stock, orders := schedule{s, s.Crowd.Users, history.Whole}, s.Sale.Stock, map[int]int{}
+		fitted, stock, orders := newSchedule(s, s.Crowd.Users, history.Whole), s.Sale.Stock, map[int]int{}
 		for j := range fitted.jobs() {
 			if orders[j.buyer]++; orders[j.buyer] > s.Crowd.Clicks || j.stage == 1 && j.due < s.Sale.Opens.Std() {
 				t.Fatalf("a buyer came round again, or the burst came before the opening: %+v", j)

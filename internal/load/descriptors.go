@@ -7,7 +7,8 @@ import (
 	"seckillctl/scenarios"
 )
 
-// Connections is what a scenario needs CheckDescriptors for: the people's, and those of bots and late payers.
+// Connections is what a scenario needs CheckDescriptors for: the people's, and those of bots, late payers and
+// requests that are sent twice.
 func Connections(s scenarios.Scenario) int {
 	connections := s.Client.Connections
 	if bots := s.Crowd.Bots; bots.Clients > 0 {
@@ -15,6 +16,12 @@ func Connections(s scenarios.Scenario) int {
 	}
 	if s.Crowd.PaysLate > 0 {
 		connections += followUpConnections
+	}
+	if s.Crowd.Resends > 0 {
+		connections += s.Client.Connections
+	}
+	if followsUpTwice(s.Crowd) {
+		connections += 2 * followUpConnections
 	}
 	return connections
 }

@@ -23,9 +23,7 @@ func (g *Generator) startFollowUps(ctx context.Context) {
 	}
 	forget := func(*sender, *followUp) {}
 	g.afterSales.start(ctx, func(s *sender, job *followUp) bool { return s.afterSale(ctx, job) }, forget)
-	g.latePayments.start(ctx, func(s *sender, job *followUp) bool {
-		return s.tryAfterSale(ctx, s.target.Pay, history.Pay, job)
-	}, forget)
+	g.latePayments.start(ctx, func(s *sender, job *followUp) bool { return s.pay(ctx, job) }, forget)
 }
 
 // FollowUp returns when every queued buy is resolved and every payment and cancellation made, or after the timeout.
@@ -75,12 +73,23 @@ func (s *sender) afterSale(ctx context.Context, job *followUp) bool {
 	if outcome := s.preparePayment(ctx, job); outcome != history.Won {
 		return s.target.Pay.Every > 0 && notYet(outcome)
 	}
-	if intention == paysLate {
+	switch intention {
+	case paysLate:
 		job.due = job.buy.Resolved + s.schedule.lastMoment(job.buy.Buyer)
 		s.latePayments.add(job)
 		return false
+	case paysAndCancels:
+		return s.payAndCancel(ctx, job)
 	}
-	return s.tryAfterSale(ctx, s.target.Pay, history.Pay, job)
+	return s.pay(ctx, job)
+}
+
+// payNow sends the steps of a payment once each, and returns the outcome of the last.
+func (s *sender) payNow(ctx context.Context, job *followUp) history.Outcome {
+	if outcome := s.preparePayment(ctx, job); outcome != history.Won {
+		return outcome
+	}
+	return s.ask(ctx, s.target.Pay, history.Pay, job).Outcome
 }
 
 // tryAfterSale pays or cancels, and reports whether the buyer was told to try again.
@@ -90,10 +99,13 @@ func (s *sender) tryAfterSale(ctx context.Context, step *target.Step, action his
 }
 
 func (s *sender) ask(ctx context.Context, step *target.Step, action history.Action, job *followUp) history.Request {
-	r := s.related(&job.buy, action)
+	return s.askAs(ctx, step, s.related(&job.buy, action), job)
+}
+
+func (s *sender) askAs(ctx context.Context, step *target.Step, r history.Request, job *followUp) history.Request {
 	r.View = step.Position
 	reading := s.send(ctx, step, job.vars, &r, s.schedule.Client.Timeout.Std())
-	if action != history.Poll {
+	if r.Action != history.Poll {
 		r.Order = job.buy.Order // ties it to the win, whatever its own reply named
 	}
 	if r.Outcome == history.Unknown && reading.Lacking != "" {
@@ -108,6 +120,6 @@ func (s *sender) ask(ctx context.Context, step *target.Step, action history.Acti
 func (s *sender) related(buy *history.Request, action history.Action) history.Request {
 	return history.Request{
 		Seq: buy.Seq, Action: action, Late: buy.Late, Bot: buy.Bot, AtDeadline: buy.AtDeadline,
-		Stage: buy.Stage, Buyer: buy.Buyer, Quantity: buy.Quantity, Scheduled: s.clock.Now(),
+		Stage: buy.Stage, Buyer: buy.Buyer, Quantity: buy.Quantity, Choice: buy.Choice, Scheduled: s.clock.Now(),
 	}
 }

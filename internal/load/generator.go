@@ -13,6 +13,7 @@ import (
 
 	"seckillctl/internal/evidence/history"
 	"seckillctl/internal/platform/wait"
+	"seckillctl/internal/service/request"
 	"seckillctl/internal/service/target"
 	"seckillctl/scenarios"
 )
@@ -38,6 +39,8 @@ type Generator struct {
 	views    []view
 	senders  []*sender
 	bots     []*sender // client by client
+	twins    []*sender
+	choice   request.Slot // of {{item}} or {{seat}}
 	nextSeq  atomic.Int64
 	fresh    []int // the late buyers who cannot have an order yet, in the order that they will ask
 
@@ -50,8 +53,8 @@ func New(
 	scenario scenarios.Scenario, part history.Part, t *target.Target, writer *history.Writer, runID string,
 ) *Generator {
 	g := &Generator{
-		Meter: newMeter(), schedule: schedule{scenario, t.Users.People(), part},
-		target: t, history: writer, runID: runID,
+		Meter: newMeter(), schedule: newSchedule(scenario, t.Users.People(), part),
+		target: t, history: writer, runID: runID, choice: t.File.Choice(),
 	}
 	for buyer := t.Users.Crowd; buyer < t.Users.Roster.Count; buyer++ {
 		g.fresh = append(g.fresh, buyer)
@@ -64,6 +67,7 @@ func New(
 	g.bots = g.newBots()
 	g.polls, g.botPolls = g.newFollowUpQueue(true), g.newFollowUpQueue(g.bots != nil)
 	g.afterSales, g.latePayments = g.newFollowUpQueue(crowd.FollowsUp()), g.newFollowUpQueue(crowd.PaysLate > 0)
+	g.addTwins()
 	return g
 }
 
@@ -75,7 +79,7 @@ func (g *Generator) Dial(ctx context.Context) error {
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(dialsAtOnce)
-	senders := slices.Concat(g.senders, g.bots)
+	senders := slices.Concat(g.senders, g.bots, g.twins)
 	for _, s := range senders {
 		group.Go(func() error { return s.conn.Open(ctx, time.Now(), dialTimeout) })
 	}
@@ -150,7 +154,7 @@ func (g *Generator) closedLoop(ctx context.Context, s *sender) {
 }
 
 func (g *Generator) allSenders() []*sender {
-	return slices.Concat(g.senders, g.bots, g.polls.senders, g.botPolls.senders, g.afterSales.senders,
+	return slices.Concat(g.senders, g.bots, g.twins, g.polls.senders, g.botPolls.senders, g.afterSales.senders,
 		g.latePayments.senders)
 }
 
@@ -170,7 +174,7 @@ func (g *Generator) sleepUntil(ctx context.Context, at time.Duration) {
 
 // Close drops the connections.
 func (g *Generator) Close() {
-	for _, s := range slices.Concat(g.senders, g.bots) {
+	for _, s := range slices.Concat(g.senders, g.bots, g.twins) {
 		s.conn.Close()
 	}
 }

@@ -207,7 +207,7 @@ func TestLateBuyersStopWhenTheUnitsAreGoneOrTheRefusalLasts(t *testing.T) {
 		fmt.Fprint(w, map[bool]string{true: `{"won":true}`, false: "gone"}[units.Add(-1) >= 0])
 	}))
 	r.clock = history.Clock{Start: time.Now()}
-	if !r.LateBuyers(t.Context(), 3, time.Hour) || r.LateBuyers(t.Context(), 4, 300*time.Millisecond) {
+	if !r.LateBuyers(t.Context(), map[string]int64{"": 3}, nil, time.Hour) || r.LateBuyers(t.Context(), map[string]int64{"": 4}, nil, 300*time.Millisecond) {
 		t.Error("want three units gone, and then two of four left")
 	}
 	res := r.finish()

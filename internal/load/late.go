@@ -2,11 +2,13 @@ package load
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
 	"seckillctl/internal/evidence/history"
 	"seckillctl/internal/platform/wait"
+	"seckillctl/scenarios"
 )
 
 const (
@@ -20,17 +22,46 @@ func (g *Generator) Resume(clock history.Clock, nextSeq int64) {
 	g.nextSeq.Store(nextSeq)
 }
 
-// LateBuyers has fresh buyers ask for one unit each, until the units are gone, the buyers have been refused for longer
-// than the timeout, or no buyer is left. It reports whether it stopped because the units seemed gone.
+// LateBuyers has fresh buyers ask for what is left, which is the units of each item and, if there are seats, the free
+// ones. It ends at the first item that they cannot buy. It reports whether it is worth another look at the stores,
+// because the units of an item seemed gone.
+func (g *Generator) LateBuyers(
+	ctx context.Context, left map[string]int64, freeSeats []int, timeout time.Duration,
+) (seemGone bool) {
+	defer context.AfterFunc(ctx, g.abortSoon)()
+	items := history.SaleOf(g.schedule.Sale).AllItems()
+	for i, item := range items {
+		units, asked := left[item.ID], left[item.ID]
+		if units <= 0 {
+			continue
+		}
+		if len(items) > 1 { // each item gets its share of the buyers, and one share is kept for the next look
+			asked = min(units, int64(max(len(g.fresh)/(len(items)-i+1), 1)))
+		}
+		wanted := slices.Repeat([]int{i}, int(min(asked, int64(len(g.fresh)))))
+		if freeSeats != nil {
+			wanted = freeSeats[:min(len(wanted), len(freeSeats))]
+		}
+		if count := int64(len(wanted)); !g.sellAll(ctx, wanted, timeout) {
+			return false
+		} else if count == units {
+			seemGone = true
+		}
+	}
+	return seemGone
+}
+
+// sellAll asks for one unit of each choice, until all are sold, the buyers have been refused for longer than the
+// timeout, or no buyer is left.
 //
 // They come in waves, which grow while all win. After a refusal they come one by one, a different buyer each time,
 // so that no verdict depends on a race between them or on one account.
-func (g *Generator) LateBuyers(ctx context.Context, units int64, timeout time.Duration) bool {
-	defer context.AfterFunc(ctx, g.abortSoon)()
+func (g *Generator) sellAll(ctx context.Context, wanted []int, timeout time.Duration) (allSold bool) {
 	var firstRefusal *time.Duration
-	for width := 1; units > 0 && len(g.fresh) > 0 && ctx.Err() == nil; {
-		wave := g.lateWave(ctx, int(min(int64(min(width, widestWave, len(g.senders), len(g.fresh))), units)))
+	for width := 1; len(wanted) > 0 && len(g.fresh) > 0 && ctx.Err() == nil; {
+		wave := g.lateWave(ctx, wanted[:min(width, widestWave, len(g.senders), len(g.fresh), len(wanted))])
 		width = 2 * len(wave)
+		var unsold []int
 		for _, r := range wave {
 			if !r.Outcome.MayHaveEffect() && r.Final != history.Duplicate {
 				g.fresh = append(g.fresh, r.Buyer)
@@ -39,12 +70,14 @@ func (g *Generator) LateBuyers(ctx context.Context, units int64, timeout time.Du
 			case r.Final == history.Queued && g.target.Poll != nil:
 				return false // it never resolved, and the next would only wait as long
 			case r.Final == history.Won || r.Final == history.Queued:
-				units, firstRefusal = units-1, nil
-			default:
+				firstRefusal = nil
+			case r.Final == history.Unknown && g.schedule.Sale.Seats != nil: // only the stores can say if it is free
 				width = 1
+			default:
+				width, unsold = 1, append(unsold, r.Choice)
 			}
 		}
-		if width > 1 || len(wave) > 1 {
+		if wanted = slices.Concat(unsold, wanted[len(wave):]); width > 1 || len(wave) > 1 {
 			continue
 		}
 		if firstRefusal == nil {
@@ -55,29 +88,45 @@ func (g *Generator) LateBuyers(ctx context.Context, units int64, timeout time.Du
 		}
 		wait.Sleep(ctx, lateRetry)
 	}
-	return units <= 0
+	return len(wanted) == 0
 }
 
-func (g *Generator) lateWave(ctx context.Context, width int) []history.Request {
-	wave := make([]history.Request, width)
+// lateWave returns the buys. Where stock is taken at payment, the Final of a winner's is the outcome of the payment.
+func (g *Generator) lateWave(ctx context.Context, choices []int) []history.Request {
+	wave := make([]history.Request, len(choices))
 	var asking sync.WaitGroup
-	for i, s := range g.senders[:width] {
+	for i, s := range g.senders[:len(wave)] {
 		r := &wave[i]
-		*r = history.Request{Seq: g.nextSeq.Add(1) - 1, Late: true, Buyer: g.fresh[i], Quantity: 1,
+		*r = history.Request{Seq: g.nextSeq.Add(1) - 1, Late: true, Buyer: g.fresh[i], Quantity: 1, Choice: choices[i],
 			Scheduled: g.clock.Now()}
 		asking.Go(func() {
-			s.vars.Set(r.Buyer, r.Quantity, r.Seq)
+			s.takeUp(r)
 			s.purchase(ctx, r, g.schedule.Client.Timeout.Std())
+			job := newFollowUp(r, s.vars, r.Answered)
 			if r.Outcome == history.Queued && g.target.Poll != nil {
-				*r = s.awaitAnswer(ctx, newFollowUp(r, s.vars, r.Answered+g.target.Poll.Every))
+				job.due += g.target.Poll.Every
+				*r = s.awaitAnswer(ctx, job)
 			}
 			s.lane.Add(r)
-			s.meter.conclude(r)
+			if s.meter.conclude(r); r.Final == history.Won && g.schedule.Sale.TakesStock == scenarios.AtPayment {
+				r.Final = s.awaitPayment(ctx, job)
+			}
 		})
 	}
 	asking.Wait()
-	g.fresh = g.fresh[width:]
+	g.fresh = g.fresh[len(wave):]
 	return wave
+}
+
+func (s *sender) awaitPayment(ctx context.Context, job *followUp) history.Outcome {
+	deadline := s.clock.Now() + s.schedule.Settle.Timeout.Std()
+	for {
+		outcome := s.payNow(ctx, job)
+		if !notYet(outcome) || s.target.Pay.Every == 0 || job.due > deadline {
+			return outcome
+		}
+		s.sleepUntil(ctx, job.due)
+	}
 }
 
 func (s *sender) awaitAnswer(ctx context.Context, job *followUp) history.Request {

@@ -71,9 +71,10 @@ func (s *meterShard) add(r *history.Request) {
 	}
 }
 
-// conclude counts what polling has made of a queued buy, and the wins of bots and late buyers, whom add never sees.
+// conclude counts what polling has made of a queued buy, and the wins of bots, late buyers and resends,
+// which add never sees.
 func (s *meterShard) conclude(r *history.Request) {
-	polled, apart := r.Final != r.Outcome, r.Bot || r.Late
+	polled, apart := r.Final != r.Outcome, r.Bot || r.Late || r.Repeat
 	if !polled && (!apart || !r.Final.MayHaveEffect()) {
 		return
 	}

@@ -35,7 +35,7 @@ func drawParts(t *rapid.T) (whole schedule, parts []schedule, split history.Spli
 		Accounts: rapid.IntRange(1, 5).Draw(t, "accounts"), QPS: 10}
 	whole.Crowd.Bots = bots
 	for index := range count {
-		parts = append(parts, schedule{whole.Scenario, whole.buyers, history.Part{Index: index, Count: count}})
+		parts = append(parts, newSchedule(whole.Scenario, whole.buyers, history.Part{Index: index, Count: count}))
 	}
 	return whole, parts, history.Split{Shards: count, People: whole.buyers, Crowd: whole.buyers + bots.AllAccounts(),
 		BotAccounts: bots.Accounts}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"iter"
 	"math"
-	"math/rand/v2"
 	"time"
 
 	"seckillctl/internal/evidence/history"
@@ -27,6 +26,19 @@ type schedule struct {
 	scenarios.Scenario
 	buyers int // the people; the bots' accounts follow them
 	part   history.Part
+
+	choices []string  // the items or seats
+	wantsBy []float64 // the share of the buyers who want each item or an earlier one
+}
+
+func newSchedule(scenario scenarios.Scenario, buyers int, part history.Part) schedule {
+	s := schedule{Scenario: scenario, buyers: buyers, part: part, choices: history.SaleOf(scenario.Sale).Choices()}
+	var total float64
+	for _, share := range scenario.Demand() {
+		total += float64(share) / 100
+		s.wantsBy = append(s.wantsBy, total)
+	}
+	return s
 }
 
 // jobs yields the part's scheduled buys in order. A buyer's clicks follow each other, and have the same time.
@@ -91,69 +103,4 @@ func offset(stage scenarios.Stage, k int64) time.Duration {
 	a := (float64(stage.EndQPS()) - r) / stage.For.Std().Seconds()
 	seconds := 2 * float64(k) / (r + math.Sqrt(max(r*r+2*a*float64(k), 0)))
 	return time.Duration(math.Round(seconds * float64(time.Second)))
-}
-
-// quantity is what the buyer asks for, the same on every request.
-func (s schedule) quantity(buyer int) int {
-	q := s.Crowd.Quantity
-	if q.Min == q.Max {
-		return q.Min
-	}
-	return q.Min + int(s.draw(int64(buyer), drawQuantity)*float64(q.Max-q.Min+1))
-}
-
-// intention is what a person does with a win.
-type intention int
-
-const (
-	keeps intention = iota // and never pays
-	pays
-	cancels
-	paysLate
-)
-
-func (s schedule) intention(buyer int) intention {
-	switch chance := scenarios.Percent(100 * s.draw(int64(buyer), drawIntention)); {
-	case chance < s.Crowd.Pays:
-		return pays
-	case chance < s.Crowd.Pays+s.Crowd.Cancels:
-		return cancels
-	case chance < s.Crowd.Pays+s.Crowd.Cancels+s.Crowd.PaysLate:
-		return paysLate
-	}
-	return keeps
-}
-
-const maxDeadlineSpread = time.Second
-
-// lastMoment is how long after the win a late payer pays: a little before the deadline or a little after it.
-func (s schedule) lastMoment(buyer int) time.Duration {
-	payWithin := s.Sale.PayWithin.Std()
-	spread := min(payWithin/10, maxDeadlineSpread)
-	return payWithin + time.Duration((2*s.draw(int64(buyer), drawLastMoment)-1)*float64(spread))
-}
-
-// item is the id that the n-th view of the run asks for.
-func (s schedule) item(n int64) int64 {
-	items, chance := s.Crowd.Items, s.draw(n, drawItem)
-	if 100*s.draw(n, drawMissing) < float64(items.Missing) {
-		return int64(items.Count) + 1 + int64(chance*float64(items.MissingIDs))
-	}
-	return 1 + int64(chance*float64(items.Count))
-}
-
-// What a random number is drawn for.
-const (
-	drawQuantity = iota + 1
-	drawIntention
-	drawLastMoment
-	drawItem
-	drawMissing
-)
-
-// draw is a number in [0, 1) that the seed, the number of the buyer or view, and the purpose decide.
-func (s schedule) draw(n int64, purpose uint64) float64 {
-	source := rand.NewPCG(uint64(s.Seed)<<8|purpose, uint64(n))
-	source.Uint64() // neighbouring seeds start out alike
-	return float64(source.Uint64()>>11) / (1 << 53)
 }

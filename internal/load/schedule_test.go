@@ -11,7 +11,7 @@ import (
 )
 
 func scheduleOf(buyers, clicks int, stages ...scenarios.Stage) schedule {
-	s := schedule{scenarios.Default(), buyers, history.Whole}
+	s := newSchedule(scenarios.Default(), buyers, history.Whole)
 	s.Load, s.Crowd.Clicks = stages, clicks
 	return s
 }

@@ -18,11 +18,12 @@ type Purchase struct {
 
 // Buy sends one buy, on a connection of its own. If the reply is "queued" and the target can be polled, the buy is
 // recorded only once Poll has resolved it, or by GiveUp.
-func (g *Generator) Buy(ctx context.Context, buyer int) *Purchase {
+func (g *Generator) Buy(ctx context.Context, buyer, choice int) *Purchase {
 	s := g.newSender(0)
 	defer s.conn.Close()
-	r := history.Request{Seq: g.nextSeq.Add(1) - 1, Buyer: buyer, Quantity: 1, Scheduled: g.clock.Now()}
-	s.vars.Set(r.Buyer, r.Quantity, r.Seq)
+	r := history.Request{Seq: g.nextSeq.Add(1) - 1, Buyer: buyer, Quantity: 1, Choice: choice,
+		Scheduled: g.clock.Now()}
+	s.takeUp(&r)
 	s.purchase(ctx, &r, g.schedule.Client.Timeout.Std())
 	p := &Purchase{generator: g, job: newFollowUp(&r, s.vars, 0)}
 	if r.Outcome != history.Queued || g.target.Poll == nil {
@@ -62,10 +63,7 @@ func (p *Purchase) FollowUp(ctx context.Context, action history.Action) history.
 	if action == history.Cancel {
 		return s.ask(ctx, s.target.Cancel, action, job).Outcome
 	}
-	if outcome := s.preparePayment(ctx, job); outcome != history.Won {
-		return outcome
-	}
-	return s.ask(ctx, s.target.Pay, action, job).Outcome
+	return s.payNow(ctx, job)
 }
 
 // EndScript records that the script's buys are the whole load. It must come before any late buyer.

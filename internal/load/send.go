@@ -22,7 +22,7 @@ func (s *sender) purchase(ctx context.Context, r *history.Request, timeout time.
 	if !succeeded {
 		return
 	}
-	s.send(ctx, s.target.Buy, s.vars, r, timeout)
+	s.sendBuy(ctx, r, timeout)
 	if len(s.target.Prepare) > 0 {
 		r.Scheduled, r.Sent, r.Preparing = scheduled, began, r.Sent-began
 	}

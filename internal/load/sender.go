@@ -17,6 +17,9 @@ type sender struct {
 	lane  *history.Lane
 	meter *meterShard
 
+	twin   *sender          // sends the second of two requests; nil if the crowd sends none
+	resent *history.Request // the second of the current buy, if there is one
+
 	wave   *wave // that the current buy has yet to join
 	freeAt time.Duration
 	waited int64
@@ -35,8 +38,8 @@ func (s *sender) buy(ctx context.Context, j job) history.Outcome {
 		s.waited++
 	}
 	r := history.Request{Seq: j.seq, Bot: j.bot, Stage: j.stage, Buyer: j.buyer, Quantity: s.schedule.quantity(j.buyer),
-		Scheduled: j.due}
-	s.vars.Set(r.Buyer, r.Quantity, r.Seq)
+		Choice: s.schedule.choice(j.buyer, j.seq), Scheduled: j.due}
+	s.takeUp(&r)
 	var viewing time.Duration
 	if s.views != nil && !j.bot {
 		viewing = s.browse(ctx, &r, j.timeout)
@@ -53,10 +56,23 @@ func (s *sender) buy(ctx context.Context, j job) history.Outcome {
 		s.meter.add(&r)
 		polls = s.polls
 	}
-	if r.Outcome == history.Queued && s.target.Poll != nil {
-		polls.add(newFollowUp(&r, s.vars, r.Answered+s.target.Poll.Every))
-	} else {
-		s.conclude(&r, s.vars)
+	if s.pollOrConclude(&r, polls); s.resent != nil {
+		s.concludeResend(&r)
 	}
 	return r.Outcome
+}
+
+// takeUp sets the variables for a buy.
+func (s *sender) takeUp(r *history.Request) {
+	if s.vars.Set(r.Buyer, r.Quantity, r.Seq); s.schedule.choices != nil {
+		s.vars.Put(s.choice, s.schedule.choices[r.Choice])
+	}
+}
+
+func (s *sender) pollOrConclude(buy *history.Request, polls *followUpQueue) {
+	if buy.Outcome == history.Queued && s.target.Poll != nil {
+		polls.add(newFollowUp(buy, s.vars, buy.Answered+s.target.Poll.Every))
+	} else {
+		s.conclude(buy, s.vars)
+	}
 }

@@ -10,7 +10,8 @@ import (
 )
 
 // FitToStock gives the stage that has until_left its length, so that the stage after it meets the last units whatever
-// the stock is. Like all of the schedule it never depends on replies: every buyer is taken to get what they ask for.
+// the stock is: those of the item that runs out first.
+// Like all of the schedule it never depends on replies: every buyer is taken to get what they ask for.
 // It returns how many users the load needs so that nobody gets a second turn before that next stage ends, or 0.
 //
 // Call it on a scenario that is valid.
@@ -46,17 +47,28 @@ func FitToStock(scenario *scenarios.Scenario, source *input.Source) (users int) 
 // requestsUntilLeft walks the schedule with a stage that never ends, and with buyers who never get a second turn.
 func requestsUntilLeft(scenario scenarios.Scenario, at int) (requests int64, ok bool) {
 	endless := scenario.Load[at]
-	spare := scenario.Sale.Stock - *endless.UntilLeft
+	var spare []int // by item
+	for _, item := range history.SaleOf(scenario.Sale).AllItems() {
+		spare = append(spare, item.Stock-*endless.UntilLeft)
+	}
 	endless.For = scenarios.Duration(scenarios.MaxLength)
 	scenario.Load = append(slices.Clone(scenario.Load[:at]), endless)
-	s := schedule{scenario, scenarios.MaxUsers + 1, history.Whole}
-	orders, last := min(s.Crowd.Clicks, s.Sale.PerUser), -1
+	s := newSchedule(scenario, scenarios.MaxUsers+1, history.Whole)
+	last, seatTaken := -1, make([]bool, len(s.choices))
 	for j := range s.jobs() {
 		if j.buyer == scenarios.MaxUsers {
 			break
 		}
-		if j.buyer != last && j.due >= s.Sale.Opens.Std() {
-			if spare -= orders * s.quantity(j.buyer); spare < 0 && j.stage == at {
+		if j.buyer != last && j.due >= s.Sale.Opens.Std() && s.takesStock(j.buyer) {
+			item, quantity := s.choice(j.buyer, j.seq), s.quantity(j.buyer)
+			units := min(s.Crowd.Clicks, s.Sale.MostOrders(quantity)) * quantity
+			if seat := item; s.Sale.Seats != nil {
+				if item = 0; seatTaken[seat] {
+					units = 0
+				}
+				seatTaken[seat] = true
+			}
+			if spare[item] -= units; j.stage == at && (spare[item] < 0 || spare[item] == 0 && s.Sale.Seats != nil) {
 				return requests, true
 			}
 		}
@@ -65,4 +77,9 @@ func requestsUntilLeft(scenario scenarios.Scenario, at int) (requests int64, ok 
 		}
 	}
 	return 0, false
+}
+
+func (s *schedule) takesStock(buyer int) bool {
+	intention := s.intention(buyer)
+	return s.Sale.TakesStock != scenarios.AtPayment || intention != keeps && intention != cancels
 }

@@ -3,6 +3,7 @@ package rehearsal
 import (
 	"context"
 	"fmt"
+	"maps"
 	"time"
 
 	"seckillctl/internal/evidence/history"
@@ -45,7 +46,7 @@ func (s *Sale) Settle(ctx context.Context) history.Audit {
 	if ctx.Err() == nil {
 		s.Display.Phase("settle", 0, settleStatus(s.generator.Meter, s.Watch))
 	}
-	owed := settle.Owed{Stock: int64(s.Scenario.Sale.Stock), Orders: s.earlierWins + s.generator.Meter.Won()}
+	owed := settle.Owed{Sale: history.SaleOf(s.Scenario.Sale), Orders: s.earlierWins + s.generator.Meter.Won()}
 	audit := settle.Wait(ctx, s.target, s.settleLimits(ctx), owed)
 	audit.At = s.Clock.Now()
 	return audit
@@ -55,26 +56,29 @@ func (s *Sale) Settle(ctx context.Context) history.Audit {
 // as when a "queued" led to no order. A unit that comes back because a late buyer's own order expired has been shown
 // to sell; asking for it again would make the verdict depend on whether the audit came before that expiry or after.
 func (s *Sale) SellWhatIsLeft(ctx context.Context, audit history.Audit) history.Audit {
-	users := s.target.Users
-	var returnedBefore int64
+	sale := history.SaleOf(s.Scenario.Sale)
+	var returnedBefore map[string]int64
 	for round := 0; round < lateRounds && audit.Settled && audit.Orders.Readable(); round++ {
-		_, live := audit.Orders.Live()
-		left, returned := int64(s.Scenario.Sale.Stock)-live, cancelledUnits(audit.Orders)
-		if round > 0 && s.Scenario.Sale.PayWithin > 0 {
-			left -= max(returned-returnedBefore, 0)
-		} else if round == 0 {
+		left, returned := sale.Left(audit.Orders), cancelledUnits(audit.Orders)
+		if round == 0 {
 			returnedBefore = returned
-			late := history.LateSale{At: s.Clock.Now(), Units: left, Cap: users.Roster.Count - users.Crowd}
-			s.History.Note(history.Event{Late: &late})
+			s.NoteLateSale(left)
+		}
+		var units int64
+		for item := range left {
+			if sale.PayWithin > 0 && !sale.AtPayment {
+				left[item] -= max(returned[item]-returnedBefore[item], 0)
+			}
+			units += max(left[item], 0)
 		}
 		closed := s.Clock.Closes != nil && s.Clock.Now() >= *s.Clock.Closes-invariant.ClockTolerance
-		if left <= 0 || audit.Down != "" || closed {
+		if units == 0 || audit.Down != "" || closed {
 			break
 		}
 		s.Display.Phase("late buyers", 0, func() string {
-			return fmt.Sprintf("asking for the %d units that are left", left)
+			return fmt.Sprintf("asking for the %d units that are left", units)
 		})
-		seemGone := s.generator.LateBuyers(ctx, left, lateTimeout)
+		seemGone := s.generator.LateBuyers(ctx, left, sale.FreeSeats(audit.Orders), lateTimeout)
 		if audit = s.Settle(ctx); !seemGone {
 			break
 		}
@@ -82,11 +86,25 @@ func (s *Sale) SellWhatIsLeft(ctx context.Context, audit history.Audit) history.
 	return audit
 }
 
-func cancelledUnits(orders *history.Orders) (units int64) {
+// NoteLateSale records the units that are left of each item, before any late buyer comes.
+func (s *Sale) NoteLateSale(left map[string]int64) {
+	users := s.target.Users
+	late := history.LateSale{At: s.Clock.Now(), Cap: users.Roster.Count - users.Crowd}
+	for _, units := range left {
+		late.Units += units
+	}
+	if s.Scenario.Sale.Items != nil {
+		late.ByItem = maps.Clone(left)
+	}
+	s.History.Note(history.Event{Late: &late})
+}
+
+func cancelledUnits(orders *history.Orders) map[string]int64 {
+	byItem := map[string]int64{}
 	for _, order := range orders.Rows {
 		if order.State == history.Cancelled {
-			units += int64(order.Quantity)
+			byItem[order.Item] += int64(order.Quantity)
 		}
 	}
-	return units
+	return byItem
 }

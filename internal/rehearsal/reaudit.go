@@ -37,7 +37,7 @@ func Reaudit(ctx context.Context, dir string, file *targetfile.File) (*reports.R
 
 // owedBy counts the run's wins, so that a backlog of zero does not end the wait while their orders are being written.
 func owedBy(dir string, scenario scenarios.Scenario) settle.Owed {
-	owed := settle.Owed{Stock: int64(scenario.Sale.Stock)}
+	owed := settle.Owed{Sale: history.SaleOf(scenario.Sale)}
 	stored, err := reports.Open(dir)
 	if err != nil { // a damaged report must not stop an audit, or cut its wait short
 		stored, err = reports.Recheck(dir)

@@ -78,7 +78,7 @@ func prepare(ctx context.Context, run *Recorder, system service.System, share Sh
 	if err != nil {
 		return sale, err
 	}
-	if err := requireFreshSale(settle.Audit(ctx, sale.Target), run.Scenario.Sale.Stock); err != nil {
+	if err := requireFreshSale(settle.Audit(ctx, sale.Target), history.SaleOf(run.Scenario.Sale)); err != nil {
 		return sale, err
 	}
 	if err := run.LogIn(ctx, own); err != nil {
@@ -89,13 +89,10 @@ func prepare(ctx context.Context, run *Recorder, system service.System, share Sh
 }
 
 func noteRun(run *Recorder, system service.System) {
-	sale := run.Scenario.Sale
 	record := history.Run{
 		ID: run.ID, Version: run.Version, Repeat: run.Repeat,
 		Machine: fmt.Sprintf("%s/%s, %d cores", runtime.GOOS, runtime.GOARCH, runtime.NumCPU()),
-		Sale: history.Sale{
-			Stock: sale.Stock, PerUser: sale.PerUser, PayWithin: sale.PayWithin.Std(), PaidElsewhere: sale.PaidElsewhere,
-		},
+		Sale:    history.SaleOf(run.Scenario.Sale),
 	}
 	system.Describe(&record)
 	run.History.Note(history.Event{Run: &record})
@@ -127,7 +124,7 @@ func chooseUsers(run *Recorder, sale service.Sale) (err error) {
 var ErrNotFresh = errors.New("the sale is not fresh")
 
 // requireFreshSale stops a run whose stock or orders would be wrong before its first request.
-func requireFreshSale(audit history.Audit, stock int) error {
+func requireFreshSale(audit history.Audit, sale history.Sale) error {
 	if err := audit.Err(); err != nil {
 		return err
 	}
@@ -136,8 +133,9 @@ func requireFreshSale(audit history.Audit, stock int) error {
 		stale = append(stale, fmt.Sprintf("the orders probe already finds %d orders", len(audit.Orders.Rows)))
 	}
 	for _, left := range audit.Stock {
-		if left.Value != int64(stock) {
-			stale = append(stale, fmt.Sprintf("%s holds %d units, and sale.stock is %d", left.Store, left.Value, stock))
+		if stock := sale.StockOf(left.Item); left.Value != stock {
+			stale = append(stale, fmt.Sprintf("%s holds %d units, and %s is %d",
+				left.Name(), left.Value, left.StockKey(), stock))
 		}
 	}
 	if audit.Backlog != nil && audit.Backlog.Value != 0 {

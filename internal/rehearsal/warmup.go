@@ -39,7 +39,7 @@ func warmUp(ctx context.Context, run *Recorder, sale service.Sale) error {
 	run.Display.Phase("warm up", sale.File.WarmUp, func() string { return "sending buys that are not judged" })
 	generator.Run(ctx, history.Clock{Start: time.Now()})
 	generator.FollowUp(ctx, scenario.Settle.Timeout.Std())
-	owed := settle.Owed{Stock: int64(scenario.Sale.Stock), Orders: generator.Meter.Won()}
+	owed := settle.Owed{Sale: history.SaleOf(scenario.Sale), Orders: generator.Meter.Won()}
 	if audit := settle.Wait(ctx, sale.Target, scenario.Settle, owed); !audit.Settled {
 		return cmp.Or(context.Cause(ctx), errors.New("the stores were still changing after the warm-up; raise --settle"))
 	}

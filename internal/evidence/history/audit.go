@@ -31,8 +31,10 @@ type Audit struct {
 type Orders struct {
 	Rows []Order `json:"rows"`
 	// HasState tells an empty ledger with a state column from one without.
-	HasState bool   `json:"has_state,omitempty"`
-	Error    string `json:"error,omitempty"`
+	HasState   bool   `json:"has_state,omitempty"`
+	HasSeat    bool   `json:"has_seat,omitempty"`
+	HasCharges bool   `json:"has_charges,omitempty"`
+	Error      string `json:"error,omitempty"`
 }
 
 // Order is one row of the ledger.
@@ -41,6 +43,9 @@ type Order struct {
 	Buyer    string `json:"user_id"`
 	Quantity int    `json:"quantity"`
 	State    State  `json:"state,omitempty"`
+	Item     string `json:"item,omitempty"` // empty in a sale of one item
+	Seat     string `json:"seat,omitempty"`
+	Charges  int    `json:"charges,omitempty"` // how many times the buyer was charged for it
 }
 
 // State is where an order stands. It is empty when the probe has no state column.
@@ -56,8 +61,25 @@ const (
 // Reading is one store's number, or the reason why it could not be read.
 type Reading struct {
 	Store string `json:"store"`
+	Item  string `json:"item,omitempty"` // empty in a sale of one item
 	Value int64  `json:"value"`
 	Error string `json:"error,omitempty"`
+}
+
+// Name tells the readings of one audit apart, as in cache or cache[phone]. It is also the key in Sample.Stock.
+func (r Reading) Name() string {
+	if r.Item == "" {
+		return r.Store
+	}
+	return r.Store + "[" + r.Item + "]"
+}
+
+// StockKey is the key of the target file that gives the initial stock of what was read.
+func (r Reading) StockKey() string {
+	if r.Item == "" {
+		return "sale.stock"
+	}
+	return "sale.items." + r.Item
 }
 
 // Live counts the orders that are not cancelled, and their units.
@@ -91,7 +113,7 @@ func (a Audit) Errors() []string {
 	}
 	for _, reading := range a.Stock {
 		if reading.Error != "" {
-			failures = append(failures, "stock in "+reading.Store+": "+reading.Error)
+			failures = append(failures, "stock in "+reading.Name()+": "+reading.Error)
 		}
 	}
 	if a.Backlog != nil && a.Backlog.Error != "" {
@@ -126,8 +148,8 @@ func (a *Audit) MarkDropped(earlier Audit) {
 		a.Backlog = &Reading{Store: earlier.Backlog.Store, Error: dropped}
 	}
 	for _, was := range earlier.Stock {
-		if !slices.ContainsFunc(a.Stock, func(now Reading) bool { return now.Store == was.Store }) {
-			a.Stock = append(a.Stock, Reading{Store: was.Store, Error: dropped})
+		if !slices.ContainsFunc(a.Stock, func(now Reading) bool { return now.Name() == was.Name() }) {
+			a.Stock = append(a.Stock, Reading{Store: was.Store, Item: was.Item, Error: dropped})
 		}
 	}
 }

@@ -62,15 +62,6 @@ type Run struct {
 	Sale     Sale              `json:"sale"`
 }
 
-// Sale is the rules against which the stock and the orders are checked.
-type Sale struct {
-	Stock     int           `json:"stock"`
-	PerUser   int           `json:"per_user"`
-	PayWithin time.Duration `json:"pay_within,omitempty"` // 0: orders never expire
-	// PaidElsewhere says that an order can be paid without a request of ours.
-	PaidElsewhere bool `json:"paid_elsewhere,omitempty"`
-}
-
 // Clock ties the history's times to the wall clock and to the sale's window.
 type Clock struct {
 	Start  time.Time      `json:"start"`
@@ -139,8 +130,10 @@ type Generator struct {
 // LateSale is the setting in which the late buyers came.
 type LateSale struct {
 	At    time.Duration `json:"at"`
-	Units int64         `json:"units"` // stock minus live units, before they came
+	Units int64         `json:"units"` // that no order held, before they came
 	Cap   int           `json:"cap"`   // how many were set aside
+
+	ByItem map[string]int64 `json:"by_item,omitempty"` // the same units, if the sale has items
 }
 
 // Metric is the server's own account of one series of its metrics. It is never evidence.

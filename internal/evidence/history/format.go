@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"math"
 	"os"
 	"time"
 
@@ -57,7 +58,9 @@ const (
 	markAtDeadline
 	markEndedAtLink
 	markJourney // View, Viewing and Preparing follow the other numbers
-	markLimit
+	markChoice  // Choice follows all the other numbers
+	markPaired
+	markRepeat
 )
 
 func markIf(set bool, mark byte) byte {
@@ -74,7 +77,8 @@ func decodeOutcome(b byte) Outcome { return Outcome(b) + Won }
 func appendRequest(b []byte, r *Request) []byte {
 	journey := r.View != 0 || r.Viewing != 0 || r.Preparing != 0
 	marks := markIf(r.Late, markLate) | markIf(r.Bot, markBot) | markIf(r.AtDeadline, markAtDeadline) |
-		markIf(r.EndedAtLink, markEndedAtLink) | markIf(journey, markJourney)
+		markIf(r.EndedAtLink, markEndedAtLink) | markIf(journey, markJourney) | markIf(r.Choice != 0, markChoice) |
+		markIf(r.Paired, markPaired) | markIf(r.Repeat, markRepeat)
 	b = append(b, byte(r.Action), marks, encodeOutcome(r.Outcome), encodeOutcome(r.Final), byte(r.Cause))
 	scheduled, sent, answered := r.Scheduled.Microseconds(), r.Sent.Microseconds(), r.Answered.Microseconds()
 	for _, number := range [...]int64{
@@ -88,6 +92,9 @@ func appendRequest(b []byte, r *Request) []byte {
 			b = binary.AppendVarint(b, number)
 		}
 	}
+	if r.Choice != 0 {
+		b = binary.AppendUvarint(b, uint64(r.Choice))
+	}
 	return append(append(b, r.Order...), r.Reply...)
 }
 
@@ -100,6 +107,7 @@ func parseRequest(b []byte, r *Request) bool {
 	r.Action, r.Outcome, r.Final, r.Cause = Action(b[0]), decodeOutcome(b[2]), decodeOutcome(b[3]), Cause(b[4])
 	r.Late, r.Bot = marks&markLate != 0, marks&markBot != 0
 	r.AtDeadline, r.EndedAtLink = marks&markAtDeadline != 0, marks&markEndedAtLink != 0
+	r.Paired, r.Repeat = marks&markPaired != 0, marks&markRepeat != 0
 	b = b[flags:]
 	var numbers [13]int64
 	count := 10
@@ -113,8 +121,15 @@ func parseRequest(b []byte, r *Request) bool {
 		}
 		numbers[i], b = number, b[size:]
 	}
+	if r.Choice = 0; marks&markChoice != 0 {
+		choice, size := binary.Uvarint(b)
+		if size <= 0 || choice > math.MaxUint16 {
+			return false
+		}
+		r.Choice, b = int(choice), b[size:]
+	}
 	orderLength := numbers[4]
-	if orderLength > int64(len(b)) || marks >= markLimit || !r.isValid() {
+	if orderLength > int64(len(b)) || !r.isValid() {
 		return false
 	}
 	r.Stage, r.Quantity, r.Status = int(numbers[0]), int(numbers[1]), int(numbers[2])

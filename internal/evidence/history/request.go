@@ -74,10 +74,13 @@ type Request struct {
 	Bot         bool
 	AtDeadline  bool // a payment, or its link, by a buyer who pays at the last moment
 	EndedAtLink bool // a buy whose outcome is that of its prepare step, so that the buy route never saw it
+	Paired      bool // one of two that belong together: the same request twice, or a payment and a cancellation
+	Repeat      bool // the second of the same request twice
 	View        int  // position in History.Views, or in History.Steps
 	Stage       int
 	Buyer       int // position in the Roster
 	Quantity    int
+	Choice      int // position in Sale.Choices
 
 	Scheduled time.Duration
 	Sent      time.Duration // for NotSent, when the generator gave up

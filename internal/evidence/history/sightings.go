@@ -19,10 +19,22 @@ func (s *Sightings) Note(orders *Orders, by time.Duration) {
 		*s = Sightings{}
 	}
 	for _, order := range orders.Rows {
-		if _, before := (*s)[order]; order.State == Cancelled && !before {
-			(*s)[order] = by
+		if _, before := s.Of(order); order.State == Cancelled && !before {
+			(*s)[asCancelled(order)] = by
 		}
 	}
+}
+
+// Of is when the order was first seen cancelled, whatever its state is now.
+func (s Sightings) Of(order Order) (by time.Duration, seen bool) {
+	by, seen = s[asCancelled(order)]
+	return by, seen
+}
+
+// asCancelled leaves out the columns that change during the life of an order.
+func asCancelled(order Order) Order {
+	order.State, order.Seat, order.Charges = Cancelled, "", 0
+	return order
 }
 
 type sighting struct {

@@ -41,7 +41,7 @@ type Cause struct {
 
 // Find lists what the stores and the cases of violations show, the most telling first.
 func Find(h *history.History, audit history.Audit, findings *invariant.Findings) []Cause {
-	causes := slices.Concat(inStores(h, audit, findings.Units), clusters(h.Faults, audit, findings))
+	causes := slices.Concat(inStores(h, audit, findings), clusters(h.Faults, audit, findings))
 	slices.SortStableFunc(causes, func(a, b Cause) int {
 		return cmp.Compare(slices.Index(mostTellingFirst, a.Kind), slices.Index(mostTellingFirst, b.Kind))
 	})

@@ -26,24 +26,31 @@ type reading struct {
 type store struct {
 	name     string
 	initial  int64
+	told     map[time.Duration]invariant.Units
 	readings []reading
 	final    bool // the last reading is that of an audit which found the stores at rest
 	faults   []history.Fault
 }
 
-func inStores(h *history.History, audit history.Audit, told map[time.Duration]invariant.Units) (causes []Cause) {
-	if told == nil {
+func inStores(h *history.History, audit history.Audit, findings *invariant.Findings) (causes []Cause) {
+	if findings.Units == nil {
 		return nil
 	}
-	orders, stocks := &store{name: "orders", faults: h.Faults}, map[string]*store{}
+	orders, stocks := &store{name: "orders", told: findings.Units, faults: h.Faults}, map[string]*store{}
+	itemOf := map[string]string{}
+	for _, left := range audit.Stock {
+		itemOf[left.Name()] = left.Item
+	}
 	stock := func(name string) *store {
-		if stocks[name] == nil {
-			stocks[name] = &store{name: name, initial: int64(h.Run.Sale.Stock), faults: h.Faults}
+		if item := itemOf[name]; stocks[name] == nil {
+			stocks[name] = &store{
+				name: name, initial: h.Run.Sale.StockOf(item), told: findings.UnitsOf[item], faults: h.Faults,
+			}
 		}
 		return stocks[name]
 	}
 	add := func(s *store, at time.Duration, value int64) {
-		s.readings = append(s.readings, reading{at, value, told[at]})
+		s.readings = append(s.readings, reading{at, value, s.told[at]})
 	}
 	for _, sample := range h.Samples {
 		if audit.Settled && sample.At > audit.At {
@@ -59,14 +66,17 @@ func inStores(h *history.History, audit history.Audit, told map[time.Duration]in
 	// An audit takes a while, so it comes after the samples only if the stores were at rest.
 	for _, left := range audit.Stock {
 		if left.Error == "" && audit.Settled {
-			add(stock(left.Store), audit.At, left.Value)
-			stock(left.Store).final = true
+			add(stock(left.Name()), audit.At, left.Value)
+			stock(left.Name()).final = true
 		}
 	}
 	if audit.Orders.Readable() && audit.Settled {
 		add(orders, audit.At, int64(len(audit.Orders.Rows)))
 	}
 	for _, name := range slices.Sorted(maps.Keys(stocks)) {
+		if stocks[name].told == nil {
+			continue // no audit says which item it is of
+		}
 		steps := stocks[name].rises()
 		if steps == nil {
 			steps = stocks[name].missedWins()

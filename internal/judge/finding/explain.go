@@ -161,7 +161,8 @@ func refusesInDoubt(s suspect) string {
 
 // doubles reports symptoms that an effect has if it happens twice.
 func (s suspect) doubles() bool {
-	return s.violates("one-order-per-user", "no-phantom-order", "unique-order-id", "counts-reconcile") &&
+	return s.violates("one-order-per-user", "no-phantom-order", "unique-order-id", "counts-reconcile",
+		"units-per-user", "one-charge-per-order") &&
 		!s.violates("no-lost-order")
 }
 

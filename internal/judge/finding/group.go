@@ -50,7 +50,7 @@ func (h *Hunt) areNeighbours(a, b Trial) bool {
 	case !slices.ContainsFunc(a.Symptoms(), func(symptom string) bool { return slices.Contains(b.Symptoms(), symptom) }):
 		return false
 	case a.Kind == Race && first.Action != second.Action: // a payment against a cancellation, seen from either side
-		return first.Action == Payment && a.Variant != b.Variant
+		return first.Action == Payment && a.Variant != b.Variant && a.Variant != LastUnit && b.Variant != LastUnit
 	case a.RivalWaited || b.RivalWaited: // it met the other trial's window by luck
 		return true
 	case (a.Exited != "" || b.Exited != "") && a.Exited == b.Exited: // one part that cannot lose a connection

@@ -67,18 +67,11 @@ func (f *facts) whyNotLive(o *order) (string, time.Duration) {
 			p.lastCancel.answered
 	}
 	// A service may take an expired order up again for a payment that was on its way, or for a new buy.
-	seen, wasCancelled := f.seenCancelled(o)
+	seen, wasCancelled := f.audit.CancelledBy.Of(*o.Order)
 	if !wasCancelled || o.State != history.Unpaid || p != nil && p.lastTold > p.told {
 		return "", 0
 	}
 	return "the order was cancelled, but now it is unpaid again", seen
-}
-
-func (f *facts) seenCancelled(o *order) (time.Duration, bool) {
-	row := *o.Order
-	row.State = history.Cancelled
-	seen, ok := f.audit.CancelledBy[row]
-	return seen, ok
 }
 
 func (f *facts) buyersWithSpareAttempts() map[int]bool {
@@ -100,7 +93,7 @@ func (f *facts) onlyExpiryCancelled() bool {
 		if p.order == nil || !p.staysCancelled() || expired == never || expired-p.lastCancel.answered < LastingRefusal {
 			continue
 		}
-		seen, ok := f.seenCancelled(p.order)
+		seen, ok := f.audit.CancelledBy.Of(*p.order.Order)
 		if ok && seen < expired {
 			return false
 		}

@@ -10,9 +10,14 @@ import (
 // break it, the function names the setting that would. Otherwise it returns "".
 
 func unlessStockContested(f *facts) string {
-	d := &f.demand
-	if d.units > int64(f.Run.Sale.Stock) && (d.soldOut > 0 || f.stockLastsUntil(0) <= f.loadEnd()) {
+	if slices.ContainsFunc(f.items, func(item *facts) bool {
+		d := &item.demand
+		return d.units > item.stock && (d.soldOut > 0 || item.stockLastsUntil(0) <= f.loadEnd())
+	}) {
 		return ""
+	}
+	if offersChoice(f) {
+		return "the buyers did not compete for the last units; put fewer on sale, or raise crowd.users and the load"
 	}
 	return "the buyers did not compete for the last units; lower --stock, or raise crowd.users and the load"
 }
@@ -26,11 +31,57 @@ func (f *facts) loadEnd() time.Duration {
 
 func unlessLimitReached(f *facts) string {
 	perUser := f.Run.Sale.PerUser
-	triedAgain := func(buyer buyerDemand) bool { return buyer.accepted && int(buyer.clicks) > perUser }
-	if f.demand.duplicates > 0 || slices.ContainsFunc(f.demand.buyers, triedAgain) {
+	if f.triedForMoreThan(perUser) {
 		return ""
 	}
 	return fmt.Sprintf("no winner tried to buy again while stock was left; set crowd.clicks to %d or more", perUser+1)
+}
+
+// triedForMoreThan reports that the limit for one buyer had to refuse somebody.
+func (f *facts) triedForMoreThan(orders int) bool {
+	return slices.ContainsFunc(f.demand.buyers, func(buyer buyerDemand) bool {
+		return buyer.limited || buyer.accepted && int(buyer.clicks) > orders
+	})
+}
+
+// unlessUnitsReached wants a second order, since one order that is too large is easy to refuse.
+func unlessUnitsReached(f *facts) string {
+	for _, p := range f.promises {
+		if p.buyer >= len(f.demand.buyers) {
+			continue
+		}
+		if buyer := f.demand.buyers[p.buyer]; buyer.limited || int(buyer.clicks)*p.quantity > f.Run.Sale.UnitsPerUser {
+			return ""
+		}
+	}
+	return fmt.Sprintf("no winner asked for more than %d units in all while stock was left; "+
+		"raise crowd.clicks or crowd.quantity", f.Run.Sale.UnitsPerUser)
+}
+
+func unlessSeatContested(f *facts) string {
+	if f.Run.Sale.Seats == nil {
+		return unlessSeveralSold(f)
+	}
+	if f.demand.soldOut > 0 {
+		return ""
+	}
+	return "no buyer was refused a seat; list fewer seats, or raise crowd.users and the load"
+}
+
+func unlessResendAccepted(f *facts) string {
+	for _, buys := range f.resends {
+		if len(buys) > 0 {
+			return ""
+		}
+	}
+	return "no buy that was sent twice was accepted; raise crowd.resends"
+}
+
+func unlessPaidTwice(f *facts) string {
+	if f.payReplies.repeats > 0 {
+		return ""
+	}
+	return "no payment was sent twice; set crowd.pays and crowd.pays_twice"
 }
 
 func unlessSomebodyWon(f *facts) string {

@@ -2,6 +2,7 @@ package invariant
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -17,6 +18,13 @@ type facts struct {
 	*history.History
 	audit history.Audit
 
+	// items has the facts about the stock of each item. For a plain sale, that is these facts themselves.
+	items     []*facts
+	item      string
+	stock     int64
+	lateUnits int64 // of the stock, when the late buyers came
+	samples   []history.Sample
+
 	promises []*promise // by the time they were told
 	attempts map[attemptKey]*attempt
 	tries    map[int]time.Duration // when each buyer first sent a queued or unknown buy inside the window
@@ -24,7 +32,12 @@ type facts struct {
 	late     []history.Request // by the time they were sent
 	end      time.Duration     // the last moment that the evidence covers
 
+	choices      choices
+	resends      resends
+	latePayments map[int64]history.Request // the last that each late buyer sent, by the number of the buy
+
 	demand  demand
+	tallies []tally // by item
 	takings []taking
 	// foreignID is an order whose id is of another kind than the one that its buyer was told, if all are.
 	foreignID *order
@@ -40,6 +53,7 @@ type facts struct {
 // attempt counts a buyer's similar requests that ended queued or unknown. Each may have made one order.
 type attempt struct {
 	buyer    int
+	choice   int
 	unused   int
 	sent     time.Duration // the first of them
 	answered time.Duration // the last of them, or never if any ended unknown
@@ -47,7 +61,7 @@ type attempt struct {
 
 type attemptKey struct {
 	buyer    int    // nobody, if buyers are anonymous
-	id       string // only if buyers are anonymous
+	id, item string // only if buyers are anonymous
 	quantity int
 	outside  bool // of the sale's window
 }
@@ -80,11 +94,21 @@ func keyOf(buyer int, id string, seq int64) winKey {
 
 func collectFacts(h *history.History, audit history.Audit) (*facts, error) {
 	f := &facts{
-		History: h, audit: audit, end: audit.At,
+		History: h, audit: audit, end: audit.At, stock: int64(h.Run.Sale.Stock), samples: h.Samples,
+		choices: newChoices(h.Run.Sale), resends: resends{}, latePayments: map[int64]history.Request{},
+		tallies:  make([]tally, len(h.Run.Sale.AllItems())),
 		attempts: map[attemptKey]*attempt{}, tries: map[int]time.Duration{}, payers: map[winKey]bool{},
 	}
 	promises, afterSales := map[winKey]*promise{}, map[winKey]afterSale{}
+	var damage error
 	err := h.Requests(func(r *history.Request) {
+		if r.Choice > 0 && r.Choice >= len(f.choices.ids) {
+			damage = fmt.Errorf("the history is %w: a request is for an item that is not on sale", history.ErrDamaged)
+			return
+		}
+		if h.Run.Sale.AtPayment && (r.Action == history.Pay || r.Action == history.PayLink) {
+			f.addTakingPayment(r)
+		}
 		if r.Action.IsPreliminary() {
 			return
 		}
@@ -103,6 +127,10 @@ func collectFacts(h *history.History, audit history.Audit) (*facts, error) {
 		}
 		f.anyCancelSent = f.anyCancelSent || r.Action == history.Cancel && r.Outcome != history.NotSent
 		key := keyOf(r.Buyer, r.Order, r.Seq)
+		if r.Action == history.Buy && (r.Paired || f.choices.ids != nil) {
+			f.choices.add(r)
+			f.resends.add(r)
+		}
 		switch {
 		case !r.Final.MayHaveEffect() || r.Action == history.Poll:
 		case r.Action == history.Pay || r.Action == history.Cancel:
@@ -113,7 +141,7 @@ func collectFacts(h *history.History, audit history.Audit) (*facts, error) {
 			f.addAttempt(r)
 		}
 	})
-	if err != nil {
+	if err = cmp.Or(err, damage); err != nil {
 		return nil, err
 	}
 	f.promises = make([]*promise, 0, len(promises))
@@ -130,9 +158,7 @@ func collectFacts(h *history.History, audit history.Audit) (*facts, error) {
 			f.strayPayments++
 		}
 	}
-	slices.SortFunc(f.promises, func(p, q *promise) int {
-		return cmp.Or(cmp.Compare(p.told, q.told), cmp.Compare(p.seq, q.seq))
-	})
+	sortByTold(f.promises)
 	slices.SortFunc(f.late, func(r, s history.Request) int {
 		return cmp.Or(cmp.Compare(r.Sent, s.Sent), cmp.Compare(r.Seq, s.Seq))
 	})
@@ -142,7 +168,7 @@ func collectFacts(h *history.History, audit history.Audit) (*facts, error) {
 	}
 	f.backdate()
 	f.markAlike()
-	f.takings = f.listTakings()
+	f.splitByItem()
 	return f, nil
 }
 
@@ -154,11 +180,11 @@ func (f *facts) addAttempt(r *history.Request) {
 		f.tries[r.Buyer] = r.Sent
 	}
 	if f.Roster.Anonymous {
-		key.buyer, key.id = nobody, r.Order
+		key.buyer, key.id, key.item = nobody, r.Order, f.itemID(r.Choice)
 	}
 	a := f.attempts[key]
 	if a == nil {
-		a = &attempt{buyer: r.Buyer, sent: r.Sent}
+		a = &attempt{buyer: r.Buyer, choice: r.Choice, sent: r.Sent}
 		f.attempts[key] = a
 	}
 	a.unused++
@@ -166,33 +192,6 @@ func (f *facts) addAttempt(r *history.Request) {
 	if a.answered = max(a.answered, r.Answered); r.Final == history.Unknown {
 		a.answered = never
 	}
-}
-
-func (f *facts) totals() Findings {
-	totals := Findings{StockLastsUntil: f.stockLastsUntil(f.fewHeld()), buyers: f.demand.buyers}
-	units := 0
-	for _, p := range f.promises {
-		if p.repeat {
-			continue
-		}
-		totals.Wins = append(totals.Wins, p.told)
-		if units += p.quantity; units >= f.Run.Sale.Stock && totals.SoldOut == nil {
-			totals.SoldOut = &p.told
-		}
-		if p.order == nil && !p.cancelled && f.audit.Orders.Readable() {
-			totals.Missing++
-		}
-	}
-	for _, o := range f.orders {
-		if o.attempt != nil && o.attempt.answered == never {
-			totals.Recovered++
-			units += o.Quantity
-		}
-	}
-	if totals.SoldOut == nil && units >= f.Run.Sale.Stock && totals.Wins != nil {
-		totals.SoldOut = &totals.Wins[len(totals.Wins)-1]
-	}
-	return totals
 }
 
 func (p *promise) asCase(detail string) Case {

@@ -13,21 +13,27 @@ type Invariant struct {
 	ID         string
 	judge      func(*facts) Result
 	toExercise func(*facts) string
+	applies    func(*facts) bool // nil for always; a report lists only those that apply
 }
 
 // All lists the invariants, in the order that reports show.
 var All = []Invariant{
-	{"no-negative-stock", noNegativeStock, unlessStockContested},
-	{"no-oversell", noOversell, unlessStockContested},
-	{"one-order-per-user", oneOrderPerUser, unlessLimitReached},
-	{"counts-reconcile", countsReconcile, unlessSomethingSold},
-	{"no-lost-order", noLostOrder, unlessSomebodyWon},
-	{"no-phantom-order", noPhantomOrder, unlessSomethingSold},
-	{"no-undersell", noUndersell, unlessSomethingSold},
-	{"payment-final", paymentFinal, unlessPaid},
-	{"sale-window", saleWindow, unlessWindowTried},
-	{"unique-order-id", uniqueOrderID, unlessSeveralSold},
-	{"cancellation-final", cancellationFinal, unlessCancelled},
+	{"no-negative-stock", noNegativeStock, unlessStockContested, nil},
+	{"no-oversell", forEachItem(noOversell), unlessStockContested, nil},
+	{"one-order-per-user", oneOrderPerUser, unlessLimitReached, nil},
+	{"counts-reconcile", forEachItem(countsReconcile), unlessSomethingSold, nil},
+	{"no-lost-order", noLostOrder, unlessSomebodyWon, nil},
+	{"no-phantom-order", noPhantomOrder, unlessSomethingSold, nil},
+	{"no-undersell", forEachItem(noUndersell), unlessSomethingSold, nil},
+	{"payment-final", paymentFinal, unlessPaid, nil},
+	{"sale-window", saleWindow, unlessWindowTried, nil},
+	{"unique-order-id", uniqueOrderID, unlessSeveralSold, nil},
+	{"cancellation-final", cancellationFinal, unlessCancelled, nil},
+	{"units-per-user", unitsPerUser, unlessUnitsReached, limitsUnits},
+	{"no-wrong-item", noWrongItem, unlessSomethingSold, offersChoice},
+	{"one-order-per-seat", forEachItem(oneOrderPerSeat), unlessSeatContested, hasSeats},
+	{"one-order-per-request", oneOrderPerRequest, unlessResendAccepted, hasResends},
+	{"one-charge-per-order", oneChargePerOrder, unlessPaidTwice, hasCharges},
 }
 
 // Findings is what Check concludes.
@@ -44,6 +50,8 @@ type Findings struct {
 
 	// Units is what the replies said by the time of each sample, and of the audit. It is nil if some may be missing.
 	Units map[time.Duration]Units
+	// UnitsOf is the same for the stock of each item, at the times when that was read.
+	UnitsOf map[string]map[time.Duration]Units
 
 	buyers []buyerDemand
 }
@@ -61,7 +69,16 @@ func Check(h *history.History, audit history.Audit) (Findings, error) {
 	}
 	findings := f.totals()
 	findings.Caveats, findings.Units = f.caveats(), f.unitsAtReadings()
+	findings.UnitsOf = map[string]map[time.Duration]Units{}
+	for _, item := range f.items {
+		if findings.UnitsOf[item.item] = findings.Units; item != f {
+			findings.UnitsOf[item.item] = item.unitsAtReadings()
+		}
+	}
 	for _, invariant := range All {
+		if invariant.applies != nil && !invariant.applies(f) {
+			continue
+		}
 		result := f.unlessSetupRaced(invariant.judge(f))
 		if result.Status == Held || result.Status == Unknown {
 			result.ToExercise = invariant.toExercise(f)

@@ -169,9 +169,13 @@ func (f *facts) matchAttempts() {
 		if o.promise != nil || o.twice {
 			continue
 		}
+		item := ""
+		if f.Roster.Anonymous {
+			item = o.Item
+		}
 		for _, key := range []attemptKey{
-			{o.buyer, o.ID, o.Quantity, false}, {o.buyer, o.ID, o.Quantity, true},
-			{o.buyer, "", o.Quantity, false}, {o.buyer, "", o.Quantity, true},
+			{o.buyer, o.ID, item, o.Quantity, false}, {o.buyer, o.ID, item, o.Quantity, true},
+			{o.buyer, "", item, o.Quantity, false}, {o.buyer, "", item, o.Quantity, true},
 		} {
 			if a := f.attempts[key]; a != nil && a.unused > 0 {
 				a.unused--

@@ -26,9 +26,9 @@ func noNegativeStock(f *facts) Result {
 	}
 	for _, reading := range f.audit.Stock {
 		if reading.Error != "" {
-			found.doubtf("%s could not be read: %s", reading.Store, reading.Error)
+			found.doubtf("%s could not be read: %s", reading.Name(), reading.Error)
 		} else {
-			look(reading.Store, reading.Value, f.audit.At)
+			look(reading.Name(), reading.Value, f.audit.At)
 		}
 	}
 	if readings == 0 && len(f.audit.Stock) == 0 {

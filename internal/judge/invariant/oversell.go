@@ -10,7 +10,7 @@ import (
 // noOversell: live units do not exceed the stock, and neither do the units promised at any one time.
 func noOversell(f *facts) Result {
 	var found evidence
-	stock := int64(f.Run.Sale.Stock)
+	stock := f.stock
 	units := func(p *promise) int64 { return int64(p.quantity) }
 	promised := overlap(f.promises, f.onAnyClock(f.surelyUntil), units, stock, func(p *promise, bound int64) {
 		found.prove(p.asCase(fmt.Sprintf("this win raised the total of promised units to %s, but the stock is %s",

@@ -9,11 +9,13 @@ import (
 
 // payReplies counts the payments that were sent, and all the replies to them. A reply that no rule matches may have
 // been an acknowledgement.
-type payReplies struct{ sent, all, unmatched int }
+type payReplies struct{ sent, repeats, all, unmatched int }
 
 func (p *payReplies) add(r *history.Request) {
 	if r.Outcome != history.NotSent {
-		p.sent++
+		if p.sent++; r.Repeat {
+			p.repeats++
+		}
 	}
 	if r.Status != 0 {
 		p.all++

@@ -1,6 +1,8 @@
 package invariant
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"seckillctl/internal/evidence/history"
@@ -11,11 +13,13 @@ type promise struct {
 	buyer    int
 	id       string
 	quantity int
+	choice   int
 	seq      int64
 	sent     time.Duration // of the first request that may have made the order
 	answered time.Duration // of the first reply, which may have been "queued"
 	told     time.Duration
 	lastTold time.Duration
+	shortage time.Duration // from when a sale that takes stock at payment may have too little for it, or never
 	afterSale
 
 	order *order
@@ -35,23 +39,29 @@ type alikeWins struct {
 type afterSale struct {
 	cancelAsked, cancelled, payAsked, paid bool
 
-	cancelSent, paidAt time.Duration
-	lastCancel         struct{ sent, answered time.Duration } // of those that were acknowledged
+	cancelSent, paySent, paidAt time.Duration
+	lastCancel                  struct{ sent, answered time.Duration } // of those that were acknowledged
 }
 
 func (p *promise) toldBy(r *history.Request) *promise {
 	if p == nil {
 		return &promise{
-			buyer: r.Buyer, id: r.Order, quantity: r.Quantity, seq: r.Seq,
+			buyer: r.Buyer, id: r.Order, quantity: r.Quantity, choice: r.Choice, seq: r.Seq, shortage: never,
 			sent: r.Sent, answered: r.Answered, told: r.Resolved, lastTold: r.Resolved,
 		}
 	}
 	p.lastTold = max(p.lastTold, r.Resolved)
 	if r.Seq < p.seq {
-		p.seq, p.quantity = r.Seq, r.Quantity
+		p.seq, p.quantity, p.choice = r.Seq, r.Quantity, r.Choice
 	}
 	p.sent, p.answered, p.told = min(p.sent, r.Sent), min(p.answered, r.Answered), min(p.told, r.Resolved)
 	return p
+}
+
+func sortByTold(promises []*promise) {
+	slices.SortFunc(promises, func(p, q *promise) int {
+		return cmp.Or(cmp.Compare(p.told, q.told), cmp.Compare(p.seq, q.seq))
+	})
 }
 
 func (a afterSale) with(r *history.Request) afterSale {
@@ -60,7 +70,9 @@ func (a afterSale) with(r *history.Request) afterSale {
 		if acknowledged && (!a.paid || r.Answered < a.paidAt) {
 			a.paid, a.paidAt = true, r.Answered
 		}
-		a.payAsked = true
+		if !a.payAsked || r.Sent < a.paySent {
+			a.payAsked, a.paySent = true, r.Sent
+		}
 		return a
 	}
 	if acknowledged && r.Sent >= a.lastCancel.sent {

@@ -14,7 +14,7 @@ func countsReconcile(f *facts) Result {
 		return unknown(stillChanging)
 	}
 	var found evidence
-	stock := int64(f.Run.Sale.Stock)
+	stock := f.stock
 	least, most := f.liveUnits()
 	for _, reading := range f.audit.Stock {
 		switch sold := stock - reading.Value; {
@@ -39,7 +39,8 @@ func countsReconcile(f *facts) Result {
 // orStockAgainstReplies uses what is left without an orders probe: the units gone from a store must cover the wins,
 // and the wins and the requests in doubt must cover the units gone. That can refute the invariant, but not prove it.
 func (f *facts) orStockAgainstReplies(skip Result) Result {
-	if f.audit.Orders != nil || !f.audit.Settled || f.lacksAny() || f.Roster.Anonymous && f.anyCancelAsked {
+	if f.audit.Orders != nil || !f.audit.Settled || f.lacksAny() || f.Roster.Anonymous && f.anyCancelAsked ||
+		f.Run.Sale.AtPayment && f.Run.Sale.PaidElsewhere {
 		return skip
 	}
 	mayRelease := map[int]bool{}
@@ -60,7 +61,7 @@ func (f *facts) orStockAgainstReplies(skip Result) Result {
 	}
 	var found evidence
 	for _, reading := range f.audit.Stock {
-		if gone := int64(f.Run.Sale.Stock) - reading.Value; reading.Error == "" && (gone < least || gone > most) {
+		if gone := f.stock - reading.Value; reading.Error == "" && (gone < least || gone > most) {
 			found.prove(Case{buyer: nobody, At: f.audit.At, Detail: fmt.Sprintf(
 				"%s: the stock fell by %s, but the replies show that %d to %d were sold",
 				reading.Store, plural(gone, "unit"), least, most)})

@@ -18,9 +18,13 @@ func (f *facts) releasable(p *promise) time.Duration {
 		at = f.expiry(p.sent)
 	}
 	if p.order != nil {
-		if seen, ok := f.audit.CancelledBy[*p.order.Order]; ok && seen+f.skewAt(seen) < at {
+		if seen, ok := f.audit.CancelledBy.Of(*p.order.Order); ok && p.order.State == history.Cancelled &&
+			seen+f.skewAt(seen) < at {
 			at = never // it was cancelled too early, and a deadline that has passed since then does not change that
 		}
+	}
+	if !p.paid {
+		at = min(at, p.shortage)
 	}
 	if p.cancelAsked {
 		at = min(at, p.cancelSent)

@@ -71,6 +71,10 @@ type evidence struct {
 
 func (e *evidence) prove(c Case) {
 	e.count, e.times = e.count+1, append(e.times, c.At)
+	e.keep(c)
+}
+
+func (e *evidence) keep(c Case) {
 	e.cases = keepEarliest(e.cases, c, maxCases, func(c Case) time.Duration { return c.At })
 }
 

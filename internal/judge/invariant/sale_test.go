@@ -77,8 +77,10 @@ func (s *sale) sell(buyer int, id string, state history.State) *history.Request 
 
 // follow pays for a win or cancels it.
 func (s *sale) follow(win *history.Request, action history.Action, outcome history.Outcome) {
-	s.add(history.Request{Seq: win.Seq, Action: action, Buyer: win.Buyer, Quantity: win.Quantity, Order: win.Order},
-		outcome)
+	s.add(history.Request{
+		Seq: win.Seq, Action: action, Late: win.Late, Buyer: win.Buyer, Quantity: win.Quantity, Choice: win.Choice,
+		Order: win.Order,
+	}, outcome)
 }
 
 func (s *sale) pay(win *history.Request)    { s.follow(win, history.Pay, history.Won) }
@@ -95,16 +97,25 @@ func (s *sale) expire() {
 func (s *sale) window(opens, closes time.Duration) { s.Clock.Opens, s.Clock.Closes = &opens, &closes }
 
 func (s *sale) left() int64 {
-	if !s.audit.Orders.Readable() {
-		return int64(s.Run.Sale.Stock)
+	left := int64(s.Run.Sale.Stock)
+	if s.audit.Orders.Readable() {
+		for _, units := range s.Run.Sale.Sold(s.audit.Orders) {
+			left -= units
+		}
 	}
-	_, live := s.audit.Orders.Live()
-	return int64(s.Run.Sale.Stock) - live
+	return left
+}
+
+// noteLateSale records what is left for the late buyers.
+func (s *sale) noteLateSale() {
+	if s.Late.At, s.Late.Units = s.now, s.left(); s.Run.Sale.Items != nil && s.audit.Orders.Readable() {
+		s.Late.ByItem = s.Run.Sale.Left(s.audit.Orders)
+	}
 }
 
 func (s *sale) askLate(outcome history.Outcome, id string) *history.Request {
 	if s.lateCame == 0 {
-		s.Late.At, s.Late.Units = s.now, s.left()
+		s.noteLateSale()
 	}
 	r := s.ask(firstLate+s.lateCame, outcome, id)
 	r.Late = true
@@ -140,7 +151,11 @@ type failer interface {
 func (s *sale) check(t failer) Findings {
 	t.Helper()
 	s.audit.At = s.now
-	if len(s.audit.Stock) > 0 {
+	if s.Run.Sale.Items != nil {
+		for i, reading := range s.audit.Stock { // whose Value is its miscount so far
+			s.audit.Stock[i].Value += s.Run.Sale.Left(s.audit.Orders)[reading.Item]
+		}
+	} else if len(s.audit.Stock) > 0 {
 		s.audit.Stock[0].Value = s.left() + s.miscount
 	}
 	if s.stateless {
@@ -149,7 +164,7 @@ func (s *sale) check(t failer) Findings {
 		}
 	}
 	if s.Late != nil && s.lateCame == 0 {
-		s.Late.At, s.Late.Units = s.now, s.left()
+		s.noteLateSale()
 	}
 	requests := make([]history.Request, len(s.requests))
 	for i, r := range s.requests {

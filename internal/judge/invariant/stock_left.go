@@ -46,7 +46,7 @@ func (f *facts) stockLastsUntil(held int) time.Duration {
 	if read && least >= fewest && f.audit.Orders == nil && !f.anyCancelAsked && f.expiry(0) == never {
 		return never
 	}
-	left := int64(f.Run.Sale.Stock)
+	left := f.stock
 	for _, t := range f.takings {
 		if t.unsure {
 			t.units = min(t.units, held)
@@ -59,8 +59,17 @@ func (f *facts) stockLastsUntil(held int) time.Duration {
 	return never
 }
 
+// firstShortage is the first moment at which "sold out" may have been true for some buy: any sale takes a seat away.
+func (f *facts) firstShortage(held int) time.Duration {
+	until := f.stockLastsUntil(held)
+	if f.Run.Sale.Seats != nil && len(f.takings) > 0 {
+		return min(until, f.takings[0].at-f.skewAt(f.takings[0].at))
+	}
+	return until
+}
+
 // fewHeld is how many units a sound service may keep reserved, for a while, for buys that led to no order.
-func (f *facts) fewHeld() int { return max(f.Run.Sale.Stock/10, f.demand.mostQuantity) }
+func (f *facts) fewHeld() int { return max(int(f.stock)/10, f.demand.mostQuantity) }
 
 // leastLeft is the lowest of the audit's stock readings.
 func (f *facts) leastLeft() (left int64, read bool) {

@@ -2,6 +2,7 @@ package invariant
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"seckillctl/internal/evidence/history"
@@ -33,11 +34,11 @@ func (f *facts) judgeLateBuyers() Result {
 		return unknown("the run ended before the late buyers were sent, or %s", stillChanging)
 	}
 	surelyLive, live := f.liveUnits()
-	left := int64(f.Run.Sale.Stock) - live
+	left := f.stock - live
 	switch {
-	case left <= 0 && surelyLive < int64(f.Run.Sale.Stock) && !f.mayBeClosed(f.Late.At):
+	case left <= 0 && surelyLive < f.stock && !f.mayBeClosed(f.Late.At):
 		return unknown("units are left if any order expired or was cancelled; " + addStateColumn)
-	case left <= 0 || f.Late.Units <= 0:
+	case left <= 0 || f.lateUnits <= 0:
 		return held("")
 	case f.lacksAny():
 		return unknown("the history is incomplete, so requests of late buyers may be missing")
@@ -45,9 +46,10 @@ func (f *facts) judgeLateBuyers() Result {
 
 	refused := f.sinceLastLateSale()
 	var finalRefusals []history.Request
+	seats, freeSeats := f.Run.Sale.Seats, f.Run.Sale.FreeSeats(f.audit.Orders)
 	for _, r := range refused {
 		if (r.Final == history.SoldOut || r.Final == history.Closed || r.Final == history.Rejected) &&
-			f.surelyOpen(r.Sent, r.Answered) {
+			f.surelyOpen(r.Sent, r.Answered) && (seats == nil || slices.Contains(freeSeats, r.Choice)) {
 			finalRefusals = append(finalRefusals, r)
 		}
 	}
@@ -57,6 +59,10 @@ func (f *facts) judgeLateBuyers() Result {
 		found := evidence{count: left, cases: []Case{{buyer: last.Buyer, At: last.Answered, Detail: fmt.Sprintf(
 			"late buyers were still told %s after %s",
 			last.Final, (last.Sent - first.Sent).Round(100*time.Millisecond))}}}
+		if seats != nil {
+			found.count = 1 // the late buyers stop at this seat, so they have not tried the others
+			return found.result("no order holds seat %s, but nobody can buy it", seats[last.Choice])
+		}
 		return found.result("the sale has %s left that nobody can buy", plural(left, "unit"))
 	case len(refused) == 0 && len(f.late) > 0:
 		return held(fmt.Sprintf("the late buyers (at most %d) could still buy; the sale has %s left",
@@ -69,6 +75,9 @@ func (f *facts) judgeLateBuyers() Result {
 		}
 		return f.orRefusalsWithStockLeft(skipped("the sale had closed", "remove sale.closes, or lower --stock"),
 			"remove sale.closes so that late buyers can check for an undersell")
+	case len(refused) == 0 && f.item != "":
+		return unknown("the sale has %s left, but no late buyer tried to buy; "+
+			"if no other item was refused, add users and raise users.late", plural(left, "unit"))
 	case len(refused) == 0:
 		return unknown("the sale has %s left, but no late buyer tried to buy", plural(left, "unit"))
 	}
@@ -81,7 +90,7 @@ func (f *facts) sinceLastLateSale() []history.Request {
 	bought := map[int]bool{}
 	var unexplained int64 // with anonymous buyers, only a rise in live units shows that an attempt bought
 	if _, live := f.liveUnits(); f.Roster.Anonymous {
-		unexplained = live - (int64(f.Run.Sale.Stock) - f.Late.Units)
+		unexplained = live - (f.stock - f.lateUnits)
 	}
 	for _, o := range f.orders {
 		if o.attempt != nil && !o.guessed {
@@ -103,12 +112,12 @@ func (f *facts) orRefusalsWithStockLeft(skip Result, advice string) Result {
 	refused, people := f.demand.countPeople(buyerDemand.wasRefused)
 	switch {
 	case skip.Status != Skipped || f.stockLastsUntil(0) != never:
-	case f.demand.soldOut > 0:
-		return unknown("buyers were told sold_out, but the stock of %d never ran out; %s", f.Run.Sale.Stock, advice)
+	case slices.ContainsFunc(f.demand.buyers, func(buyer buyerDemand) bool { return buyer.soldOut }):
+		return unknown("buyers were told sold_out, but the stock of %d never ran out; %s", f.stock, advice)
 	case 2*refused > people:
 		return unknown("%d of %d buyers were only told rejected, closed, throttled or duplicate, "+
 			"but the stock of %d never ran out; %s",
-			refused, people, f.Run.Sale.Stock, advice)
+			refused, people, f.stock, advice)
 	}
 	return skip
 }

@@ -7,6 +7,9 @@ import (
 	"seckillctl/internal/evidence/history"
 )
 
+var skippedWithoutIDs = skipped("no reply gave an order id, and the target has no orders probe",
+	"capture the order id, or "+addOrdersProbe)
+
 // uniqueOrderID: no order id is told to two buyers, or held by two live orders.
 func uniqueOrderID(f *facts) Result {
 	var found evidence
@@ -44,8 +47,7 @@ func uniqueOrderID(f *facts) Result {
 		}
 	}
 	if len(told) == 0 && f.audit.Orders == nil {
-		return skipped("no reply gave an order id, and the target has no orders probe",
-			"capture the order id, or "+addOrdersProbe)
+		return skippedWithoutIDs
 	}
 	return f.orRepliesAlone(found.result("%s got the same id as another order (%s in total)",
 		plural(found.count, "order"), plural(len(shared), "id")))

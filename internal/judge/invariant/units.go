@@ -21,7 +21,7 @@ func (f *facts) unitsAtReadings() map[time.Duration]Units {
 		return nil
 	}
 	times := []time.Duration{f.audit.At}
-	for _, sample := range f.Samples {
+	for _, sample := range f.samples {
 		times = append(times, sample.At)
 	}
 	slices.Sort(times)

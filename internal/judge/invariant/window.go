@@ -48,7 +48,11 @@ func saleWindow(f *facts) Result {
 	tolerance := f.toleranceAt(0).Round(time.Millisecond)
 	result := found.result("the service accepted %s while the sale was not open (clock tolerance %s)",
 		plural(found.count, "order"), tolerance)
-	if r := f.demand.firstClosed; result.Status != Violated && r != nil && r.Answered < f.stockLastsUntil(math.MaxInt) {
+	for _, item := range f.items {
+		r := item.demand.firstClosed
+		if result.Status == Violated || r == nil || r.Answered >= item.stockLastsUntil(math.MaxInt) {
+			continue
+		}
 		found.prove(Case{
 			buyer: r.Buyer, At: r.Answered,
 			Detail: "this buyer was the first to be told closed while the sale was open and stock was left",

@@ -52,8 +52,10 @@ func (c *Crowds) add(r *history.Request) {
 		return
 	}
 	crowd, a := c.of(r.Bot), &c.accounts[r.Buyer]
-	if crowd.Requests++; r.Outcome.IsError() {
-		crowd.Errors++
+	if !r.Repeat {
+		if crowd.Requests++; r.Outcome.IsError() {
+			crowd.Errors++
+		}
 	}
 	a.bot, a.asked = r.Bot, a.asked || r.Outcome != history.NotSent
 	switch r.Final {

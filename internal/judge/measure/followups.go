@@ -22,6 +22,7 @@ type FollowUps struct {
 type followedOrder struct {
 	firstAsked            time.Duration
 	acknowledged, refused bool
+	soldOut               bool
 	inGrace, inWindow     bool // of a fault
 }
 
@@ -48,13 +49,18 @@ func (f *FollowUps) add(r *history.Request, windows faultWindows) {
 	order.acknowledged = order.acknowledged || r.Outcome == history.Won
 	order.inGrace, order.inWindow = order.inGrace || windows.coverInGrace(r), order.inWindow || windows.cover(r)
 	order.refused = order.refused || !r.Outcome.MayHaveEffect() && !r.Outcome.IsError()
+	order.soldOut = order.soldOut || r.Outcome == history.SoldOut
 	f.orders[key] = order
 }
 
 // finish takes the time at which each winner first asked to buy, from which their time to pay may have run.
-func (f *FollowUps) finish(bought map[win]time.Duration, payWithin time.Duration) {
+func (f *FollowUps) finish(bought map[win]time.Duration, sale history.Sale) {
+	payWithin := sale.PayWithin
 	var timely []followedOrder
 	for key, order := range f.orders {
+		if order.soldOut && sale.AtPayment {
+			continue // most payments end so, and no-undersell judges whether that was true
+		}
 		if !order.inGrace && (payWithin == 0 || order.firstAsked+spareTime <= bought[key]+payWithin) {
 			timely = append(timely, order)
 		}

@@ -39,6 +39,7 @@ type Figures struct {
 	Pays, Cancels            FollowUps
 	PayLinks                 FollowUps
 	LatePays, LatePayLinks   FollowUps // of those who pay at the deadline, and in neither of the above
+	PaysAndCancels           FollowUps // that were sent at the same moment, and are in none of the above
 	StillQueued              int64     // buys, late ones too, whose final outcome is queued
 
 	came []bool // by buyer
@@ -97,6 +98,9 @@ func Measure(h *history.History, scenario scenarios.Scenario) (*Figures, error) 
 		}
 		switch {
 		case h.Steps.LeadsOn(r): // an attempt counts once, by the step at which it ended
+		case r.Action == history.Buy && r.Repeat, r.Action != history.Buy && r.Late:
+		case r.Action != history.Buy && r.Paired:
+			f.PaysAndCancels.add(r, windows)
 		case r.Action == history.Cancel:
 			f.Cancels.add(r, windows)
 		case r.Action == history.Pay && r.AtDeadline:
@@ -114,8 +118,8 @@ func Measure(h *history.History, scenario scenarios.Scenario) (*Figures, error) 
 			f.addBuy(r)
 		}
 	})
-	for _, step := range []*FollowUps{&f.Pays, &f.Cancels, &f.PayLinks, &f.LatePays, &f.LatePayLinks} {
-		step.finish(f.Crowds.wins, h.Run.Sale.PayWithin)
+	for _, step := range []*FollowUps{&f.Pays, &f.Cancels, &f.PayLinks, &f.LatePays, &f.LatePayLinks, &f.PaysAndCancels} {
+		step.finish(f.Crowds.wins, h.Run.Sale)
 	}
 	f.Crowds.finish()
 	f.Series.finish(h, stages)

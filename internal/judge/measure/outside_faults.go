@@ -68,7 +68,7 @@ func (u OutsideFaults) MostFailed() bool { return 2*u.Errors > u.Requests }
 
 func (f *Figures) addOutsideFaults(r *history.Request, windows faultWindows) {
 	switch {
-	case r.Late || windows.coverInGrace(r):
+	case r.Late || r.Repeat || windows.coverInGrace(r):
 	case r.Action == history.View && !r.Bot:
 		f.Routes[r.View].OutsideFaults.add(r)
 	case windows.cover(r):

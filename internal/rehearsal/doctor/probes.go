@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"seckillctl/internal/evidence/history"
 	"seckillctl/internal/service/probe"
 )
 
@@ -48,26 +49,29 @@ func (e *exam) checkStock(ctx context.Context) {
 		e.add("stock", warn("the target file has no probe for the stock, so a run cannot find units that go missing",
 			"add audit.stock"))
 	}
-	want := int64(e.File.Sale.Stock)
-	var values []int64
-	var readings []string
+	sale := history.SaleOf(e.File.Sale)
+	values, readings := map[string][]int64{}, map[string][]string{} // by item
 	for _, gauge := range e.target.Probes.Stock {
-		subject := "stock in " + gauge.Store
+		name, key, want := gauge.Reading().Name(), gauge.Reading().StockKey(), sale.StockOf(gauge.Item)
+		subject := "stock in " + name
 		units, readable := e.read(ctx, subject, gauge)
 		if !readable {
 			continue
 		}
-		values, readings = append(values, units), append(readings, fmt.Sprintf("%s holds %d", gauge.Store, units))
+		values[gauge.Item] = append(values[gauge.Item], units)
+		readings[gauge.Item] = append(readings[gauge.Item], fmt.Sprintf("%s holds %d", name, units))
 		if units == want {
-			e.add(subject, ok("%s, as sale.stock says", counted(units, "unit")))
+			e.add(subject, ok("%s, as %s says", counted(units, "unit"), key))
 		} else {
-			e.failUnlessSetupPending(subject, fmt.Sprintf("%s, and sale.stock is %d", counted(units, "unit"), want),
-				"correct sale.stock, or "+resetAdvice)
+			e.failUnlessSetupPending(subject, fmt.Sprintf("%s, and %s is %d", counted(units, "unit"), key, want),
+				"correct "+key+", or "+resetAdvice)
 		}
 	}
-	if len(slices.Compact(values)) > 1 {
-		e.failUnlessSetupPending("stock", "the stores disagree: "+strings.Join(readings, ", "),
-			"load the same stock into every store")
+	for _, item := range sale.AllItems() {
+		if len(slices.Compact(values[item.ID])) > 1 {
+			e.failUnlessSetupPending("stock", "the stores disagree: "+strings.Join(readings[item.ID], ", "),
+				"load the same stock into every store")
+		}
 	}
 }
 

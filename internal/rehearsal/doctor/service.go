@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -57,7 +58,7 @@ func (e *exam) checkUsers() {
 				"set users.id to the column of the users file that holds the user_id, or capture user in login"))
 	case buyers >= everyone:
 		e.add(subject, ok("as many buyers as a scenario asks for, numbered from %d", roster.First))
-	case sale.PerUser > 0 && buyers <= sale.Stock/sale.PerUser:
+	case sale.Items == nil && buyers <= sale.Stock/cmp.Or(sale.UnitsPerUser, sale.PerUser):
 		e.add(subject, warn(fmt.Sprintf("%d buyers, who may buy no more than the %d units on sale", buyers, sale.Stock),
 			"add buyers or lower the stock; a sale can oversell only when buyers want more than there is"))
 	default:

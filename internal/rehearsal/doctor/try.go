@@ -34,6 +34,9 @@ func (e *exam) tryPurchase(ctx context.Context) {
 	p := purchase{e, e.target.Pool.NewConn(0), e.target.NewVars(e.runID)}
 	defer p.conn.Close()
 	p.vars.Set(firstUser, 1, 0)
+	if choices := history.SaleOf(p.scenario.Sale).Choices(); choices != nil {
+		p.vars.Put(p.target.File.Choice(), choices[0])
+	}
 	e.printf("")
 	e.printf("One purchase, by buyer %s", e.target.Users.Roster.Name(firstUser))
 	finding := p.make(ctx)

@@ -32,11 +32,12 @@ type Hunt struct {
 	plan    plan.Plan
 	replay  *replay // nil for a whole hunt
 
-	system  service.Dissected
-	watch   *watch
-	folder  runfolder.Folder
-	report  *finding.Hunt
-	actions []finding.Action
+	system      service.Dissected
+	watch       *watch
+	folder      runfolder.Folder
+	report      *finding.Hunt
+	actions     []finding.Action
+	seesCharges bool // the orders have a charges column
 	// killable says which parts can have crash trials.
 	killable map[string]bool
 	isWorker map[string]bool

@@ -46,7 +46,11 @@ func Plan(files plan.Options, options Options) (*Hunt, error) {
 	}
 	h.plan = p
 	s, lenient := &p.Scenario, new(scenarios.Percent(100))
-	s.Name, s.Sale.Stock, s.Sale.Opens, s.Sale.Closes = "hunt", h.stock(), 0, 0
+	if seats := len(s.Sale.SeatIDs()); seats > 0 && seats < h.stock() {
+		return nil, input.Errorf(files.Target.Path, "a hunt needs %d seats; list more in sale.seats", h.stock())
+	}
+	s.Name, s.Sale = "hunt", s.Sale.WithStock(h.stock())
+	s.Sale.Opens, s.Sale.Closes = 0, 0
 	s.Crowd.Users, s.Client.Connections, s.Load = 60, 2, []scenarios.Stage{{Burst: 1}}
 	s.Thresholds = scenarios.Thresholds{ErrorRateOutsideFaults: lenient}
 	if p.FewLateBuyers = true; p.File == nil {

@@ -27,7 +27,10 @@ const (
 )
 
 // irreparable are the invariants that stay violated, whatever the service does later.
-var irreparable = []string{"no-oversell", "one-order-per-user", "no-phantom-order", "unique-order-id"}
+var irreparable = []string{
+	"no-oversell", "one-order-per-user", "no-phantom-order", "unique-order-id",
+	"units-per-user", "no-wrong-item", "one-order-per-seat", "one-charge-per-order",
+}
 
 // settled is the state of a sale at the end of a wait.
 type settled struct {
@@ -72,6 +75,7 @@ func (r *run) look(ctx context.Context) (s settled) {
 	})
 	r.watch.probe(func() { s.audit = settle.Audit(ctx, r.target) })
 	s.audit.At, s.audit.Settled = r.sale.Clock.Now(), true
+	r.seesCharges = r.seesCharges || s.audit.Orders.Readable() && s.audit.Orders.HasCharges
 	soFar := r.sale.History.SoFar()
 	findings, _ := invariant.Check(soFar, s.audit) // a history in memory can be read
 	for _, result := range findings.Results {
@@ -199,22 +203,22 @@ func (r *run) isInterrupted() bool {
 // refusals, since a service may take a while to reconnect or to return a unit.
 func (r *run) sellWhatIsLeft(ctx context.Context) {
 	const askFor = invariant.LastingRefusal + 500*time.Millisecond
-	users, deadline := r.target.Users, time.Now().Add(r.recoveryTime(false))
+	sale, deadline := history.SaleOf(r.plan.Scenario.Sale), time.Now().Add(r.recoveryTime(false))
 	r.trap, r.hurry = nil, false
 	wasStuck := r.outcome.stuck
 	mayStillSell := func() bool { return r.outcome.problem() == "" || r.outcome.onlyRefuses() }
 	for round := 0; mayStillSell() && ctx.Err() == nil && time.Now().Before(deadline); round++ {
-		_, live := r.outcome.audit.Orders.Live()
-		left := int64(r.stock()) - live
+		orders, item := r.outcome.audit.Orders, sale.AllItems()[0].ID
+		left := sale.Left(orders)
 		if round == 0 {
-			late := history.LateSale{At: r.sale.Clock.Now(), Units: left, Cap: users.Roster.Count - users.Crowd}
-			r.sale.History.Note(history.Event{Late: &late})
-		} else if left <= 0 {
+			r.sale.NoteLateSale(left)
+		} else if left[item] <= 0 {
 			break
 		}
 		r.watch.mark(nil)
-		if r.generator.LateBuyers(ctx, left, askFor) && r.trial == nil {
-			r.generator.LateBuyers(ctx, 1, 0) // one more shows whether setup has used the stock that it was told
+		seemGone := r.generator.LateBuyers(ctx, left, sale.FreeSeats(orders), askFor) || left[item] <= 0
+		if seemGone && r.trial == nil { // one more shows whether setup has used the stock that it was told
+			r.generator.LateBuyers(ctx, map[string]int64{item: 1}, nil, 0)
 		}
 		if r.outcome = r.await(ctx, func() bool { return false }); round > 0 && len(r.watch.calls()) == 0 {
 			wait.Sleep(ctx, briefly) // no buyer is left, or none gets as far as a store

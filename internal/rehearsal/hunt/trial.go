@@ -42,13 +42,14 @@ type run struct {
 	generator *load.Generator
 	target    *target.Target
 	trap      *trap
-	order     *load.Purchase // the victim's
-	ordersDue int64          // the live orders that there must be, as long as nothing is broken
+	ordersDue int64 // the live orders that there must be, as long as nothing is broken
 
 	mu        sync.Mutex
 	purchases []*load.Purchase
-	told      [2]func() string // to the victim and to the rival
-	failure   error            // of the work in the background
+	orders    map[int]*load.Purchase // the latest of each buyer
+	seat      int                    // the first that no undisturbed purchase has asked for
+	told      [2]func() string       // to the victim and to the rival
+	failure   error                  // of the work in the background
 	working   sync.WaitGroup
 	workers   atomic.Int64
 
@@ -91,6 +92,7 @@ func (s share) Buyers(sale service.Sale) (func(int) bool, error) {
 func (r *run) steps(ctx context.Context, recorder *rehearsal.Recorder) (err error) {
 	recorder.History.Keep()
 	r.watch.newSale()
+	r.orders = map[int]*load.Purchase{}
 	if r.sale, err = rehearsal.Start(ctx, recorder, r.system, share{stock: r.stock()}); err != nil {
 		return err
 	}
@@ -105,7 +107,7 @@ func (r *run) steps(ctx context.Context, recorder *rehearsal.Recorder) (err erro
 		r.trap, r.ordersDue = r.setTrap(ctx), 0
 	}
 	r.watch.mark(r.trap)
-	told := r.act(ctx, victim, r.action)
+	told := r.act(ctx, victim, r.action, r.seat)
 	r.answeredAt = time.Now()
 	r.answered.Store(true)
 	if r.tell(0, told); !isServed(told()) {
@@ -142,19 +144,28 @@ func (r *run) prepare(ctx context.Context) error {
 	if r.watch.idle == nil {
 		r.learnHabits(ctx)
 	}
+	var variant finding.Variant
+	if r.trial != nil {
+		variant = r.trial.Variant
+	}
+	for i := 0; variant == finding.LastUnit && i < r.stock()-2; i++ {
+		if err := r.undisturbed(ctx, firstFiller+i, r.action); err != nil {
+			return err
+		}
+	}
 	var earlier []int
 	switch {
+	case r.action != finding.Purchase && variant == finding.LastUnit:
+		earlier = []int{victim, rival}
 	case r.action != finding.Purchase:
 		earlier = []int{victim}
-	case r.trial == nil:
-	case r.trial.Variant == finding.LastUnit:
-		for i := range r.stock() - 2 {
-			earlier = append(earlier, firstFiller+i)
-		}
-	case r.trial.Variant == finding.SameBuyer: // so that one more order is allowed
-		earlier = slices.Repeat([]int{victim}, r.plan.Scenario.Sale.PerUser-1)
+	case variant == finding.SameBuyer: // so that one more order is allowed
+		earlier = slices.Repeat([]int{victim}, r.perUser()-1)
 	}
 	for _, buyer := range earlier {
+		if buyer == rival {
+			r.seat-- // both are to pay for the same one
+		}
 		if err := r.undisturbed(ctx, buyer, finding.Purchase); err != nil {
 			return err
 		}
@@ -167,9 +178,9 @@ func (r *run) undisturbed(ctx context.Context, buyer int, last finding.Action) e
 	for _, action := range slices.Compact([]finding.Action{finding.Purchase, last}) {
 		r.watch.mark(nil)
 		r.expect(action)
-		told := r.act(ctx, buyer, action)
+		told := r.act(ctx, buyer, action, r.seat)
 		if !isServed(told()) {
-			return fmt.Errorf("%w: the outcome of a %s was %s", errUnclean, action, r.withReply(told(), action))
+			return fmt.Errorf("%w: the outcome of a %s was %s", errUnclean, action, r.withReply(told(), buyer, action))
 		}
 		if state := r.awaitUsualEnd(ctx, action); ctx.Err() != nil {
 			return context.Cause(ctx)
@@ -177,6 +188,7 @@ func (r *run) undisturbed(ctx context.Context, buyer int, last finding.Action) e
 			return fmt.Errorf("%w: after a %s, %s", errUnclean, action, cmp.Or(problem, "the outcome was "+told()))
 		}
 	}
+	r.seat++
 	return nil
 }
 
@@ -192,27 +204,30 @@ func isServed(told string) bool {
 	return slices.Contains([]string{"won", "queued", "paid", "cancelled"}, told)
 }
 
-func (r *run) withReply(told string, action finding.Action) string {
-	if reply := r.order.Reply(); action == finding.Purchase && reply != "" {
+func (r *run) withReply(told string, buyer int, action finding.Action) string {
+	if reply := r.orders[buyer].Reply(); action == finding.Purchase && reply != "" {
 		return told + " (" + reply + ")"
 	}
 	return told
 }
 
 // act sends a request. It returns a function for what the buyer is told, which a poll may change.
-func (r *run) act(ctx context.Context, buyer int, action finding.Action) (told func() string) {
+func (r *run) act(ctx context.Context, buyer int, action finding.Action, seat int) (told func() string) {
 	if action == finding.Purchase {
-		p := r.generator.Buy(ctx, buyer)
+		if r.plan.Scenario.Sale.Seats == nil {
+			seat = 0
+		}
+		p := r.generator.Buy(ctx, buyer, seat)
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		r.purchases, r.order = append(r.purchases, p), p
+		r.purchases, r.orders[buyer] = append(r.purchases, p), p
 		return func() string { return p.Outcome().String() }
 	}
 	request, success := history.Pay, history.Paid
 	if action == finding.Cancellation {
 		request, success = history.Cancel, history.Cancelled
 	}
-	outcome := r.order.FollowUp(ctx, request)
+	outcome := r.orders[buyer].FollowUp(ctx, request)
 	return func() string {
 		if outcome == history.Won {
 			return string(success)
@@ -228,14 +243,16 @@ func (r *run) tell(who int, told func() string) {
 }
 
 func (r *run) sendRival(ctx context.Context) {
-	buyer, action := victim, finding.Purchase
+	buyer, action, seat := victim, r.action, r.seat
 	switch r.trial.Variant {
 	case finding.LastUnit:
 		buyer = rival
+	case finding.SameBuyer:
+		seat++
 	case finding.RivalPays:
 		action = finding.Payment
 	case finding.RivalCancels:
 		action = finding.Cancellation
 	}
-	r.tell(1, r.act(ctx, buyer, action))
+	r.tell(1, r.act(ctx, buyer, action, seat))
 }

@@ -8,13 +8,20 @@ import (
 	"seckillctl/internal/judge/finding"
 	"seckillctl/internal/service/part"
 	"seckillctl/internal/service/target"
+	"seckillctl/scenarios"
 )
 
 // mostPerUser bounds the orders that a trial places to bring a buyer to the limit.
 const mostPerUser = 10
 
 // stock is that of every trial: the first buyer's unit, and one more than a buyer may have.
-func (h *Hunt) stock() int { return min(h.plan.Scenario.Sale.PerUser, mostPerUser) + 2 }
+func (h *Hunt) stock() int { return min(h.perUser(), mostPerUser) + 2 }
+
+func (h *Hunt) perUser() int { return h.plan.Scenario.Sale.MostOrders(1) }
+
+func (h *Hunt) takesStockAtPayment() bool {
+	return h.plan.Scenario.Sale.TakesStock == scenarios.AtPayment
+}
 
 // survey notes, once, what the service offers and what cannot be tried.
 func (h *Hunt) survey(ctx context.Context, t *target.Target) {
@@ -39,6 +46,9 @@ func (h *Hunt) survey(ctx context.Context, t *target.Target) {
 		case !p.Called && !p.InService:
 			h.notCovered("the calls to %s cannot be seen: %s", p.Name, p.ProxyAdvice())
 		}
+	}
+	if file := h.plan.File; file != nil && len(file.Sale.ItemIDs()) > 1 {
+		h.notCovered("only the item %s is on sale, so a flaw that needs two items is not found", file.Sale.ItemIDs()[0])
 	}
 	if t.Probes.Stock == nil {
 		h.notCovered("a wrong stock is found only if it changes what sells; add audit.stock to the target file")
@@ -124,13 +134,21 @@ func (h *Hunt) mayFollowUnlock(c finding.Call) bool {
 
 func (h *Hunt) rivalsOf(action finding.Action) (rivals []finding.Variant) {
 	if action == finding.Purchase {
-		if h.plan.Scenario.Sale.PerUser > mostPerUser {
-			h.notCovered("there is no race of a buyer's two requests, since sale.per_user is above %d", mostPerUser)
-			return []finding.Variant{finding.LastUnit}
+		if !h.takesStockAtPayment() {
+			rivals = append(rivals, finding.LastUnit)
 		}
-		return []finding.Variant{finding.LastUnit, finding.SameBuyer}
+		if h.perUser() > mostPerUser {
+			h.notCovered("there is no race of a buyer's two requests, since a buyer may have over %d orders", mostPerUser)
+			return rivals
+		}
+		return append(rivals, finding.SameBuyer)
 	}
-	if action == finding.Cancellation && slices.Contains(h.actions, finding.Payment) {
+	if action == finding.Payment && h.takesStockAtPayment() {
+		rivals = append(rivals, finding.LastUnit)
+	}
+	// A second payment shows only in the stock or in the charges.
+	if action == finding.Payment && (h.takesStockAtPayment() || h.seesCharges) ||
+		action == finding.Cancellation && slices.Contains(h.actions, finding.Payment) {
 		rivals = append(rivals, finding.RivalPays)
 	}
 	if slices.Contains(h.actions, finding.Cancellation) {

@@ -67,6 +67,9 @@ func Read(options Options) (p Plan, err error) {
 			return p, err
 		}
 	}
+	if p.Scenario.Sale.TakesStock == scenarios.AtPayment && !p.Scenario.Crowd.FollowsUp() && !p.Source.Has("crowd.pays") {
+		p.Scenario.Crowd.Pays = 100 // or no stock would be taken
+	}
 	options.Overrides.Apply(&p.Scenario, p.Source)
 	if applyFaults(options.Faults, p.File, &p.Scenario, p.Source); p.Source.Err() != nil {
 		return p, p.Source.Err()

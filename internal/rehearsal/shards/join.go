@@ -100,7 +100,7 @@ func (j *Joined) add(m *member, into *history.Writer) error {
 		if r.Action != history.Buy {
 			return
 		}
-		if !r.Bot {
+		if !r.Bot && !r.Repeat {
 			scheduled, answered, j.NextSeq = scheduled+1, max(answered, r.Answered), max(j.NextSeq, r.Seq+1)
 			if !r.Outcome.IsError() {
 				usable++

@@ -16,8 +16,10 @@ const sampleTimeout = 5 * time.Second
 func (w *Watch) update(sample history.Sample) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	stock := map[string]int64{}
-	maps.Copy(stock, w.latest.Stock)
+	stock := w.latest.Stock
+	if stock == nil {
+		stock = map[string]int64{}
+	}
 	maps.Copy(stock, sample.Stock)
 	w.latest = history.Sample{
 		At: sample.At, Stock: stock,
@@ -29,37 +31,50 @@ func (w *Watch) update(sample history.Sample) {
 func (w *Watch) Latest() history.Sample {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return w.latest
+	latest := w.latest
+	latest.Stock = maps.Clone(latest.Stock)
+	return latest
 }
 
 // Stores reads each store on a schedule of its own, so that one which hangs leaves no gap in the others.
 func (w *Watch) Stores(clock history.Clock) {
-	follow := func(gauge *probe.Gauge, asSample func(int64) history.Sample) {
-		if gauge != nil {
-			w.running.Go(func() { w.follow(clock, gauge, asSample) })
-		}
+	follow := func(asSample func(probe.Gauge, int64) history.Sample, gauges ...probe.Gauge) {
+		w.running.Go(func() { w.follow(clock, gauges, asSample) })
 	}
-	probes := w.target.Probes
+	probes, byStore := w.target.Probes, map[string][]probe.Gauge{}
 	for _, gauge := range probes.Stock {
-		follow(&gauge, func(n int64) history.Sample { return history.Sample{Stock: map[string]int64{gauge.Store: n}} })
+		byStore[gauge.Store] = append(byStore[gauge.Store], gauge)
 	}
-	follow(probes.Orders, func(n int64) history.Sample { return history.Sample{Orders: &n} })
-	follow(probes.Backlog, func(n int64) history.Sample { return history.Sample{Backlog: &n} })
+	for _, items := range byStore {
+		follow(func(gauge probe.Gauge, n int64) history.Sample {
+			return history.Sample{Stock: map[string]int64{gauge.Reading().Name(): n}}
+		}, items...)
+	}
+	if probes.Orders != nil {
+		follow(func(_ probe.Gauge, n int64) history.Sample { return history.Sample{Orders: &n} }, *probes.Orders)
+	}
+	if probes.Backlog != nil {
+		follow(func(_ probe.Gauge, n int64) history.Sample { return history.Sample{Backlog: &n} }, *probes.Backlog)
+	}
 }
 
-func (w *Watch) follow(clock history.Clock, gauge *probe.Gauge, asSample func(int64) history.Sample) {
+// follow reads the gauges of one store in turn. It rests longer the longer that takes, so many items cost no more.
+func (w *Watch) follow(clock history.Clock, gauges []probe.Gauge, asSample func(probe.Gauge, int64) history.Sample) {
+	every := gauges[0].Every
 	for rest := time.Duration(0); wait.Sleep(w.watching, rest); {
-		began := time.Now()
-		reading, cancel := context.WithTimeout(w.watching, max(sampleTimeout, gauge.Every))
-		value, err := gauge.Read(reading)
-		cancel()
-		if rest = gauge.Every; err != nil {
-			continue // a gap, which faults are expected to leave
+		var took time.Duration
+		for _, gauge := range gauges {
+			began := time.Now()
+			reading, cancel := context.WithTimeout(w.watching, max(sampleTimeout, every))
+			value, err := gauge.Read(reading)
+			if cancel(); err != nil {
+				continue // a gap, which faults are expected to leave
+			}
+			sample := asSample(gauge, value)
+			sample.At, took = clock.Now(), took+time.Since(began)
+			w.history.Note(history.Event{Sample: &sample})
+			w.update(sample)
 		}
-		sample := asSample(value)
-		sample.At = clock.Now()
-		w.history.Note(history.Event{Sample: &sample})
-		w.update(sample)
-		rest = max(gauge.Every, min(slowProbeRest*time.Since(began), sampleTimeout))
+		rest = max(every, min(slowProbeRest*took, sampleTimeout))
 	}
 }

@@ -42,6 +42,14 @@ func Validate(file *targetfile.File, scenario scenarios.Scenario, source *input.
 	if crowd.Cancels > 0 && !file.HasCancel() {
 		source.Problemf("crowd.cancels", "%s has no cancel step; add one, or remove cancels", file.Path)
 	}
+	if crowd.PaysAndCancels > 0 && (!file.HasPay() || !file.HasCancel()) {
+		source.Problemf("crowd.pays_and_cancels", "%s needs both a pay step and a cancel step for this; "+
+			"add them, or remove pays_and_cancels", file.Path)
+	}
+	if crowd.Resends > 0 && !file.CanTellResends() {
+		source.Problemf("crowd.resends", "in %s a buy has no {{request_id}} and no prepare step, so the service could "+
+			"not tell a resend from a new buy; add its idempotency key to the request, or use crowd.clicks", file.Path)
+	}
 	if crowd.Quantity.Max > 1 && !file.UsesQuantity() {
 		source.Problemf("crowd.quantity", "no request in %s uses {{quantity}}, so the quantity would never be sent; "+
 			"add it to the buy request", file.Path)

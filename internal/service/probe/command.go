@@ -16,7 +16,7 @@ func (k CommandKind) describe() description {
 }
 
 func (k CommandKind) compile(c compiler) opener {
-	script := command.Compile(c.Context, c.key, k.Run)
+	script := command.Compile(c.Context, c.key, c.withItem(k.Run))
 	return func(run *Probes) reader {
 		program := run.shell.Command(script)
 		return func(ctx context.Context) (string, error) { return program.Output(ctx, c.maxBytes) }

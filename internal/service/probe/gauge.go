@@ -7,14 +7,20 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"seckillctl/internal/evidence/history"
 )
 
 // Gauge reads one number from a store. Its errors hold no secret.
 type Gauge struct {
 	Store string
+	Item  string        // empty in a sale of one item
 	Every time.Duration // the least time between two samples during the load
 	Read  func(context.Context) (int64, error)
 }
+
+// Reading is one of its readings, with no value yet.
+func (g Gauge) Reading() history.Reading { return history.Reading{Store: g.Store, Item: g.Item} }
 
 // probeError wraps nothing, so that a masked message is all there is to it.
 type probeError struct {
@@ -31,7 +37,7 @@ func FoundNothing(err error) bool {
 }
 
 func (p *Probes) gauge(plan gaugePlan, read reader) Gauge {
-	return Gauge{Store: plan.store, Every: plan.every, Read: func(ctx context.Context) (int64, error) {
+	return Gauge{Store: plan.store, Item: plan.item, Every: plan.every, Read: func(ctx context.Context) (int64, error) {
 		text, err := read(ctx)
 		if err != nil {
 			return 0, probeError{p.secrets.Printable(err.Error()), FoundNothing(err)}

@@ -12,7 +12,7 @@ func (k HTTPKind) describe() description {
 }
 
 func (k HTTPKind) compile(c compiler) opener {
-	get := httpget.Compile(c.Context, c.key, k.HTTP, c.spec.Headers, c.maxBytes)
+	get := httpget.Compile(c.Context, c.key, c.withItem(k.HTTP), c.spec.Headers, c.maxBytes)
 	return func(run *Probes) reader {
 		client := get.Open(run.secrets)
 		run.closeLater(client)

@@ -53,6 +53,7 @@ type Plan struct {
 
 type gaugePlan struct {
 	store string
+	item  string // empty in a sale of one item
 	every time.Duration
 	floor bool
 	open  opener
@@ -64,26 +65,27 @@ type compiler struct {
 	plan     *Plan
 	key      string
 	spec     spec
-	maxBytes int64 // of the text that the probe may read
+	maxBytes int64  // of the text that the probe may read
+	item     string // the value of {{item}}, in a stock probe of a sale with items
 }
 
-// Compile checks the value of the key audit.
-func Compile(file *parse.Context, audit AuditSpec) *Plan {
+// Compile checks the value of the key audit. A stock probe is compiled once for each of the items, if there are any.
+func Compile(file *parse.Context, audit AuditSpec, items ...string) *Plan {
 	p := &Plan{}
 	start := func(key string, spec spec) compiler {
 		p.Keys = append(p.Keys, key)
-		return compiler{file, p, key, spec, maxProbeOutput}
+		return compiler{Context: file, plan: p, key: key, spec: spec, maxBytes: maxProbeOutput}
 	}
 	for _, store := range slices.Sorted(maps.Keys(audit.Stock)) {
 		stock := audit.Stock[store]
-		p.stock = append(p.stock, start("audit.stock."+store, stock.spec).compileGauge(store, stock.Floor))
+		p.stock = append(p.stock, start("audit.stock."+store, stock.spec).compileStock(store, stock.Floor, items)...)
 	}
 	if audit.Backlog != nil {
 		p.backlog = new(start("audit.backlog", *audit.Backlog).compileGauge("backlog", false))
 	}
 	if audit.Orders != nil {
-		p.Keys = slices.Insert(p.Keys, 0, "audit.orders")
-		p.orders = compiler{file, p, "audit.orders", *audit.Orders, maxProbeOutput}.compileOrders()
+		p.orders = start("audit.orders", *audit.Orders).compileOrders()
+		p.Keys = slices.Insert(p.Keys[:len(p.Keys)-1], 0, "audit.orders")
 	}
 	return p
 }
@@ -96,7 +98,7 @@ func (c compiler) compileGauge(store string, floor bool) gaugePlan {
 	if kind := c.chooseKind(); kind != nil {
 		open = c.compileText(kind)
 	}
-	return gaugePlan{store, c.compileEvery(), floor, open}
+	return gaugePlan{store, c.item, c.compileEvery(), floor, open}
 }
 
 // chooseKind returns nil, and records a mistake, unless the probe has the keys of exactly one kind.
@@ -127,7 +129,7 @@ func (c compiler) compileText(kind kind) opener {
 	if c.spec.JSON == "" {
 		return kind.compile(c)
 	}
-	path := jsonpath.Compile(c.Source, c.key+".json", c.spec.JSON)
+	path := jsonpath.Compile(c.Source, c.key+".json", c.withItem(c.spec.JSON))
 	if kind.describe().onlyNumber {
 		c.Problemf(c.key+".json", "this probe gives a number, with no field to pick; remove json")
 		return nil

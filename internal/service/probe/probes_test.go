@@ -80,7 +80,15 @@ func showOrders(orders *history.Orders) string {
 	if orders.Error != "" {
 		return "fails: " + orders.Error
 	}
-	return fmt.Sprint(orders.Rows)
+	var rows []string
+	for _, o := range orders.Rows {
+		row := fmt.Sprintf("%s %s %d %s", o.ID, o.Buyer, o.Quantity, o.State)
+		if o.Item+o.Seat != "" || o.Charges > 0 {
+			row += fmt.Sprintf(" item=%s seat=%s charges=%d", o.Item, o.Seat, o.Charges)
+		}
+		rows = append(rows, "{"+row+"}")
+	}
+	return fmt.Sprint(rows)
 }
 
 func passwordOf(t *testing.T, address string) string {

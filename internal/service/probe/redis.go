@@ -13,6 +13,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"seckillctl/internal/judge/phrase"
 	"seckillctl/internal/platform/input"
 	"seckillctl/internal/platform/redisurl"
 )
@@ -101,14 +102,19 @@ func (k RedisKind) compileServer(c compiler, reads []string) Redis {
 }
 
 func (p *Probes) openRedis(server Redis) redis.UniversalClient {
-	server.Client = server.Address.Client(redisTimeout, nil)
-	p.closeLater(server.Client)
-	p.Redis = append(p.Redis, server)
+	server.Client = connectionOf(p, server.Key, func() redis.UniversalClient {
+		return server.Address.Client(redisTimeout, nil)
+	})
+	if last := len(p.Redis) - 1; last >= 0 && p.Redis[last].Key == server.Key { // for another item
+		p.Redis[last].Reads = slices.Concat(p.Redis[last].Reads, server.Reads)
+	} else {
+		p.Redis = append(p.Redis, server)
+	}
 	return server.Client
 }
 
 func (k RedisKind) compileRead(c compiler, key string, words []string) redisRead {
-	if len(words) == 1 {
+	if words = phrase.Each(words, c.withItem); len(words) == 1 {
 		words = strings.Fields(words[0])
 	}
 	if len(words) < 2 {

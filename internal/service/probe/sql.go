@@ -35,7 +35,7 @@ func (k SQLKind) describe() description {
 
 func (k SQLKind) compile(c compiler) opener {
 	query, db := k.compileQuery(c)
-	return func(run *Probes) reader { return query.on(db, run).value }
+	return func(run *Probes) reader { return query.on(db, run, c.key).value }
 }
 
 func (SQLKind) ordersForm() string { return "{db, sql}" }
@@ -46,7 +46,7 @@ func (k SQLKind) compileOrders(c compiler) ordersOpener {
 		c.plan.OrdersWarning = query.warning()
 	}
 	return func(run *Probes) (rowSource, reader) {
-		run.OrdersQuery = new(query.on(db, run))
+		run.OrdersQuery = new(query.on(db, run, c.key))
 		return run.OrdersQuery.Rows, run.OrdersQuery.count
 	}
 }
@@ -58,6 +58,9 @@ func (k SQLKind) compileQuery(c compiler) (q Query, db database) {
 		return q, db
 	}
 	statement, _ := c.Expand(c.key+".sql", k.SQL)
+	if c.item != "" {
+		statement = c.sqlWithItem(statement)
+	}
 	if address, ok := c.Expand(c.key+".db", k.DB); ok {
 		var err error
 		if db, err = parseDatabase(c.Context, address); err != nil {
@@ -72,10 +75,9 @@ func (k SQLKind) compileQuery(c compiler) (q Query, db database) {
 	return q, db
 }
 
-// on gives the query connections of its own for one run.
-func (q Query) on(db database, run *Probes) Query {
-	q.DB = db.open()
-	run.closeLater(q.DB)
+// on gives the query the connections of its probe, for one run.
+func (q Query) on(db database, run *Probes, key string) Query {
+	q.DB = connectionOf(run, key, db.open)
 	return q
 }
 

@@ -31,16 +31,19 @@ func Audit(ctx context.Context, t *target.Target) history.Audit {
 }
 
 // Owed is what the stores should show in the end.
-type Owed struct{ Stock, Orders int64 }
+type Owed struct {
+	Sale   history.Sale
+	Orders int64
+}
 
 // metBy keeps a backlog of zero from being believed while orders are missing. Many read zero during a write.
 func (o Owed) metBy(audit history.Audit) bool {
 	if audit.Orders == nil {
 		return false
 	}
-	_, sold := audit.Orders.Live()
+	addsUp := o.Sale.AddsUp(audit.Orders)
 	return int64(len(audit.Orders.Rows)) >= o.Orders &&
-		!slices.ContainsFunc(audit.Stock, func(left history.Reading) bool { return left.Value+sold != o.Stock })
+		!slices.ContainsFunc(audit.Stock, func(left history.Reading) bool { return !addsUp(left) })
 }
 
 // Wait returns the last audit, which is Settled unless the stores still moved at the timeout or ctx ended.

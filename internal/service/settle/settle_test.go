@@ -136,7 +136,7 @@ func TestAnEmptyBacklogIsNotBelievedAgainstTheBooks(t *testing.T) {
 		"a deduction is under way": {2, 9, quiet}} {
 		synctest.Test(t, func(t *testing.T) {
 			start, rows := time.Now(), slices.Repeat([]history.Order{{Quantity: 1}}, c.orders)
-			got := until(t.Context(), limits, Owed{Stock: 10, Orders: 2}.metBy, func() history.Audit {
+			got := until(t.Context(), limits, Owed{Sale: history.Sale{Stock: 10}, Orders: 2}.metBy, func() history.Audit {
 				return history.Audit{Orders: &history.Orders{Rows: rows}, Stock: []history.Reading{{Value: c.left}},
 					Backlog: &history.Reading{}}
 			})

@@ -6,8 +6,10 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"strings"
 	"time"
 
+	"seckillctl/internal/judge/phrase"
 	"seckillctl/internal/load/transport"
 	"seckillctl/internal/service/browser"
 	"seckillctl/internal/service/command"
@@ -59,7 +61,7 @@ func Open(f *targetfile.File, run Run) *Target {
 	shell := &command.Shell{Dir: filepath.Dir(f.Path), Timeout: f.CommandTimeout, Secrets: known}
 	t := &Target{
 		File: f, Path: f.Path, Pool: transport.NewPool(f.Endpoints), Secrets: known, shell: shell,
-		Probes: f.Probes.Open(shell, known, run.Scenario.Crowd.Quantity.Max > 1),
+		Probes: f.Probes.Open(shell, known, run.Scenario),
 		setup:  shell.Command(f.Setup), Teardown: shell.Command(f.Teardown), Faults: map[string]Fault{},
 	}
 	t.Tell(run)
@@ -78,6 +80,13 @@ func (r Run) Variables() map[string]string {
 	sale := r.Scenario.Sale
 	variables := map[string]string{
 		"SECKILL_STOCK": fmt.Sprint(sale.Stock), "SECKILL_USERS": fmt.Sprint(r.Scenario.Crowd.Users), "SECKILL_RUN_ID": r.ID,
+	}
+	if sale.Items != nil {
+		stocks := phrase.Each(sale.ItemIDs(), func(id string) string { return fmt.Sprint(id, "=", (*sale.Items)[id]) })
+		variables["SECKILL_ITEMS"] = strings.Join(stocks, " ")
+	}
+	if sale.Seats != nil {
+		variables["SECKILL_SEATS"] = strings.Join(*sale.Seats, " ")
 	}
 	window := map[string]scenarios.Duration{"SECKILL_OPENS_MS": sale.Opens, "SECKILL_CLOSES_MS": sale.Closes}
 	for name, offset := range window {

@@ -97,7 +97,7 @@ func (f *File) compile(known *secrets.Set) (*File, error) {
 		return nil, err
 	}
 	c := compiler{parse.NewContext(f.Path, source), f}
-	f.Sale, f.Scope, f.Secrets = spec.Sale, request.NewScope(), c.Secrets
+	f.Scope, f.Secrets = request.NewScope(), c.Secrets
 	if known == nil {
 		c.declareParts(spec)
 		c.compileEndpoints(spec)
@@ -114,17 +114,17 @@ func (f *File) compile(known *secrets.Set) (*File, error) {
 	}
 	f.Endpoints = c.Endpoints
 	c.compileCommands(spec)
-	if source.Has("sale.stock") {
-		spec.Sale.Validate(source)
-	} else {
-		source.Problemf("sale", "say how many units are on sale, as in sale: {stock: 100}")
-	}
+	c.compileSale(spec.Sale)
 	if spec.Ready != nil {
 		f.Ready = request.Compile(c.Context, "ready", *spec.Ready, nil)
 	}
+	if !source.Has("users.late") {
+		spec.Users.Late = max(spec.Users.Late, lateBuyersFor(f.Sale))
+	}
 	f.Users = users.Compile(c.Context, spec.Users, f.Scope, f.HasSetup() || f.Reset != nil || f.Inits != nil)
 	c.compileSteps(spec)
-	f.Probes = probe.Compile(c.Context, spec.Audit)
+	c.requireStepsOfSale()
+	f.Probes = probe.Compile(c.Context, spec.Audit, f.Sale.ItemIDs()...)
 	if spec.Metrics != nil {
 		f.Metrics = metrics.Compile(c.Context, *spec.Metrics)
 	}

@@ -19,7 +19,7 @@ var envReference = regexp.MustCompile(`\$\{([A-Za-z_][A-Za-z0-9_]*)\}`)
 var Placeholder = regexp.MustCompile(`\{\{\s*([^{}]*?)\s*\}\}|` + envReference.String())
 
 // RunVariables are what commands and parts are told of a rehearsal.
-var RunVariables = []string{"SECKILL_STOCK", "SECKILL_USERS", "SECKILL_RUN_ID"}
+var RunVariables = []string{"SECKILL_STOCK", "SECKILL_USERS", "SECKILL_RUN_ID", "SECKILL_ITEMS", "SECKILL_SEATS"}
 
 // Expand replaces each ${NAME} in the value of key.
 func (c *Context) Expand(key, text string) (expanded string, ok bool) {

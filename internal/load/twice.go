@@ -1,0 +1,115 @@
+package load
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/service/target"
+	"seckillctl/scenarios"
+)
+
+// Real clients send some requests twice. The second goes over a connection of its own, as it would after a timeout.
+
+func followsUpTwice(crowd scenarios.Crowd) bool { return crowd.PaysTwice+crowd.PaysAndCancels > 0 }
+
+func (g *Generator) addTwins() {
+	var senders []*sender
+	if g.schedule.Crowd.Resends > 0 {
+		senders = g.senders
+	}
+	if followsUpTwice(g.schedule.Crowd) {
+		senders = slices.Concat(senders, g.afterSales.senders, g.latePayments.senders)
+	}
+	for i, s := range senders {
+		s.twin = g.newSender(i + 1) // with several addresses, the two requests reach different ones
+		g.twins = append(g.twins, s.twin)
+	}
+}
+
+func together(first, second func()) {
+	var sending sync.WaitGroup
+	sending.Go(second)
+	first()
+	sending.Wait()
+}
+
+// sendBuy sends the buy step. If the buyer resends, it leaves the second request in s.resent.
+func (s *sender) sendBuy(ctx context.Context, r *history.Request, timeout time.Duration) {
+	how := once
+	if s.twin != nil && !r.Late {
+		how = s.schedule.repeats(r.Buyer, s.schedule.Crowd.Resends, drawResend)
+	}
+	if how == once {
+		s.send(ctx, s.target.Buy, s.vars, r, timeout)
+		return
+	}
+	r.Paired, s.twin.vars = true, s.vars.Clone()
+	again, burst := s.related(r, history.Buy), s.wave
+	again.Paired, again.Repeat = true, true
+	send := func() { s.send(ctx, s.target.Buy, s.vars, r, timeout) }
+	resend := func() { s.twin.send(ctx, s.target.Buy, s.twin.vars, &again, timeout) }
+	if how == twiceAtOnce {
+		again.Scheduled = r.Scheduled
+		together(send, func() {
+			if burst != nil {
+				<-burst.started
+			}
+			resend()
+		})
+	} else if send(); r.Outcome != history.NotSent {
+		again.Scheduled = r.Answered
+		resend()
+	} else {
+		return
+	}
+	s.resent = &again
+}
+
+func (s *sender) concludeResend(first *history.Request) {
+	again := s.resent
+	if s.resent = nil; again.Outcome == history.Won && first.Outcome == history.Won && again.Order == first.Order {
+		s.lane.Add(again) // the same win, which is counted and paid once
+	} else {
+		s.twin.pollOrConclude(again, s.polls)
+	}
+}
+
+// pay pays once or twice, and reports whether the buyer was told to try again.
+func (s *sender) pay(ctx context.Context, job *followUp) bool {
+	step := s.target.Pay
+	how := s.schedule.repeats(job.buy.Buyer, s.schedule.Crowd.PaysTwice, drawPaysTwice)
+	if how == once || s.twin == nil {
+		return s.tryAfterSale(ctx, step, history.Pay, job)
+	}
+	var outcomes [2]history.Outcome
+	second := newFollowUp(&job.buy, job.vars, 0)
+	send := func() { outcomes[0] = s.ask(ctx, step, history.Pay, job).Outcome }
+	resend := func() {
+		r := s.related(&job.buy, history.Pay)
+		r.Repeat = true
+		outcomes[1] = s.twin.askAs(ctx, step, r, second).Outcome
+	}
+	if how == twiceAtOnce {
+		together(send, resend)
+	} else if send(); !notYet(outcomes[0]) {
+		resend()
+	}
+	return notYet(outcomes[0]) && outcomes[1] != history.Won && step.Every > 0
+}
+
+// payAndCancel sends both at the same moment, and reports whether the buyer was told to try again.
+func (s *sender) payAndCancel(ctx context.Context, job *followUp) bool {
+	var paid, cancelled history.Outcome
+	second := newFollowUp(&job.buy, job.vars, 0)
+	ask := func(by *sender, step *target.Step, action history.Action, job *followUp) history.Outcome {
+		r := by.related(&job.buy, action)
+		r.Paired = true
+		return by.askAs(ctx, step, r, job).Outcome
+	}
+	together(func() { paid = ask(s, s.target.Pay, history.Pay, job) },
+		func() { cancelled = ask(s.twin, s.target.Cancel, history.Cancel, second) })
+	return notYet(paid) && cancelled != history.Won && s.target.Pay.Every > 0
+}
