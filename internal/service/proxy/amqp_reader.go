@@ -55,6 +55,13 @@ func newAMQPReader() reader {
 	}
 }
 
+// farewell is connection.close, and its reply. Without it, RabbitMQ stops a channel before that has caught up.
+func (*amqpReader) farewell() (request, reply string) {
+	const onChannelZero, closeWith200 = "\x01\x00\x00", "\x00\x0a\x00\x32" + "\x00\xc8\x00" + "\x00\x00\x00\x00"
+	return onChannelZero + "\x00\x00\x00\x0b" + closeWith200 + "\xce",
+		onChannelZero + "\x00\x00\x00\x04" + "\x00\x0a\x00\x33" + "\xce"
+}
+
 // frame returns a step of size 0 until enough of the frame has come.
 func (r *amqpReader) frame(data []byte) (*amqpChannel, fields, step) {
 	if kind := data[0]; kind != amqpHeartbeat && (kind < amqpMethod || kind > amqpBody) {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -192,19 +193,22 @@ func TestTheCallsOfARealRabbitMQ(t *testing.T) {
 		"asked commits tx.commit < basic.publish orders", "delivered receives basic.deliver orders",
 		"told acknowledges basic.ack orders", "asked publishes basic.publish absent orders =failed")
 
-	// The broker must run a publish that is followed at once by a cut.
-	const cuts = 30
-	seen.setHook(func(when string, _ *Call) bool { return when == "before" })
+	// The broker must run every publish that came before a cut, even if its channel has yet to catch up with them.
+	const cuts, publishesPerCut = 10, 100
+	var told atomic.Int64
+	seen.setHook(func(when string, call *Call) bool { return when == "before" || told.Add(1)%publishesPerCut != 0 })
 	for range cuts {
 		doomed := sure(amqp.Dial(address.String()))
-		closed := doomed.NotifyClose(make(chan *amqp.Error, 1))
-		publish(sure(doomed.Channel()), "", 1)
+		closed, channel := doomed.NotifyClose(make(chan *amqp.Error, 1)), sure(doomed.Channel())
+		for range publishesPerCut {
+			publish(channel, "", 1)
+		}
 		if <-closed == nil {
 			t.Fatal("the connection ended with no error")
 		}
 	}
 	testenv.Eventually(t, "every publish to reach the queue", func() bool {
-		return sure(plain.QueueDeclarePassive("orders", true, false, false, false, nil)).Messages == cuts
+		return sure(plain.QueueDeclarePassive("orders", true, false, false, false, nil)).Messages == cuts*publishesPerCut
 	})
 }
 

@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"bufio"
 	"io"
 	"net"
 	"sync"
@@ -29,19 +30,51 @@ type watch struct {
 // observe puts a tap on both directions. Call drain before the server's socket is closed.
 func (c *connection) observe(server *net.TCPConn, r reader, observer Observer) (drain func()) {
 	var isCut atomic.Bool
+	store, needsFarewell := r.(parter)
 	cut := sync.OnceFunc(func() {
 		isCut.Store(true)
-		_, _ = c.client.SetLinger(0), c.client.Close() // all four fail only after a reset
-		_, _ = server.CloseWrite(), server.SetReadDeadline(time.Now().Add(drainTimeout))
+		_, _ = c.client.SetLinger(0), c.client.Close() // all of these fail only after a reset
+		if needsFarewell {
+			_ = server.SetReadDeadline(time.Now()) // drain takes over
+		} else {
+			_, _ = server.CloseWrite(), server.SetReadDeadline(time.Now().Add(drainTimeout))
+		}
 	})
 	w := &watch{observer: observer, cut: cut, ended: func() bool { return isCut.Load() || c.ctx.Err() != nil }}
 	c.requests.tap = &tap{watch: w, next: r.request, write: c.requests.write}
 	c.replies.tap = &tap{watch: w, next: r.reply, write: c.replies.write}
 	c.requests.abort = cut // the store must also run what a killed client had sent
+	c.replies.abort = func() {
+		if !isCut.Load() || !needsFarewell {
+			c.reset()
+		}
+	}
 	return func() {
+		_ = server.SetDeadline(time.Now().Add(drainTimeout))
+		if needsFarewell && isCut.Load() && !w.unreadable && !c.requests.tap.isTorn() {
+			sayFarewell(server, store)
+		}
 		// To close a socket that has unread bytes is to reset it, and the store may then drop requests.
-		_, _ = server.CloseWrite(), server.SetReadDeadline(time.Now().Add(drainTimeout))
+		_ = server.CloseWrite()
 		_, _ = io.Copy(io.Discard, server)
+	}
+}
+
+// parter is the reader of a store that may drop requests which it has received, if their connection just ends.
+type parter interface {
+	// farewell is a request that ends the connection, and the reply that comes once all earlier requests have run.
+	farewell() (request, reply string)
+}
+
+func sayFarewell(server *net.TCPConn, store parter) {
+	request, reply := store.farewell()
+	if _, err := io.WriteString(server, request); err != nil {
+		return
+	}
+	for replies := bufio.NewReader(server); ; _, _ = replies.Discard(1) {
+		if next, err := replies.Peek(len(reply)); err != nil || string(next) == reply {
+			return
+		}
 	}
 }
 
@@ -69,10 +102,12 @@ type tap struct {
 	busy   sync.Mutex // against the timer
 	timer  *time.Timer
 	broken bool // the receiver is gone
+	torn   bool // the receiver has only the start of a step
 	step   step // its size counts down as its bytes come
 
 	buffer            []byte
 	sent, ready, seen int // how much of the buffer has been sent, may be sent, and is covered by steps
+	start             int // of the current step; negative once its first bytes have left the buffer
 }
 
 func (t *tap) feed(data []byte) {
@@ -93,7 +128,7 @@ func (t *tap) feed(data []byte) {
 	}
 	if done := min(t.sent, t.seen); done > 0 {
 		t.buffer = t.buffer[:copy(t.buffer, t.buffer[done:])]
-		t.sent, t.ready, t.seen = t.sent-done, max(t.ready-done, 0), t.seen-done
+		t.sent, t.ready, t.seen, t.start = t.sent-done, max(t.ready-done, 0), t.seen-done, t.start-done
 	}
 	if t.sent < len(t.buffer) {
 		t.timer = time.AfterFunc(holdTimeout, t.flush)
@@ -126,7 +161,7 @@ func (t *tap) startStep() bool {
 	if t.seen == len(t.buffer) || t.stopped() {
 		return false
 	}
-	t.step = t.read(t.next, t.buffer[t.seen:])
+	t.step, t.start = t.read(t.next, t.buffer[t.seen:]), t.seen
 	if call := t.step.starts; call != nil {
 		t.hook(func() bool { return t.observer.Before(call) })
 	}
@@ -145,9 +180,15 @@ func (t *tap) hook(proceed func() bool) {
 
 func (t *tap) send(end int) {
 	if end > t.sent && !t.stopped() {
-		t.broken = !t.write(t.buffer[t.sent:end])
+		t.broken, t.torn = !t.write(t.buffer[t.sent:end]), end > t.seen || t.step.size > 0 && end > t.start
 	}
 	t.sent = max(t.sent, end)
+}
+
+func (t *tap) isTorn() bool {
+	t.busy.Lock()
+	defer t.busy.Unlock()
+	return t.torn
 }
 
 func (t *tap) stopped() bool { return t.broken || t.ended() }
