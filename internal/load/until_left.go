@@ -59,6 +59,9 @@ func requestsUntilLeft(scenario scenarios.Scenario, at int) (requests int64, ok 
 		if j.buyer == scenarios.MaxUsers {
 			break
 		}
+		if s.Sale.Seats != nil && spare[0] <= 0 && j.stage == at {
+			return requests, true // with no seat left, no buy would take the count below zero
+		}
 		if j.buyer != last && j.due >= s.Sale.Opens.Std() && s.takesStock(j.buyer) {
 			item, quantity := s.choice(j.buyer, j.seq), s.quantity(j.buyer)
 			units := min(s.Crowd.Clicks, s.Sale.MostOrders(quantity)) * quantity
@@ -68,7 +71,7 @@ func requestsUntilLeft(scenario scenarios.Scenario, at int) (requests int64, ok 
 				}
 				seatTaken[seat] = true
 			}
-			if spare[item] -= units; j.stage == at && (spare[item] < 0 || spare[item] == 0 && s.Sale.Seats != nil) {
+			if spare[item] -= units; spare[item] < 0 && j.stage == at {
 				return requests, true
 			}
 		}

@@ -79,6 +79,7 @@ func numbered(n int) Request {
 		Scheduled: at, Sent: at + time.Microsecond, Answered: at + time.Second, Resolved: at + time.Hour,
 		Outcome: outcomes[n%len(outcomes)], Final: outcomes[(n+1)%len(outcomes)], Cause: Cause(n % int(causeCount)),
 		Bot: n%3 == 1, AtDeadline: n%5 == 1, EndedAtLink: n%7 == 1, View: n % 2,
+		Choice: n % 4 * 6000, Paired: n%3 == 2, Repeat: n%4 == 1,
 		Viewing: time.Duration(n%3) * time.Microsecond, Preparing: at % 4e6,
 		Status: 200 + n%300, Order: fmt.Sprint("order-", n)[:n%2*7], Reply: "库存不足\xff"[:n%14],
 	}
