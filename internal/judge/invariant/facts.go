@@ -34,11 +34,13 @@ type facts struct {
 
 	choices      choices
 	resends      resends
+	payments     loadPayments
 	latePayments map[int64]history.Request // the last that each late buyer sent, by the number of the buy
 
-	demand  demand
-	tallies []tally // by item
-	takings []taking
+	demand          demand
+	tallies         []tally // by item
+	takings         []taking
+	paymentRefusals paymentRefusals // only in the facts of withPaymentsAsWins
 	// foreignID is an order whose id is of another kind than the one that its buyer was told, if all are.
 	foreignID *order
 	payers    map[winKey]bool // the orders, or without an id the buyers, for which a payment may have gone through
@@ -95,7 +97,8 @@ func keyOf(buyer int, id string, seq int64) winKey {
 func collectFacts(h *history.History, audit history.Audit) (*facts, error) {
 	f := &facts{
 		History: h, audit: audit, end: audit.At, stock: int64(h.Run.Sale.Stock), samples: h.Samples,
-		choices: newChoices(h.Run.Sale), resends: resends{}, latePayments: map[int64]history.Request{},
+		choices: newChoices(h.Run.Sale), resends: resends{},
+		payments: loadPayments{}, latePayments: map[int64]history.Request{},
 		tallies:  make([]tally, len(h.Run.Sale.AllItems())),
 		attempts: map[attemptKey]*attempt{}, tries: map[int]time.Duration{}, payers: map[winKey]bool{},
 	}

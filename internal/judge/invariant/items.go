@@ -130,18 +130,27 @@ func forEachItem(judge func(*facts) Result) func(*facts) Result {
 type choices struct {
 	ids     []string      // nil if there is nothing to choose
 	byBuyer map[int][]int // without repeats
-	inLoad  []bool        // by position in ids
+
+	// By position in ids.
+	inLoad  []bool
+	held    []bool // by the load or a late buyer
+	refused []bool // to a person, as sold out
 }
 
 func newChoices(sale history.Sale) choices {
 	ids := sale.Choices()
-	return choices{ids, map[int][]int{}, make([]bool, len(ids))}
+	return choices{ids, map[int][]int{}, make([]bool, len(ids)), make([]bool, len(ids)), make([]bool, len(ids))}
 }
 
 func (c *choices) add(r *history.Request) {
-	if c.ids == nil || !r.Final.MayHaveEffect() {
+	if c.ids == nil {
 		return
 	}
+	if !r.Final.MayHaveEffect() {
+		c.refused[r.Choice] = c.refused[r.Choice] || r.Final == history.SoldOut && !r.Bot
+		return
+	}
+	c.held[r.Choice] = true
 	if c.inLoad[r.Choice] = c.inLoad[r.Choice] || !r.Late; !slices.Contains(c.byBuyer[r.Buyer], r.Choice) {
 		c.byBuyer[r.Buyer] = append(c.byBuyer[r.Buyer], r.Choice)
 	}

@@ -67,6 +67,9 @@ func paymentFinal(f *facts) Result {
 		}
 		return skipped("payments were sent, but the service accepted none", "check the pay step in the target file")
 	}
+	if both := f.paidAndCancelled(); both.count > 0 && (found.count == 0 || !f.audit.Orders.Readable()) {
+		return both.result("the service accepted both the payment and the cancellation of %s", plural(both.count, "order"))
+	}
 	if result, missing := f.needsOrders(); missing {
 		return result
 	}
@@ -79,6 +82,19 @@ func paymentFinal(f *facts) Result {
 			"(if orders can be paid by other means, set sale.paid_elsewhere: true in the target file)")
 	}
 	return found.result("%s", strings.Join(problems, ", and "))
+}
+
+// paidAndCancelled needs no stored state: whichever way such an order ended, one of the two replies was false.
+// An order that is stored as paid is left to cancellation-final.
+func (f *facts) paidAndCancelled() (found evidence) {
+	for _, p := range f.promises {
+		if p.paid && p.staysCancelled() && (p.order == nil || p.order.State == "") {
+			c := p.asCase("this buyer was told that the order is paid, and also that it is cancelled")
+			c.At = p.paidAt
+			found.prove(c)
+		}
+	}
+	return found
 }
 
 // findPaidWithoutPayment leaves an order that no request explains to no-phantom-order.

@@ -13,7 +13,7 @@ const LastingRefusal = 2 * time.Second
 
 // noUndersell: while units remain and the sale is open, late buyers can buy them.
 func noUndersell(f *facts) Result {
-	result := f.judgeLateBuyers()
+	result := f.doubtPaymentRefusals(f.judgeLateBuyers())
 	if result.Status != Held {
 		return result
 	}
@@ -23,7 +23,21 @@ func noUndersell(f *facts) Result {
 		return unknown("%d of %d buyers got no order and were told sold_out or duplicate, but units were left until "+
 			"the load ended; if that reply means \"try again\", make its outcome throttled", misinformed, people)
 	}
+	if seat, found := f.refusedFreeSeat(); found && f.lateUnits > 0 {
+		return unknown("seat %s is free and a buyer was told sold_out for it, but no late buyer was left to ask again; "+
+			"add users and raise users.late", seat)
+	}
 	return result
+}
+
+// refusedFreeSeat finds a seat that looks blocked: the load was refused it, and no buy can ever have held it.
+func (f *facts) refusedFreeSeat() (seat string, found bool) {
+	for _, free := range f.Run.Sale.FreeSeats(f.audit.Orders) {
+		if f.choices.refused[free] && !f.choices.held[free] {
+			return f.Run.Sale.Seats[free], true
+		}
+	}
+	return "", false
 }
 
 func (f *facts) judgeLateBuyers() Result {
