@@ -29,6 +29,7 @@ func (g *Generator) LateBuyers(
 	ctx context.Context, left map[string]int64, freeSeats []int, timeout time.Duration,
 ) (seemGone bool) {
 	defer context.AfterFunc(ctx, g.abortSoon)()
+	freeSeats = g.schedule.askedFirst(freeSeats, g.nextSeq.Load())
 	items := history.SaleOf(g.schedule.Sale).AllItems()
 	for i, item := range items {
 		units, asked := left[item.ID], left[item.ID]
@@ -49,6 +50,23 @@ func (g *Generator) LateBuyers(
 		}
 	}
 	return seemGone
+}
+
+// askedFirst puts first the free seats that one of so many buys asked for. These were refused or given back, so they
+// are the ones that may be blocked, and there may be too few late buyers for all.
+func (s *schedule) askedFirst(freeSeats []int, buys int64) []int {
+	unasked := make(map[int]bool, len(freeSeats))
+	for _, seat := range freeSeats {
+		unasked[seat] = true
+	}
+	var asked []int
+	for seq := int64(0); seq < buys && len(unasked) > 0; seq++ {
+		if seat := s.choice(0, seq); unasked[seat] {
+			asked = append(asked, seat)
+			delete(unasked, seat)
+		}
+	}
+	return append(asked, slices.DeleteFunc(slices.Clone(freeSeats), func(seat int) bool { return !unasked[seat] })...)
 }
 
 // sellAll asks for one unit of each choice, until all are sold, the buyers have been refused for longer than the
