@@ -29,6 +29,14 @@ func (g *Generator) addTwins() {
 	}
 }
 
+// connectPair comes before two follow-ups that are sent together, since a handshake would keep them apart.
+func (s *sender) connectPair(ctx context.Context) {
+	const timeout = time.Second
+	for _, each := range [...]*sender{s, s.twin} {
+		_ = each.conn.Open(ctx, time.Now(), timeout) // send tries again, and records a failure
+	}
+}
+
 func together(first, second func()) {
 	var sending sync.WaitGroup
 	sending.Go(second)
@@ -93,6 +101,7 @@ func (s *sender) pay(ctx context.Context, job *followUp) bool {
 		outcomes[1] = s.twin.askAs(ctx, step, r, second).Outcome
 	}
 	if how == twiceAtOnce {
+		s.connectPair(ctx)
 		together(send, resend)
 	} else if send(); !notYet(outcomes[0]) {
 		resend()
@@ -109,7 +118,12 @@ func (s *sender) payAndCancel(ctx context.Context, job *followUp) bool {
 		r.Paired = true
 		return by.askAs(ctx, step, r, job).Outcome
 	}
-	together(func() { paid = ask(s, s.target.Pay, history.Pay, job) },
-		func() { cancelled = ask(s.twin, s.target.Cancel, history.Cancel, second) })
+	one := func() { paid = ask(s, s.target.Pay, history.Pay, job) }
+	other := func() { cancelled = ask(s.twin, s.target.Cancel, history.Cancel, second) }
+	if job.buy.Buyer%2 == 1 {
+		one, other = other, one // one of the two is nearly always ahead, and a service may mishandle only one order
+	}
+	s.connectPair(ctx)
+	together(one, other)
 	return notYet(paid) && cancelled != history.Won && s.target.Pay.Every > 0
 }
