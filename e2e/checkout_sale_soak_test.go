@@ -1,0 +1,104 @@
+//go:build soak
+
+package e2e
+
+import (
+	"database/sql"
+	"flag"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"seckillctl/e2e/internal/saleshop"
+	"seckillctl/internal/platform/testenv"
+	"seckillctl/reports"
+)
+
+var sales = flag.Int("sales", 10, "how many rehearsals of each flawed sale and each sound one")
+
+func TestSoakSaleTwins(t *testing.T) {
+	for round := range *sales {
+		t.Run(fmt.Sprint(round), func(t *testing.T) {
+			for _, kind := range saleKinds {
+				kind.runTwins(t)
+			}
+		})
+	}
+}
+
+func TestSoakSaleHunts(t *testing.T) {
+	fullHouse.wantHunted(t, "", saleshop.RacyBuy, "one-order-per-seat")
+	hotItem.wantHunted(t, "", saleshop.RacyBuy, "no-oversell")
+	payments := stockAtPayment
+	payments.rules.PaysAfter = 0
+	payments.wantHunted(t, "", saleshop.RacyPayment, "no-oversell")
+}
+
+func TestSoakSaleStockInSQL(t *testing.T) {
+	for name, start := range map[string]func(testing.TB) (string, *sql.DB){
+		"mysql": testenv.MariaDB, "postgres": testenv.PostgreSQL,
+	} {
+		t.Run(name, func(t *testing.T) {
+			url, db := start(t)
+			wantStockOfEachItem(t, url, db)
+		})
+	}
+}
+
+// hardships take evidence away, or add a way for an order to end.
+var hardships = map[string]func(*saleKind){
+	"lost-replies": func(k *saleKind) { k.rules.HangsUpEvery = 3 },
+	"queued":       func(k *saleKind) { k.rules.Queues = true },
+	"no-order-ids": func(k *saleKind) {
+		file := k.targetFile()
+		k.target = yamlKeys{"buy": strings.Replace(file["buy"], "capture: {order: {json: order}}, ", "", 1)}
+		for _, step := range []string{"pay", "cancel"} {
+			k.target[step] = strings.Replace(file[step], "{{order}}", "{{request_id}}", 1)
+		}
+	},
+	"anonymous": func(k *saleKind) {
+		file := k.targetFile()
+		k.target = yamlKeys{
+			"users": "{file: tokens.csv}", "buy": strings.Replace(file["buy"], "{{user}}", "{{token}}", 1),
+			"setup": "(echo token; seq -f 'token-%g' 1000) >tokens.csv; " + saleSetup,
+		}
+	},
+	"expiry": func(k *saleKind) { k.rules.PayWithin, k.sale = time.Second, k.sale+", pay_within: 1s" },
+	"cancellations": func(k *saleKind) {
+		if !strings.Contains(k.crowd, "cancels") {
+			k.crowd += ", pays: 50%, cancels: 30%"
+		}
+	},
+	"no-orders-probe": func(k *saleKind) {
+		k.target = yamlKeys{"audit": `{stock: {shop: {http: "/stock?item=` + k.item() + `"}}}`}
+	},
+}
+
+// A hardship may hide a flaw, which the test only logs. It must never get a sound shop accused.
+func TestSoakSaleWithLessEvidence(t *testing.T) {
+	for name, apply := range hardships {
+		for _, kind := range append([]saleKind{everything}, saleKinds...) {
+			apply(&kind)
+			twins := []saleshop.Flaw{""}
+			for flaw := range kind.flaws {
+				twins = append(twins, flaw)
+			}
+			for _, flaw := range twins {
+				t.Run(name+"/"+kind.name+"/"+twinName(flaw), func(t *testing.T) {
+					t.Parallel()
+					u := kind.open(t, flaw)
+					u.write("sale.yaml", kind.scenarioFile().with(yamlKeys{"thresholds": "{min_rate: 0%, error_rate: 100%, p99: 1m}"}).String())
+					run := u.start(onSale("run")...)
+					_ = run.command.Wait()
+					if code := run.command.ProcessState.ExitCode(); code == exitBadInput || code == exitCannotRun {
+						t.Fatalf("exit %d: %s", code, &run.stderr)
+					}
+					r := run.result()
+					r.want(flaw != "" || r.Verdict != reports.Fail, "no accusation", r.Invariants)
+					t.Logf("RESULT %s %s %q", t.Name(), r.Verdict, r.Reasons)
+				})
+			}
+		}
+	}
+}
