@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/service/reply"
 	"seckillctl/internal/service/target"
 )
 
@@ -99,21 +100,22 @@ func (s *sender) tryAfterSale(ctx context.Context, step *target.Step, action his
 }
 
 func (s *sender) ask(ctx context.Context, step *target.Step, action history.Action, job *followUp) history.Request {
-	return s.askAs(ctx, step, s.related(&job.buy, action), job)
+	r := s.related(&job.buy, action)
+	s.record(step, &r, s.send(ctx, step, job.vars, &r, s.schedule.Client.Timeout.Std()), job)
+	return r
 }
 
-func (s *sender) askAs(ctx context.Context, step *target.Step, r history.Request, job *followUp) history.Request {
+// record stores a follow-up request that has ended, and sets the time of the next.
+func (s *sender) record(step *target.Step, r *history.Request, reading reply.Reading, job *followUp) {
 	r.View = step.Position
-	reading := s.send(ctx, step, job.vars, &r, s.schedule.Client.Timeout.Std())
 	if r.Action != history.Poll {
 		r.Order = job.buy.Order // ties it to the win, whatever its own reply named
 	}
 	if r.Outcome == history.Unknown && reading.Lacking != "" {
 		r.Cause, r.Reply = history.PrepareFailed, reading.Failure(r.Status)+": "+r.Reply
 	}
-	s.lane.Add(&r)
+	s.lane.Add(r)
 	job.due = r.Answered + step.Every
-	return r
 }
 
 // related starts another request that belongs to the buy, and is scheduled for now.

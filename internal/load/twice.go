@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/service/reply"
 	"seckillctl/internal/service/target"
 	"seckillctl/scenarios"
 )
@@ -54,11 +55,14 @@ func (s *sender) sendBuy(ctx context.Context, r *history.Request, timeout time.D
 		s.send(ctx, s.target.Buy, s.vars, r, timeout)
 		return
 	}
+	if !s.workOut(s.target.Buy, s.vars, r) {
+		return
+	}
 	r.Paired, s.twin.vars = true, s.vars.Clone()
 	again, burst := s.related(r, history.Buy), s.wave
 	again.Paired, again.Repeat = true, true
-	send := func() { s.send(ctx, s.target.Buy, s.vars, r, timeout) }
-	resend := func() { s.twin.send(ctx, s.target.Buy, s.twin.vars, &again, timeout) }
+	send := func() { s.transmit(ctx, s.target.Buy, s.vars, r, timeout) }
+	resend := func() { s.twin.transmit(ctx, s.target.Buy, s.twin.vars, &again, timeout) }
 	if how == twiceAtOnce {
 		again.Scheduled = r.Scheduled
 		together(send, func() {
@@ -92,21 +96,24 @@ func (s *sender) pay(ctx context.Context, job *followUp) bool {
 	if how == once || s.twin == nil {
 		return s.tryAfterSale(ctx, step, history.Pay, job)
 	}
-	var outcomes [2]history.Outcome
-	second := newFollowUp(&job.buy, job.vars, 0)
-	send := func() { outcomes[0] = s.ask(ctx, step, history.Pay, job).Outcome }
+	first, second := s.related(&job.buy, history.Pay), s.related(&job.buy, history.Pay)
+	if !s.workOut(step, job.vars, &first) {
+		s.record(step, &first, reply.Reading{}, job)
+		return false
+	}
+	timeout, copied := s.schedule.Client.Timeout.Std(), newFollowUp(&job.buy, job.vars, 0)
+	send := func() { s.record(step, &first, s.transmit(ctx, step, job.vars, &first, timeout), job) }
 	resend := func() {
-		r := s.related(&job.buy, history.Pay)
-		r.Repeat = true
-		outcomes[1] = s.twin.askAs(ctx, step, r, second).Outcome
+		second.Repeat, second.Scheduled = true, s.clock.Now()
+		s.twin.record(step, &second, s.twin.transmit(ctx, step, copied.vars, &second, timeout), copied)
 	}
 	if how == twiceAtOnce {
 		s.connectPair(ctx)
 		together(send, resend)
-	} else if send(); !notYet(outcomes[0]) {
+	} else if send(); !notYet(first.Outcome) {
 		resend()
 	}
-	return notYet(outcomes[0]) && outcomes[1] != history.Won && step.Every > 0
+	return notYet(first.Outcome) && second.Outcome != history.Won && step.Every > 0
 }
 
 // payAndCancel sends both at the same moment, and reports whether the buyer was told to try again.
@@ -116,7 +123,8 @@ func (s *sender) payAndCancel(ctx context.Context, job *followUp) bool {
 	ask := func(by *sender, step *target.Step, action history.Action, job *followUp) history.Outcome {
 		r := by.related(&job.buy, action)
 		r.Paired = true
-		return by.askAs(ctx, step, r, job).Outcome
+		by.record(step, &r, by.send(ctx, step, job.vars, &r, s.schedule.Client.Timeout.Std()), job)
+		return r.Outcome
 	}
 	one := func() { paid = ask(s, s.target.Pay, history.Pay, job) }
 	other := func() { cancelled = ask(s.twin, s.target.Cancel, history.Cancel, second) }

@@ -47,8 +47,8 @@ func Validate(file *targetfile.File, scenario scenarios.Scenario, source *input.
 			"add them, or remove pays_and_cancels", file.Path)
 	}
 	if crowd.Resends > 0 && !file.CanTellResends() {
-		source.Problemf("crowd.resends", "in %s a buy has no {{request_id}} and no prepare step, so the service could "+
-			"not tell a resend from a new buy; add its idempotency key to the request, or use crowd.clicks", file.Path)
+		source.Problemf("crowd.resends", "in %s a buy has no {{request_id}}, computed value or prepare step, so the "+
+			"service could not tell a resend from a new buy; add its idempotency key to the request, or use crowd.clicks", file.Path)
 	}
 	if crowd.Quantity.Max > 1 && !file.UsesQuantity() {
 		source.Problemf("crowd.quantity", "no request in %s uses {{quantity}}, so the quantity would never be sent; "+

@@ -56,4 +56,6 @@ func (c compiler) requireStepsOfSale() {
 }
 
 // CanTellResends reports whether the service can tell a buy that is sent again from a new one.
-func (f *File) CanTellResends() bool { return f.Scope.UsedBy("request_id") != "" || f.Prepare != nil }
+func (f *File) CanTellResends() bool {
+	return f.Buy.Request.Uses(request.SlotRequestID) || len(f.Buy.Compute) > 0 || len(f.Prepare) > 0
+}
