@@ -88,9 +88,11 @@ func (s *sender) transmit(
 		r.Outcome, r.Cause = history.Unknown, exchangeCause(ctx, err)
 		r.Reply = s.target.Secrets.WhatCame(err, vars.OneTimeSecrets())
 	} else {
-		reading = step.Read(&s.conn.Reply, vars)
+		reading, err = step.LookUp(ctx, step.Read(&s.conn.Reply, vars), vars, 0)
 		r.Outcome, r.Cause, r.Status, r.Order = reading.Outcome, reading.Cause, s.conn.Reply.StatusCode(), vars.Order()
-		if r.Outcome == history.Unknown {
+		if r.Outcome == history.Unknown && err != nil {
+			r.Reply = err.Error()
+		} else if r.Outcome == history.Unknown {
 			r.Reply = vars.Excerpt(s.conn.Reply.Body())
 		}
 	}

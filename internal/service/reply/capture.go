@@ -9,6 +9,7 @@ import (
 	"seckillctl/internal/service/internal/jsonpath"
 	"seckillctl/internal/service/internal/nocopy"
 	"seckillctl/internal/service/internal/parse"
+	"seckillctl/internal/service/lookup"
 	"seckillctl/internal/service/request"
 )
 
@@ -18,9 +19,10 @@ type CaptureSpec struct {
 	Header  string `yaml:"header"`
 	Cookie  string `yaml:"cookie"`
 	Matches string `yaml:"matches"`
+	lookup.Spec
 }
 
-// Capture takes a variable's value from a reply.
+// Capture takes a variable's value from a reply, or from a store once the reply has come.
 type Capture struct {
 	Slot request.Slot
 
@@ -31,6 +33,7 @@ type Capture struct {
 	key, name string
 	path      jsonpath.Path
 	pattern   *regexp.Regexp
+	query     *lookup.Query // nil unless the value is in a store
 }
 
 func compileCapture(c *parse.Context, key, name string, spec CaptureSpec, scope *request.Scope) *Capture {
@@ -38,16 +41,24 @@ func compileCapture(c *parse.Context, key, name string, spec CaptureSpec, scope 
 	if slices.Contains([]string{"quantity", "request_id"}, name) {
 		c.Problemf(key, "{{%s}} is set by the generator; give the capture another name", name)
 	}
-	if places := parse.CountTrue(spec.JSON != "", spec.Header != "", spec.Cookie != ""); places > 1 ||
+	if places := parse.CountTrue(spec.JSON != "" || spec.IsSet(), spec.Header != "", spec.Cookie != ""); places > 1 ||
 		places == 0 && spec.Matches == "" {
-		c.Problemf(key, "say where the value is, with exactly one of json, header and cookie, or with matches alone")
+		c.Problemf(key, "say where the value is, with exactly one of json, header, cookie, redis and db, or with matches alone")
 	}
 	pattern := compilePattern(c, key+".matches", spec.Matches)
 	if pattern != nil && pattern.NumSubexp() == 0 {
 		c.Problemf(key+".matches", "put the part to capture in parentheses, as in \"order ([0-9]+)\"")
 	}
 	path := jsonpath.Compile(c.Source, key+".json", spec.JSON)
-	return &Capture{Slot: scope.Define(name), spec: spec, key: key, name: name, path: path, pattern: pattern}
+	capture := &Capture{spec: spec, key: key, name: name, path: path, pattern: pattern}
+	if spec.IsSet() {
+		capture.query = lookup.Compile(c, key, spec.Spec, scope)
+	}
+	if capture.Slot = scope.Define(name); spec.IsSet() && capture.Slot == request.SlotOrder {
+		c.Problemf(key, "order is the id that the buyer was told, which is checked against the stores, so it cannot come "+
+			"from one; give the capture another name")
+	}
+	return capture
 }
 
 // from returns the value, or "" if the reply lacks it.

@@ -11,6 +11,7 @@ import (
 	"seckillctl/internal/evidence/history"
 	"seckillctl/internal/service/browser"
 	"seckillctl/internal/service/internal/nocopy"
+	"seckillctl/internal/service/lookup"
 	"seckillctl/internal/service/request"
 )
 
@@ -33,11 +34,14 @@ func (r Reading) Failure(status int) string {
 	return fmt.Sprintf("got status %d", status)
 }
 
+func (r Reading) captures() bool { return r.Outcome == history.Won || r.Outcome == history.Queued }
+
 // Reader applies Rules to the replies of one run, and remembers which captures it has found.
 // It is safe for concurrent use.
 type Reader struct {
-	spec *Rules
-	seen []struct{ missed, found flag } // by capture
+	spec   *Rules
+	seen   []struct{ missed, found flag } // by capture
+	stores []*lookup.Client               // likewise; nil if no capture comes from a store
 }
 
 // flag is written only once in a run, so that senders do not compete for its cache line.
@@ -49,9 +53,15 @@ func (f *flag) set() {
 	}
 }
 
-// NewReader has seen no reply yet.
+// NewReader has seen no reply yet, and has opened no connection. Close it at the end.
 func (r *Rules) NewReader() *Reader {
-	return &Reader{spec: r, seen: make([]struct{ missed, found flag }, len(r.Captures))}
+	s := &Reader{spec: r, seen: make([]struct{ missed, found flag }, len(r.Captures))}
+	for i, c := range r.Captures {
+		if c.query != nil {
+			s.stores = append(append(s.stores, make([]*lookup.Client, i-len(s.stores))...), c.query.Open())
+		}
+	}
+	return s
 }
 
 // Read finds the first rule that the response matches and, unless that is a refusal, stores its captures in vars.
@@ -78,11 +88,12 @@ func (s *Reader) Read(response *fasthttp.Response, vars *request.Vars) Reading {
 	case reading.Rule < 0 && s.succeedsWithoutRule(response.StatusCode()):
 		reading = Reading{Outcome: history.Won, Rule: -1}
 	}
-	if reading.Outcome == history.Won || reading.Outcome == history.Queued {
-		if reading.Lacking = s.capture(&r, reading.Outcome, vars); reading.Lacking != "" && s.spec.Preliminary {
-			reading.Outcome = history.Unknown
+	for i, c := range s.spec.Captures {
+		if c.query == nil && reading.captures() {
+			s.keep(i, c.from(&r, &vars.Tab), &reading, vars)
 		}
 	}
+	s.failIfLacking(&reading)
 	return reading
 }
 
@@ -98,24 +109,27 @@ func (s *Reader) succeedsWithoutRule(status int) bool {
 	return s.spec.Preliminary && !s.spec.Gives(history.Won) && status < fasthttp.StatusBadRequest
 }
 
-// capture returns the name of a capture that the reply should have had and lacks, if there is one.
-func (s *Reader) capture(r *reply, outcome history.Outcome, vars *request.Vars) (lacking string) {
-	for i, c := range s.spec.Captures {
-		value := c.from(r, &vars.Tab)
-		if value != "" {
-			vars.Put(c.Slot, value)
-		}
-		switch {
-		case value != "" && (c.Slot != request.SlotOrder || value != request.NoOrder):
-			s.seen[i].found.set()
-		case outcome == history.Won && !c.OptionalIfWon, outcome == history.Queued && !c.OptionalIfQueued:
-			s.seen[i].missed.set()
-			if value == "" {
-				lacking = c.name
-			}
+// keep stores the value of the i-th capture, or notes that the reply should have had one.
+func (s *Reader) keep(i int, value string, reading *Reading, vars *request.Vars) {
+	c := s.spec.Captures[i]
+	if value != "" {
+		vars.Put(c.Slot, value)
+	}
+	switch {
+	case value != "" && (c.Slot != request.SlotOrder || value != request.NoOrder):
+		s.seen[i].found.set()
+	case reading.Outcome == history.Won && !c.OptionalIfWon, reading.Outcome == history.Queued && !c.OptionalIfQueued:
+		s.seen[i].missed.set()
+		if value == "" {
+			reading.Lacking = c.name
 		}
 	}
-	return lacking
+}
+
+func (s *Reader) failIfLacking(reading *Reading) {
+	if reading.Lacking != "" && s.spec.Preliminary {
+		reading.Outcome = history.Unknown
+	}
 }
 
 // NeverFound lists the keys of the captures that a successful reply should have had, and that no reply had.

@@ -23,8 +23,12 @@ type Rules struct {
 // Compile checks the captures at key.capture, and defines their variables in scope. AddRule adds the rules.
 func Compile(c *parse.Context, key string, captures map[string]CaptureSpec, scope *request.Scope) *Rules {
 	r := &Rules{}
-	for _, name := range slices.Sorted(maps.Keys(captures)) {
-		r.Captures = append(r.Captures, compileCapture(c, key+".capture."+name, name, captures[name], scope))
+	for _, fromStore := range []bool{false, true} { // a query may use what the reply gave
+		for _, name := range slices.Sorted(maps.Keys(captures)) {
+			if captures[name].IsSet() == fromStore {
+				r.Captures = append(r.Captures, compileCapture(c, key+".capture."+name, name, captures[name], scope))
+			}
+		}
 	}
 	return r
 }
@@ -42,4 +46,9 @@ func (r *Rules) Gives(outcome history.Outcome) bool {
 // Fills reports whether a capture gives the variable its value.
 func (r *Rules) Fills(slot request.Slot) bool {
 	return slices.ContainsFunc(r.Captures, func(c *Capture) bool { return c.Slot == slot })
+}
+
+// Uses reports whether the query of a capture holds the variable.
+func (r *Rules) Uses(slot request.Slot) bool {
+	return slices.ContainsFunc(r.Captures, func(c *Capture) bool { return c.query != nil && c.query.Uses(slot) })
 }

@@ -89,6 +89,21 @@ func (s *Step) Read(response *fasthttp.Response, vars *Vars) reply.Reading {
 	return s.reader.Read(response, &vars.Vars)
 }
 
+// LookUp completes a reading with the captures that come from a store, and waits up to patience for each to appear.
+// The reading is valid even if a store has failed. The error holds no secret.
+func (s *Step) LookUp(
+	ctx context.Context, reading reply.Reading, vars *Vars, patience time.Duration,
+) (reply.Reading, error) {
+	reading, err := s.reader.LookUp(ctx, reading, &vars.Vars, patience)
+	if err != nil {
+		err = errors.New(vars.Excerpt([]byte(err.Error())))
+	}
+	return reading, err
+}
+
+// storedWithin is how long after its reply a service may store a value, outside the timed load.
+const storedWithin = 2 * time.Second
+
 // Exchange is one request of a step and its reply, made outside the timed load.
 type Exchange struct {
 	Step    *Step
@@ -112,7 +127,8 @@ func (s *Step) Do(ctx context.Context, conn *transport.Conn, vars *Vars, timeout
 		why := vars.target.Secrets.Explain(err, vars.OneTimeSecrets())
 		return Exchange{}, fmt.Errorf("%s got no reply: %s", s.Key, why)
 	}
-	return Exchange{s, vars.Tab.Sent, s.Read(&conn.Reply, vars)}, nil
+	reading, err := s.LookUp(ctx, s.Read(&conn.Reply, vars), vars, storedWithin)
+	return Exchange{s, vars.Tab.Sent, reading}, err
 }
 
 // CapturesNeverFound has a sentence for each capture that a successful reply should have had, and that no reply had.

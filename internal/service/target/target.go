@@ -130,9 +130,12 @@ func (t *Target) LearnSecrets() { t.File.Users.LearnSecrets(t.Secrets) }
 // WriteLogs stores what each command has printed. Call it last, when the most secrets are known.
 func (t *Target) WriteLogs(dir string) error { return t.shell.WriteLogs(dir) }
 
-// Close drops the connections of the probes and the metrics.
+// Close drops the connections of the probes, the captures and the metrics.
 func (t *Target) Close() {
 	t.Probes.Close()
+	for _, step := range t.steps() {
+		step.reader.Close()
+	}
 	if t.Metrics != nil {
 		t.Metrics.Close()
 	}

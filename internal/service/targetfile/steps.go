@@ -198,6 +198,6 @@ func (f *File) markCaptures() {
 
 func uses(slot request.Slot, steps ...*Step) bool {
 	return slices.ContainsFunc(steps, func(s *Step) bool {
-		return s != nil && (s.Request.Uses(slot) || s.Compute.Uses(slot))
+		return s != nil && (s.Request.Uses(slot) || s.Compute.Uses(slot) || s.Reply.Uses(slot))
 	})
 }
