@@ -6,7 +6,6 @@ import (
 	"html"
 	"net/url"
 	"regexp"
-	"slices"
 	"strings"
 
 	"seckillctl/internal/evidence/history"
@@ -28,14 +27,14 @@ func (p purchase) show(exchange target.Exchange) {
 		p.printf("    < %d, followed to %s", hop.Status, p.maskAddress(hop.To.Redacted()))
 	}
 	body := p.mask(string(p.conn.Reply.Body()))
-	if slices.Contains(p.target.Prepare, step) || slices.Contains(p.target.Login, step) {
+	if step.Reply.Preliminary {
 		body = secrets.HideTokens(body) // if a capture misses its token, nothing else would hide it
 	}
 	p.printf("    < %s", strings.TrimSpace(fmt.Sprint(p.conn.Reply.StatusCode(), " ", p.vars.Excerpt([]byte(body)))))
 	if location := p.conn.Reply.Header.Peek("Location"); len(location) > 0 {
 		p.printf("    < Location: %s", p.maskAddress(string(location)))
 	}
-	p.printf("    = %s", explain(exchange, step != p.target.Buy && step != p.target.Poll))
+	p.printf("    = %s", explain(exchange, step.Reply.Preliminary))
 }
 
 // maskAddress also hides what looks like a token after the path, since no capture may have made it known.

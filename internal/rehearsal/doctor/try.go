@@ -59,6 +59,11 @@ func (p purchase) make(ctx context.Context) Finding {
 		}
 		return fail(found, "correct login in the target file, or the buyer's credentials")
 	}
+	if t.LoginCheck != nil {
+		if err := t.ProveLoginCheck(ctx, p.conn, p.vars, timeout, p.show); err != nil {
+			return fail(err.Error(), "correct keep_logins in the target file, or remove it")
+		}
+	}
 	for _, step := range t.Prepare {
 		prepared, err := step.Do(ctx, p.conn, p.vars, timeout)
 		if err != nil {

@@ -25,36 +25,79 @@ func (t *Target) LogIn(
 	if len(t.Login) == 0 {
 		return nil
 	}
-	count, captured := t.Users.Roster.Count, map[request.Slot][]string{}
+	l := &loggingIn{t, runID, chosen, connections, timeout, done, map[request.Slot][]string{}}
 	for _, slot := range t.loginSlots() {
-		captured[slot] = make([]string, count)
+		l.captured[slot] = make([]string, t.Users.Roster.Count)
 	}
+	logInAll := l.logInAll
+	if t.LoginCheck != nil {
+		logInAll = l.logInOrResume
+	}
+	if err := logInAll(ctx); err != nil {
+		return err
+	}
+	return t.Users.KeepLogins(l.captured)
+}
+
+// loggingIn is one call of LogIn.
+type loggingIn struct {
+	*Target
+	runID       string
+	chosen      func(buyer int) bool
+	connections int
+	timeout     time.Duration
+	done        *atomic.Int64
+	captured    map[request.Slot][]string // and then by buyer
+}
+
+func (l *loggingIn) logInAll(ctx context.Context) error {
+	return l.forEach(ctx, func(ctx context.Context, conn *transport.Conn, vars *Vars, buyer int) error {
+		err := l.logIn(ctx, conn, vars, buyer)
+		if err == nil {
+			l.finish(vars, buyer)
+		}
+		return err
+	})
+}
+
+// forEach visits the chosen buyers, several at once, until a visit fails.
+func (l *loggingIn) forEach(
+	ctx context.Context, visit func(ctx context.Context, conn *transport.Conn, vars *Vars, buyer int) error,
+) error {
 	var next atomic.Int64
+	count := l.Users.Roster.Count
 	group, ctx := errgroup.WithContext(ctx)
-	for n := range connections {
+	for n := range l.connections {
 		group.Go(func() error {
-			conn, vars := t.Pool.NewConn(n), t.NewVars(runID+"-login")
+			conn, vars := l.Pool.NewConn(n), l.NewVars(l.runID+"-login")
 			defer conn.Close()
 			for buyer := int(next.Add(1) - 1); buyer < count && ctx.Err() == nil; buyer = int(next.Add(1) - 1) {
-				if !chosen(buyer) {
+				if !l.chosen(buyer) {
 					continue
 				}
 				vars.Set(buyer, 1, int64(buyer))
-				if err := t.LogInOne(ctx, conn, vars, timeout, func(Exchange) {}); err != nil {
-					return fmt.Errorf("buyer %s cannot log in: %w", t.Users.Roster.Name(buyer), err)
+				if err := visit(ctx, conn, vars, buyer); err != nil {
+					return err
 				}
-				for slot, values := range captured {
-					values[buyer] = vars.Get(slot)
-				}
-				done.Add(1)
 			}
 			return ctx.Err()
 		})
 	}
-	if err := group.Wait(); err != nil {
-		return err
+	return group.Wait()
+}
+
+func (l *loggingIn) logIn(ctx context.Context, conn *transport.Conn, vars *Vars, buyer int) error {
+	if err := l.LogInOne(ctx, conn, vars, l.timeout, func(Exchange) {}); err != nil {
+		return fmt.Errorf("buyer %s cannot log in: %w", l.Users.Roster.Name(buyer), err)
 	}
-	return t.Users.KeepLogins(captured)
+	return nil
+}
+
+func (l *loggingIn) finish(vars *Vars, buyer int) {
+	for slot, values := range l.captured {
+		values[buyer] = vars.Get(slot)
+	}
+	l.done.Add(1)
 }
 
 // LogInOne takes the buyer in vars through the login steps, and shows each to observe.
@@ -63,10 +106,9 @@ func (t *Target) LogInOne(
 ) error {
 	for _, step := range t.Login {
 		exchange, err := step.Do(ctx, conn, vars, timeout)
-		if err != nil {
+		if t.learnLogin(vars); err != nil {
 			return err
 		}
-		t.learnLogin(vars)
 		observe(exchange)
 		if exchange.Outcome != history.Won {
 			said := secrets.HideTokens(t.Secrets.Printable(vars.Excerpt(conn.Reply.Body())))

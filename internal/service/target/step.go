@@ -45,6 +45,9 @@ func (t *Target) openSteps(steps targetfile.Steps) {
 	}
 	t.Login, t.Prepare, t.PayLink = openAll(steps.Login), openAll(steps.Prepare), openAll(steps.PayLink)
 	t.Buy, t.Poll, t.Pay, t.Cancel = open(steps.Buy), open(steps.Poll), open(steps.Pay), open(steps.Cancel)
+	if steps.KeepLogins != nil {
+		t.LoginCheck = open(steps.KeepLogins.Check)
+	}
 }
 
 // WorkOut computes the step's values. After an error the request must not be sent. The error holds no secret, and is a
@@ -153,7 +156,7 @@ func (t *Target) Mistakes() (sentences []string) {
 	return sentences
 }
 
-// steps lists those that the file has, in the order of a purchase.
+// steps lists those that the file has, in the order of a purchase. It leaves out LoginCheck, which is meant to fail.
 func (t *Target) steps() []*Step {
 	steps := slices.Clone(t.Login)
 	for _, name := range slices.Sorted(maps.Keys(t.Views)) {

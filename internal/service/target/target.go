@@ -42,10 +42,12 @@ type Target struct {
 	Login, Prepare, PayLink []*Step
 	Views                   map[string]*Step
 	Buy, Poll, Pay, Cancel  *Step
+	LoginCheck              *Step // of keep_logins
 
 	Teardown *command.Command
 	Faults   map[string]Fault
 
+	run   Run
 	jars  []browser.Jar // by buyer; nil unless they keep cookies
 	setup *command.Command
 	shell *command.Shell
@@ -99,7 +101,7 @@ func (r Run) Variables() map[string]string {
 
 // Tell sets what the commands are told of the run. No command may be running.
 func (t *Target) Tell(run Run) {
-	t.shell.Env = nil
+	t.run, t.shell.Env = run, nil
 	for _, variables := range []map[string]string{t.File.Variables, run.Variables()} {
 		for name, value := range variables {
 			t.shell.Env = append(t.shell.Env, name+"="+value)
@@ -128,7 +130,12 @@ func (t *Target) UseUsers(list *users.List, bots scenarios.Bots) (err error) {
 func (t *Target) LearnSecrets() { t.File.Users.LearnSecrets(t.Secrets) }
 
 // WriteLogs stores what each command has printed. Call it last, when the most secrets are known.
-func (t *Target) WriteLogs(dir string) error { return t.shell.WriteLogs(dir) }
+func (t *Target) WriteLogs(dir string) error {
+	for buyer := range t.jars {
+		t.learnCookies(&t.jars[buyer])
+	}
+	return t.shell.WriteLogs(dir)
+}
 
 // Close drops the connections of the probes, the captures and the metrics.
 func (t *Target) Close() {

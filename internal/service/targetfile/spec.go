@@ -27,14 +27,15 @@ type fileSpec struct {
 	CommandTimeout scenarios.Duration `yaml:"command_timeout"`
 	Ready          *request.Spec      `yaml:"ready"`
 
-	Cookies bool                `yaml:"cookies"`
-	Login   []stepSpec          `yaml:"login"`
-	View    map[string]viewSpec `yaml:"view"`
-	Prepare []stepSpec          `yaml:"prepare"`
-	Buy     *stepSpec           `yaml:"buy"`
-	Poll    *followUpSpec       `yaml:"poll"`
-	Pay     *paySpec            `yaml:"pay"`
-	Cancel  *followUpSpec       `yaml:"cancel"`
+	Cookies    bool                `yaml:"cookies"`
+	Login      []stepSpec          `yaml:"login"`
+	KeepLogins *keepLoginsSpec     `yaml:"keep_logins"`
+	View       map[string]viewSpec `yaml:"view"`
+	Prepare    []stepSpec          `yaml:"prepare"`
+	Buy        *stepSpec           `yaml:"buy"`
+	Poll       *followUpSpec       `yaml:"poll"`
+	Pay        *paySpec            `yaml:"pay"`
+	Cancel     *followUpSpec       `yaml:"cancel"`
 
 	Audit   probe.AuditSpec      `yaml:"audit"`
 	Metrics *metrics.Spec        `yaml:"metrics"`
@@ -68,6 +69,12 @@ type viewSpec struct {
 	Compute  input.Value      `yaml:"compute"`
 	Request  request.Spec     `yaml:"request"`
 	Outcomes []reply.RuleSpec `yaml:"outcomes"`
+}
+
+type keepLoginsSpec struct {
+	Lasts scenarios.Duration `yaml:"lasts"`
+	viewSpec
+	Capture map[string]reply.CaptureSpec `yaml:"capture"`
 }
 
 type faultSpec struct {

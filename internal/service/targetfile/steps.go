@@ -26,7 +26,8 @@ type Steps struct {
 	Views                   map[string]*Step
 	Buy, Poll, Pay, Cancel  *Step
 
-	Cookies bool // each buyer keeps a jar
+	Cookies    bool        // each buyer keeps a jar
+	KeepLogins *KeepLogins // nil unless the file asks for it
 }
 
 // Step is one kind of request, and how its replies are read.
@@ -57,6 +58,7 @@ func (c compiler) compileSteps(spec fileSpec) {
 	for i, login := range spec.Login {
 		f.Login = append(f.Login, c.compilePreliminary(input.Item("login", i), login))
 	}
+	f.KeepLogins = c.compileKeepLogins(spec)
 	c.compileViews(spec.View)
 	f.Prepare = c.compilePrepare("prepare", history.Link, spec.Prepare)
 	if spec.Buy == nil {
@@ -145,10 +147,8 @@ func (c compiler) requireSuccess(step *Step) {
 	}
 }
 
-// compileViews takes ok in place of won.
 func (c compiler) compileViews(specs map[string]viewSpec) {
-	f, outcomes := c.file, history.OutcomeNames()
-	outcomes[slices.Index(outcomes, history.Won.String())] = "ok"
+	f := c.file
 	f.Views, f.Scope.InView = map[string]*Step{}, true
 	for _, name := range slices.Sorted(maps.Keys(specs)) {
 		key, spec := "view."+name, specs[name]
@@ -156,22 +156,29 @@ func (c compiler) compileViews(specs map[string]viewSpec) {
 			c.Problemf(key,
 				"reports could not tell a view named %q from the other routes; give it a name such as page", name)
 		}
-		defined := f.Scope.Defined()
-		f.Views[name] = c.compilePreliminary(key, stepSpec{Compute: spec.Compute, Request: spec.Request})
-		c.forgetComputed(defined, f.Views[name])
-		for i, rule := range spec.Outcomes {
-			ruleKey := input.Item(key+".outcomes", i)
-			if !slices.Contains(outcomes, rule.Is) {
-				c.Problemf(ruleKey+".is", "%s", input.Unknown("outcome", rule.Is, outcomes))
-				continue
-			}
-			if rule.Is == "ok" {
-				rule.Is = history.Won.String()
-			}
-			f.Views[name].Reply.AddRule(c.Context, ruleKey, rule)
-		}
+		f.Views[name] = c.compileReading(key, stepSpec{Compute: spec.Compute, Request: spec.Request}, spec.Outcomes)
 	}
 	f.Scope.InView = false
+}
+
+// compileReading is for a step that only reads, and gives later steps nothing. Its rules take ok in place of won.
+func (c compiler) compileReading(key string, spec stepSpec, rules []reply.RuleSpec) *Step {
+	defined, outcomes := c.file.Scope.Defined(), history.OutcomeNames()
+	outcomes[slices.Index(outcomes, history.Won.String())] = "ok"
+	step := c.compilePreliminary(key, spec)
+	c.forgetComputed(defined, step)
+	for i, rule := range rules {
+		ruleKey := input.Item(key+".outcomes", i)
+		if !slices.Contains(outcomes, rule.Is) {
+			c.Problemf(ruleKey+".is", "%s", input.Unknown("outcome", rule.Is, outcomes))
+			continue
+		}
+		if rule.Is == "ok" {
+			rule.Is = history.Won.String()
+		}
+		step.Reply.AddRule(c.Context, ruleKey, rule)
+	}
+	return step
 }
 
 // markCaptures works out which captures of a purchase are secret, and which replies of a correct service may lack them.

@@ -71,6 +71,17 @@ func (u *Users) Fingerprint() string {
 	return hex.EncodeToString(sum.Sum(nil)[:4])
 }
 
+// Identity is a hash of a buyer's id and columns. Call it before KeepLogins.
+func (u *Users) Identity(buyer int) string {
+	var values []string // sorted, since the columns are in no order
+	for _, column := range u.columns {
+		values = append(values, column.values[buyer])
+	}
+	slices.Sort(values)
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q", u.Roster.Name(buyer), values))
+	return hex.EncodeToString(sum[:16])
+}
+
 // Origin says whether a buyer is a person or an account of a bot, and which one.
 func (u *Users) Origin(buyer int) request.Origin {
 	if people := u.People(); buyer >= people && buyer < u.Crowd {
