@@ -1,6 +1,7 @@
 package server
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -35,6 +36,9 @@ func ParseItemID(text string) (int64, error) {
 
 // ParseItems reads pairs of the form ID=STOCK.
 func ParseItems(pairs []string) (Items, error) {
+	if len(pairs) == 0 {
+		return nil, errors.New("no item is named; write the items as in 1=100,2=20")
+	}
 	items := Items{}
 	for _, pair := range pairs {
 		name, units, found := strings.Cut(strings.TrimSpace(pair), "=")

@@ -18,6 +18,8 @@ type Strategy struct {
 
 	Payments bool // its orders can be paid, cancelled and left to expire
 	Holds    bool // it can make buyers wait, with a bounded backlog or a waiting room
+
+	StoresAtEnd bool // its orders reach the ledger only once the sale has sold out or closed
 }
 
 // Trial is a rehearsal of a design, with its expected verdict. It must fail with at least the invariants in Breaks
@@ -34,7 +36,7 @@ func Strategies() []Strategy {
 	for i, design := range strategy.All {
 		list[i] = Strategy{
 			Name: design.Name, Design: design.Design, Race: design.Race, StockKey: stockKey(design, firstSale),
-			Payments: design.Payable, Holds: design.HasWaitingRoom,
+			Payments: design.Payable, Holds: design.HasWaitingRoom, StoresAtEnd: design.StoresAtEnd,
 			NeedsRowLocks:           design.Needs == strategy.RowLocks,
 			NeedsIndependentMasters: design.Needs == strategy.IndependentMasters,
 		}

@@ -57,9 +57,10 @@ func (s *Stack) Failovers(ctx context.Context) (sum int64, _ error) {
 	return sum, nil
 }
 
-// saleShards leaves out the shards that the reference server, which keeps all of its keys in one, does not use.
+// saleShards leaves out the shards that the reference server does not use if it sells one item, whose keys are all in
+// one.
 func (p *Part) saleShards() []*Redis {
-	if p.stack.isReference && len(p.shards) > 1 {
+	if p.stack.isReference && len(p.shards) > 1 && p.stack.options.Scenario.Sale.Items == nil {
 		return []*Redis{p.stack.Redis}
 	}
 	return p.shards

@@ -9,9 +9,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"seckillctl/internal/service/part"
+	"seckillctl/scenarios"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -28,7 +30,7 @@ func (s *Stack) startServer(ctx context.Context) error {
 		return err
 	}
 	shared := []string{
-		"serve", "--strategy", scenario.Stack.Strategy, "--stock", fmt.Sprint(scenario.Sale.Stock),
+		"serve", "--strategy", scenario.Stack.Strategy, stockFlag(scenario.Sale),
 		"--work", scenario.Stack.Work.String(),
 		"--pay-within", scenario.Sale.PayWithin.String(), "--config", config,
 	}
@@ -91,6 +93,17 @@ func (s *Stack) startServer(ctx context.Context) error {
 		return nil
 	})
 	return group.Wait()
+}
+
+func stockFlag(sale scenarios.Sale) string {
+	if sale.Items == nil {
+		return fmt.Sprint("--stock=", sale.Stock)
+	}
+	var pairs []string
+	for _, id := range sale.ItemIDs() {
+		pairs = append(pairs, fmt.Sprint(id, "=", (*sale.Items)[id]))
+	}
+	return "--items=" + strings.Join(pairs, ",")
 }
 
 func (s *Stack) startRoles(ctx context.Context) error {

@@ -29,12 +29,27 @@ func Validate(scenario scenarios.Scenario, strategies []string, source *input.So
 	choose("db", scenario.Stack.DB, Choices["db"])
 	choose("runtime", scenario.Stack.Runtime, Choices["runtime"])
 	choose("gateway", scenario.Stack.Gateway, Choices["gateway"])
-	if scenario.Sale.PerUser > 1 {
-		source.Problemf("sale.per_user",
-			"the reference server sells one order per buyer; use 1, or rehearse your own service with --target")
-	}
+	validateSale(scenario.Sale, source)
 	if by := scenario.Server.Guards.Registration; by > 0 && scenario.Sale.Opens > 0 && scenario.Sale.Opens < by {
 		source.Problemf("server.guards.registration",
 			"registration would end before the buyers could register; set sale.opens to %s or more", by)
+	}
+}
+
+func validateSale(sale scenarios.Sale, source *input.Source) {
+	refuse := func(key, because, instead string) {
+		source.Problemf("sale."+key, "the reference server %s; %s, or rehearse your own service with --target",
+			because, instead)
+	}
+	if sale.UnitsPerUser > 0 { // which also lifts per_user
+		refuse("units_per_user", "limits a buyer's orders, and not their units", "remove this key")
+	} else if sale.PerUser > 1 {
+		refuse("per_user", "sells one order per buyer", "use 1")
+	}
+	if sale.Seats != nil {
+		refuse("seats", "sells no seats", "use sale.stock")
+	}
+	if sale.TakesStock == scenarios.AtPayment {
+		refuse("takes_stock", "takes the stock when the order is placed", "remove this key")
 	}
 }

@@ -26,6 +26,7 @@ var roles = []string{"api", "worker", "describe"}
 type serveFlags struct {
 	role, listen, out string
 	configPath        string
+	items             []string
 	payWithin         time.Duration
 	addresses         server.Addresses
 	config            server.Config
@@ -47,6 +48,7 @@ then needs their URLs, and SECKILL_TOKEN_SECRET and SECKILL_ADMIN_TOKEN in the e
   worker    prepares the sale, stores its orders and answers admin requests
   describe  writes the target file and the buyers' tokens into --out`,
 		Example: `  seckillctl serve --stock 1000
+  seckillctl serve --items 1=100,2=500,3=500
   seckillctl serve --role api --redis-url redis://127.0.0.1:6379 \
     --queue-url nats://127.0.0.1:4222 --db-url sqlite:ledger.db`,
 		Args: cobra.NoArgs,
@@ -55,6 +57,8 @@ then needs their URLs, and SECKILL_TOKEN_SECRET and SECKILL_ADMIN_TOKEN in the e
 	addOverrides(cmd, &f.overrides,
 		"users", "stock", "strategy", "servers", "redis", "queue", "db", "runtime", "gateway", "work")
 	flags := cmd.Flags()
+	flags.StringSliceVar(&f.items, "items", nil,
+		"sell several items instead of --stock, as `ID=STOCK`,ID=STOCK; an ID is a whole number")
 	flags.StringVar(&f.configPath, "config", "", "`file` with the server's settings and URLs")
 	flags.DurationVar(&f.payWithin, "pay-within", 15*time.Minute,
 		"`duration` after which an unpaid order expires; 0s means never")
@@ -91,6 +95,9 @@ func (f *serveFlags) run(cmd *cobra.Command) error {
 		if err := f.readConfig(&scenario.Server); err != nil {
 			return err
 		}
+	}
+	if cmd.Flags().Changed("items") {
+		f.readItems(&scenario.Sale, source)
 	}
 	if f.overrides.Apply(&scenario, source); source.Err() != nil {
 		return source.Err()

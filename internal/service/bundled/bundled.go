@@ -34,7 +34,7 @@ func (s *System) Start(ctx context.Context, run service.Run) (sale service.Sale,
 		return fmt.Sprintf("%s on %s Redis, %s and %s", parts.Strategy, parts.Redis, parts.Queue, parts.DB)
 	})
 	options := stack.Options{
-		Scenario: run.Scenario, StockKey: Strategy(run.Scenario).StockKey, Say: run.Display.Say,
+		Scenario: run.Scenario, StockKey: stockKey(run.Scenario), Say: run.Display.Say,
 		Links: s.observers != nil || chaos.NeedsLinks(run.Scenario), Observers: s.observers,
 		OnCrash: func(err error) { s.run.Load().Abort(err) },
 	}
@@ -70,8 +70,9 @@ func (s *System) Start(ctx context.Context, run service.Run) (sale service.Sale,
 func requireSteps(file *targetfile.File, scenario scenarios.Scenario) error {
 	crowd, source := scenario.Crowd, input.NewSource(scenario.Name)
 	crowd.ValidateViews(source, "the reference server", file.ViewNames())
-	if crowd.Pays+crowd.PaysLate > 0 && !file.HasPay() || crowd.Cancels > 0 && !file.HasCancel() {
-		source.Problemf("crowd", "this server takes no payments or cancellations; remove pays, pays_late and cancels")
+	if pays(crowd) && !file.HasPay() || crowd.Cancels+crowd.PaysAndCancels > 0 && !file.HasCancel() {
+		source.Problemf("crowd", "this server takes no payments or cancellations; "+
+			"remove pays, pays_late, cancels and pays_and_cancels")
 	}
 	return source.Err()
 }

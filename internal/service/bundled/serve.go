@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"al.essio.dev/pkg/shellescape"
+	"github.com/dustin/go-humanize/english"
 
 	"seckillctl/chaos/stack"
 	"seckillctl/scenarios"
@@ -21,12 +22,15 @@ func Serve(interruptible context.Context, scenario scenarios.Scenario, out, prog
 	}
 	say := func(format string, args ...any) { fmt.Fprintf(progress, format+"\n", args...) }
 	running, err := stack.Start(ctx, stack.Options{
-		Scenario: scenario, StockKey: Strategy(scenario).StockKey, OnCrash: abort, Say: say,
+		Scenario: scenario, StockKey: stockKey(scenario), OnCrash: abort, Say: say,
 	})
 	if err == nil {
 		defer running.Stop()
-		fmt.Fprintf(out, "Selling %d units by %s. Redis: %s.\n",
-			scenario.Sale.Stock, scenario.Stack.Strategy, running.Parts["redis"])
+		offer, page := fmt.Sprint(scenario.Sale.Stock, " units"), "1"
+		if ids := scenario.Sale.ItemIDs(); ids != nil {
+			offer, page = offer+" of "+english.Plural(len(ids), "item", ""), "ITEM"
+		}
+		fmt.Fprintf(out, "Selling %s by %s. Redis: %s.\n", offer, scenario.Stack.Strategy, running.Parts["redis"])
 		if running.Warning != "" {
 			fmt.Fprintln(out, running.Warning)
 		}
@@ -37,7 +41,7 @@ func Serve(interruptible context.Context, scenario scenarios.Scenario, out, prog
 		for _, node := range append(slices.Clone(front), running.Worker) {
 			fmt.Fprintf(out, "  %-9s http://%s\n", node.Name, node.Address)
 		}
-		fmt.Fprintf(out, "The sale page is http://%s/sales/1/page#token=TOKEN\n", front[0].Address)
+		fmt.Fprintf(out, "The sale page is http://%s/sales/%s/page#token=TOKEN\n", front[0].Address, page)
 		fmt.Fprintln(out, "The buyers' tokens and the logs are beside the target file.",
 			"Ctrl-C stops the stack and removes them.")
 		fmt.Fprintf(out, "Rehearse it with:\n  seckillctl run --target %s\n", shellescape.Quote(running.TargetFile))

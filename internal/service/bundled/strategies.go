@@ -31,7 +31,8 @@ func Strategy(scenario scenarios.Scenario) server.Strategy {
 func Validate(scenario scenarios.Scenario, source *input.Source) {
 	stack.Validate(scenario, StrategyNames(), source)
 	scenario.Crowd.ValidateViews(source, "the reference server", server.Views)
-	if crowd := scenario.Crowd; crowd.Pays+crowd.PaysLate > 0 && scenario.Server.Orders.PaymentURL != "" {
+	validateItems(scenario.Sale, source)
+	if pays(scenario.Crowd) && scenario.Server.Orders.PaymentURL != "" {
 		source.Problemf("server.orders.payment_url",
 			"a rehearsal pays in the built-in sandbox, never at a real provider; remove this key")
 	}
@@ -40,6 +41,8 @@ func Validate(scenario scenarios.Scenario, source *input.Source) {
 	}
 	chaos.Validate(scenario, source)
 }
+
+func pays(crowd scenarios.Crowd) bool { return crowd.Pays+crowd.PaysLate+crowd.PaysAndCancels > 0 }
 
 // WhyUnfit says why the scenario's strategy cannot run it, and what can. It is empty if the strategy fits.
 func WhyUnfit(scenario scenarios.Scenario) string {
@@ -55,6 +58,9 @@ func WhyUnfit(scenario scenarios.Scenario) string {
 			"use reference or lua-mq, or remove them from crowd"
 	case scenario.AwaitsExpiry() && !strategy.Payments:
 		return strategy.Name + " expires no orders; use reference or lua-mq, or remove sale.pay_within"
+	case strategy.StoresAtEnd && scenario.Sale.Items != nil && scenario.Sale.Closes == 0:
+		return strategy.Name + " would never store the orders of an item that does not sell out; " +
+			"set sale.closes, or use another strategy"
 	case !strategy.Holds && overload.MaxBacklog > 0 && overload.MaxBacklog < settings.Default().Overload.MaxBacklog:
 		return strategy.Name + " cannot limit its backlog; use reference, or --set overload.max_backlog=0"
 	case overload.WaitingRoom.Size > 0 && !strategy.Holds:

@@ -14,13 +14,14 @@ import (
 )
 
 var luaFlush = Strategy{
-	Name:      "lua-flush",
-	Design:    "Lua takes stock and keeps the orders in Redis; they reach SQL at sell-out or close",
-	Race:      "Until the flush, Redis holds the only copy of every order. When it loses its data, they are gone.",
-	Trials:    []Trial{breaks("chaos redis-wipe --qps 500 --duration 4s", "no-lost-order")},
-	StockKeys: taggedStock,
-	NewSeller: simpleSeller(func(s *baseSeller) buyFunc { return s.keepInRedis }),
-	NewWorker: func(p Parts) sale.Worker { return flusher{preloadInto(p, p.Sale.Key("stock"))} },
+	Name:        "lua-flush",
+	Design:      "Lua takes stock and keeps the orders in Redis; they reach SQL at sell-out or close",
+	Race:        "Until the flush, Redis holds the only copy of every order. When it loses its data, they are gone.",
+	Trials:      []Trial{breaks("chaos redis-wipe --qps 500 --duration 4s", "no-lost-order")},
+	StoresAtEnd: true,
+	StockKeys:   taggedStock,
+	NewSeller:   simpleSeller(func(s *baseSeller) buyFunc { return s.keepInRedis }),
+	NewWorker:   func(p Parts) sale.Worker { return flusher{preloadInto(p, p.Sale.Key("stock"))} },
 }
 
 var (

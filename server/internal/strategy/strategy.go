@@ -39,6 +39,7 @@ type Strategy struct {
 	Unkeyed        bool // its orders go to the table without unique keys
 	Payable        bool // its orders can be paid, cancelled and left to expire
 	HasWaitingRoom bool // it can make buyers wait, with a bounded backlog or a waiting room
+	StoresAtEnd    bool // its orders reach the ledger only once the sale has sold out or closed
 	// StockKeys lists, by slot, the Redis keys whose sum is the stock. It is nil if only the ledger has the stock.
 	StockKeys func(s sale.Sale, segments int) [][]string
 	NewSeller func(context.Context, Parts) sale.Seller
