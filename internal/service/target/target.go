@@ -48,7 +48,7 @@ type Target struct {
 	Faults   map[string]Fault
 
 	run   Run
-	jars  []browser.Jar // by buyer; nil unless they keep cookies
+	jars  *browser.Jars // nil unless buyers keep cookies
 	setup *command.Command
 	shell *command.Shell
 }
@@ -121,7 +121,7 @@ func (t *Target) RunScript(ctx context.Context, script *command.Script) error {
 func (t *Target) UseUsers(list *users.List, bots scenarios.Bots) (err error) {
 	t.Secrets.Include(list.Secrets())
 	if t.Users, err = list.ForRun(bots); err == nil && t.File.Cookies {
-		t.jars = make([]browser.Jar, t.Users.Roster.Count)
+		t.jars = &browser.Jars{}
 	}
 	return err
 }
@@ -131,9 +131,7 @@ func (t *Target) LearnSecrets() { t.File.Users.LearnSecrets(t.Secrets) }
 
 // WriteLogs stores what each command has printed. Call it last, when the most secrets are known.
 func (t *Target) WriteLogs(dir string) error {
-	for buyer := range t.jars {
-		t.learnCookies(&t.jars[buyer])
-	}
+	t.jars.Each(t.learnCookies)
 	return t.shell.WriteLogs(dir)
 }
 

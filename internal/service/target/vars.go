@@ -1,9 +1,6 @@
 package target
 
-import (
-	"seckillctl/internal/service/browser"
-	"seckillctl/internal/service/request"
-)
+import "seckillctl/internal/service/request"
 
 // Vars holds the variables of one purchase of this run. A sender reuses it, so that nothing is allocated.
 type Vars struct {
@@ -18,15 +15,8 @@ func (t *Target) NewVars(runID string) *Vars { return &Vars{t.File.Scope.NewVars
 // Set loads the variables of one purchase.
 func (v *Vars) Set(buyer, quantity int, seq int64) {
 	v.Start(v.target.Users.Origin(buyer), quantity, v.runID, seq)
-	v.Tab.Start(v.target.jarOf(buyer))
+	v.Tab.Start(v.target.jars.Of(buyer))
 	v.target.Users.Fill(&v.Vars, buyer) // last, so that a column replaces a value that was made up
-}
-
-func (t *Target) jarOf(buyer int) *browser.Jar {
-	if t.jars == nil {
-		return nil
-	}
-	return &t.jars[buyer]
 }
 
 // Clone copies the values, for a request that follows later.
