@@ -28,7 +28,10 @@ var files = []struct {
 
 // Write puts the files and their schemas into dir, which it makes if need be, and returns their paths.
 // It writes all of them or none, and never over anything.
-func Write(dir string) (paths []string, err error) {
+func Write(dir string) (paths []string, err error) { return WriteDraft(dir, nil) }
+
+// WriteDraft is Write with a drafted target file, unless that is nil, in place of the template.
+func WriteDraft(dir string, target []byte) (paths []string, err error) {
 	var taken input.Problems
 	for _, file := range files {
 		path := filepath.Join(dir, file.name)
@@ -45,7 +48,14 @@ func Write(dir string) (paths []string, err error) {
 		return nil, input.Errorf(dir, "cannot make the folder: %v; name another", errors.Unwrap(err))
 	}
 	for i, file := range files {
-		if err := copyNew(file.from, file.name, paths[i]); err != nil {
+		text, err := fs.ReadFile(file.from, file.name)
+		if file.name == Target && target != nil {
+			text = target
+		}
+		if err == nil {
+			err = writeNew(paths[i], text)
+		}
+		if err != nil {
 			for _, written := range paths[:i] {
 				err = errors.Join(err, os.Remove(written))
 			}
@@ -55,11 +65,7 @@ func Write(dir string) (paths []string, err error) {
 	return paths, nil
 }
 
-func copyNew(from fs.FS, name, path string) error {
-	text, err := fs.ReadFile(from, name)
-	if err != nil {
-		return err
-	}
+func writeNew(path string, text []byte) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if err != nil {
 		return err
