@@ -149,6 +149,7 @@ def serve():
                 status = {
                     "/buy": lambda: 410 if sold_out else buy(order, value), "/open": lambda: open_sale(int(value)),
                     "/pay": lambda: finish(value, "paid"), "/cancel": lambda: finish(value, "cancelled"),
+                    "/page": lambda: 200,
                     "/result": lambda: 200 if cache.sismember("stored", value) else 202,
                 }[url.path]()
             except Exception as error:
