@@ -11,6 +11,7 @@ import (
 	"strings"
 	"text/template"
 
+	"seckillctl/internal/platform/input"
 	"seckillctl/server/internal/sale"
 	"seckillctl/server/internal/strategy"
 	"seckillctl/server/internal/token"
@@ -39,6 +40,10 @@ func Describe(config Config, dir string, at Addresses, buyers int) error {
 	if err != nil {
 		return err
 	}
+	registers := config.Settings.Guards.Registration > 0 && !config.Opens.IsZero()
+	if registers && len(config.Items) > 0 {
+		return input.Bad(ErrRegistrationForItems)
+	}
 	// A target file's paths start from its own folder, and the server's from the working directory.
 	if path, ok := strings.CutPrefix(config.LedgerURL, "sqlite:"); ok && filepath.Clean(dir) != "." {
 		if path, err = filepath.Abs(path); err != nil {
@@ -51,11 +56,12 @@ func Describe(config Config, dir string, at Addresses, buyers int) error {
 		Addresses
 		StockKeys        [][]string
 		Unkeyed, Payable bool
+		Registers        bool
 		SaleID           string
 		Late             int
 	}{
 		Config: config, Addresses: at, Unkeyed: design.Unkeyed, Payable: design.Payable, Late: lateBuyers,
-		SaleID: strconv.Itoa(firstSale),
+		Registers: registers, SaleID: strconv.Itoa(firstSale),
 	}
 	if len(config.Items) > 0 {
 		description.SaleID = "{{item}}"

@@ -21,6 +21,10 @@ const (
 // MaxItems is the most items that the server sells at once.
 const MaxItems = registry.MaxSales
 
+// ErrRegistrationForItems is why Describe refuses a sale that has both. The server itself can run it.
+var ErrRegistrationForItems = errors.New("buyers register for one item, but in a rehearsal they choose it only " +
+	"after that; remove guards.registration, or sell one item")
+
 // Items maps the id of each item on offer to its stock. Each item is sold by a sale of its own, with the same id.
 type Items map[int64]int64
 

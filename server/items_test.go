@@ -1,14 +1,18 @@
 package server
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/goccy/go-yaml"
 
+	"seckillctl/internal/platform/unit"
+	"seckillctl/internal/service/targetfile"
 	"seckillctl/internal/settings"
 	"seckillctl/server/internal/sale"
 	"seckillctl/server/internal/strategy"
@@ -68,5 +72,22 @@ func TestTheStockProbesOfEveryStrategyNameTheItemsOwnKeys(t *testing.T) {
 		}
 		testbed.Equal(t, "keys of "+design.Name, strings.ReplaceAll(fmt.Sprint(got), "{{item}}", "4"), fmt.Sprint(want))
 		testbed.Equal(t, "variables", strings.Count(fmt.Sprint(got), "{{item}}"), strings.Count(fmt.Sprint(want), "seckill:"))
+	}
+}
+
+func TestATargetFileWithItemsHasEveryStepButRegistration(t *testing.T) {
+	dir, nowhere := t.TempDir(), Addresses{APIs: []string{"http://127.0.0.1:1"}, Worker: "http://127.0.0.1:2"}
+	config := Config{
+		Strategy: "reference", Items: Items{4: 5, 30: 6}, Opens: time.Now(), Settings: settings.Default(),
+		RedisURL: "redis://127.0.0.1:1", LedgerURL: "sqlite:ledger.db",
+	}
+	config.Settings.Guards.Links, config.Settings.Orders.Sandbox = true, true
+	config.Settings.Overload.WaitingRoom.Size = 1
+	testbed.Must(t, Describe(config, dir, nowhere, 1))
+	testbed.Equal(t, "stock", testbed.Got(targetfile.Load(filepath.Join(dir, "target.yaml"), nil))(t).Sale.Stock, 11)
+
+	config.Settings.Guards.Registration = unit.Duration(time.Second)
+	if err := Describe(config, dir, nowhere, 1); !errors.Is(err, ErrRegistrationForItems) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -8,8 +8,11 @@ import (
 	"seckillctl/server"
 )
 
-func validateItems(sale scenarios.Sale, source *input.Source) {
-	ids := sale.ItemIDs()
+func validateItems(scenario scenarios.Scenario, source *input.Source) {
+	ids := scenario.Sale.ItemIDs()
+	if ids != nil && scenario.Server.Guards.Registration > 0 && scenario.Sale.Opens > 0 {
+		source.Problemf("server.guards.registration", "%v", server.ErrRegistrationForItems)
+	}
 	if len(ids) > server.MaxItems {
 		source.Problemf("sale.items", "the reference server sells at most %d items; list fewer than these %d",
 			server.MaxItems, len(ids))

@@ -31,7 +31,7 @@ func Strategy(scenario scenarios.Scenario) server.Strategy {
 func Validate(scenario scenarios.Scenario, source *input.Source) {
 	stack.Validate(scenario, StrategyNames(), source)
 	scenario.Crowd.ValidateViews(source, "the reference server", server.Views)
-	validateItems(scenario.Sale, source)
+	validateItems(scenario, source)
 	if pays(scenario.Crowd) && scenario.Server.Orders.PaymentURL != "" {
 		source.Problemf("server.orders.payment_url",
 			"a rehearsal pays in the built-in sandbox, never at a real provider; remove this key")
