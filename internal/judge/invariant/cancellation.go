@@ -68,10 +68,15 @@ func (f *facts) whyNotLive(o *order) (string, time.Duration) {
 	}
 	// A service may take an expired order up again for a payment that was on its way, or for a new buy.
 	seen, wasCancelled := f.audit.CancelledBy.Of(*o.Order)
-	if !wasCancelled || o.State != history.Unpaid || p != nil && p.lastTold > p.told {
+	if !wasCancelled || o.State != history.Unpaid || p != nil && f.mayHaveRevived(p) {
 		return "", 0
 	}
 	return "the order was cancelled, but now it is unpaid again", seen
+}
+
+// mayHaveRevived reports that the win was told again. The reply to a resend counts only if the order may have ended.
+func (f *facts) mayHaveRevived(p *promise) bool {
+	return p.lastTold > p.told && (p.wonAgain || p.lastTold >= f.releasable(p))
 }
 
 func (f *facts) buyersWithSpareAttempts() map[int]bool {

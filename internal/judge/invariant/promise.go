@@ -19,6 +19,7 @@ type promise struct {
 	answered time.Duration // of the first reply, which may have been "queued"
 	told     time.Duration
 	lastTold time.Duration
+	wonAgain bool          // by another buy, and not by the same one sent twice
 	shortage time.Duration // from when a sale that takes stock at payment may have too little for it, or never
 	afterSale
 
@@ -50,7 +51,7 @@ func (p *promise) toldBy(r *history.Request) *promise {
 			sent: r.Sent, answered: r.Answered, told: r.Resolved, lastTold: r.Resolved,
 		}
 	}
-	p.lastTold = max(p.lastTold, r.Resolved)
+	p.lastTold, p.wonAgain = max(p.lastTold, r.Resolved), p.wonAgain || r.Seq != p.seq
 	if r.Seq < p.seq {
 		p.seq, p.quantity, p.choice = r.Seq, r.Quantity, r.Choice
 	}

@@ -2,6 +2,7 @@ package invariant
 
 import (
 	"testing"
+	"time"
 
 	"seckillctl/internal/evidence/history"
 )
@@ -93,5 +94,21 @@ func TestAPaymentAndACancellationThatAreBothAccepted(t *testing.T) {
 		{"with no state column", Violated, both(history.Won, stateless)},
 		{"the cancellation was refused", Skipped, both(history.Rejected, (*sale).noAudit)},
 		{"the cancellation got no answer", Unknown, both(history.Unknown, stateless)},
+	})
+}
+
+func TestAResendDoesNotExcuseAnOrderThatComesBack(t *testing.T) {
+	comesBack := func(resendAfter time.Duration) func(*sale) {
+		return func(s *sale) {
+			win := s.sell(ann, "a", history.Cancelled)
+			s.wait(resendAfter)
+			s.resend(win, history.Won, "a")
+			s.expire()
+			s.audit.CancelledBy.Note(s.audit.Orders, s.now)
+			s.audit.Orders.Rows[0].State = history.Unpaid
+		}
+	}
+	judgeStories(t, "cancellation-final", []story{
+		{"sent at once", Violated, comesBack(0)}, {"sent after the deadline", Held, comesBack(payWithin)},
 	})
 }
