@@ -53,20 +53,24 @@ func (g *Generator) LateBuyers(
 }
 
 // askedFirst puts first the free seats that one of so many buys asked for. These were refused or given back, so they
-// are the ones that may be blocked, and there may be too few late buyers for all.
+// are the ones that may be blocked, and there may be too few late buyers for all. It otherwise keeps their order.
 func (s *schedule) askedFirst(freeSeats []int, buys int64) []int {
 	unasked := make(map[int]bool, len(freeSeats))
 	for _, seat := range freeSeats {
 		unasked[seat] = true
 	}
-	var asked []int
 	for seq := int64(0); seq < buys && len(unasked) > 0; seq++ {
-		if seat := s.choice(0, seq); unasked[seat] {
-			asked = append(asked, seat)
-			delete(unasked, seat)
+		delete(unasked, s.choice(0, seq))
+	}
+	var first, rest []int
+	for _, seat := range freeSeats {
+		if unasked[seat] {
+			rest = append(rest, seat)
+		} else {
+			first = append(first, seat)
 		}
 	}
-	return append(asked, slices.DeleteFunc(slices.Clone(freeSeats), func(seat int) bool { return !unasked[seat] })...)
+	return append(first, rest...)
 }
 
 // sellAll asks for one unit of each choice, until all are sold, the buyers have been refused for longer than the

@@ -20,6 +20,7 @@ func TestLateBuyersFirstAskForTheFreeSeatsThatTheLoadAskedFor(t *testing.T) {
 		}
 	}
 	got := s.askedFirst(free, 3)
+	first, second = min(first, second), max(first, second)
 	if got[0] != first || got[1] != second || !slices.Equal(slices.Sorted(slices.Values(got)), free) {
 		t.Errorf("want the %d free seats, from %d and %d on; got %d, from %v on", len(free), first, second, len(got), got[:2])
 	}

@@ -96,7 +96,8 @@ func (s Sale) Left(orders *Orders) map[string]int64 {
 	return left
 }
 
-// FreeSeats lists the positions of the seats that no order holds.
+// FreeSeats lists the positions of the seats that no order holds. Those that an order has given back come first,
+// since late buyers may not get to all.
 func (s Sale) FreeSeats(orders *Orders) (free []int) {
 	if s.Seats == nil {
 		return nil
@@ -105,10 +106,13 @@ func (s Sale) FreeSeats(orders *Orders) (free []int) {
 	for _, order := range orders.Rows {
 		held[order.Seat] = held[order.Seat] || s.HoldsStock(order.State)
 	}
+	var neverOrdered []int
 	for position, seat := range s.Seats {
-		if !held[seat] {
+		if isHeld, ordered := held[seat]; !ordered {
+			neverOrdered = append(neverOrdered, position)
+		} else if !isHeld {
 			free = append(free, position)
 		}
 	}
-	return free
+	return append(free, neverOrdered...)
 }
