@@ -73,7 +73,7 @@ var (
 	}
 	largeHall = saleKind{
 		name: "more free seats than late buyers", rules: saleshop.Options{PerUser: 1}, asks: "&seat={{seat}}",
-		sale: seatsUpTo(5000), crowd: "users: 2, cancels: 100%", buys: 2, target: yamlKeys{"users": "{late: 3}"},
+		sale: seatsUpTo(5000), crowd: "users: 2, cancels: 100%", buys: 2, target: yamlKeys{"users": "{count: 2000, late: 3}"},
 		flaws: cancelledSeats.flaws,
 	}
 	stockAtPayment = saleKind{
