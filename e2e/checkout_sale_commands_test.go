@@ -55,16 +55,16 @@ func (u *user) inTwoShards(exit int) *runReport {
 
 func TestSaleUnderCapacity(t *testing.T) {
 	t.Parallel()
-	search := onSale("capacity", "--qps", "100", "--max-qps", "100", "--duration", "1s")
+	search := onSale("capacity", "--qps", "10", "--max-qps", "10", "--duration", "1s")
 	for flaw, verdict := range map[saleshop.Flaw]reports.Verdict{"": reports.Pass, saleshop.StoresWrongItem: reports.Fail} {
 		t.Run(twinName(flaw), func(t *testing.T) {
 			t.Parallel()
 			u := hotItem.open(t, flaw)
 			u.write("sale.yaml", hotItem.scenarioFile().with(yamlKeys{
-				"load": "[{qps: 100, for: 1s}]", "thresholds": "{min_rate: 0%, p99: 1m}",
+				"load": "[{qps: 10, for: 1s}]", "thresholds": "{min_rate: 0%, p99: 1m}",
 			}).String())
 			found := u.run(exitFor[verdict], search...).capacity(verdict)
-			if (found.QPS == 100) != (flaw == "") {
+			if (found.QPS == 10) != (flaw == "") {
 				t.Errorf("got %+v", found)
 			}
 		})

@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"flag"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -70,15 +71,43 @@ var hardships = map[string]func(*saleKind){
 			k.crowd += ", pays: 50%, cancels: 30%"
 		}
 	},
+	"none": func(*saleKind) {},
+	"bots": func(k *saleKind) {
+		k.crowd = strings.Replace(k.crowd, "users: ", "bots: {clients: 1, accounts: 1, qps: 50}, users: 1", 1)
+	},
+	"no-state-column": func(k *saleKind) {
+		if !k.rules.AtPayment {
+			k.target = yamlKeys{"audit": `{orders: {run: "curl -fsS --noproxy '*' $SHOP_URL/orders | sed s/state/x/g", json: $}}`}
+		}
+	},
 	"no-orders-probe": func(k *saleKind) {
 		k.target = yamlKeys{"audit": `{stock: {shop: {http: "/stock?item=` + k.item() + `"}}}`}
+	},
+}
+
+const everyRepeat = "resends: 50%, pays: 50%, cancels: 10%, pays_twice: 50%, pays_and_cancels: 20%"
+
+var mixedSales = []saleKind{
+	everything,
+	{
+		name: "items at payment", rules: saleshop.Options{UnitsPerUser: 4, AtPayment: true}, asks: "&item={{item}}", buys: 180,
+		sale:  "items: {a: 9, b: 30, c: 300}, units_per_user: 4, takes_stock: payment",
+		crowd: "users: 60, clicks: 3, quantity: 1-5, " + everyRepeat,
+	},
+	{
+		name: "two seats each", rules: saleshop.Options{PerUser: 2}, asks: "&seat={{seat}}", buys: 90,
+		sale: seatsUpTo(60) + ", per_user: 2", crowd: "users: 30, clicks: 3, " + everyRepeat,
+	},
+	{
+		name: "seats at payment", rules: saleshop.Options{PerUser: 2, AtPayment: true}, asks: "&seat={{seat}}", buys: 90,
+		sale: seatsUpTo(60) + ", per_user: 2, takes_stock: payment", crowd: "users: 30, clicks: 3, " + everyRepeat,
 	},
 }
 
 // A hardship may hide a flaw, which the test only logs. It must never get a sound shop accused.
 func TestSoakSaleWithLessEvidence(t *testing.T) {
 	for name, apply := range hardships {
-		for _, kind := range append([]saleKind{everything}, saleKinds...) {
+		for _, kind := range slices.Concat(saleKinds, mixedSales) {
 			apply(&kind)
 			twins := []saleshop.Flaw{""}
 			for flaw := range kind.flaws {
@@ -88,7 +117,10 @@ func TestSoakSaleWithLessEvidence(t *testing.T) {
 				t.Run(name+"/"+kind.name+"/"+twinName(flaw), func(t *testing.T) {
 					t.Parallel()
 					u := kind.open(t, flaw)
-					u.write("sale.yaml", kind.scenarioFile().with(yamlKeys{"thresholds": "{min_rate: 0%, error_rate: 100%, p99: 1m}"}).String())
+					u.write("sale.yaml", kind.scenarioFile().with(yamlKeys{
+						"load":       fmt.Sprintf("[{burst: %d}, {qps: 0, for: 200ms}]", kind.buys), // bots need some time
+						"thresholds": "{min_rate: 0%, error_rate: 100%, p99: 1m}",
+					}).String())
 					run := u.start(onSale("run")...)
 					_ = run.command.Wait()
 					if code := run.command.ProcessState.ExitCode(); code == exitBadInput || code == exitCannotRun {
