@@ -71,7 +71,7 @@ func TestARefusedSeatIsAskedForAgain(t *testing.T) {
 			for buyer := cat; buyer < 20; buyer++ {
 				s.askFor(buyer, hot, history.SoldOut, "")
 			}
-			s.sellLateChoice("late", lateSeat)
+			s.sellLateChoice("b", lateSeat)
 		}
 	}
 	judgeStories(t, "no-undersell", []story{
