@@ -44,7 +44,7 @@ func (c *container) start(ctx context.Context, log *os.File) (func() string, err
 	}
 	for _, inside := range c.files {
 		outside := filepath.Join(c.node.dir, path.Base(inside))
-		if err := c.created.CopyFileToContainer(ctx, outside, inside, 0o600); err != nil {
+		if err := c.created.CopyIn(ctx, outside, inside); err != nil {
 			return nil, err
 		}
 	}

@@ -1,11 +1,12 @@
 package docker
 
 import (
+	"archive/tar"
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"net/netip"
 	"os"
 	"strconv"
@@ -15,7 +16,6 @@ import (
 	"github.com/moby/moby/api/types/container"
 	"github.com/moby/moby/api/types/network"
 	"github.com/moby/moby/client"
-	"github.com/testcontainers/testcontainers-go"
 )
 
 var loopback = netip.MustParseAddr("127.0.0.1")
@@ -33,10 +33,7 @@ type Spec struct {
 }
 
 // Container keeps its files from one start to the next.
-type Container struct {
-	testcontainers.Container
-	handle
-}
+type Container struct{ handle }
 
 // handle is what works on any container.
 type handle struct {
@@ -48,43 +45,64 @@ type handle struct {
 func (g *Group) Create(ctx context.Context, spec Spec) (*Container, error) {
 	ctx, cancel := uninterrupted(ctx)
 	defer cancel()
-	request := testcontainers.ContainerRequest{
-		Name: g.Name + "-" + spec.Name, Image: spec.Image, Entrypoint: spec.Entrypoint,
-		Cmd: spec.Args, Env: spec.Env, Labels: maps.Clone(g.labels),
+	config := &container.Config{
+		Image: spec.Image, Entrypoint: spec.Entrypoint, Cmd: spec.Args, Labels: g.labels,
+		ExposedPorts: network.PortSet{},
+	}
+	for name, value := range spec.Env {
+		config.Env = append(config.Env, name+"="+value)
 	}
 	mode, bindings := g.Name, network.PortMap{}
 	for published, inside := range spec.Ports {
-		port := fmt.Sprint(inside, "/tcp")
-		request.ExposedPorts = append(request.ExposedPorts, port)
-		bindings[network.MustParsePort(port)] = []network.PortBinding{
-			{HostIP: loopback, HostPort: strconv.Itoa(published)},
-		}
+		port := network.MustParsePort(fmt.Sprint(inside, "/tcp"))
+		config.ExposedPorts[port] = struct{}{}
+		bindings[port] = []network.PortBinding{{HostIP: loopback, HostPort: strconv.Itoa(published)}}
 	}
 	if spec.Beside != nil {
-		mode = "container:" + spec.Beside.GetContainerID()
+		mode = "container:" + spec.Beside.ID
 	} else if spec.OnHost {
 		mode = network.NetworkHost
 	}
-	request.HostConfigModifier = func(host *container.HostConfig) {
-		host.NetworkMode, host.PortBindings = container.NetworkMode(mode), bindings
-	}
-	created, err := g.engine.provider.CreateContainer(ctx, request)
+	created, err := g.engine.api.ContainerCreate(ctx, client.ContainerCreateOptions{
+		Name: g.Name + "-" + spec.Name, Config: config,
+		HostConfig: &container.HostConfig{NetworkMode: container.NetworkMode(mode), PortBindings: bindings},
+	})
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("cannot create the container: %w", err)
 	}
-	return &Container{created, handle{created.GetContainerID(), g.engine.api}}, nil
+	return &Container{handle{created.ID, g.engine.api}}, nil
+}
+
+// CopyIn copies a small file of this machine to a path in the container, where only root can read it.
+func (c *Container) CopyIn(ctx context.Context, outside, inside string) error {
+	content, err := os.ReadFile(outside)
+	if err != nil {
+		return err
+	}
+	var packed bytes.Buffer
+	archive := tar.NewWriter(&packed)
+	header := tar.Header{Name: strings.TrimPrefix(inside, "/"), Mode: 0o600, Size: int64(len(content))}
+	if err := archive.WriteHeader(&header); err != nil {
+		return err
+	}
+	_, err = archive.Write(content)
+	if err := errors.Join(err, archive.Close()); err != nil {
+		return err
+	}
+	_, err = c.api.CopyToContainer(ctx, c.ID, client.CopyToContainerOptions{DestinationPath: "/", Content: &packed})
+	return err
 }
 
 // Run starts the container with its output going to log. wait returns once it has ended, and says how.
 func (c *Container) Run(ctx context.Context, log io.Writer) (wait func() string, _ error) {
 	runCtx, end := context.WithCancel(context.WithoutCancel(ctx))
-	output, err := c.api.ContainerAttach(runCtx, c.GetContainerID(),
+	output, err := c.api.ContainerAttach(runCtx, c.ID,
 		client.ContainerAttachOptions{Stream: true, Stdout: true, Stderr: true})
 	if err != nil {
 		end()
 		return nil, err
 	}
-	exit := c.api.ContainerWait(runCtx, c.GetContainerID(),
+	exit := c.api.ContainerWait(runCtx, c.ID,
 		client.ContainerWaitOptions{Condition: container.WaitConditionNextExit})
 	if err := c.start(ctx); err != nil {
 		end()

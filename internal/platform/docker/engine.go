@@ -2,18 +2,18 @@
 package docker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/netip"
 	"net/url"
 	"os"
+	"path/filepath"
 	"sync"
 	"time"
 
 	"github.com/moby/moby/client"
-	"github.com/testcontainers/testcontainers-go"
-	"github.com/testcontainers/testcontainers-go/log"
 )
 
 const (
@@ -22,12 +22,10 @@ const (
 )
 
 // Engine is the Docker daemon of this machine.
-type Engine struct {
-	provider *testcontainers.DockerProvider
-	api      client.APIClient
-}
+type Engine struct{ api client.APIClient }
 
-// Connect finds the daemon as testcontainers does. Later calls return the result of the first.
+// Connect uses the daemon in DOCKER_HOST, or else the first that answers at a usual socket. Later calls return the
+// result of the first.
 var Connect = sync.OnceValues(func() (*Engine, error) {
 	engine, err := connect()
 	if err != nil {
@@ -37,38 +35,51 @@ var Connect = sync.OnceValues(func() (*Engine, error) {
 	return engine, nil
 })
 
-func connect() (_ *Engine, err error) {
-	defer func() {
-		if cause := recover(); cause != nil { // testcontainers reports some failures this way
-			err = fmt.Errorf("%v", cause)
-		}
-	}()
-	if err := checkNamedDaemon(); err != nil {
-		return nil, err
+func connect() (*Engine, error) {
+	if named := os.Getenv(client.EnvOverrideHost); named != "" {
+		return connectTo(named)
 	}
-	log.SetDefault(log.NewNoopLogger())
-	// Ryuk, the reaper of testcontainers, would be one more image to pull. Group cleans up instead.
-	if err := os.Setenv("TESTCONTAINERS_RYUK_DISABLED", "true"); err != nil {
-		return nil, err
-	}
-	provider, err := testcontainers.NewDockerProvider()
-	if err != nil {
-		return nil, fmt.Errorf("no daemon answers (%w)", err)
-	}
-	return &Engine{provider, provider.Client()}, check(provider.Client())
+	home, _ := os.UserHomeDir() // without one, its sockets are skipped
+	return connectToFirst(usualSockets(os.Getenv("XDG_RUNTIME_DIR"), home))
 }
 
-// checkNamedDaemon fails if the daemon in DOCKER_HOST cannot be used. testcontainers would silently try another.
-func checkNamedDaemon() error {
-	if os.Getenv(client.EnvOverrideHost) == "" {
-		return nil
+// usualSockets are those of the system's daemon, of rootless Docker and of Docker Desktop.
+func usualSockets(runtimeDir, home string) (sockets []string) {
+	for _, dir := range []string{
+		"/var/run", runtimeDir, filepath.Join(home, ".docker", "run"), filepath.Join(home, ".docker", "desktop"),
+		fmt.Sprint("/run/user/", os.Getuid()),
+	} {
+		if filepath.IsAbs(dir) {
+			sockets = append(sockets, filepath.Join(dir, "docker.sock"))
+		}
 	}
-	named, err := client.New(client.FromEnv)
+	return sockets
+}
+
+func connectToFirst(sockets []string) (*Engine, error) {
+	var failure error
+	for _, socket := range sockets {
+		if _, err := os.Stat(socket); err != nil {
+			continue
+		}
+		engine, err := connectTo("unix://" + socket)
+		if err == nil {
+			return engine, nil
+		}
+		failure = cmp.Or(failure, err)
+	}
+	return nil, fmt.Errorf("no daemon answers (%w)", cmp.Or(failure, errors.New("socket not found")))
+}
+
+func connectTo(daemon string) (*Engine, error) {
+	api, err := client.New(client.FromEnv, client.WithHost(daemon))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer named.Close()
-	return check(named)
+	if err := check(api); err != nil {
+		return nil, errors.Join(err, api.Close())
+	}
+	return &Engine{api}, nil
 }
 
 func check(api client.APIClient) error {

@@ -10,7 +10,6 @@ import (
 	"github.com/containerd/errdefs"
 	"github.com/moby/moby/api/pkg/authconfig"
 	"github.com/moby/moby/client"
-	"github.com/testcontainers/testcontainers-go"
 )
 
 // Image is a pinned official image, as NAME:TAG.
@@ -52,11 +51,11 @@ func (e *Engine) has(ctx context.Context, name string) error {
 	return err
 }
 
-// pull tries once. testcontainers would try an unreachable registry for a quarter of an hour, and ignore a failed
-// layer.
+// pull tries once, so that an unreachable registry does not hold up the run.
 func (e *Engine) pull(ctx context.Context, name string) error {
 	var options client.ImagePullOptions
-	if _, login, err := testcontainers.DockerImageAuth(ctx, name); err == nil { // a public image needs none
+	if login, found := loginFor(name); found { // a public image needs none
+		var err error
 		if options.RegistryAuth, err = authconfig.Encode(login); err != nil {
 			return err
 		}
