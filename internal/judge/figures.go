@@ -69,10 +69,10 @@ func (a *analysis) stockFigures() StockFigures {
 			*stock.Paid += units
 		}
 	}
-	if sale.Items != nil {
+	if sale.Items() != nil {
 		stock.Items = map[string]ItemFigures{}
 	}
-	for _, item := range sale.Items {
+	for _, item := range sale.Items() {
 		stock.Items[item.ID] = ItemFigures{int64(item.Stock), sold[item.ID], map[string]int64{}}
 	}
 	for _, reading := range a.Audit.Stock {

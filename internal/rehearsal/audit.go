@@ -94,7 +94,7 @@ func (s *Sale) NoteLateSale(left map[string]int64) {
 		late.Units += units
 	}
 	if s.Scenario.Sale.Items != nil {
-		late.ByItem = maps.Clone(left)
+		s.History.Note(history.Event{LeftOfItems: maps.Clone(left)})
 	}
 	s.History.Note(history.Event{Late: &late})
 }

@@ -25,6 +25,8 @@ type History struct {
 	Doubts    []string
 	Complete  bool // false if the file was cut short
 
+	LeftOfItems map[string]int64 // Late.Units by item, if the sale has items
+
 	// Requests visits every request, in no particular order. The pointer is valid during the call only.
 	Requests func(visit func(*Request)) error
 }
@@ -47,6 +49,8 @@ type Event struct {
 	Diagnosis []Metric   `json:"diagnosis,omitempty"`
 	Doubt     string     `json:"doubt,omitempty"` // a reason why the run cannot pass, such as an interrupt
 	End       *End       `json:"end,omitempty"`
+
+	LeftOfItems map[string]int64 `json:"left_of_items,omitempty"`
 }
 
 // Run says what was rehearsed.
@@ -132,8 +136,6 @@ type LateSale struct {
 	At    time.Duration `json:"at"`
 	Units int64         `json:"units"` // that no order held, before they came
 	Cap   int           `json:"cap"`   // how many were set aside
-
-	ByItem map[string]int64 `json:"by_item,omitempty"` // the same units, if the sale has items
 }
 
 // Metric is the server's own account of one series of its metrics. It is never evidence.
@@ -176,6 +178,8 @@ func (h *History) apply(event Event) {
 		h.Generator = event.Generator
 	case event.Late != nil:
 		h.Late = event.Late
+	case event.LeftOfItems != nil:
+		h.LeftOfItems = event.LeftOfItems
 	case event.Shard != nil:
 		h.Shard = event.Shard
 	case event.Merge != nil:

@@ -9,9 +9,8 @@ import (
 
 // Sale is the rules against which the stock and the orders are checked.
 type Sale struct {
-	Stock int      `json:"stock"`           // of all the items together
-	Items []Item   `json:"items,omitempty"` // nil for a sale of one item
-	Seats []string `json:"seats,omitempty"` // nil unless buyers choose one
+	Stock int    `json:"stock"`           // of all the items together
+	Offer *Offer `json:"offer,omitempty"` // nil if buyers choose nothing; a pointer, so that sales can be compared
 
 	PerUser      int           `json:"per_user"`
 	UnitsPerUser int           `json:"units_per_user,omitempty"` // 0: only PerUser applies
@@ -20,6 +19,28 @@ type Sale struct {
 	AtPayment bool `json:"at_payment,omitempty"`
 	// PaidElsewhere says that an order can be paid without a request of ours.
 	PaidElsewhere bool `json:"paid_elsewhere,omitempty"`
+}
+
+// Offer is what buyers choose from: items or seats.
+type Offer struct {
+	Items []Item   `json:"items,omitempty"`
+	Seats []string `json:"seats,omitempty"`
+}
+
+// Items is nil for a sale of one item.
+func (s Sale) Items() []Item {
+	if s.Offer == nil {
+		return nil
+	}
+	return s.Offer.Items
+}
+
+// Seats is nil unless buyers choose one.
+func (s Sale) Seats() []string {
+	if s.Offer == nil {
+		return nil
+	}
+	return s.Offer.Seats
 }
 
 // Item is one thing on sale. In a sale of one item, its ID is empty.
@@ -31,35 +52,38 @@ type Item struct {
 // SaleOf gives the rules of a scenario's sale.
 func SaleOf(s scenarios.Sale) Sale {
 	sale := Sale{
-		Stock: s.Stock, Seats: s.SeatIDs(), PerUser: s.PerUser, UnitsPerUser: s.UnitsPerUser,
+		Stock: s.Stock, PerUser: s.PerUser, UnitsPerUser: s.UnitsPerUser,
 		PayWithin: s.PayWithin.Std(), AtPayment: s.TakesStock == scenarios.AtPayment, PaidElsewhere: s.PaidElsewhere,
 	}
+	if s.Items != nil || s.Seats != nil {
+		sale.Offer = &Offer{Seats: s.SeatIDs()}
+	}
 	for _, id := range s.ItemIDs() {
-		sale.Items = append(sale.Items, Item{id, (*s.Items)[id]})
+		sale.Offer.Items = append(sale.Offer.Items, Item{id, (*s.Items)[id]})
 	}
 	return sale
 }
 
 // AllItems lists the items, also of a sale that has only one.
 func (s Sale) AllItems() []Item {
-	if s.Items == nil {
+	if s.Items() == nil {
 		return []Item{{Stock: s.Stock}}
 	}
-	return s.Items
+	return s.Items()
 }
 
 // StockOf is the initial stock of an item.
 func (s Sale) StockOf(id string) int64 {
-	if at := slices.IndexFunc(s.Items, func(item Item) bool { return item.ID == id }); at >= 0 {
-		return int64(s.Items[at].Stock)
+	if at := slices.IndexFunc(s.Items(), func(item Item) bool { return item.ID == id }); at >= 0 {
+		return int64(s.Items()[at].Stock)
 	}
 	return int64(s.Stock)
 }
 
 // Choices lists the ids of the items or seats, in the order of Request.Choice. It is nil if buyers choose nothing.
 func (s Sale) Choices() []string {
-	ids := slices.Clip(s.Seats)
-	for _, item := range s.Items {
+	ids := slices.Clip(s.Seats())
+	for _, item := range s.Items() {
 		ids = append(ids, item.ID)
 	}
 	return ids
@@ -99,7 +123,7 @@ func (s Sale) Left(orders *Orders) map[string]int64 {
 // FreeSeats lists the positions of the seats that no order holds. Those that an order has given back come first,
 // since late buyers may not get to all.
 func (s Sale) FreeSeats(orders *Orders) (free []int) {
-	if s.Seats == nil {
+	if s.Seats() == nil {
 		return nil
 	}
 	held := map[string]bool{}
@@ -107,7 +131,7 @@ func (s Sale) FreeSeats(orders *Orders) (free []int) {
 		held[order.Seat] = held[order.Seat] || s.HoldsStock(order.State)
 	}
 	var neverOrdered []int
-	for position, seat := range s.Seats {
+	for position, seat := range s.Seats() {
 		if isHeld, ordered := held[seat]; !ordered {
 			neverOrdered = append(neverOrdered, position)
 		} else if !isHeld {

@@ -16,15 +16,17 @@ const (
 
 // withItems sells one unit of hot, and three of cold.
 func (s *sale) withItems() {
-	s.Run.Sale.Stock, s.Run.Sale.Items = 4, []history.Item{{ID: "hot", Stock: 1}, {ID: "cold", Stock: 3}}
+	s.Run.Sale.Stock, s.Run.Sale.Offer = 4, &history.Offer{Items: []history.Item{{ID: "hot", Stock: 1}, {ID: "cold", Stock: 3}}}
 	s.audit.Stock = []history.Reading{{Store: "ledger", Item: "hot"}, {Store: "ledger", Item: "cold"}}
 }
 
-func (s *sale) withSeats() { s.Run.Sale.Seats, s.audit.Orders.HasSeat = []string{"A1", "A2"}, true }
+func (s *sale) withSeats() {
+	s.Run.Sale.Offer, s.audit.Orders.HasSeat = &history.Offer{Seats: []string{"A1", "A2"}}, true
+}
 
 func (s *sale) storeChoice(buyer int, id string, choice int, state history.State) {
 	row, chosen := s.store(buyer, id, state), s.Run.Sale.Choices()[choice]
-	if s.Run.Sale.Seats != nil {
+	if s.Run.Sale.Seats() != nil {
 		row.Seat = chosen
 	} else {
 		row.Item = chosen
@@ -219,14 +221,14 @@ func TestSeats(t *testing.T) {
 	judgeStories(t, "no-undersell", []story{
 		{"a taken seat is refused while another is free", Held, func(s *sale) {
 			s.withSeats()
-			s.Run.Sale.Stock, s.Run.Sale.Seats = 3, []string{"A1", "A2", "A3"}
+			s.Run.Sale.Stock, s.Run.Sale.Offer.Seats = 3, []string{"A1", "A2", "A3"}
 			s.sellChoice(ann, "a", hot, history.Unpaid)
 			s.askFor(bob, hot, history.SoldOut, "")
 			s.sellLateChoice("late", cold)
 		}},
 		{"a free seat was refused in the load", Unknown, func(s *sale) {
 			s.withSeats()
-			s.Run.Sale.Stock, s.Run.Sale.Seats = 3, []string{"A1", "A2", "A3"}
+			s.Run.Sale.Stock, s.Run.Sale.Offer.Seats = 3, []string{"A1", "A2", "A3"}
 			s.sellChoice(ann, "a", hot, history.Unpaid)
 			s.askFor(bob, cold, history.SoldOut, "")
 			s.sellLateChoice("late", cold)

@@ -39,7 +39,7 @@ func (f *facts) addDemand(r *history.Request) {
 		d.buyers = append(d.buyers, make([]buyerDemand, length-len(d.buyers))...)
 	}
 	sale, buyer, t := &f.Run.Sale, &d.buyers[r.Buyer], &f.tallies[f.itemIndex(r.Choice)]
-	if sale.Seats == nil || r.Final == history.SoldOut {
+	if sale.Seats() == nil || r.Final == history.SoldOut {
 		buyer.choice = uint16(r.Choice)
 	}
 	var click int32
@@ -84,7 +84,7 @@ func (f *facts) allows(orders, quantity int) bool {
 
 // excuseTakenSeats forgets a "sold out" for a seat that another buy may have held.
 func (f *facts) excuseTakenSeats() {
-	for i := 0; f.Run.Sale.Seats != nil && i < len(f.demand.buyers); i++ {
+	for i := 0; f.Run.Sale.Seats() != nil && i < len(f.demand.buyers); i++ {
 		buyer := &f.demand.buyers[i]
 		buyer.soldOut = buyer.soldOut && !f.choices.inLoad[buyer.choice]
 	}

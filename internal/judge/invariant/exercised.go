@@ -59,7 +59,7 @@ func unlessUnitsReached(f *facts) string {
 }
 
 func unlessSeatContested(f *facts) string {
-	if f.Run.Sale.Seats == nil {
+	if f.Run.Sale.Seats() == nil {
 		return unlessSeveralSold(f)
 	}
 	if f.demand.soldOut > 0 {

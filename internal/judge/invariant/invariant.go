@@ -47,6 +47,7 @@ type Findings struct {
 
 	// StockLastsUntil is the moment until which every buy surely had enough units left for it.
 	StockLastsUntil time.Duration
+	Items           []ItemFindings // by Request.Choice; nil for a sale of one item
 
 	// Units is what the replies said by the time of each sample, and of the audit. It is nil if some may be missing.
 	Units map[time.Duration]Units
@@ -54,6 +55,12 @@ type Findings struct {
 	UnitsOf map[string]map[time.Duration]Units
 
 	buyers []buyerDemand
+}
+
+// ItemFindings is about one of several items.
+type ItemFindings struct {
+	StockLastsUntil time.Duration
+	Buyers          int // who asked for it in the load
 }
 
 // MayHaveOrder reports whether any buy of this buyer in the load ended as won, queued or unknown.

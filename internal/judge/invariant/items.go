@@ -9,17 +9,17 @@ import (
 
 // itemIndex is the position among Sale.AllItems of what a request chose. All seats are of one item.
 func (f *facts) itemIndex(choice int) int {
-	if f.Run.Sale.Items == nil {
+	if f.Run.Sale.Items() == nil {
 		return 0
 	}
 	return choice
 }
 
 func (f *facts) itemID(choice int) string {
-	if f.Run.Sale.Items == nil {
+	if f.Run.Sale.Items() == nil {
 		return ""
 	}
-	return f.Run.Sale.Items[choice].ID
+	return f.Run.Sale.Items()[choice].ID
 }
 
 // splitByItem comes after the matching, which looks at the whole sale so that it can see an order for the wrong item.
@@ -29,7 +29,7 @@ func (f *facts) splitByItem() {
 		f.lateUnits = f.Late.Units
 	}
 	f.items = []*facts{f}
-	if f.Run.Sale.Items != nil {
+	if f.Run.Sale.Items() != nil {
 		f.items = f.factsOfItems()
 	}
 	for i, item := range f.items {
@@ -44,12 +44,12 @@ func (f *facts) splitByItem() {
 
 func (f *facts) factsOfItems() (items []*facts) {
 	byID := map[string]*facts{}
-	for i, listed := range f.Run.Sale.Items {
+	for i, listed := range f.Run.Sale.Items() {
 		item := new(*f)
 		item.item, item.stock, item.demand = listed.ID, int64(listed.Stock), demand{tally: f.tallies[i]}
 		item.promises, item.orders, item.late, item.samples, item.audit.Stock = nil, nil, nil, nil, nil
 		if item.attempts = map[attemptKey]*attempt{}; f.Late != nil {
-			item.lateUnits = f.Late.ByItem[listed.ID]
+			item.lateUnits = f.LeftOfItems[listed.ID]
 		}
 		items, byID[listed.ID] = append(items, item), item
 	}
@@ -95,7 +95,7 @@ var worstFirst = []Status{Violated, Unknown, Held, Skipped}
 // forEachItem judges every item by itself. The result is that of the worst, with the cases of all.
 func forEachItem(judge func(*facts) Result) func(*facts) Result {
 	return func(f *facts) Result {
-		if f.Run.Sale.Items == nil {
+		if f.Run.Sale.Items() == nil {
 			return judge(f.items[0])
 		}
 		var worst Result

@@ -12,7 +12,7 @@ func TestPaymentsThatAreRefusedWhileStockIsLeft(t *testing.T) {
 	refuseBob := func(s *sale, stock int, bobsSeat int) {
 		s.Run.Sale.Stock, s.Run.Sale.AtPayment = stock, true
 		sell := func(buyer int, id string, seat int, state history.State) *history.Request {
-			if s.Run.Sale.Seats == nil {
+			if s.Run.Sale.Seats() == nil {
 				return s.sell(buyer, id, state)
 			}
 			return s.sellChoice(buyer, id, seat, state)
@@ -30,7 +30,7 @@ func TestPaymentsThatAreRefusedWhileStockIsLeft(t *testing.T) {
 	withSeats := func(bobsSeat int) func(*sale) {
 		return func(s *sale) {
 			s.withSeats()
-			s.Run.Sale.Seats = append(s.Run.Sale.Seats, "A3")
+			s.Run.Sale.Offer.Seats = append(s.Run.Sale.Seats(), "A3")
 			refuseBob(s, 3, bobsSeat)
 		}
 	}
@@ -65,7 +65,7 @@ func TestARefusedSeatIsAskedForAgain(t *testing.T) {
 	refuseOne := func(lateSeat int) func(*sale) {
 		return func(s *sale) {
 			s.withSeats()
-			s.Run.Sale.Stock, s.Run.Sale.Seats = 4, []string{"A1", "A2", "A3", "A4"}
+			s.Run.Sale.Stock, s.Run.Sale.Offer.Seats = 4, []string{"A1", "A2", "A3", "A4"}
 			s.sellChoice(ann, "a", hot, history.Unpaid)
 			s.askFor(bob, cold, history.SoldOut, "")
 			for buyer := cat; buyer < 20; buyer++ {

@@ -108,8 +108,8 @@ func (s *sale) left() int64 {
 
 // noteLateSale records what is left for the late buyers.
 func (s *sale) noteLateSale() {
-	if s.Late.At, s.Late.Units = s.now, s.left(); s.Run.Sale.Items != nil && s.audit.Orders.Readable() {
-		s.Late.ByItem = s.Run.Sale.Left(s.audit.Orders)
+	if s.Late.At, s.Late.Units = s.now, s.left(); s.Run.Sale.Items() != nil && s.audit.Orders.Readable() {
+		s.LeftOfItems = s.Run.Sale.Left(s.audit.Orders)
 	}
 }
 
@@ -151,7 +151,7 @@ type failer interface {
 func (s *sale) check(t failer) Findings {
 	t.Helper()
 	s.audit.At = s.now
-	if s.Run.Sale.Items != nil {
+	if s.Run.Sale.Items() != nil {
 		for i, reading := range s.audit.Stock { // whose Value is its miscount so far
 			s.audit.Stock[i].Value += s.Run.Sale.Left(s.audit.Orders)[reading.Item]
 		}

@@ -11,7 +11,7 @@ import (
 
 // hasSeats includes a service that assigns the seats itself.
 func hasSeats(f *facts) bool {
-	return f.Run.Sale.Seats != nil || f.audit.Orders.Readable() && f.audit.Orders.HasSeat
+	return f.Run.Sale.Seats() != nil || f.audit.Orders.Readable() && f.audit.Orders.HasSeat
 }
 
 // oneOrderPerSeat: no seat is held by two live orders, or promised to two buyers at the same time.
@@ -68,11 +68,11 @@ func oneOrderPerSeat(f *facts) Result {
 func (f *facts) seatOf(p *promise) (seat string, sure bool) {
 	asked := f.choices.byBuyer[p.buyer]
 	switch o := p.order; {
-	case f.Run.Sale.Seats != nil && len(asked) == 1:
+	case f.Run.Sale.Seats() != nil && len(asked) == 1:
 		return f.choices.ids[p.choice], true
 	case o != nil && o.Seat != "" && !o.guessed:
 		return o.Seat, o.byID
-	case f.Run.Sale.Seats != nil:
+	case f.Run.Sale.Seats() != nil:
 		return f.choices.ids[p.choice], false
 	}
 	return "", false

@@ -62,7 +62,7 @@ func (f *facts) stockLastsUntil(held int) time.Duration {
 // firstShortage is the first moment at which "sold out" may have been true for some buy: any sale takes a seat away.
 func (f *facts) firstShortage(held int) time.Duration {
 	until := f.stockLastsUntil(held)
-	if f.Run.Sale.Seats != nil && len(f.takings) > 0 {
+	if f.Run.Sale.Seats() != nil && len(f.takings) > 0 {
 		return min(until, f.takings[0].at-f.skewAt(f.takings[0].at))
 	}
 	return until

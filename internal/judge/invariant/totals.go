@@ -20,7 +20,10 @@ func (f *facts) totals() Findings {
 	}
 	var lastSoldOut time.Duration
 	for _, item := range f.items {
-		totals.StockLastsUntil = min(totals.StockLastsUntil, item.firstShortage(item.fewHeld()))
+		lastsUntil := item.firstShortage(item.fewHeld())
+		if totals.StockLastsUntil = min(totals.StockLastsUntil, lastsUntil); item.item != "" {
+			totals.Items = append(totals.Items, ItemFindings{lastsUntil, len(item.demand.buyers)})
+		}
 		lastSoldOut = max(lastSoldOut, item.soldOut())
 	}
 	if lastSoldOut != never {

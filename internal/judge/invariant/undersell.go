@@ -34,7 +34,7 @@ func noUndersell(f *facts) Result {
 func (f *facts) refusedFreeSeat() (seat string, found bool) {
 	for _, free := range f.Run.Sale.FreeSeats(f.audit.Orders) {
 		if f.choices.refused[free] && !f.choices.held[free] {
-			return f.Run.Sale.Seats[free], true
+			return f.Run.Sale.Seats()[free], true
 		}
 	}
 	return "", false
@@ -60,7 +60,7 @@ func (f *facts) judgeLateBuyers() Result {
 
 	refused := f.sinceLastLateSale()
 	var finalRefusals []history.Request
-	seats, freeSeats := f.Run.Sale.Seats, f.Run.Sale.FreeSeats(f.audit.Orders)
+	seats, freeSeats := f.Run.Sale.Seats(), f.Run.Sale.FreeSeats(f.audit.Orders)
 	for _, r := range refused {
 		if (r.Final == history.SoldOut || r.Final == history.Closed || r.Final == history.Rejected) &&
 			f.surelyOpen(r.Sent, r.Answered) && (seats == nil || slices.Contains(freeSeats, r.Choice)) {

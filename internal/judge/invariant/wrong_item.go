@@ -18,7 +18,7 @@ func noWrongItem(f *facts) Result {
 	}
 	var found evidence
 	kind := "item"
-	if f.Run.Sale.Seats != nil {
+	if f.Run.Sale.Seats() != nil {
 		kind = "seat"
 	}
 	for i := range f.orders {
