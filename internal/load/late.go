@@ -1,7 +1,9 @@
 package load
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -30,16 +32,19 @@ func (g *Generator) LateBuyers(
 ) (seemGone bool) {
 	defer context.AfterFunc(ctx, g.abortSoon)()
 	freeSeats = g.schedule.askedFirst(freeSeats, g.nextSeq.Load())
-	items := history.SaleOf(g.schedule.Sale).AllItems()
+	// The items with the fewest units go first, so that the buyers whom they do not need are left for the others.
+	items := slices.SortedFunc(maps.Keys(left), func(a, b string) int {
+		return cmp.Or(cmp.Compare(left[a], left[b]), cmp.Compare(a, b))
+	})
 	for i, item := range items {
-		units, asked := left[item.ID], left[item.ID]
+		units, asked := left[item], left[item]
 		if units <= 0 {
 			continue
 		}
 		if len(items) > 1 { // each item gets its share of the buyers, and one share is kept for the next look
 			asked = min(units, int64(max(len(g.fresh)/(len(items)-i+1), 1)))
 		}
-		wanted := slices.Repeat([]int{i}, int(min(asked, int64(len(g.fresh)))))
+		wanted := slices.Repeat([]int{max(slices.Index(g.schedule.choices, item), 0)}, int(min(asked, int64(len(g.fresh)))))
 		if freeSeats != nil {
 			wanted = freeSeats[:min(len(wanted), len(freeSeats))]
 		}

@@ -74,6 +74,9 @@ func (a *answers) finish() stretch {
 
 func judgeAnswer(r *history.Request, h *history.History, findings *invariant.Findings) answerKind {
 	stockLastsUntil := findings.StockLastsUntil
+	if findings.Items != nil {
+		stockLastsUntil = findings.Items[r.Choice].StockLastsUntil
+	}
 	outsideWindow := h.Clock.Opens != nil && r.Sent <= *h.Clock.Opens+invariant.ClockTolerance ||
 		h.Clock.Closes != nil && r.Answered >= *h.Clock.Closes-invariant.ClockTolerance
 	switch {

@@ -29,23 +29,64 @@ func FaultEffects(h *history.History, audit history.Audit, findings invariant.Fi
 	if len(h.Faults) == 0 {
 		return nil, nil
 	}
-	effects := make([]FaultEffect, len(h.Faults))
-	all := newAnswers(max(span(h, nil), slices.MaxFunc(h.Faults, byReady).Ready))
+	whole, items, buyers := newAudience(h), make([]*audience, len(findings.Items)), 0
+	for _, item := range findings.Items {
+		buyers += item.Buyers
+	}
+	for i, item := range findings.Items {
+		if item.Buyers > 0 && item.Buyers*timedItems >= buyers {
+			items[i] = newAudience(h)
+		}
+	}
 	err := h.Requests(func(r *history.Request) {
 		// Late buyers come only after the stores have settled, so they cannot time a recovery.
 		if r.Action != history.Buy || r.Bot || r.Late {
 			return
 		}
 		kind := judgeAnswer(r, h, &findings)
-		all.add(r, kind)
-		for i := range effects {
-			effects[i].add(&h.Faults[i], r, kind)
+		if whole.add(h, r, kind); len(items) > 0 && items[r.Choice] != nil {
+			items[r.Choice].add(h, r, kind)
 		}
 	})
-	slots := all.finish()
+	effects := whole.finish(h, audit, findings)
+	for _, item := range items {
+		if item == nil {
+			continue
+		}
+		for i, effect := range item.finish(h, audit, findings) {
+			effects[i].worsen(effect)
+		}
+	}
+	return effects, err
+}
+
+// timedItems says which items have a recovery of their own: those with a tenth of the buyers. Otherwise the answers
+// about other items, which may be on other shards, would hide an outage. A rarer item has too few buys to time one.
+const timedItems = 10
+
+// audience is the buys for all items, or for one.
+type audience struct {
+	answers *answers
+	effects []FaultEffect
+}
+
+func newAudience(h *history.History) *audience {
+	end := max(span(h, nil), slices.MaxFunc(h.Faults, byReady).Ready)
+	return &audience{newAnswers(end), make([]FaultEffect, len(h.Faults))}
+}
+
+func (a *audience) add(h *history.History, r *history.Request, kind answerKind) {
+	a.answers.add(r, kind)
+	for i := range a.effects {
+		a.effects[i].add(&h.Faults[i], r, kind)
+	}
+}
+
+func (a *audience) finish(h *history.History, audit history.Audit, findings invariant.Findings) []FaultEffect {
+	slots := a.answers.finish()
 	calm := slots.between(0, slices.MinFunc(h.Faults, byStart).Start)
-	for i := range effects {
-		e, f := &effects[i], &h.Faults[i]
+	for i := range a.effects {
+		e, f := &a.effects[i], &h.Faults[i]
 		next := nextStart(h.Faults, f.Ready)
 		e.timeRecovery(f, slots, next, calm.usualWait())
 		if audit.Down != "" && next == never {
@@ -53,7 +94,15 @@ func FaultEffects(h *history.History, audit history.Audit, findings invariant.Fi
 		}
 		e.Trace = answersChanged(calm, slots.between(f.Start, f.Healed)) || ordersHeldUp(f, findings.Wins, h.Samples)
 	}
-	return effects, err
+	return a.effects
+}
+
+// worsen takes over the recovery of one item, if that came later. An item that nobody asked for then says nothing.
+func (e *FaultEffect) worsen(item FaultEffect) {
+	e.Trace = e.Trace || item.Trace
+	if e.Recovery != nil && (item.DownUntil != nil || item.Recovery != nil && *item.Recovery > *e.Recovery) {
+		e.Recovery, e.Idle, e.DownUntil, e.Resumed = item.Recovery, item.Idle, item.DownUntil, item.Resumed
+	}
 }
 
 func byStart(f, g history.Fault) int { return cmp.Compare(f.Start, g.Start) }

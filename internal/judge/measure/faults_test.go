@@ -74,10 +74,17 @@ func TestRecoveryIsTheEndOfTheLastOutage(t *testing.T) {
 		}, 3301 * ms},
 		"a slow inject that pauses":      {func(s *sale) { slowInject(s); s.hold(2010, 4900) }, 2900 * ms},
 		"a slow inject that is harmless": {slowInject, 2 * ms},
-		"a second outage":                {func(s *sale) { s.answer(6000, 7000, 100, history.Unknown) }, 5001 * ms},
-		"stray errors":                   {func(s *sale) { s.answer(0, 10_000, 4, history.Unknown) }, 2 * ms},
-		"a guard throttles most":         {func(s *sale) { s.answer(3000, 10_000, 90, history.Throttled) }, 2 * ms},
-		"a service that only queues":     {func(s *sale) { s.answer(0, 10_000, 100, history.Queued) }, 2 * ms},
+		"one item is throttled while another is sold out": {func(s *sale) {
+			s.findings.Items = []invariant.ItemFindings{{StockLastsUntil: never, Buyers: 500}, {Buyers: 500}}
+			s.answer(2000, 5000, 100, history.Throttled)
+			for i := 1; i < len(s.requests); i += 2 {
+				s.requests[i].Choice, s.requests[i].Outcome, s.requests[i].Final = 1, history.SoldOut, history.SoldOut
+			}
+		}, 3001 * ms},
+		"a second outage":            {func(s *sale) { s.answer(6000, 7000, 100, history.Unknown) }, 5001 * ms},
+		"stray errors":               {func(s *sale) { s.answer(0, 10_000, 4, history.Unknown) }, 2 * ms},
+		"a guard throttles most":     {func(s *sale) { s.answer(3000, 10_000, 90, history.Throttled) }, 2 * ms},
+		"a service that only queues": {func(s *sale) { s.answer(0, 10_000, 100, history.Queued) }, 2 * ms},
 		"sold out": {func(s *sale) {
 			s.answer(4000, 10_000, 100, history.SoldOut)
 			s.findings.StockLastsUntil = 4000 * ms
