@@ -116,9 +116,10 @@ func TestKeptLoginsAreUsedOnlyWhileTheyWork(t *testing.T) {
 	s.wantLogins("with lines added above", 0, "url:", "\n\nurl:")
 	s.change(func(sessions map[string]string) {
 		for token, user := range sessions {
-			if user == "2" {
+			switch user {
+			case "2":
 				delete(sessions, token)
-			} else if user == "3" {
+			case "3":
 				sessions[token] = "4"
 			}
 		}
