@@ -47,8 +47,10 @@ type testbed struct {
 	program, address, url, target string
 }
 
-func newTestbed(t *testing.T) testbed {
-	address, _ := startNginx(t)
+func newTestbed(t *testing.T) testbed { return newTestbedWith(t, nginxConfig) }
+
+func newTestbedWith(t *testing.T, config string) testbed {
+	address, _ := startNginx(t, config)
 	f := testbed{t, "seckillctl", address, "http://" + address + "/buy?user=1", filepath.Join(t.TempDir(), "target.yaml")}
 	write(t, f.target, fmt.Sprintf(nginxTarget, address))
 	return f
@@ -133,14 +135,14 @@ func TestMemory(t *testing.T) {
 	compare("peak memory in kB", peak("1,000,000 requests", 10*short), peak("100,000 requests", short))
 }
 
-func startNginx(t *testing.T) (address string, pid int) {
+func startNginx(t *testing.T, config string) (address string, pid int) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
 	dir, address := t.TempDir(), listener.Addr().String()
 	listener.Close()
-	write(t, filepath.Join(dir, "nginx.conf"), fmt.Sprintf(nginxConfig, address))
+	write(t, filepath.Join(dir, "nginx.conf"), fmt.Sprintf(config, address))
 	nginx := onCore("0", testenv.Program(t, "nginx", "nginx-light"), "-p", dir, "-c", "nginx.conf", "-e", "stderr")
 	if err := nginx.Start(); err != nil {
 		t.Fatal(err)

@@ -23,7 +23,7 @@ func TestSoldOut(t *testing.T) {
 	testenv.Program(t, "redis-server", "redis-server")
 	address, pid, tokens := startServer(t, "seckillctl")
 	contenders := []contender{replies(t, "reference", address, pid, tokens)}
-	address, pid = startNginx(t)
+	address, pid = startNginx(t, nginxConfig)
 	contenders = append(contenders, replies(t, "nginx", address, pid, tokens))
 	if *earlier != "" {
 		address, pid, tokens = startServer(t, *earlier)
