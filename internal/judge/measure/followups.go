@@ -23,6 +23,7 @@ type followedOrder struct {
 	firstAsked            time.Duration
 	acknowledged, refused bool
 	soldOut               bool
+	twice, unknown        bool // it had two requests, and one may have succeeded unseen
 	inGrace, inWindow     bool // of a fault
 }
 
@@ -50,6 +51,7 @@ func (f *FollowUps) add(r *history.Request, windows faultWindows) {
 	order.inGrace, order.inWindow = order.inGrace || windows.coverInGrace(r), order.inWindow || windows.cover(r)
 	order.refused = order.refused || !r.Outcome.MayHaveEffect() && !r.Outcome.IsError()
 	order.soldOut = order.soldOut || r.Outcome == history.SoldOut
+	order.twice, order.unknown = order.twice || r.Paired || r.Repeat, order.unknown || r.Outcome == history.Unknown
 	f.orders[key] = order
 }
 
@@ -71,7 +73,7 @@ func (f *FollowUps) finish(bought map[win]time.Duration, sale history.Sale) {
 			if f.Orders++; !order.acknowledged {
 				f.Failed++
 			}
-			if !order.acknowledged && order.refused {
+			if !order.acknowledged && order.refused && (!order.twice || !order.unknown) {
 				f.Refused++
 			}
 		}
