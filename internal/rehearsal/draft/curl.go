@@ -203,9 +203,6 @@ func (k *curlCommand) apply(name, value string) {
 
 func (k *curlCommand) call() *call {
 	address, method := k.address, http.MethodGet
-	if k.holes.pattern.MatchString(strings.Split(address, "/")[0]) && !strings.Contains(address, "://") {
-		k.note(&k.ToDo, "%s: the address starts with a variable, so correct url.", k.where)
-	}
 	if !strings.Contains(strings.Split(address, "?")[0], "://") {
 		address = "http://" + address
 	}

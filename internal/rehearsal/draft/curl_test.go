@@ -63,3 +63,7 @@ func TestNothingInACommandIsRunOrRead(t *testing.T) {
 		t.Error("a command was run")
 	}
 }
+
+func TestWhatACommandDoesNotSayIsLeftToDo(t *testing.T) {
+	from(t, `curl "$BASE/buy" -d a=1`).has("Set url", "who the buyer is", "# url:", "path: /buy")
+}

@@ -31,7 +31,7 @@ func TestAPlansDataSetGivesTheBuyers(t *testing.T) {
 	for _, test := range []struct{ old, with, csv string }{
 		{"", "", "1,SECRET1\n2,SECRET2\n"},
 		{"", "", "\ufeff1;SECRET1\r\n2;SECRET2\r\n"},
-		{">userId,pass<", "><", "userId\tpass\n1\tSECRET1\n2\tSECRET2\n"},
+		{">userId,pass<", "><", "USERID\tpass\n1\tSECRET1\n2\tSECRET2\n"},
 		{`"ignoreFirstLine">false`, `"ignoreFirstLine">true`, "user,pw\n1,SECRET1\n2,SECRET2\n"},
 	} {
 		dir := t.TempDir()

@@ -67,7 +67,10 @@ func (p *plan) fill(c *call, text string, depth int) string {
 			p.note(&p.ToDo, "%s stands for a call of JMeter's %.20s. Export it, or use compute.", p.variables[name], function)
 			return p.variables[name]
 		}
-		p.variables[name] = p.holes.variable(p.column(name))
+		column := p.column(name)
+		if p.variables[name] = p.holes.variable(column); slices.Contains(p.users.has, column) { // in another case
+			return p.variables[name]
+		}
 		p.note(&p.ToDo, "Nothing that was imported sets %s, so it is a column of the users file. If a script or a reply "+
 			"gives it, use compute or capture instead.", p.variables[name])
 		return p.variables[name]

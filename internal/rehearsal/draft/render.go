@@ -69,17 +69,18 @@ func (d *draft) renderURL() string {
 	}
 	address, _ := netip.ParseAddr(host)
 	switch server := d.compose.server(); {
-	case host == "localhost" || address.IsLoopback():
+	case (host == "localhost" || address.IsLoopback()) && !d.holes.in(d.origin):
 	case server != "":
 		d.note(&d.Guesses, "Buyers connect to the part %s.", server)
 		return "url: http://127.0.0.1:${" + partVariable(server) + "}\n"
-	case d.origin == "":
+	case d.origin == "" || d.holes.in(d.origin):
+		d.note(&d.ToDo, "Set url, which the files do not spell out.")
 		return "# TODO: where buyers connect.\n# url: http://127.0.0.1:8080\n"
 	default:
 		d.note(&d.ToDo, "A rehearsal makes real orders, so check that url is a test deployment. "+
 			"A host other than loopback needs --allow-host.")
 	}
-	return "url: " + scalar(d.holes.show(inert(d.origin))) + "\n"
+	return "url: " + scalar(inert(d.origin)) + "\n"
 }
 
 // inert keeps a brace in an address or a name from starting a variable.
@@ -88,6 +89,9 @@ func inert(text string) string { return strings.ReplaceAll(text, "{", "%7B") }
 func (d *draft) renderUsers() string {
 	u := d.users
 	if u.path == "" && u.needed == nil {
+		if d.calls != nil && !u.usesID {
+			d.note(&d.ToDo, "No request seems to say who the buyer is. Put {{user}} or a column of a users file there.")
+		}
 		return "\n# TODO: the ids of your test accounts.\n# users: {from: 1, count: 5000}\n"
 	}
 	if u.usesID && !slices.ContainsFunc(u.has, isIDColumn) {

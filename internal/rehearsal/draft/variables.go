@@ -231,11 +231,12 @@ var sessionCookie = regexp.MustCompile(`(?i)sid$|user|login|remember`)
 
 // column returns the variable of a column that the users file must have.
 func (d *draft) column(like string) string {
-	name := identifier(like)
-	if slices.Contains(d.users.has, name) {
-		return name
+	for _, name := range []string{strings.ToLower(like), identifier(like)} {
+		if slices.Contains(d.users.has, name) {
+			return name
+		}
 	}
-	name, isNew := d.nameFor("column", name)
+	name, isNew := d.nameFor("column", identifier(like))
 	if isNew {
 		d.users.needed = append(d.users.needed, name)
 	}
