@@ -124,10 +124,13 @@ func (c *call) setJSON(text string) bool {
 	return fits
 }
 
+// wrappers are keys that say nothing about what they hold.
+var wrappers = []string{"data", "result", "value", "list", "records", "rows"}
+
 // childName says what a JSON value is. The id of {"order": {"id": 7}} is order_id.
 func childName(parent string, key gjson.Result) string {
 	switch {
-	case key.Type != gjson.String || slices.Contains([]string{"data", "result", "value", "list", "records", "rows"}, key.Str):
+	case key.Type != gjson.String || slices.Contains(wrappers, key.Str):
 		return parent
 	case strings.EqualFold(key.Str, "id") && parent != "":
 		return parent + "_id"

@@ -2,6 +2,7 @@ package draft
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -33,8 +34,8 @@ var images = []struct {
 	{part.RabbitMQ, regexp.MustCompile(`^rabbitmq$`)},
 	{part.NATS, regexp.MustCompile(`^nats$`)},
 	{part.Kafka, regexp.MustCompile(`^((cp-)?kafka|redpanda)$`)},
-	{part.Other, regexp.MustCompile(`nginx|openresty|haproxy|traefik|envoy|caddy|zookeeper|etcd|consul|nacos|rocketmq|mongo|` +
-		`memcached|elastic|kibana|minio|prometheus|grafana|jaeger|zipkin|mail|sentinel|admin|exporter|commander|insight|-ui$`)},
+	{part.Other, regexp.MustCompile(`nginx|openresty|haproxy|traefik|envoy|caddy|zookeeper|etcd|consul|nacos|` +
+		`rocketmq|mongo|memcached|elastic|kibana|minio|prometheus|grafana|jaeger|zipkin|mail|sentinel|admin|exporter|commander|insight|-ui$`)},
 }
 
 var (
@@ -103,7 +104,8 @@ func guessType(service input.Value) part.Type {
 	has := func(key string) bool { return under(service, key).Kind != input.Null }
 	name := strings.ToLower(service.Key)
 	image := strings.ReplaceAll(under(service, "image").Text, ":-", "/") // the default of a variable
-	if found := imageName.FindStringSubmatch(image); found != nil && !has("build") && !strings.Contains(name, "sentinel") {
+	found := imageName.FindStringSubmatch(image)
+	if found != nil && !has("build") && !strings.Contains(name, "sentinel") {
 		name = strings.ToLower(found[1])
 	}
 	for _, image := range images {
@@ -143,9 +145,9 @@ func (d *draft) renderCompose() string {
 	if d.compose == nil {
 		return ""
 	}
-	text := "\ncompose: " + scalar(d.compose.path) + "\nparts:\n"
+	text := []byte("\ncompose: " + scalar(d.compose.path) + "\nparts:\n")
 	for _, p := range d.compose.parts {
-		text += "  " + scalar(p.name) + ": {is: " + string(p.is) + ", service: " + scalar(inert(p.service)) + "}\n"
+		text = fmt.Appendf(text, "  %s: {is: %s, service: %s}\n", scalar(p.name), p.is, scalar(inert(p.service)))
 	}
-	return text
+	return string(text)
 }

@@ -31,8 +31,8 @@ var curlValued = func() map[string]string {
 var (
 	curlProgram = regexp.MustCompile(`(?i)(^|[/\\])curl(\.exe)?$`)
 	// These options change nothing that the service sees, or only what a browser sets by itself.
-	curlHarmless = regexp.MustCompile(`^([sSivfgN#0-6]|silent|show-error|include|verbose|fail.*|globoff|compressed|http.*|` +
-		`user-agent|referer|output|max-.*|write-out|dump-header|connect-timeout|retry.*|noproxy|no-.*|basic|path-as-is)$`)
+	curlHarmless = regexp.MustCompile(`^([sSivfgN#0-6]|silent|show-error|include|verbose|fail.*|globoff|compressed|` +
+		`http.*|user-agent|referer|output|max-.*|write-out|dump-header|connect-timeout|retry.*|noproxy|no-.*|basic|path-as-is)$`)
 	globEscape = regexp.MustCompile(`\\([\[\]{}])`)
 )
 
@@ -121,7 +121,8 @@ func (d *draft) addCurl(where string, options []field) error {
 	}
 	c := command.call()
 	if c == nil || !slices.Contains(methods, c.method) || !c.writes() && assetPath.MatchString(c.route) {
-		d.note(&d.LeftOut, "Commands for static files, and for other methods than %s over HTTP.", strings.Join(methods, ", "))
+		d.note(&d.LeftOut, "Commands for static files, and for other methods than %s over HTTP.",
+			strings.Join(methods, ", "))
 		return nil
 	}
 	return d.add(c)

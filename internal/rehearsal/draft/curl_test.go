@@ -47,7 +47,7 @@ func TestCurlOptions(t *testing.T) {
 		`-d 'data={"token":"SECRET x"}'`:                  `data: '{"token":"{{token}}"}'`,
 		`--json '{"a":1e3,"b":"{\"pwd\":\"SECRET\"}"}'`:   `{\"pwd\":\"{{pwd}}\"}`,
 		`-H content-type:text/xml -d '<pwd>SECRET</pwd>'`: `body: "<pwd>{{pwd}}</pwd>"`,
-		`-d '{{a}}=${HOME}: #{{x}}'`:                   `"{{a}}": "${{brace}}HOME}: #{{brace}}{{brace}}x}}"`,
+		`-d '{{a}}=${HOME}: #{{x}}'`:                      `"{{a}}": "${{brace}}HOME}: #{{brace}}{{brace}}x}}"`,
 		"`\n -b jar.txt":                                  "cookies: true",
 	} {
 		from(t, "$ curl localhost/buy "+options).has(want)

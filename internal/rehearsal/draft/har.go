@@ -44,9 +44,10 @@ type harEntry struct {
 }
 
 var (
-	assetType = regexp.MustCompile(`^(image|font|stylesheet|script|media|manifest|ping|preflight|websocket|eventsource|` +
-		`csp-violation-report|audio/.*|video/.*|image/.*|.*font.*|text/(css|event-stream).*|.*javascript.*|.*/wasm)$`)
-	assetPath = regexp.MustCompile(`(?i)\.(m?js|css|map|png|jpe?g|gif|svg|ico|webp|avif|woff2?|[ot]tf|eot|mp[34]|wasm)$`)
+	assetType = regexp.MustCompile(`^(image|font|stylesheet|script|media|manifest|ping|preflight|websocket|` +
+		`eventsource|csp-violation-report|audio/.*|video/.*|image/.*|.*font.*|text/(css|event-stream).*|.*javascript.*|.*/wasm)$`)
+	assetPath = regexp.MustCompile(`(?i)\.(m?js|css|map|png|jpe?g|gif|svg|ico|webp|avif|woff2?|[ot]tf|eot|mp[34]|` +
+		`wasm)$`)
 )
 
 func readHAR(d *draft, path string, text []byte) error {
@@ -114,7 +115,8 @@ func harEntries(path string, text []byte) (entries []*harEntry, err error) {
 		entries = append(entries, entry)
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return nil, input.Errorf(place(path, line), "%s in this entry is not what a HAR file has there; export it again",
+		return nil, input.Errorf(place(path, line),
+			"%s in this entry is not what a HAR file has there; export it again",
 			cmp.Or(wrong.Field, "the value"))
 	}
 	if _, end := decoder.Token(); found && err == nil && end == nil {

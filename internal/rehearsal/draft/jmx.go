@@ -30,9 +30,11 @@ type scope struct {
 
 var (
 	// These only show results, check them or set the pace, all of which a rehearsal does in its own way.
-	jmxHarmless = regexp.MustCompile(`Collector$|Listener$|Timer$|^(Summariser|CacheManager|DNSCacheManager|Debug.*|TestAction)$`)
-	jmxGroup    = regexp.MustCompile(`^(TestPlan|.*ThreadGroup|(Generic|Transaction|Loop|Recording|OnceOnly)Controller)$`)
-	jmxAddress  = []string{"protocol", "domain", "port", "path"}
+	jmxHarmless = regexp.MustCompile(`Collector$|Listener$|Timer$|^(Summariser|CacheManager|DNSCacheManager|Debug.*|` +
+		`TestAction)$`)
+	jmxGroup = regexp.MustCompile(`^(TestPlan|.*ThreadGroup|(Generic|Transaction|Loop|Recording|` +
+		`OnceOnly)Controller)$`)
+	jmxAddress = []string{"protocol", "domain", "port", "path"}
 )
 
 func readJMX(d *draft, path string, text []byte) error {
@@ -41,7 +43,8 @@ func readJMX(d *draft, path string, text []byte) error {
 		return err
 	}
 	if root = root.child("jmeterTestPlan"); root.tag == "" {
-		return input.Errorf(place(path, 1), "this is XML or HTML, but no JMeter plan; give the .jmx file that JMeter saves")
+		return input.Errorf(place(path, 1),
+			"this is XML or HTML, but no JMeter plan; give the .jmx file that JMeter saves")
 	}
 	p := &plan{d, path, map[string]string{}, map[string]string{}, 64 << 20}
 	before := len(d.calls)
@@ -119,8 +122,9 @@ func (p *plan) enter(tree *element, s scope) scope {
 			s.extractors = append(s.extractors, e)
 		case strings.HasSuffix(e.tag, "Assertion"):
 			p.note(&p.LeftOut, "The assertions. Write them as outcomes.")
-		case strings.HasPrefix(e.tag, "HTTPSampler"), strings.HasSuffix(e.tag, "Controller"), jmxGroup.MatchString(e.tag),
-			jmxHarmless.MatchString(e.tag), e.tag == "Arguments", e.tag == "CSVDataSet", e.tag == "CounterConfig":
+		case strings.HasPrefix(e.tag, "HTTPSampler"), strings.HasSuffix(e.tag, "Controller"),
+			jmxGroup.MatchString(e.tag), jmxHarmless.MatchString(e.tag),
+			e.tag == "Arguments", e.tag == "CSVDataSet", e.tag == "CounterConfig":
 		default:
 			p.note(&p.LeftOut, "%s: %s, which is neither run nor translated.", p.where(e), e.tag)
 		}
@@ -147,7 +151,8 @@ func (p *plan) addSampler(e *element, s scope) error {
 	if !webAddress.MatchString(address) {
 		host := fill(s.defaults["domain"])
 		if host == "" {
-			return input.Errorf(p.where(e), "this HTTP Request has no server name; set it here or in HTTP Request Defaults")
+			return input.Errorf(p.where(e),
+				"this HTTP Request has no server name; set it here or in HTTP Request Defaults")
 		}
 		if port := fill(s.defaults["port"]); port != "" {
 			host += ":" + port
@@ -223,7 +228,8 @@ func (p *plan) addExtractor(c *call, e *element) {
 			if path := strings.TrimSpace(paths[min(i, len(paths)-1)]); jsonPath.MatchString(path) {
 				p.addCapture(c, name, capture{from: "json", at: path})
 			} else {
-				p.note(&p.ToDo, "%s: write the capture of %q by hand, as its JSON path searches or filters.", p.where(e), name)
+				p.note(&p.ToDo, "%s: write the capture of %q by hand, as its JSON path searches or filters.",
+					p.where(e), name)
 			}
 		}
 		return
@@ -243,7 +249,8 @@ func (p *plan) addExtractor(c *call, e *element) {
 var jsonPath = regexp.MustCompile(`^\$?(\.?[^.\[\]*?()$]+|\.?\[\d+\]|\.?\['[^']+'\])*$`)
 
 func (p *plan) addPattern(c *call, name, pattern, source string) bool {
-	if compiled, err := regexp.Compile(pattern); err != nil || compiled.NumSubexp() == 0 || strings.Contains(pattern, "${") {
+	compiled, err := regexp.Compile(pattern)
+	if err != nil || compiled.NumSubexp() == 0 || strings.Contains(pattern, "${") {
 		return false
 	}
 	switch cookie, header := cookiePattern.FindStringSubmatch(pattern), headerPattern.FindStringSubmatch(pattern); {

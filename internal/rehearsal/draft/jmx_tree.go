@@ -25,7 +25,8 @@ type element struct {
 // parseXML knows only XML's five own entities, so it neither reads a file nor multiplies text.
 func parseXML(path string, text []byte) (*element, error) {
 	const maxDepth = 200
-	decoder := xml.NewDecoder(bytes.NewReader(bytes.Replace(text, []byte(`<?xml version="1.1"`), []byte(`<?xml version="1.0"`), 1)))
+	text = bytes.Replace(text, []byte(`<?xml version="1.1"`), []byte(`<?xml version="1.0"`), 1) // Go reads only 1.0
+	decoder := xml.NewDecoder(bytes.NewReader(text))
 	decoder.CharsetReader = func(label string, text io.Reader) (io.Reader, error) {
 		if strings.HasPrefix(strings.ToLower(label), "utf") { // UTF-16 has been decoded already
 			return text, nil
@@ -42,7 +43,8 @@ func parseXML(path string, text []byte) (*element, error) {
 			err = errors.New(bad.Msg)
 		}
 		if err != nil {
-			return nil, input.Errorf(place(path, line), "not valid XML: %s; save the plan again in JMeter", oneLine(err.Error()))
+			return nil, input.Errorf(place(path, line), "not valid XML: %s; save the plan again in JMeter",
+				oneLine(err.Error()))
 		}
 		switch parent := open[len(open)-1]; token := token.(type) {
 		case xml.StartElement:

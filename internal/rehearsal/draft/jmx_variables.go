@@ -64,7 +64,8 @@ func (p *plan) fill(c *call, text string, depth int) string {
 			return p.buyerNumber()
 		case strings.HasPrefix(name, "__"):
 			p.variables[name] = p.env(function)
-			p.note(&p.ToDo, "%s stands for a call of JMeter's %.20s. Export it, or use compute.", p.variables[name], function)
+			p.note(&p.ToDo, "%s stands for a call of JMeter's %.20s. Export it, or use compute.", p.variables[name],
+				function)
 			return p.variables[name]
 		}
 		column := p.column(name)
@@ -144,7 +145,8 @@ func (p *plan) readHeader(e *element, path string, found bool) []string {
 			break
 		}
 	}
-	if header == nil || slices.ContainsFunc(header, func(name string) bool { return !columnName.MatchString(name) || isToken(name) }) {
+	isValue := func(name string) bool { return !columnName.MatchString(name) || isToken(name) }
+	if header == nil || slices.ContainsFunc(header, isValue) {
 		p.note(&p.ToDo, "%s: give %s a header with the names of the plan's variables.", p.where(e), p.users.path)
 		return nil
 	}

@@ -11,8 +11,8 @@ const anyID = "*"
 
 var (
 	// These are the same for every buyer, even if a page has listed them. They are written as stems.
-	constantName = regexp.MustCompile(`^((sku|spu|good|product|item|activit[yi]|sal|seckill|voucher|event|promo|variant|` +
-		`shop|stor)(uu)?|quantity|qty|pric|amount|total|next|pag|version|contenttyp|accept)$`)
+	constantName = regexp.MustCompile(`^((sku|spu|good|product|item|activity|activiti|sal|seckill|voucher|event|promo|` +
+		`variant|shop|stor)(uu)?|quantity|qty|pric|amount|total|next|pag|version|contenttyp|accept)$`)
 	orderName = regexp.MustCompile(`^order(number)?$`)
 	nameEnd   = regexp.MustCompile(`[es]*(id|no|sn)?$`)
 	scheme    = regexp.MustCompile(`^(?i:bearer|token|jwt) +`)
@@ -65,7 +65,8 @@ func (d *draft) link() {
 			continue
 		}
 		// A page of the checkout may change the session without giving anything.
-		if wanted.give(c) || !c.optional || c.role == buy || c.role == poll || c.isPage() && checkoutPage.MatchString(c.route) {
+		inCheckout := c.isPage() && checkoutPage.MatchString(c.route)
+		if wanted.give(c) || !c.optional || c.role == buy || c.role == poll || inCheckout {
 			wanted.want(c)
 		} else {
 			c.role = ""

@@ -168,7 +168,8 @@ func (o *offerer) html() {
 	for previous := ""; !o.stopped && tokens.Next() != html.ErrorToken; {
 		tag := tokens.Token()
 		attribute := func(key string) (position int, value string) {
-			if position = slices.IndexFunc(tag.Attr, func(a html.Attribute) bool { return a.Key == key }); position >= 0 {
+			position = slices.IndexFunc(tag.Attr, func(a html.Attribute) bool { return a.Key == key })
+			if position >= 0 {
 				value = tag.Attr[position].Val
 			}
 			return position, value
@@ -194,7 +195,8 @@ func (o *offerer) html() {
 			nameAt, name := attribute("name")
 			valueAt, value := attribute(key)
 			_, kind := attribute("type")
-			if name == "" || tag.Data == "input" && !strings.EqualFold(kind, "hidden") && stem(name) != stem("address") {
+			if name == "" || tag.Data == "input" && !strings.EqualFold(kind, "hidden") &&
+				stem(name) != stem("address") {
 				break
 			}
 			named, valued := `name=["']`+regexp.QuoteMeta(name)+`["']`, key+`=["']([^"']*)`
@@ -203,7 +205,8 @@ func (o *offerer) html() {
 				pattern = valued + `[^>]*` + named
 			}
 			// Rails gives each form a token of its own.
-			o.inBody(name, value, doubleQuoted.Replace(pattern), pattern, doubleQuoted.Replace(form+pattern), form+pattern)
+			o.inBody(name, value, doubleQuoted.Replace(pattern), pattern, doubleQuoted.Replace(form+pattern),
+				form+pattern)
 		}
 		if previous = ""; tag.Type == html.StartTagToken {
 			previous = tag.Data

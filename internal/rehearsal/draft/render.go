@@ -99,7 +99,8 @@ func (d *draft) renderUsers() string {
 	}
 	if u.path == "" {
 		u.path = "users.csv"
-		d.note(&d.ToDo, "Write users.csv, with the header %s and a row for each test account.", strings.Join(u.needed, ","))
+		d.note(&d.ToDo, "Write users.csv, with the header %s and a row for each test account.",
+			strings.Join(u.needed, ","))
 	} else if u.needed != nil {
 		d.note(&d.ToDo, "%s also needs these columns: %s.", u.path, strings.Join(u.needed, ", "))
 	}

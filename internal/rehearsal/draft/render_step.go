@@ -188,7 +188,8 @@ func (r *reply) conditions() string {
 		return text + ", header: {Location: " + scalar(regexp.QuoteMeta(route)) + "}"
 	}
 	for _, key := range []string{"success", "ok", "code", "status"} {
-		if value := scalarText(gjson.Get(r.body, key)); strings.HasPrefix(r.body, "{") && statusWord.MatchString(value) {
+		if value := scalarText(gjson.Get(r.body, key)); strings.HasPrefix(r.body, "{") &&
+			statusWord.MatchString(value) {
 			return text + ", json: {" + key + ": " + value + "}"
 		}
 	}

@@ -29,12 +29,14 @@ var hints = []struct {
 	role  role
 	words *regexp.Regexp
 }{
-	{noise, regexp.MustCompile(`^(logout|signout|track(ing)?|analytics|collect|beacon|metrics|telemetry|logs?|rum|heartbeat)$`)},
+	{noise, regexp.MustCompile(`^(logout|signout|track(ing)?|analytics|collect|beacon|metrics|telemetry|logs?|rum|` +
+		`heartbeat)$`)},
 	{login, regexp.MustCompile(`^((do)?login|logon|signin|sessions?|authenticate|oauth2?)$|登录`)},
 	{cancel, regexp.MustCompile(`^(cancel(l?ation)?|refund)$|取消`)},
 	{pay, regexp.MustCompile(`^(pay|payments?|charges?)$|支付`)},
 	{poll, regexp.MustCompile(`^(result|status|poll)$|结果`)},
-	{prepare, regexp.MustCompile(`^(carts?|basket|path|link|exposer|captcha|verify|address|shipping|preview|list|detail)$`)},
+	{prepare, regexp.MustCompile(`^(carts?|basket|path|link|exposer|captcha|verify|address|shipping|preview|list|` +
+		`detail)$`)},
 	{buy, regexp.MustCompile(`^(seckill|miaosha|kill|buy|purchases?|place|grab|reserve|reservations?|book(ings?)?|` +
 		`orders?|checkout|execution)$|秒杀|下单|抢购`)},
 }
@@ -48,13 +50,14 @@ var (
 
 // hint goes by the last telling word, so that /orders/81/pay is a payment.
 func (c *call) hint() role {
-	text := c.title + "/" + c.route
+	texts := []string{c.title, c.route}
 	for _, f := range slices.Concat(c.query, c.body.fields) {
 		if f.name == "operationName" || f.name == "action" { // of GraphQL, and of sites with one route
-			text += "/" + f.value
+			texts = append(texts, f.value)
 		}
 	}
-	for _, word := range slices.Backward(wordParts.FindAllString(signIn.ReplaceAllString(lowerWords(text), "$1$2"), -1)) {
+	text := signIn.ReplaceAllString(lowerWords(strings.Join(texts, "/")), "$1$2")
+	for _, word := range slices.Backward(wordParts.FindAllString(text, -1)) {
 		for _, hint := range hints {
 			if hint.words.MatchString(word) {
 				return hint.role

@@ -1,6 +1,7 @@
 package draft
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"regexp"
@@ -56,7 +57,8 @@ func (d *draft) shellCommands(path, text string) (commands []shellCommand, err e
 			}
 			command := shellCommand{line: int(call.Pos().Line())}
 			for _, word := range call.Args {
-				command.words = append(command.words, d.shellWord(place(path, command.line), word.Parts, unquotedEscape))
+				command.words = append(command.words, d.shellWord(place(path, command.line), word.Parts,
+					unquotedEscape))
 			}
 			commands = append(commands, command)
 			return false
@@ -103,8 +105,10 @@ func cmdCommands(path, text string) (commands []shellCommand, err error) {
 	text += "\n\n"
 	// next takes one character, without the caret before it.
 	next := func() (char byte, escaped bool) {
-		if escaped = text[0] == '^' && !(quoted && plainWord.MatchString(strings.ToLower(text[1:2])) &&
-			!strings.HasSuffix(string(word[max(len(word)-1, 0):]), "%")); escaped {
+		if escaped = text[0] == '^'; escaped && quoted && plainWord.MatchString(strings.ToLower(text[1:2])) {
+			escaped = bytes.HasSuffix(word, []byte("%")) // nowhere else does a browser escape a letter
+		}
+		if escaped {
 			text = text[1:]
 		}
 		char, text = text[0], text[1:]

@@ -24,7 +24,8 @@ var (
 	notSecret   = regexp.MustCompile(`^(key_?words?|author(_.*)?|.*_type|.*_method)$`)
 	sharedName  = regexp.MustCompile(`(api|app|access|client|subscription)_?(key|secret)`)
 	signName    = regexp.MustCompile(`(^|_)sig(n|nature)?$`)
-	accountName = regexp.MustCompile(`^(user(_?name)?|login(_?name)?|account|e_?mail|mobile|(tele)?phone(_number)?|(nick_?)?name)$`)
+	accountName = regexp.MustCompile(`^(user(_?name)?|login(_?name)?|account|e_?mail|mobile|(tele)?phone(_number)?|` +
+		`(nick_?)?name)$`)
 	buyerName   = regexp.MustCompile(`^(uid|users?|(user|buyer|member|customer)_?id)$`)
 	requestName = regexp.MustCompile(`idempoten|^req(uest)?_?id$`)
 	amountName  = regexp.MustCompile(`^(quantity|qty|buy_?(num|count))$`)
@@ -34,8 +35,8 @@ var (
 	letters     = regexp.MustCompile(`\d[A-Za-z]+\d|^eyJ`)
 	uuidText    = regexp.MustCompile(`^(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$|^[0-9a-f]{24}$`)
 	// inner finds the named values inside a text, be it JSON, XML or a query, and else any long word.
-	inner = regexp.MustCompile(`([\w.-]+)(?:(?:\\":\s*\\|"?\s*[:=]\s*)"((?:[^"\\]|\\[^"])*)|>([^<>]+)<|(?:"\s*:\s*|=)([^&;,\s"<>{}\[\]]+))|` +
-		`([\w.+-]{20,})`)
+	inner = regexp.MustCompile(`([\w.-]+)(?:(?:\\":\s*\\|"?\s*[:=]\s*)"((?:[^"\\]|\\[^"])*)|>([^<>]+)<|` +
+		`(?:"\s*:\s*|=)([^&;,\s"<>{}\[\]]+))|([\w.+-]{20,})`)
 )
 
 func isSecretName(name string) bool {
@@ -70,9 +71,10 @@ func (d *draft) fillIn() {
 		}
 		f.fillCookies()
 		for _, capture := range c.captures {
-			if capture.name == "order" {
+			switch capture.name {
+			case "order":
 				d.note(&d.Guesses, "The capture order in %s is the id that the orders probe will return.", c.role)
-			} else if capture.name == "" {
+			case "":
 				capture.name = d.newName(capture.like)
 			}
 		}
@@ -135,7 +137,8 @@ func (f filler) replacement(rawName, value string) string {
 	switch {
 	case value == "" || value == "true" || value == "false" || name == "content_type":
 		return ""
-	case f.holes.in(value) && (!isSecretName(rawName) || len(f.holes.pattern.ReplaceAllString(value, "")) < secrets.ShortestToken):
+	case f.holes.in(value) &&
+		(!isSecretName(rawName) || len(f.holes.pattern.ReplaceAllString(value, "")) < secrets.ShortestToken):
 		return ""
 	case f.replaced[value] != "" && !passwordName.MatchString(name):
 		return f.replaced[value]
@@ -163,7 +166,8 @@ func (f filler) replacement(rawName, value string) string {
 		return f.remember(value, f.secret(rawName))
 	case isToken(value) || uuidText.MatchString(value) && !constantName.MatchString(stem(name)):
 		hole := f.env(name)
-		f.note(&f.ToDo, "%s in %s may be a secret, so it was taken out. Export it, or capture it if it changes.", hole, c)
+		f.note(&f.ToDo, "%s in %s may be a secret, so it was taken out. Export it, or capture it if it changes.",
+			hole, c)
 		return f.remember(value, hole)
 	}
 	return ""
