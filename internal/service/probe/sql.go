@@ -9,12 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-sql-driver/mysql"
-
 	"seckillctl/internal/platform/sqltext"
+	"seckillctl/internal/service/internal/database"
 )
-
-const notSupportedYet = 1235 // MySQL's number for that error
 
 // SQLKind reads the result of a query on MySQL, PostgreSQL or SQLite.
 type SQLKind struct {
@@ -42,7 +39,7 @@ func (SQLKind) ordersForm() string { return "{db, sql}" }
 
 func (k SQLKind) compileOrders(c compiler) ordersOpener {
 	query, db := k.compileQuery(c)
-	if db.connector != nil {
+	if db.Dialect != "" {
 		c.plan.OrdersWarning = query.warning()
 	}
 	return func(run *Probes) (rowSource, reader) {
@@ -52,7 +49,7 @@ func (k SQLKind) compileOrders(c compiler) ordersOpener {
 }
 
 // compileQuery returns a query that has no DB yet.
-func (k SQLKind) compileQuery(c compiler) (q Query, db database) {
+func (k SQLKind) compileQuery(c compiler) (q Query, db database.Address) {
 	if k.DB == "" || k.SQL == "" {
 		c.Problemf(c.key, `give both db and sql, as in {db: "${SHOP_DB}", sql: SELECT ...}`)
 		return q, db
@@ -63,12 +60,12 @@ func (k SQLKind) compileQuery(c compiler) (q Query, db database) {
 	}
 	if address, ok := c.Expand(c.key+".db", k.DB); ok {
 		var err error
-		if db, err = parseDatabase(c.Context, address); err != nil {
+		if db, err = database.Parse(c.Context, address); err != nil {
 			c.Problemf(c.key+".db", "%s", c.Secrets.Mask(err.Error()))
-			return q, database{}
+			return q, database.Address{}
 		}
 	}
-	q = Query{Dialect: db.dialect, SQL: strings.TrimRight(statement, "; \t\n")}
+	q = Query{Dialect: db.Dialect, SQL: strings.TrimRight(statement, "; \t\n")}
 	if err := q.onlyReads(); err != nil {
 		c.Problemf(c.key+".sql", "a probe may only read; %v", err)
 	}
@@ -76,8 +73,8 @@ func (k SQLKind) compileQuery(c compiler) (q Query, db database) {
 }
 
 // on gives the query the connections of its probe, for one run.
-func (q Query) on(db database, run *Probes, key string) Query {
-	q.DB = connectionOf(run, key, db.open)
+func (q Query) on(db database.Address, run *Probes, key string) Query {
+	q.DB = connectionOf(run, key, db.Open)
 	return q
 }
 
@@ -100,12 +97,9 @@ func (q Query) onlyReads() error {
 	return nil
 }
 
-// Rows calls header once, and then row for each row. The read-only transaction keeps a mistaken query from writing.
+// Rows calls header once, and then row for each row.
 func (q Query) Rows(ctx context.Context, header func([]string) error, row func([]string) error) error {
-	tx, err := q.DB.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
-	if refusal, ok := errors.AsType[*mysql.MySQLError](err); ok && refusal.Number == notSupportedYet {
-		tx, err = q.DB.BeginTx(ctx, nil) // TiDB has no read-only transactions; this one is rolled back all the same
-	}
+	tx, err := database.BeginReading(ctx, q.DB)
 	if err != nil {
 		return err
 	}
