@@ -28,7 +28,8 @@ func (s *Stack) registrationTime() time.Duration {
 	if s.options.Scenario.Server.Guards.Registration == 0 {
 		return 0
 	}
-	return time.Duration(s.options.Scenario.Crowd.Users+lateBuyers) * perRegistration
+	const busyMachine = 3 * time.Second
+	return busyMachine + time.Duration(s.options.Scenario.Crowd.Users+lateBuyers)*perRegistration
 }
 
 // writeConfig writes the scenario's server settings, with two additions that a rehearsal needs: a payment provider, and
