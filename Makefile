@@ -1,11 +1,27 @@
 VERSION  ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
-LDFLAGS  := -X main.version=$(VERSION)
+LDFLAGS  := -s -w -X main.version=$(VERSION)
 TOOLS    := $(CURDIR)/.tools
 LINTER   := $(TOOLS)/golangci-lint
 PACKAGES  = $(filter-out seckillctl/e2e seckillctl/compat,$(shell go list ./...))
 
 DIST      ?= dist
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+
+# These flags shorten the build. They are exported, so that the tests and their own builds share one compilation.
+# Panics keep their stack traces. For a debugger or perf, use a plain `go build`.
+QUICK := -gcflags=all=-dwarf=false '-ldflags=-s -w'
+# The compiler collects garbage only when it nears 1 GiB. The programs that we run keep their own settings.
+QUICK += '-toolexec=env GOGC=off GOMEMLIMIT=1GiB'
+# Each package that imports go-redis, even indirectly, compiles about 3,000 wrappers of its commands. With inlining,
+# each wrapper holds a copy of its command. The protocol and the pool are other packages, and keep their inlining.
+QUICK += '-gcflags=github.com/redis/go-redis/v9=-dwarf=false -l'
+# No request or order passes through these, so they are not optimised. Add no package that uses a generic which a hot
+# path uses too, such as slices.Sort or sync.Map: the linker keeps the largest copy, which is the slow one.
+UNOPTIMISED := codeberg.org git.sr.ht gonum.org/v1/plot github.com/felixge/httpsnoop github.com/goccy/go-yaml \
+	github.com/grpc-ecosystem github.com/spf13 github.com/twmb/franz-go/pkg/kadm \
+	go.opentelemetry.io/contrib go.opentelemetry.io/otel/semconv google.golang.org/grpc
+QUICK += $(foreach tree,$(UNOPTIMISED),'-gcflags=$(tree)/...=-dwarf=false -N -l')
+export GOFLAGS := $(QUICK) $(shell go env GOFLAGS)
 
 .PHONY: run build install dist quick test lint vuln bench soak docker-images
 
