@@ -15,7 +15,7 @@ import (
 	"time"
 )
 
-var earlierCommit = flag.String("commit", "eb4fb87", "an earlier commit, whose first build and run are compared with those of this tree")
+var earlierCommit = flag.String("commit", "eb4fb87", "an earlier commit, to compare the first run with")
 
 // TestColdRun times a newcomer's first `make run`, with the modules downloaded and nothing compiled. It has only one
 // round, because that takes minutes.
