@@ -58,7 +58,9 @@ func open(ctx context.Context, config Config, service string) (_ *process, err e
 	if p.orders, err = p.openQueue(queue.Orders); err != nil {
 		return nil, err
 	}
-	if config.Settings.Items.RecordVisits {
+	if config.Settings.Items.RecordVisits && config.Settings.Overload.SharedQueue {
+		p.visits = p.orders
+	} else if config.Settings.Items.RecordVisits {
 		if p.visits, err = p.openQueue(queue.Visits); err != nil {
 			return nil, err
 		}

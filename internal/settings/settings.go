@@ -68,6 +68,7 @@ type Overload struct {
 	MaxBacklog    int           `yaml:"max_backlog"` // units won and not yet stored
 	WriterRate    int           `yaml:"writer_rate"` // rows a second, for each worker
 	OrdersFirst   bool          `yaml:"orders_first"`
+	SharedQueue   bool          `yaml:"shared_queue"` // visits go through the queue of orders
 	WaitingRoom   WaitingRoom   `yaml:"waiting_room"`
 	RedisPool     Pool          `yaml:"redis_pool"`
 	LedgerPool    Pool          `yaml:"ledger_pool"`

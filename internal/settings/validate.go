@@ -46,6 +46,10 @@ func (s Settings) Validate(source *input.Source, prefix string) {
 	}
 	v.guards(s.Guards)
 	v.overload(s.Overload)
+	if s.Overload.SharedQueue && !s.Items.RecordVisits {
+		v.Problemf(prefix+"overload.shared_queue",
+			"this has an effect only if visits are recorded; set items.record_visits")
+	}
 	v.time("items.lasts", s.Items.Lasts, 10*time.Millisecond)
 	v.time("items.jitter", s.Items.Jitter, 0)
 	v.time("items.misses_last", s.Items.MissesLast, 0)

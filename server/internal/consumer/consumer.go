@@ -65,6 +65,10 @@ func (c *Consumer) Run(ctx context.Context) {
 			})
 		}
 	}
+	if c.Overload.SharedQueue {
+		consume(c.Orders, "consuming", c.takeInTurn)
+		return
+	}
 	consume(c.Orders, "consuming", c.takeOrders)
 	consume(c.Visits, "consuming visits", c.takeVisits)
 }

@@ -151,6 +151,31 @@ func TestVisitsWaitForOrdersOnlyIfToldTo(t *testing.T) {
 	}
 }
 
+func TestASharedQueueIsStoredInTurn(t *testing.T) {
+	in := newConsumer(t)
+	in.Visits, in.Overload = in.Orders, settings.Overload{SharedQueue: true, OrdersFirst: true}
+	var newVisits atomic.Int64 // when an order's turn comes
+	writerOf := in.WriterOf
+	in.WriterOf = func(ctx context.Context, id int64) (Writer, error) {
+		stored, err := in.Ledger.StoreVisits(ctx, []sale.Visit{{ID: "before"}})
+		if newVisits.Add(stored); err != nil {
+			return nil, err
+		}
+		return writerOf(ctx, id)
+	}
+	testbed.Must(t, in.Orders.Publish(t.Context(),
+		[]byte(`[{"id":"before"}]`), message(1, 2), message(2, 1), []byte(`[{"id":"after"}]`)))
+	run(t, in)
+	awaitEmpty(t, in.Orders)
+	testbed.Equal(t, "visits that an order overtook", newVisits.Load(), 0)
+	testbed.Equal(t, "the later visit is new",
+		testbed.Got(in.Ledger.StoreVisits(t.Context(), []sale.Visit{{ID: "after"}}))(t), 0)
+	for id, want := range map[int64]int64{1: 8, 2: 9} {
+		testbed.Equal(t, "stock", testbed.Got(in.Ledger.SaleState(t.Context(), id))(t).Stock, want)
+	}
+	testbed.Equal(t, "parked", len(testbed.Got(in.Ledger.ListParked(t.Context()))(t)), 0)
+}
+
 // memoryQueue is a queue in memory, for tests on a virtual clock.
 type memoryQueue struct {
 	queue.Queue

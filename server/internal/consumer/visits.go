@@ -1,6 +1,7 @@
 package consumer
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"slices"
@@ -74,9 +75,31 @@ func (c *Consumer) takeVisits(ctx context.Context, messages [][]byte) error {
 	return nil
 }
 
-// waitForOrders waits until the queue of orders is empty, if orders have priority.
+// takeInTurn stores the orders and visits of a shared queue in the order of their arrival.
+func (c *Consumer) takeInTurn(ctx context.Context, messages [][]byte) error {
+	for len(messages) > 0 {
+		take, alike := c.takeOrders, 1
+		if holdsVisits(messages[0]) {
+			take = c.takeVisits
+		}
+		for alike < len(messages) && holdsVisits(messages[alike]) == holdsVisits(messages[0]) {
+			alike++
+		}
+		if err := take(ctx, messages[:alike]); err != nil {
+			return err
+		}
+		messages = messages[alike:]
+	}
+	return nil
+}
+
+// holdsVisits tells the two kinds of message apart: visits are a JSON array, and orders are JSON objects.
+func holdsVisits(message []byte) bool { return bytes.HasPrefix(message, []byte("[")) }
+
+// waitForOrders waits until the queue of orders is empty, if orders have priority. On a shared queue they cannot have
+// it, since the visits would wait for themselves.
 func (c *Consumer) waitForOrders(ctx context.Context) error {
-	for c.Overload.OrdersFirst && c.Orders != nil {
+	for c.Overload.OrdersFirst && !c.Overload.SharedQueue && c.Orders != nil {
 		if waiting, err := c.Orders.Depth(ctx); err != nil || waiting == 0 {
 			return err
 		}
