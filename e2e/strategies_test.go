@@ -37,8 +37,14 @@ func (u *user) try(strategy string, trial server.Trial) {
 	} else if strings.Contains(trial.Command, "postgres") {
 		testenv.Program(u, "pg_ctlcluster", "postgresql")
 	}
-	args[1] = u.untimed(args[1])
+	if trial.Meets+trial.Misses == "" {
+		args[1] = u.untimed(args[1])
+	}
 	switch {
+	case trial.Meets != "":
+		u.run(exitPass, args...).result().wantThreshold(trial.Meets, "met")
+	case trial.Misses != "":
+		u.run(exitFail, args...).result().wantOnlyTooSlow(trial.Misses)
 	case trial.Inconclusive:
 		r := u.run(exitInconclusive, args...).printsLine("CROSSSLOT").result().wantOutcome("won", 0)
 		r.want(r.Orders.Won == r.LateBuyers.Won, "no win under load", r.Orders).wantReason("won")

@@ -23,11 +23,13 @@ type Strategy struct {
 }
 
 // Trial is a rehearsal of a design, with its expected verdict. It must fail with at least the invariants in Breaks
-// violated, or be inconclusive if Inconclusive is set, or else pass.
+// violated, or fail by the threshold in Misses alone, or be inconclusive if Inconclusive is set, or else pass.
 type Trial struct {
 	Command      string // the arguments of seckillctl, without --strategy
 	Breaks       []string
 	Inconclusive bool
+
+	Meets, Misses string // a threshold of the scenario, in a trial of speed
 }
 
 // Strategies lists them all, the reference first.

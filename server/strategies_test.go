@@ -24,6 +24,10 @@ func TestTheDocsShowTheTableOfStrategies(t *testing.T) {
 				result = "is inconclusive"
 			} else if trial.Breaks != nil {
 				result = "breaks " + strings.Join(trial.Breaks, ", ")
+			} else if trial.Misses != "" {
+				result = "holds, but misses " + trial.Misses
+			} else if trial.Meets != "" {
+				result = "holds, and meets " + trial.Meets
 			}
 			trials = append(trials, fmt.Sprintf("`%s` %s", trial.Command, result))
 		}

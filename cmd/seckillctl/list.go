@@ -83,6 +83,8 @@ func listStrategies(w io.Writer) error {
 				result = "sells nothing"
 			} else if trial.Breaks != nil {
 				result = "violates " + strings.Join(trial.Breaks, ", ")
+			} else if trial.Misses != "" {
+				result = "misses the threshold " + trial.Misses
 			}
 			fmt.Fprintf(w, "\t  %s in %q\n", result, trial.Command)
 		}

@@ -26,7 +26,11 @@ type Lock interface {
 // Await tries until the lock is held, acquireTimeout has passed, or giveUp returns true. It reports whether the lock is
 // held.
 func Await(ctx context.Context, l Lock, giveUp func() bool) bool {
-	deadline := time.Now().Add(acquireTimeout)
+	return awaitFor(ctx, l, acquireTimeout, giveUp)
+}
+
+func awaitFor(ctx context.Context, l Lock, timeout time.Duration, giveUp func() bool) bool {
+	deadline := time.Now().Add(timeout)
 	for ; !giveUp() && time.Now().Before(deadline); time.Sleep(rand.N(retryEvery)) {
 		if held, err := l.Try(ctx); held && err == nil {
 			return true
@@ -54,7 +58,13 @@ func (l SetNX) Try(ctx context.Context) (bool, error) {
 }
 
 // Release leaves a lock alone that has passed to another owner.
-func (l SetNX) Release(ctx context.Context) { releaseOwn.Run(ctx, l.Redis, []string{l.Key}, l.Owner) }
+func (l SetNX) Release(ctx context.Context) { l.release(ctx) }
+
+// release reports whether the lock was no longer this owner's.
+func (l SetNX) release(ctx context.Context) (lost bool) {
+	deleted, err := releaseOwn.Run(ctx, l.Redis, []string{l.Key}, l.Owner).Int()
+	return err == nil && deleted == 0
+}
 
 // Ownerless is a SetNX whose Release deletes the key without checking the owner.
 type Ownerless struct{ SetNX }

@@ -1,6 +1,10 @@
 package lock
 
 import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -26,6 +30,50 @@ func TestOnlyAnOwnerlessLockIsReleasedByWhoeverLostIt(t *testing.T) {
 	by("bob").Release(t.Context())
 	try(t, "ann", by("ann"), true)
 	testbed.Equal(t, "a pointless wait", Await(t.Context(), by("bob"), func() bool { return true }), false)
+}
+
+// Ann takes the buyer's lock, and goes on to the item's only once Bob has taken or is waiting for his first.
+func TestOnlyOppositeOrdersWaitForALease(t *testing.T) {
+	for order, deadlocks := range map[[2]string]bool{{"buyer", "item"}: false, {"item", "buyer"}: true} {
+		store, ctx := testbed.StartRedis(t), t.Context()
+		pair := func(owner string, keys [2]string) Pair {
+			return Pair{Redis: store.Client, First: keys[0], Second: keys[1], Owner: owner, Lease: time.Minute}
+		}
+		tries := func() (calls int) {
+			_, _ = fmt.Sscanf(store.InfoMap(ctx, "commandstats").Item("Commandstats", "cmdstat_set"), "calls=%d", &calls)
+			return calls
+		}
+		var both sync.WaitGroup
+		var done atomic.Int64
+		finish := func() error { done.Add(1); return nil }
+		both.Go(func() {
+			_ = pair("ann", [2]string{"buyer", "item"}).Do(ctx, func() {
+				both.Go(func() { _ = pair("bob", order).Do(ctx, func() {}, finish) })
+				for tries() < 2 && ctx.Err() == nil {
+					time.Sleep(time.Millisecond)
+				}
+			}, finish)
+		})
+		if deadlocks {
+			testbed.Await(t, "many tries", func() bool { return tries() > 30 })
+			testbed.Equal(t, "owners", fmt.Sprint(store.MGet(ctx, "buyer", "item").Val()), "[ann bob]")
+			testbed.Equal(t, "done within the lease", done.Load(), 0)
+			testbed.Must(t, store.PExpire(ctx, "buyer", time.Millisecond).Err())
+		}
+		testbed.Await(t, "both to be done", func() bool { return done.Load() == 2 })
+		both.Wait()
+		testbed.Equal(t, "locks left", store.DBSize(ctx).Val(), 0)
+	}
+}
+
+func TestAPairThatGivesUpReleasesItsFirstLock(t *testing.T) {
+	store, ctx := testbed.StartRedis(t), t.Context()
+	try(t, "bob", SetNX{store.Client, "item", "bob", 0}, true)
+	waiting, giveUp := context.WithCancel(ctx)
+	defer giveUp()
+	err := Pair{store.Client, "buyer", "item", "ann", time.Minute}.Do(waiting, giveUp, func() error { return nil })
+	testbed.Equal(t, "error", err, ErrBusy)
+	testbed.Equal(t, "owners", fmt.Sprint(store.MGet(ctx, "buyer", "item").Val()), "[<nil> bob]")
 }
 
 func TestAWatchdogIsReentrantAndRenewsItsLease(t *testing.T) {

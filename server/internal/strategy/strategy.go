@@ -57,11 +57,13 @@ const (
 )
 
 // Trial is a rehearsal of a design, with its expected verdict. It must fail with at least the invariants in Breaks
-// violated, or be inconclusive if Inconclusive is set, or else pass.
+// violated, or fail by the threshold in Misses alone, or be inconclusive if Inconclusive is set, or else pass.
 type Trial struct {
 	Command      string // the arguments of seckillctl, without --strategy
 	Breaks       []string
 	Inconclusive bool
+
+	Meets, Misses string // a threshold of the scenario, in a trial of speed
 }
 
 func holds(command string) Trial { return Trial{Command: command} }
@@ -74,7 +76,7 @@ func breaks(command string, invariants ...string) Trial {
 var All = []Strategy{
 	referenceStrategy, referenceSegments,
 	luaMQ, luaMQAtLeastOnce, luaFlush, luaUntagged, luaSegments, redisGetDecr,
-	setnxLock, setnxNoExpiry, setnxNoOwner, watchdogLock, redLock,
+	setnxLock, setnxNoExpiry, setnxNoOwner, watchdogLock, redLock, twoLocks, twoLocksDeadlock,
 	memoryNaive, memoryAtomic, memoryLock,
 	dbNaive, dbLockInsideTx, dbMutex, dbForUpdate, dbConditional, dbVersion,
 }
