@@ -35,5 +35,7 @@ func TestWriter(t *testing.T) {
 		storing("the writer, 256 a transaction", "Batched/^256"),
 		storing("one a transaction, 1 connection", "OneByOne/^1"),
 		storing("one a transaction, 16 connections", "OneByOne/^16"),
-		storing("one a transaction, 64 connections", "OneByOne/^64"))
+		storing("one a transaction, 64 connections", "OneByOne/^64"),
+		storing("a bare INSERT of 4,096 rows", "Bare/insert"),
+		storing("a bare LOAD DATA of 4,096 rows", "Bare/load"))
 }

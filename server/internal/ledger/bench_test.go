@@ -5,9 +5,12 @@ package ledger
 import (
 	"errors"
 	"fmt"
+	"io"
+	"strings"
 	"sync/atomic"
 	"testing"
 
+	"github.com/go-sql-driver/mysql"
 	"golang.org/x/sync/errgroup"
 
 	"seckillctl/internal/platform/testenv"
@@ -47,6 +50,40 @@ func BenchmarkOneByOne(b *testing.B) {
 			})
 		})
 	}
+}
+
+// BenchmarkBare is the limit for any writer: it adds rows and takes their stock, and checks and escapes nothing.
+func BenchmarkBare(b *testing.B) {
+	const size, into = 4096, " orders (sale_id, created_at, id, buyer, quantity)"
+	rows := func(next func() sale.Order, before, between, after string) string {
+		var text strings.Builder
+		for range size {
+			order := next()
+			for _, part := range []string{before, order.ID, between, order.Buyer, after} {
+				text.WriteString(part)
+			}
+		}
+		return text.String()
+	}
+	run := func(name string, statement func(next func() sale.Order) string) {
+		b.Run(name, func(b *testing.B) {
+			hotSale(b, 1, func(l *Ledger, next func() sale.Order) error {
+				return l.transact(b.Context(), func(tx session) error {
+					_, err := tx.tx.ExecContext(b.Context(), statement(next))
+					return errors.Join(err, tx.do(b.Context(), "take_stock", size, saleID, size))
+				})
+			})
+		})
+	}
+	run("insert", func(next func() sale.Order) string {
+		return "INSERT INTO" + into + " VALUES " + rows(next, ",(1,1,'", "','", "',1)")[1:]
+	})
+	run("load", func(next func() sale.Order) string {
+		mysql.RegisterReaderHandler("rows", func() io.Reader {
+			return strings.NewReader(rows(next, "1\t1\t", "\t", "\t1\n"))
+		})
+		return "LOAD DATA LOCAL INFILE 'Reader::rows' INTO TABLE" + into
+	})
 }
 
 // hotSale repeats commit on so many connections at once, and counts what the ledger then holds.

@@ -26,6 +26,8 @@ type dialect struct {
 	translate func(query string) string
 	// bind, if set, gives the lists among a query's arguments the form that the driver takes.
 	bind func(query string, args []any) (string, []any)
+	// isDuplicate reports whether a unique key refused a statement.
+	isDuplicate func(error) bool
 }
 
 // The timeouts for a database server. The one for a row lock is shorter than the one for a statement, so that the error

@@ -17,6 +17,10 @@ var onConflict = regexp.MustCompile(`ON CONFLICT \((\w+)[^)]*\) DO NOTHING`)
 
 var mysqlDialect = dialect{
 	name: "mysql", migrations: goose.DialectMySQL, bind: expandLists,
+	isDuplicate: func(err error) bool {
+		const duplicateEntry = 1062
+		return errors.Is(err, &mysql.MySQLError{Number: duplicateEntry})
+	},
 	// INSERT IGNORE would swallow bad values too.
 	translate: func(query string) string {
 		return onConflict.ReplaceAllString(query, "ON DUPLICATE KEY UPDATE $1 = $1")

@@ -3,18 +3,25 @@ package ledger
 import (
 	"cmp"
 	"database/sql/driver"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 )
 
 var postgresDialect = dialect{
 	name: "postgres", migrations: goose.DialectPostgres, translate: numberParameters, bind: listsAsArrays,
+	isDuplicate: func(err error) bool {
+		const uniqueViolation = "23505"
+		refusal, ok := errors.AsType[*pgconn.PgError](err)
+		return ok && refusal.Code == uniqueViolation
+	},
 }
 
 func numberParameters(query string) string {

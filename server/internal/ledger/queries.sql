@@ -49,6 +49,9 @@ SELECT id, -1 FROM orders WHERE sale_id = ? AND id IN (?*)
 UNION ALL
 SELECT order_id, epoch FROM parked WHERE order_id IN (?*);
 
+-- name: some_parked
+SELECT order_id, epoch FROM parked LIMIT ?;
+
 -- name: buyers_with_orders
 SELECT buyer FROM orders WHERE sale_id = ? AND state IN ('unpaid', 'paid') AND buyer IN (?*);
 

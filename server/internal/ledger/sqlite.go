@@ -8,12 +8,17 @@ import (
 	"strings"
 
 	"github.com/pressly/goose/v3"
-	_ "modernc.org/sqlite" // registers the driver
+	"modernc.org/sqlite"
 )
 
 var sqliteDialect = dialect{
 	name: "sqlite", migrations: goose.DialectSQLite3,
 	translate: strings.NewReplacer("?*", "SELECT value FROM json_each(?)").Replace,
+	isDuplicate: func(err error) bool {
+		const primaryKey, unique = 1555, 2067 // SQLITE_CONSTRAINT_PRIMARYKEY and SQLITE_CONSTRAINT_UNIQUE
+		refusal, ok := errors.AsType[*sqlite.Error](err)
+		return ok && (refusal.Code() == primaryKey || refusal.Code() == unique)
+	},
 }
 
 func openSQLite(path string) (*Ledger, error) {

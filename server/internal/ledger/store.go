@@ -34,6 +34,9 @@ type Stored struct {
 
 // StoreOrPark commits entries in one transaction. Entries that were seen before change nothing, and rejects are parked.
 func (l *Ledger) StoreOrPark(ctx context.Context, saleID int64, entries []Entry) (stored Stored, err error) {
+	if stored, done, err := l.storeAsNew(ctx, saleID, entries); done {
+		return stored, err
+	}
 	err = l.transact(ctx, func(tx session) error {
 		if stored, err = tx.store(ctx, saleID, entries, true); err != nil {
 			return err
@@ -45,6 +48,9 @@ func (l *Ledger) StoreOrPark(ctx context.Context, saleID int64, entries []Entry)
 
 // StoreOrDrop is like StoreOrPark, but it discards the rejects.
 func (l *Ledger) StoreOrDrop(ctx context.Context, saleID int64, entries []Entry) (stored Stored, err error) {
+	if stored, done, err := l.storeAsNew(ctx, saleID, entries); done {
+		return stored, err
+	}
 	err = l.transact(ctx, func(tx session) error {
 		stored, err = tx.store(ctx, saleID, entries, true)
 		return err
@@ -74,8 +80,15 @@ func (s session) store(ctx context.Context, saleID int64, entries []Entry, skipP
 	if err != nil {
 		return Stored{}, err
 	}
-	var accepted []sale.Order
-	var rejects []Reject
+	accepted, rejects := sortOut(entries, state, seen, hasOrder, skipParked)
+	return Stored{len(accepted), rejects}, s.insert(ctx, state.Sale, accepted)
+}
+
+// sortOut leaves out the entries that were seen before, and adds those that it accepts to seen and hasOrder.
+func sortOut(
+	entries []Entry, state SaleState, seen map[seenOrder]bool, hasOrder map[string]bool, skipParked bool,
+) (accepted []sale.Order, rejects []Reject) {
+	accepted = make([]sale.Order, 0, len(entries))
 	for _, entry := range entries {
 		reason := ""
 		switch {
@@ -98,7 +111,7 @@ func (s session) store(ctx context.Context, saleID int64, entries []Entry, skipP
 		state.Stock -= entry.Quantity
 		accepted = append(accepted, entry.Order)
 	}
-	return Stored{len(accepted), rejects}, s.insert(ctx, state.Sale, accepted)
+	return accepted, rejects
 }
 
 // seenOrder is an order id that is stored, or that is parked under an epoch.
@@ -106,6 +119,8 @@ type seenOrder struct {
 	id    string
 	epoch int64
 }
+
+func (s *seenOrder) columns() []any { return []any{&s.id, &s.epoch} }
 
 const inOrders = -1 // not 0, under which unreadable messages are parked
 
@@ -116,8 +131,7 @@ func (s session) lookUp(
 	for i, entry := range entries {
 		ids[i], buyers[i] = entry.ID, entry.Buyer
 	}
-	columns := func(s *seenOrder) []any { return []any{&s.id, &s.epoch} }
-	seenOrders, err := query(ctx, s, "seen_orders", columns, saleID, ids, ids)
+	seenOrders, err := query(ctx, s, "seen_orders", (*seenOrder).columns, saleID, ids, ids)
 	if err != nil {
 		return nil, nil, err
 	}
