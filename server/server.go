@@ -61,8 +61,9 @@ func ServeAPI(ctx context.Context, config Config, listener net.Listener) error {
 		parts.Visits = consumer.NewVisitLog(selling, p.visits)
 	}
 	clientTimeout := config.Settings.Overload.ClientTimeout.Std()
+	instance := api.New(selling, parts)
 	server := &fasthttp.Server{
-		Handler: api.New(selling, parts).Handle, ErrorHandler: api.HandleReadError,
+		Handler: instance.Handle, ErrorHandler: api.HandleReadError,
 		ReadTimeout: clientTimeout, WriteTimeout: clientTimeout, IdleTimeout: idleTimeout,
 		MaxRequestBodySize: maxBody, ReadBufferSize: maxHeaders,
 		NoDefaultServerHeader: true, CloseOnShutdown: true,
@@ -71,7 +72,7 @@ func ServeAPI(ctx context.Context, config Config, listener net.Listener) error {
 		Logger: slog.NewLogLogger(slog.Default().Handler(), slog.LevelDebug),
 	}
 	slog.Info("selling", "strategy", p.design.Name, "address", listener.Addr())
-	serve := func() error { return server.Serve(fastconn.Listener{Listener: listener}) }
+	serve := func() error { return fastconn.Serve(server, listener, instance.AnswerSoldOut) }
 	return serveUntil(ctx, serve, server.ShutdownWithContext)
 }
 

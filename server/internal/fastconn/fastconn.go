@@ -35,6 +35,7 @@ type conn struct {
 	net.Conn
 	raw              syscall.RawConn
 	reading, writing deadline
+	shortcut         *shortcut // may be nil
 
 	// The two functions are created once, and use these fields for their arguments and results, so that a request
 	// allocates nothing.
@@ -55,9 +56,16 @@ func (c *conn) Read(into []byte) (int, error) {
 	if len(into) == 0 {
 		return 0, nil
 	}
+	if c.shortcut != nil && c.shortcut.idle {
+		return c.shortcut.read(into)
+	}
+	return c.read(into, c.receive)
+}
+
+func (c *conn) read(into []byte, receive func(fd uintptr) (done bool)) (int, error) {
 	c.buffer = into
 	c.reading.apply()
-	if err := c.outcome("read", c.raw.Read(c.receive)); err != nil {
+	if err := c.outcome("read", c.raw.Read(receive)); err != nil {
 		return 0, err
 	} else if c.count == 0 {
 		return 0, io.EOF
