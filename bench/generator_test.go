@@ -122,6 +122,19 @@ func TestGenerator(t *testing.T) {
 	compare("requests per CPU second", contenders...)
 }
 
+// TestHTTP2 has 64 requests under way, on 4 connections.
+func TestHTTP2(t *testing.T) {
+	f := newTestbedWith(t, strings.Replace(nginxConfig, "listen %s", "listen %s http2", 1))
+	write(t, f.target, fmt.Sprintf(nginxTarget, f.address)+"protocol: http2\nstreams: 16\n")
+	compare("HTTP/2 requests per CPU second",
+		contender{"seckillctl", func() float64 {
+			requests, cpu, _ := f.rehearse("max", *length, distinctBuyers)
+			return requests / cpu
+		}},
+		f.peer("h2load", `(\d+) 2xx`, testenv.Program(t, "h2load", "nghttp2-client"), "-c4", "-m16",
+			fmt.Sprint("-D", length.Milliseconds(), "ms")))
+}
+
 // TestMemory takes the peak of the whole command. Even the short run sends every buyer.
 func TestMemory(t *testing.T) {
 	const rate, buyers, short = "50000", 100_000, 2 * time.Second

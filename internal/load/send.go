@@ -70,13 +70,14 @@ func (s *sender) transmit(
 		return reading
 	}
 	if w := s.wave; w != nil && step == s.target.Buy {
-		s.wave = nil
-		w.join()
-		r.Sent = s.clock.Now()
-		now = s.clock.Start.Add(r.Sent)
-		if err := s.conn.Open(ctx, now, timeout); err != nil { // it may have been closed meanwhile
-			s.giveUp(r, dialCause(ctx, err), err)
-			return reading
+		if s.wave = nil; !s.conn.HoldFor(w.join) {
+			w.join()
+			r.Sent = s.clock.Now()
+			now = s.clock.Start.Add(r.Sent)
+			if err := s.conn.Open(ctx, now, timeout); err != nil { // it may have been closed meanwhile
+				s.giveUp(r, dialCause(ctx, err), err)
+				return reading
+			}
 		}
 	}
 
@@ -84,6 +85,8 @@ func (s *sender) transmit(
 	r.Answered = ended.Sub(s.clock.Start)
 	if bad, ok := errors.AsType[browser.BadRedirect](err); ok {
 		r.Outcome, r.Cause, r.Reply = history.Unknown, history.RedirectFailed, bad.Error()
+	} else if errors.Is(err, transport.ErrRefused) {
+		s.giveUp(r, history.StreamRefused, nil)
 	} else if err != nil {
 		r.Outcome, r.Cause = history.Unknown, exchangeCause(ctx, err)
 		r.Reply = s.target.Secrets.WhatCame(err, vars.OneTimeSecrets())

@@ -55,6 +55,7 @@ const (
 	ReplyMalformed
 	ValueMissing // the request uses a variable that no reply gave a value
 	RedirectFailed
+	StreamRefused // by an HTTP/2 server, before it had begun to process the request
 	causeCount
 )
 
@@ -63,6 +64,7 @@ func (c Cause) String() string {
 		"", "timed out", "connection broken", "no rule matches the reply", "the target did not know", "reply too large",
 		"could not connect", "no free connection", "generator out of descriptors or ports", "prepare failed",
 		"interrupted", "the reply is not valid HTTP", "a variable has no value", "a redirect could not be followed",
+		"the server refused the stream",
 	}[c]
 }
 

@@ -3,6 +3,7 @@ package transport
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"sync"
 	"time"
@@ -81,6 +82,15 @@ func (c *Conn) Exchange(request []byte, deadline time.Time) (time.Time, error) {
 	return c.open.exchange(request, &c.Reply, deadline)
 }
 
+// HoldFor makes the next Exchange call gate just before its request is complete, if the protocol can do that.
+func (c *Conn) HoldFor(gate func()) (can bool) {
+	stream, can := c.open.(holder)
+	if can {
+		stream.holdFor(gate)
+	}
+	return can
+}
+
 // ExchangeAt is Open and Exchange for a request that follows a redirect, perhaps to another server.
 func (c *Conn) ExchangeAt(ctx context.Context, to Endpoint, request []byte, deadline time.Time) (time.Time, error) {
 	via, now := c, time.Now()
@@ -96,7 +106,11 @@ func (c *Conn) ExchangeAt(ctx context.Context, to Endpoint, request []byte, dead
 	if err := cmp.Or(ctx.Err(), via.Open(ctx, now, deadline.Sub(now))); err != nil {
 		return time.Now(), err
 	}
-	return via.open.exchange(request, &c.Reply, deadline)
+	ended, err := via.open.exchange(request, &c.Reply, deadline)
+	if errors.Is(err, ErrRefused) { // which says nothing of the request that led here
+		err = errors.New("the server refused to follow its redirect")
+	}
+	return ended, err
 }
 
 func (c *Conn) replaceAside(aside *Conn) {

@@ -22,6 +22,7 @@ type Endpoint struct {
 	Address  string
 	TLS      *tls.Config // nil for plain HTTP
 	Protocol Protocol
+	Streams  int // on one HTTP/2 connection; 0 for DefaultStreams
 
 	// AnyAddress says that the user allowed this host. Otherwise only loopback is dialled, whatever a name resolves to.
 	AnyAddress bool

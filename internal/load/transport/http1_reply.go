@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 
@@ -99,6 +100,9 @@ func (h *http1) repairHead(head []byte) {
 	h.reader.Reset(s)
 }
 
+var errOnlyHTTP2 = fmt.Errorf("%w/1.1: the server speaks only HTTP/2, so add protocol: http2 to the target file",
+	ErrMalformed)
+
 // explain replaces the error of an exchange. Those of the parser quote the reply, and do not always keep their cause.
 func (h *http1) explain(err error, late bool) error {
 	_, hugeHeader := errors.AsType[*fasthttp.ErrSmallBuffer](err)
@@ -106,6 +110,8 @@ func (h *http1) explain(err error, late bool) error {
 	case late:
 		err = os.ErrDeadlineExceeded
 	case len(h.source.came) == 0:
+	case bytes.HasPrefix(h.source.came, []byte{0, 0}): // the length of a short frame
+		return errOnlyHTTP2
 	case hugeHeader || errors.Is(err, bufio.ErrBufferFull) || errors.Is(err, fasthttp.ErrBodyTooLarge):
 		err = ErrTooLarge
 	case h.source.err != nil && !errors.Is(err, ErrMalformed):

@@ -7,6 +7,8 @@ package transport
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/valyala/fasthttp"
@@ -15,13 +17,25 @@ import (
 // Protocol is the name of a way to carry requests.
 type Protocol string
 
-// HTTP1 is HTTP/1.1, with one request at a time on each connection.
-const HTTP1 Protocol = "http1"
+// The protocols.
+const (
+	HTTP1 Protocol = "http1" // HTTP/1.1, with one request at a time on each connection
+	HTTP2 Protocol = "http2" // over TLS with ALPN, or in cleartext with prior knowledge
+)
 
 // protocols has a line for each protocol. Its function is called once for each endpoint of a pool, so the streams that
 // it makes can share what they learn about that server, or share a connection to it.
 var protocols = map[Protocol]func(Endpoint) (newStream func() stream){
 	HTTP1: newHTTP1,
+	HTTP2: newHTTP2,
+}
+
+// ProtocolNames lists the protocols.
+func ProtocolNames() (names []string) {
+	for _, protocol := range slices.Sorted(maps.Keys(protocols)) {
+		names = append(names, string(protocol))
+	}
+	return names
 }
 
 // stream carries the requests of one Conn to one endpoint, one at a time. Only close may be called concurrently.
@@ -39,6 +53,15 @@ type stream interface {
 	// close releases the stream, and makes an exchange that is under way fail at once. It may be called twice.
 	close()
 }
+
+// holder is a stream that can send the ends of many requests together.
+type holder interface {
+	// holdFor makes the next exchange keep back the end of its request, until a call of gate has returned.
+	holdFor(gate func())
+}
+
+// ErrRefused says that the server has surely not begun to process a request.
+var ErrRefused = errors.New("the server refused the stream")
 
 // MaxBody is the largest reply that is read.
 const MaxBody = 1 << 20

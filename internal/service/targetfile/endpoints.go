@@ -20,6 +20,7 @@ func (c compiler) compileEndpoints(spec fileSpec) {
 		c.Problemf("url", "say where the service listens, as in url: http://127.0.0.1:8080")
 	}
 	c.TLS = c.compileTLS(spec.TLS)
+	protocol := c.compileProtocol(spec)
 	for i, raw := range spec.URL {
 		key := input.Item("url", i)
 		expanded, ok := c.Expand(key, raw)
@@ -44,13 +45,27 @@ func (c compiler) compileEndpoints(spec fileSpec) {
 		c.PathPrefix = prefix
 		port := cmp.Or(parsed.Port(), defaultPorts[parsed.Scheme])
 		endpoint := transport.NewEndpoint(parsed.Host, net.JoinHostPort(host, port))
-		endpoint.AnyAddress = allowed
+		endpoint.AnyAddress, endpoint.Protocol, endpoint.Streams = allowed, protocol, spec.Streams
 		if parsed.Scheme == "https" {
 			endpoint.TLS = c.TLS.Clone()
 			endpoint.TLS.ServerName = cmp.Or(spec.TLS.ServerName, host)
 		}
 		c.Endpoints = append(c.Endpoints, endpoint)
 	}
+}
+
+func (c compiler) compileProtocol(spec fileSpec) transport.Protocol {
+	const mostStreams = 1000
+	protocol := cmp.Or(transport.Protocol(spec.Protocol), transport.HTTP1)
+	switch known := transport.ProtocolNames(); {
+	case !slices.Contains(known, string(protocol)):
+		c.Problemf("protocol", "%s", input.Unknown("protocol", spec.Protocol, known))
+	case c.Has("streams") && protocol != transport.HTTP2:
+		c.Problemf("streams", "only HTTP/2 has streams; add protocol: http2, or remove this")
+	case c.Has("streams") && (spec.Streams < 1 || spec.Streams > mostStreams):
+		c.Problemf("streams", "%d is out of range; use 1 to %d", spec.Streams, mostStreams)
+	}
+	return protocol
 }
 
 func (c compiler) allows(host string) bool {

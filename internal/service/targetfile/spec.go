@@ -17,6 +17,9 @@ type fileSpec struct {
 	Sale  scenarios.Sale `yaml:"sale"`
 	Users users.Spec     `yaml:"users"`
 
+	Protocol string `yaml:"protocol"`
+	Streams  int    `yaml:"streams"`
+
 	Parts   map[string]partSpec `yaml:"parts"`
 	Compose string              `yaml:"compose"`
 
