@@ -3,6 +3,7 @@
 package bench
 
 import (
+	"math"
 	"net/netip"
 	"runtime"
 	"slices"
@@ -25,8 +26,14 @@ func TestFixedRate(t *testing.T) {
 			requests, cpu, _ := f.rehearse(rate, *length, distinctBuyers)
 			return requests / cpu
 		}},
-		f.vegeta(rate), f.bare("a bare epoll loop", true), f.bare("a bare loop that reads late", false),
+		f.vegeta(rate), f.bare("a bare epoll loop", fixedRate, true), f.bare("a bare loop that reads late", fixedRate, false),
 	)
+}
+
+// TestBareLoop shows the most that a generator could gain over wrk at full speed.
+func TestBareLoop(t *testing.T) {
+	f := newTestbed(t)
+	compare("requests per CPU second", f.bare("a bare epoll loop", math.MaxInt32, true), f.wrk())
 }
 
 // bareLoop is the least that a generator can do: one thread sends one request over and over, and neither parses nor
@@ -38,7 +45,7 @@ type bareLoop struct {
 	answered   int
 }
 
-func (f testbed) bare(name string, prompt bool) contender {
+func (f testbed) bare(name string, rate float64, prompt bool) contender {
 	return contender{name, func() float64 {
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
@@ -59,7 +66,7 @@ func (f testbed) bare(name string, prompt bool) contender {
 			defer unix.Close(loop.dial())
 		}
 		before := f.threadCPU()
-		loop.run()
+		loop.run(rate)
 		return float64(loop.answered) / (f.threadCPU() - before).Seconds()
 	}}
 }
@@ -79,7 +86,7 @@ func (l *bareLoop) dial() int {
 }
 
 // run sends what is due once a millisecond, as seckillctl does.
-func (l *bareLoop) run() {
+func (l *bareLoop) run(rate float64) {
 	request := []byte("GET /buy?user=1 HTTP/1.1\r\nHost: " + l.address + "\r\n\r\n")
 	reply, events := make([]byte, 1024), make([]unix.EpollEvent, 64)
 	receive := func(fd int) bool {
@@ -90,7 +97,7 @@ func (l *bareLoop) run() {
 		return errno == 0
 	}
 	for start, sent := time.Now(), 0; time.Since(start) < *length; {
-		for due := int(time.Since(start).Seconds() * fixedRate); sent < due && len(l.free) > 0; sent++ {
+		for due := int(time.Since(start).Seconds() * rate); sent < due && len(l.free) > 0; sent++ {
 			if _, errno := rawsock.Send(uintptr(l.free[0]), request); errno != 0 {
 				l.Fatal(errno)
 			}
@@ -106,6 +113,9 @@ func (l *bareLoop) run() {
 			count, _ := unix.EpollWait(l.poller, events, 1)
 			for _, event := range events[:max(count, 0)] {
 				receive(int(event.Fd))
+			}
+			if rate > fixedRate {
+				tick = time.Time{} // a connection that is free sends at once
 			}
 		}
 	}

@@ -83,6 +83,10 @@ func (f testbed) peer(name, pattern string, words ...string) contender {
 	}}
 }
 
+func (f testbed) wrk() contender {
+	return f.peer("wrk", `(\d+) requests in`, testenv.Program(f, "wrk", "wrk"), "-t1", "-c64", "-d"+length.String())
+}
+
 func (f testbed) vegeta(rate string) contender {
 	results := filepath.Join(f.TempDir(), "vegeta.bin")
 	return contender{"vegeta", func() float64 {
@@ -108,7 +112,7 @@ func TestGenerator(t *testing.T) {
 			return requests / cpu
 		}},
 		{"the same with start, check and reports", func() float64 { return withReport }},
-		f.peer("wrk", `(\d+) requests in`, testenv.Program(t, "wrk", "wrk"), "-t1", "-c64", "-d"+length.String()),
+		f.wrk(),
 		f.peer("bombardier", `"req2xx":(\d+)`, "bombardier", "-c64", "-d"+length.String(), "-l", "-pr", "-ojson"),
 		f.vegeta("0"),
 	}

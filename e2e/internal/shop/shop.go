@@ -60,6 +60,7 @@ type Options struct {
 	Redis  *redis.Client // holds the cached stock, which then goes below zero by design
 	Tokens []string      // of buyers who are logged in already
 	TLS    bool
+	HTTP2  bool // in cleartext, beside HTTP/1.1
 
 	Gateway Gateway
 
@@ -122,6 +123,11 @@ func Start(t testing.TB, options Options) *Shop {
 	s.Server = httptest.NewUnstartedServer(s.routes())
 	s.Config.IdleTimeout = options.IdleTimeout
 	s.Config.ConnState = s.countIdleCloses()
+	if options.HTTP2 {
+		s.Config.Protocols = new(http.Protocols)
+		s.Config.Protocols.SetHTTP1(true)
+		s.Config.Protocols.SetUnencryptedHTTP2(true)
+	}
 	if options.TLS {
 		s.Config.ErrorLog = log.New(io.Discard, "", 0) // a client that distrusts the certificate is part of a test
 		s.StartTLS()
