@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"testing"
-
-	"seckillctl/internal/platform/testenv"
 )
 
 // checkoutNginx sets two cookies at the cart, and refuses a buy that lacks one.
@@ -65,5 +63,5 @@ func TestCheckout(t *testing.T) {
 		}}
 	}
 	compare("requests per CPU second", rehearsal("a checkout of four steps", checkout, 4), rehearsal("a plain buy", plain, 1),
-		plain.peer("wrk", `(\d+) requests in`, testenv.Program(t, "wrk", "wrk"), "-t1", "-c64", "-d"+length.String()))
+		plain.wrk())
 }
