@@ -111,7 +111,7 @@ func (c *call) setJSON(text string) bool {
 		seen := map[string]bool{}
 		value.ForEach(func(key, item gjson.Result) bool {
 			if fits = fits && (node.list || !seen[key.Str]); fits {
-				node.items = append(node.items, build(childName(name, key), item, depth+1))
+				node.items = append(node.items, build(sentName(name, key, item), item, depth+1))
 				node.items[len(node.items)-1].key, seen[key.Str] = key.Str, true
 			}
 			return fits
@@ -136,6 +136,16 @@ func childName(parent string, key gjson.Result) string {
 		return parent + "_id"
 	}
 	return key.Str
+}
+
+// sentName keeps secret what lies under a secret's name, as in {"password": {"new": "..."}}. A short value is no secret.
+func sentName(parent string, key, value gjson.Result) string {
+	name := childName(parent, key)
+	if isSecretName(parent) && !isSecretName(name) && !accountName.MatchString(identifier(name)) &&
+		len(scalarText(value)) >= len("1234") {
+		return parent + "_" + name
+	}
+	return name
 }
 
 func scalarText(value gjson.Result) string {

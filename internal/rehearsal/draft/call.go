@@ -91,7 +91,10 @@ func newCall(where, method, address string) *call {
 
 func parsePairs(encoded string) (fields []*field) {
 	for pair := range strings.SplitSeq(encoded, "&") {
-		if name, value, _ := strings.Cut(pair, "="); pair != "" {
+		switch name, value, _ := strings.Cut(pair, "="); {
+		case strings.Trim(value, "=") == "" && isToken(name): // base64 may end in =
+			fields = append(fields, &field{value: unescape(pair)})
+		case pair != "":
 			fields = append(fields, &field{name: unescape(name), value: unescape(value)})
 		}
 	}

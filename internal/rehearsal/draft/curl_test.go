@@ -47,8 +47,13 @@ func TestCurlOptions(t *testing.T) {
 		`-d 'data={"token":"SECRET x"}'`:                  `data: '{"token":"{{token}}"}'`,
 		`--json '{"a":1e3,"b":"{\"pwd\":\"SECRET\"}"}'`:   `{\"pwd\":\"{{pwd}}\"}`,
 		`-H content-type:text/xml -d '<pwd>SECRET</pwd>'`: `body: "<pwd>{{pwd}}</pwd>"`,
-		`-d '{{a}}=${HOME}: #{{x}}'`:                      `"{{a}}": "${{brace}}HOME}: #{{brace}}{{brace}}x}}"`,
-		"`\n -b jar.txt":                                  "cookies: true",
+		`-H content-type:text/xml -d '<a key="SECRET"> <s:pwd t="x">SECRET2</s:pwd></a>'`: `<s:pwd t="x">{{pwd}}</s:pwd>`,
+		`-H content-type:text/xml -d '<pwd><![CDATA[<SECRET>]]></pwd>'`:                   `<pwd><![CDATA[{{pwd}}]]></pwd>`,
+		`-G -d eyJhbGciSECRET.abcdefghi.jk`:                                               `/buy?${SHOP_`,
+		`-d 'a=1&eyJhbGciSECRETabcdefghijk=='`:                                            `body: "a=1&${SHOP_`,
+		`--json '{"password":{"new":"SECRET","v":2}}'`:                                    `{new: "{{password_new}}", v: 2}`,
+		`-d '{{a}}=${HOME}: #{{x}}'`:                                                      `"{{a}}": "${{brace}}HOME}: #{{brace}}{{brace}}x}}"`,
+		"`\n -b jar.txt":                                                                  "cookies: true",
 	} {
 		from(t, "$ curl localhost/buy "+options).has(want)
 	}

@@ -58,7 +58,7 @@ func (w stepWriter) path() string {
 func encodePairs(fields []*field) string {
 	var pairs []string
 	for _, f := range fields {
-		pairs = append(pairs, url.QueryEscape(f.name)+"="+url.QueryEscape(f.value))
+		pairs = append(pairs, strings.TrimPrefix(url.QueryEscape(f.name)+"=", "=")+url.QueryEscape(f.value))
 	}
 	return strings.ReplaceAll(strings.Join(pairs, "&"), "+", "%20")
 }
@@ -80,7 +80,8 @@ func (w stepWriter) body() (text, contentType string) {
 		var pairs []field
 		seen := map[string]bool{}
 		for _, f := range b.fields {
-			if seen[f.name] || w.holes.in(f.name) || strings.ToValidUTF8(f.name+f.value, "") != f.name+f.value {
+			if f.name == "" || seen[f.name] || w.holes.in(f.name) ||
+				strings.ToValidUTF8(f.name+f.value, "") != f.name+f.value {
 				return "body: " + w.text(encodePairs(b.fields)) + "\n", formType
 			}
 			pairs, seen[f.name] = append(pairs, field{name: f.name, value: w.text(f.value)}), true

@@ -34,8 +34,9 @@ var (
 	tokenText   = regexp.MustCompile(`^[\w.+/=%~:-]{20,}$`)
 	letters     = regexp.MustCompile(`\d[A-Za-z]+\d|^eyJ`)
 	uuidText    = regexp.MustCompile(`^(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$|^[0-9a-f]{24}$`)
-	// inner finds the named values inside a text, be it JSON, XML or a query, and else any long word.
-	inner = regexp.MustCompile(`([\w.-]+)(?:(?:\\":\s*\\|"?\s*[:=]\s*)"((?:[^"\\]|\\[^"])*)|>([^<>]+)<|` +
+	xmlElement  = regexp.MustCompile(`(?s)<(?:[\w.-]+:)?([\w.-]+)(?:\s[^<>]*)?>(?:\s*<!\[CDATA\[(.*?)\]\]>|([^<>]+)</)`)
+	// inner finds the named values inside a text, be it JSON, attributes or a query, and else any long word.
+	inner = regexp.MustCompile(`([\w.-]+)(?:(?:\\":\s*\\|"?\s*[:=]\s*)"((?:[^"\\]|\\[^"])*)|` +
 		`(?:"\s*:\s*|=)([^&;,\s"<>{}\[\]]+))|([\w.+-]{20,})`)
 )
 
@@ -112,9 +113,14 @@ func (f filler) fill(field *field) string {
 
 // fillInside looks for secrets in a text that has a structure of its own.
 func (f filler) fillInside(text string, depth int) string {
+	return f.fillMatches(inner, f.fillMatches(xmlElement, text, depth), depth)
+}
+
+// fillMatches takes a pattern whose first group is a name. The next group that matches is the value.
+func (f filler) fillMatches(pattern *regexp.Regexp, text string, depth int) string {
 	var filled strings.Builder
 	done := 0
-	for _, at := range inner.FindAllStringSubmatchIndex(text, -1) {
+	for _, at := range pattern.FindAllStringSubmatchIndex(text, -1) {
 		name, value := text[max(at[2], 0):max(at[3], 0)], 4
 		for at[value] < 0 {
 			value += 2
