@@ -24,6 +24,7 @@ buy:
     - {is: sold_out, contains: gone}
     - {is: throttled, contains: busy}
     - {is: rejected, status: 403}
+    - {is: rejected, contains: login}
 `
 
 func TestRedirectsKeepOrDropTheMethodAndTheBody(t *testing.T) {
@@ -81,6 +82,8 @@ func TestABuyWhoseRedirectFailsIsUnknown(t *testing.T) {
 		{302, "/page?status=200&say=busy", history.Unknown, ""},
 		{302, "/page?status=403", history.Unknown, ""},
 		{302, "/page?status=503&say=gone", history.Unknown, ""},
+		{302, "/order", history.Unknown, ""},
+		{302, "/page?status=200&say=login", history.Rejected, ""},
 		{302, "/page?status=410&say=gone", history.SoldOut, ""},
 		{307, "/page?status=429&say=busy", history.Throttled, ""}, // this is the answer to the buy itself
 	} {
@@ -93,8 +96,11 @@ func TestABuyWhoseRedirectFailsIsUnknown(t *testing.T) {
 				status, _ := strconv.Atoi(r.FormValue("status"))
 				http.Error(w, r.FormValue("say"), status)
 				return
+			case "/order":
+				http.Redirect(w, r, "/page?status=200&say=login", http.StatusFound)
+				return
 			case "/shop/buy":
-				buys.Add(1)
+				w.Header().Set("Set-Cookie", fmt.Sprint("visit=", buys.Add(1)))
 			}
 			http.Redirect(w, r, c.to, c.status)
 		})))
@@ -103,6 +109,20 @@ func TestABuyWhoseRedirectFailsIsUnknown(t *testing.T) {
 			strings.Contains(mistakes, "target.yaml:4: buy.request.follow") != (c.isMistake != "") {
 			t.Errorf("%s: %d buys, %+v, with the mistakes %q", c.to, buys.Load(), buy, mistakes)
 		}
+	}
+}
+
+func TestAPrepareStepMayBeRedirectedBackWithANewCookie(t *testing.T) {
+	res := newRig(t, burstOf(1, 1), serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/cart" && len(r.Cookies()) == 0 {
+			w.Header().Set("Set-Cookie", "session=1")
+			http.Redirect(w, r, "/cart", http.StatusFound)
+			return
+		}
+		fmt.Fprint(w, `{"won": true, "order": 7}`)
+	}), "prepare: {request: {path: /cart, follow: true}}").run(t.Context())
+	if res.Total.Outcomes[history.Won] != 1 {
+		t.Errorf("%+v", res.requests)
 	}
 }
 

@@ -42,6 +42,12 @@ func (m *message) path() string {
 	return path
 }
 
+// repeats leaves out the cookies and the other headers.
+func (m *message) repeats(first *message) bool {
+	return m.method == first.method && strings.EqualFold(m.host, first.host) && m.target == first.target &&
+		m.body == first.body
+}
+
 // appendTo writes the request with cookies in place of its own.
 func (m *message) appendTo(text, cookies []byte) []byte {
 	for _, part := range [...]string{m.method, " ", m.target, " HTTP/1.1\r\n", m.headers, "Host: ", m.host, "\r\n"} {

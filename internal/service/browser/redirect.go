@@ -45,6 +45,14 @@ type Hosts struct {
 	TLS     *tls.Config // for an address other than the service's
 }
 
+// Following says how a request follows redirects. The zero value follows none.
+type Following struct {
+	Within *Hosts
+	// MayRepeat lets a redirect lead back to the first request with other cookies, as a single sign-on does.
+	// For a buy, that might make a second order.
+	MayRepeat bool
+}
+
 var defaultPorts = map[string]string{"http": "80", "https": "443"}
 
 // origin tells one server from another.
@@ -95,10 +103,11 @@ func isRedirect(reply *fasthttp.Response) bool {
 
 // follow goes on from a reply that is a redirect, until it gets one that is not.
 func (t *Tab) follow(
-	ctx context.Context, conn *transport.Conn, m message, at place, within *Hosts, deadline time.Time,
+	ctx context.Context, conn *transport.Conn, m message, at place, how Following, deadline time.Time,
 ) (ended time.Time, err error) {
 	ended, t.trail = time.Now(), &Jar{}
 	t.storeCookies(t.trail, at, conn, ended)
+	first := m
 	asked := urlOf(conn.Endpoint(), m.host) // the request may have a Host header of its own
 	from := *asked
 	from.RawPath, from.RawQuery, _ = strings.Cut(m.target, "?")
@@ -110,7 +119,7 @@ func (t *Tab) follow(
 		}
 		endpoint, isService := *conn.Endpoint(), true
 		if originOf(hop.To) != originOf(asked) {
-			if endpoint, isService, err = within.endpoint(hop.To); err != nil {
+			if endpoint, isService, err = how.Within.endpoint(hop.To); err != nil {
 				return ended, err
 			}
 		}
@@ -122,8 +131,9 @@ func (t *Tab) follow(
 		}
 		m.host, m.target = hop.To.Host, string(escape.InURL(nil, []byte(hop.To.RequestURI())))
 		at = place{host: hostname(m.host), path: m.path(), secure: endpoint.IsSecure()}
-		at.site = within.siteOf(at.host, hostname(asked.Host))
-		if t.later = t.render(t.later[:0], &m, at); bytes.Equal(t.later, t.first) { // it might buy once more
+		at.site = how.Within.siteOf(at.host, hostname(asked.Host))
+		t.later = t.render(t.later[:0], &m, at)
+		if bytes.Equal(t.later, t.first) || !how.MayRepeat && m.repeats(&first) {
 			return ended, loop(hop)
 		}
 		t.Hops, from = append(t.Hops, hop), *hop.To

@@ -33,12 +33,12 @@ func (t *Tab) Start(jar *Jar) {
 
 func (t *Tab) forgetHops() { t.Hops, t.trail = t.Hops[:0], nil }
 
-// Send sends a request on the open connection, once, and leaves the reply in conn. Unless within is nil it follows
-// redirects, all before the one deadline. After any error, the request may have had its effect.
+// Send sends a request on the open connection, once, and leaves the reply in conn. Any redirects are followed before
+// the one deadline. After any error, the request may have had its effect.
 func (t *Tab) Send(
-	ctx context.Context, conn *transport.Conn, request []byte, within *Hosts, deadline time.Time,
+	ctx context.Context, conn *transport.Conn, request []byte, how Following, deadline time.Time,
 ) (ended time.Time, err error) {
-	if t.forgetHops(); t.Jar == nil && within == nil {
+	if t.forgetHops(); t.Jar == nil && how.Within == nil {
 		t.Sent = request
 		return conn.Exchange(request, deadline)
 	}
@@ -50,10 +50,10 @@ func (t *Tab) Send(
 		return ended, err
 	}
 	t.storeCookies(t.Jar, at, conn, ended)
-	if within == nil || !isRedirect(&conn.Reply) {
+	if how.Within == nil || !isRedirect(&conn.Reply) {
 		return ended, nil
 	}
-	return t.follow(ctx, conn, m, at, within, deadline)
+	return t.follow(ctx, conn, m, at, how, deadline)
 }
 
 func (t *Tab) render(text []byte, m *message, to place) []byte {

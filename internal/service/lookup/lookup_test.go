@@ -33,7 +33,7 @@ func lookUp(t *testing.T, capture, phone string, patience time.Duration) string 
 	case reading.Outcome != history.Unknown || reading.Lacking != "code":
 		t.Errorf("%s: %+v, %v", capture, reading, err)
 	case err != nil:
-		return err.Error()
+		return strings.Join(shop.CapturesNeverFound(), "") // the report must give the store's error
 	}
 	return "nothing"
 }

@@ -100,9 +100,11 @@ func (s *Reader) Read(response *fasthttp.Response, vars *request.Vars) Reading {
 // laterHopFailed reports a reply that refuses only the page which a redirect led to. The request before the redirect may
 // have made an order, so the refusal must not be taken for that of the buy.
 func laterHopFailed(hops []browser.Hop, outcome history.Outcome, status int) bool {
-	return slices.ContainsFunc(hops, browser.Hop.AsksAnew) &&
+	firstPage := slices.IndexFunc(hops, browser.Hop.AsksAnew)
+	sentOn := firstPage < len(hops)-1 // as from the page of an order to that of the login
+	return firstPage >= 0 &&
 		(status >= fasthttp.StatusInternalServerError || status == fasthttp.StatusTooManyRequests ||
-			outcome == history.Throttled || outcome == history.Rejected && status >= fasthttp.StatusBadRequest)
+			outcome == history.Throttled || outcome == history.Rejected && (sentOn || status >= fasthttp.StatusBadRequest))
 }
 
 func (s *Reader) succeedsWithoutRule(status int) bool {

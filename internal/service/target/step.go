@@ -24,6 +24,9 @@ type Step struct {
 	*targetfile.Step
 	reader  *reply.Reader
 	mistake atomic.Pointer[string] // the first that showed only while it was sent
+
+	// storeError is the first one. It is no mistake, because a fault may have stopped the store on purpose.
+	storeError atomic.Pointer[string]
 }
 
 func (t *Target) openSteps(steps targetfile.Steps) {
@@ -69,9 +72,10 @@ func (s *Step) WorkOut(vars *Vars) error {
 func (s *Step) Transmit(ctx context.Context, conn *transport.Conn, vars *Vars, deadline time.Time) (time.Time, error) {
 	text := s.Render(vars, conn.Host())
 	if s.Follow == nil {
-		return vars.Tab.Send(ctx, conn, text, nil, deadline)
+		return vars.Tab.Send(ctx, conn, text, browser.Following{}, deadline)
 	}
-	ended, err := vars.Tab.Send(ctx, conn, text, &s.Follow.Within, deadline)
+	following := browser.Following{Within: &s.Follow.Within, MayRepeat: s.Reply.Preliminary}
+	ended, err := vars.Tab.Send(ctx, conn, text, following, deadline)
 	if bad, ok := errors.AsType[browser.BadRedirect](err); ok {
 		said := vars.target.Secrets.Printable(vars.Mask(bad.Error()))
 		err = s.noteMistake(browser.BadRedirect(s.Follow.Where + ": " + said))
@@ -100,6 +104,7 @@ func (s *Step) LookUp(
 	reading, err := s.reader.LookUp(ctx, reading, &vars.Vars, patience)
 	if err != nil {
 		err = errors.New(vars.Excerpt([]byte(err.Error())))
+		s.storeError.CompareAndSwap(nil, new(err.Error()))
 	}
 	return reading, err
 }
@@ -139,7 +144,11 @@ func (s *Step) Do(ctx context.Context, conn *transport.Conn, vars *Vars, timeout
 func (t *Target) CapturesNeverFound() (sentences []string) {
 	for _, step := range t.steps() {
 		for _, key := range step.reader.NeverFound() {
-			sentences = append(sentences, key+" was never found in a successful reply")
+			sentence := key + " was never found in a successful reply"
+			if failure := step.storeError.Load(); failure != nil {
+				sentence += " (" + *failure + ")"
+			}
+			sentences = append(sentences, sentence)
 		}
 	}
 	return sentences
