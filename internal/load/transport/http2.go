@@ -97,7 +97,6 @@ func (h *http2) exchange(request []byte, reply *fasthttp.Response, deadline time
 	s, gate := h.session, h.gate
 	h.gate = nil
 	h.request.translate(request, s.scheme)
-	h.setAlarm(deadline)
 
 	s.mu.Lock()
 	h.id, h.unsent, h.head, h.body, h.ended, h.err = 0, h.request.body, h.head[:0], h.body[:0], false, nil
@@ -107,17 +106,20 @@ func (h *http2) exchange(request []byte, reply *fasthttp.Response, deadline time
 	} else {
 		s.hold(h)
 		s.mu.Unlock()
+		held := time.Now()
 		gate()
+		deadline = deadline.Add(time.Since(held)) // the server gets as long as over HTTP/1.1
 		s.mu.Lock()
 		s.release()
 	}
 	var now time.Time
 	for !h.ended {
 		s.mu.Unlock()
-		<-h.woken
-		now = s.dialled.Add(time.Since(s.dialled)) // time.Now would read the wall clock too
 		h.setAlarm(deadline)
-		if s.mu.Lock(); !h.ended && !now.Before(deadline) {
+		<-h.woken
+		s.mu.Lock()
+		// Under the lock, it cannot be earlier than the reply. time.Now would read the wall clock too.
+		if now = s.dialled.Add(time.Since(s.dialled)); !h.ended && !now.Before(deadline) {
 			s.retired = s.retired || s.replies == repliesBefore // the connection may be dead
 			s.finish(h, os.ErrDeadlineExceeded)
 		} else if !h.ended && len(h.unsent) > 0 {

@@ -14,7 +14,7 @@ func (r streamReset) Error() string {
 	return fmt.Sprintf("the server reset the stream with code %d", uint32(r))
 }
 
-func (r streamReset) Is(target error) bool { return target == ErrRefused && r == codeRefused } //nolint:errorlint // Is
+func (r streamReset) Is(target error) bool { return target == ErrRefused && r == codeRefused }
 
 // receiver is what only the reading goroutine touches.
 type receiver struct {
