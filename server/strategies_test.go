@@ -20,13 +20,14 @@ func TestTheDocsShowTheTableOfStrategies(t *testing.T) {
 		var trials []string
 		for _, trial := range strategy.Trials {
 			result := "holds"
-			if trial.Inconclusive {
+			switch {
+			case trial.Inconclusive:
 				result = "is inconclusive"
-			} else if trial.Breaks != nil {
+			case trial.Breaks != nil:
 				result = "breaks " + strings.Join(trial.Breaks, ", ")
-			} else if trial.Misses != "" {
+			case trial.Misses != "":
 				result = "holds, but misses " + trial.Misses
-			} else if trial.Meets != "" {
+			case trial.Meets != "":
 				result = "holds, and meets " + trial.Meets
 			}
 			trials = append(trials, fmt.Sprintf("`%s` %s", trial.Command, result))

@@ -79,11 +79,12 @@ func listStrategies(w io.Writer) error {
 		fmt.Fprintf(w, "  %s\t%s\n", strategy.Name, strategy.Design)
 		for _, trial := range strategy.Trials {
 			result := "no violation"
-			if trial.Inconclusive {
+			switch {
+			case trial.Inconclusive:
 				result = "sells nothing"
-			} else if trial.Breaks != nil {
+			case trial.Breaks != nil:
 				result = "violates " + strings.Join(trial.Breaks, ", ")
-			} else if trial.Misses != "" {
+			case trial.Misses != "":
 				result = "misses the threshold " + trial.Misses
 			}
 			fmt.Fprintf(w, "\t  %s in %q\n", result, trial.Command)

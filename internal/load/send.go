@@ -83,14 +83,15 @@ func (s *sender) transmit(
 
 	ended, err := step.Transmit(ctx, s.conn, vars, now.Add(timeout))
 	r.Answered = ended.Sub(s.clock.Start)
-	if bad, ok := errors.AsType[browser.BadRedirect](err); ok {
+	switch bad, isBad := errors.AsType[browser.BadRedirect](err); {
+	case isBad:
 		r.Outcome, r.Cause, r.Reply = history.Unknown, history.RedirectFailed, bad.Error()
-	} else if errors.Is(err, transport.ErrRefused) {
+	case errors.Is(err, transport.ErrRefused):
 		s.giveUp(r, history.StreamRefused, nil)
-	} else if err != nil {
+	case err != nil:
 		r.Outcome, r.Cause = history.Unknown, exchangeCause(ctx, err)
 		r.Reply = s.target.Secrets.WhatCame(err, vars.OneTimeSecrets())
-	} else {
+	default:
 		reading, err = step.LookUp(ctx, step.Read(&s.conn.Reply, vars), vars, 0)
 		r.Outcome, r.Cause, r.Status, r.Order = reading.Outcome, reading.Cause, s.conn.Reply.StatusCode(), vars.Order()
 		if r.Outcome == history.Unknown && err != nil {

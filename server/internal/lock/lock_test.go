@@ -45,7 +45,7 @@ func TestOnlyOppositeOrdersWaitForALease(t *testing.T) {
 		}
 		var both sync.WaitGroup
 		var done atomic.Int64
-		finish := func() error { done.Add(1); return nil }
+		finish := func() error { done.Add(1); return ctx.Err() }
 		both.Go(func() {
 			_ = pair("ann", [2]string{"buyer", "item"}).Do(ctx, func() {
 				both.Go(func() { _ = pair("bob", order).Do(ctx, func() {}, finish) })
