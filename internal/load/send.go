@@ -22,7 +22,11 @@ func (s *sender) purchase(ctx context.Context, r *history.Request, timeout time.
 	if !succeeded {
 		return
 	}
-	s.sendBuy(ctx, r, timeout)
+	if how := s.resends(r); how != once {
+		s.buyTwice(ctx, how, r, timeout)
+	} else if s.workOut(s.target.Buy, s.vars, r) {
+		s.transmit(ctx, s.target.Buy, s.vars, r, timeout)
+	}
 	if len(s.target.Prepare) > 0 {
 		r.Scheduled, r.Sent, r.Preparing = scheduled, began, r.Sent-began
 	}

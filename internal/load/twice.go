@@ -45,16 +45,15 @@ func together(first, second func()) {
 	sending.Wait()
 }
 
-// sendBuy sends the buy step. If the buyer resends, it leaves the second request in s.resent.
-func (s *sender) sendBuy(ctx context.Context, r *history.Request, timeout time.Duration) {
-	how := once
-	if s.twin != nil && !r.Late {
-		how = s.schedule.repeats(r.Buyer, s.schedule.Crowd.Resends, drawResend)
+func (s *sender) resends(r *history.Request) repeat {
+	if s.twin == nil || r.Late {
+		return once
 	}
-	if how == once {
-		s.send(ctx, s.target.Buy, s.vars, r, timeout)
-		return
-	}
+	return s.schedule.repeats(r.Buyer, s.schedule.Crowd.Resends, drawResend)
+}
+
+// buyTwice leaves the second request in s.resent.
+func (s *sender) buyTwice(ctx context.Context, how repeat, r *history.Request, timeout time.Duration) {
 	if !s.workOut(s.target.Buy, s.vars, r) {
 		return
 	}

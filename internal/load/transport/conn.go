@@ -7,8 +7,6 @@ import (
 	"os"
 	"sync"
 	"time"
-
-	"github.com/valyala/fasthttp"
 )
 
 // returnHome is how long a connection stays with another server before it tries its own again.
@@ -16,7 +14,7 @@ const returnHome = time.Second
 
 // Conn carries one request at a time, and connects again when it breaks. Only Abort may be called concurrently.
 type Conn struct {
-	Reply fasthttp.Response // of the last exchange
+	inbox
 
 	pool      Pool
 	number    int      // in the pool
@@ -79,7 +77,7 @@ func (c *Conn) connect(ctx context.Context, timeout time.Duration) error {
 // Exchange sends the request on the open connection, once, and reads its reply into Reply. It returns the time at
 // which it ended. The error is a *BadReply if any bytes came.
 func (c *Conn) Exchange(request []byte, deadline time.Time) (time.Time, error) {
-	return c.open.exchange(request, &c.Reply, deadline)
+	return c.open.exchange(request, &c.inbox, deadline)
 }
 
 // HoldFor makes the next Exchange call gate just before its request is complete, if the protocol can do that.
@@ -106,7 +104,7 @@ func (c *Conn) ExchangeAt(ctx context.Context, to Endpoint, request []byte, dead
 	if err := cmp.Or(ctx.Err(), via.Open(ctx, now, deadline.Sub(now))); err != nil {
 		return time.Now(), err
 	}
-	ended, err := via.open.exchange(request, &c.Reply, deadline)
+	ended, err := via.open.exchange(request, &c.inbox, deadline)
 	if errors.Is(err, ErrRefused) { // which says nothing of the request that led here
 		err = errors.New("the server refused to follow its redirect")
 	}

@@ -8,12 +8,11 @@ import (
 	"io"
 	"net"
 	"time"
-
-	"github.com/valyala/fasthttp"
 )
 
 const (
 	maxHeader     = 16 << 10
+	firstRead     = 4 << 10
 	deadlineSlack = 10 * time.Millisecond // moving the deadline for every request would cost a timer each
 )
 
@@ -58,7 +57,7 @@ func (h *http1) connect(ctx context.Context) error {
 		conn, wire = secure, secure
 	}
 	if h.reader == nil {
-		h.reader = bufio.NewReaderSize(nil, maxHeader)
+		h.reader, h.source.came = bufio.NewReaderSize(nil, maxHeader), make([]byte, 0, firstRead)
 	}
 	h.source.wire, h.source.again = wire, nil
 	h.reader.Reset(&h.source)
@@ -68,26 +67,34 @@ func (h *http1) connect(ctx context.Context) error {
 	return nil
 }
 
-func (h *http1) exchange(request []byte, reply *fasthttp.Response, deadline time.Time) (time.Time, error) {
+func (h *http1) exchange(request []byte, into *inbox, deadline time.Time) (time.Time, error) {
 	if spare := h.deadline.Sub(deadline); spare < 0 || spare > deadlineSlack {
 		h.deadline = deadline.Add(deadlineSlack)
 		_ = h.conn.SetDeadline(h.deadline) // fails only on a closed connection, which the write reports
 	}
-	h.source.begin()
+	s := &h.source
+	s.came, s.err = s.came[:0], nil
 	_, err := h.writer.Write(request)
 	if err == nil {
-		err = h.readReply(reply)
+		// The wait is here and not in the parser, since each call that is open across it costs a mispredicted return.
+		var n int
+		n, s.err = s.wire.Read(s.came[:firstRead])
+		if s.came = s.came[:n]; n == 0 && s.err != nil {
+			err = s.err
+		} else if !into.takeAlike(s.came) {
+			err = h.parse(into)
+		}
 	}
 	h.used = h.dialled.Add(time.Since(h.dialled)) // time.Now would read the wall clock too
 	if err == nil {
 		h.noteReply()
 	} else {
 		err = h.explain(err, h.used.After(deadline))
-		if len(h.source.came) == 0 && !h.socket.isQuiet() {
+		if len(s.came) == 0 && !h.socket.isQuiet() {
 			h.noteClose(h.idle)
 		}
 	}
-	if err != nil || reply.ConnectionClose() || h.reader.Buffered()+len(h.source.again) > 0 || asksToClose(request) {
+	if err != nil || into.Reply.ConnectionClose() || h.reader.Buffered()+len(s.again) > 0 || asksToClose(request) {
 		h.ended = true
 		h.close()
 	}

@@ -16,11 +16,9 @@ type source struct {
 	wire     io.Reader
 	came     []byte // the start of this reply
 	err      error  // of the wire, in this exchange
-	again    []byte // what is left of repaired, to be read before the wire
+	again    []byte // what is left of the first read or of repaired, to be read before the wire
 	repaired []byte
 }
-
-func (s *source) begin() { s.came, s.err = s.came[:0], nil }
 
 func (s *source) Read(into []byte) (n int, err error) {
 	if len(s.again) > 0 {
@@ -31,6 +29,16 @@ func (s *source) Read(into []byte) (n int, err error) {
 	n, s.err = s.wire.Read(into)
 	s.came = append(s.came, into[:min(n, maxHeader-len(s.came))]...)
 	return n, s.err
+}
+
+// parse reads a reply whose start has come.
+func (h *http1) parse(into *inbox) error {
+	h.source.again, into.head = h.source.came, into.head[:0]
+	err := h.readReply(&into.Reply)
+	if err == nil && h.source.err == nil { // otherwise the close has told the length, and not the head
+		into.rememberHead(h.source.came)
+	}
+	return err
 }
 
 // readReply reads the final reply, after any interim ones such as 100 Continue.

@@ -93,7 +93,7 @@ func (h *http2) usable(time.Time, time.Duration) bool {
 
 func (h *http2) holdFor(gate func()) { h.gate = gate }
 
-func (h *http2) exchange(request []byte, reply *fasthttp.Response, deadline time.Time) (time.Time, error) {
+func (h *http2) exchange(request []byte, into *inbox, deadline time.Time) (time.Time, error) {
 	s, gate := h.session, h.gate
 	h.gate = nil
 	h.request.translate(request, s.scheme)
@@ -133,7 +133,7 @@ func (h *http2) exchange(request []byte, reply *fasthttp.Response, deadline time
 		now = time.Now()
 	}
 	if err == nil {
-		err = h.readReply(reply)
+		err = h.readReply(into)
 	}
 	return now, err
 }
@@ -154,12 +154,16 @@ func (h *http2) wake() {
 	}
 }
 
-func (h *http2) readReply(reply *fasthttp.Response) error {
-	reply.Reset()
-	h.text.Reset(h.head)
-	h.parser.Reset(&h.text)
-	if reply.Header.Read(h.parser) != nil {
-		return ErrMalformed
+func (h *http2) readReply(into *inbox) error {
+	reply := &into.Reply
+	if !bytes.Equal(h.head, into.head) {
+		reply.Reset()
+		h.text.Reset(h.head)
+		h.parser.Reset(&h.text)
+		if into.head = into.head[:0]; reply.Header.Read(h.parser) != nil {
+			return ErrMalformed
+		}
+		into.head = append(into.head, h.head...)
 	}
 	length := reply.Header.ContentLength()
 	if length >= 0 && length != len(h.body) && reply.StatusCode() != fasthttp.StatusNotModified {

@@ -10,8 +10,6 @@ import (
 	"maps"
 	"slices"
 	"time"
-
-	"github.com/valyala/fasthttp"
 )
 
 // Protocol is the name of a way to carry requests.
@@ -48,7 +46,7 @@ type stream interface {
 
 	// exchange sends the request exactly once, reads the reply, and returns the time at which it ended. The request is
 	// written as HTTP/1.1 text, which any other protocol translates. A successful exchange must not allocate.
-	exchange(request []byte, reply *fasthttp.Response, deadline time.Time) (time.Time, error)
+	exchange(request []byte, into *inbox, deadline time.Time) (time.Time, error)
 
 	// close releases the stream, and makes an exchange that is under way fail at once. It may be called twice.
 	close()

@@ -33,15 +33,18 @@ func (t *Tab) Start(jar *Jar) {
 
 func (t *Tab) forgetHops() { t.Hops, t.trail = t.Hops[:0], nil }
 
+// Show makes a request the last one, although the caller sends it. That is quicker if it needs no cookies or redirects.
+func (t *Tab) Show(request []byte) {
+	t.forgetHops()
+	t.Sent = request
+}
+
 // Send sends a request on the open connection, once, and leaves the reply in conn. Any redirects are followed before
 // the one deadline. After any error, the request may have had its effect.
 func (t *Tab) Send(
 	ctx context.Context, conn *transport.Conn, request []byte, how Following, deadline time.Time,
 ) (ended time.Time, err error) {
-	if t.forgetHops(); t.Jar == nil && how.Within == nil {
-		t.Sent = request
-		return conn.Exchange(request, deadline)
-	}
+	t.forgetHops()
 	m := parseMessage(request, &t.headers)
 	at := place{host: hostname(m.host), path: m.path(), secure: conn.Endpoint().IsSecure()}
 	t.first = t.render(t.first[:0], &m, at)

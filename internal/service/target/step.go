@@ -71,7 +71,11 @@ func (s *Step) WorkOut(vars *Vars) error {
 // there. It returns the time at which it ended. After any error, the request may have had its effect.
 func (s *Step) Transmit(ctx context.Context, conn *transport.Conn, vars *Vars, deadline time.Time) (time.Time, error) {
 	text := s.Render(vars, conn.Host())
-	if s.Follow == nil {
+	switch {
+	case s.Follow == nil && vars.Tab.Jar == nil:
+		vars.Tab.Show(text)
+		return conn.Exchange(text, deadline)
+	case s.Follow == nil:
 		return vars.Tab.Send(ctx, conn, text, browser.Following{}, deadline)
 	}
 	following := browser.Following{Within: &s.Follow.Within, MayRepeat: s.Reply.Preliminary}
