@@ -12,6 +12,8 @@ import (
 	"runtime"
 	"sync"
 	"time"
+
+	"seckillctl/internal/platform/rawsock"
 )
 
 const (
@@ -52,9 +54,13 @@ var errNotHTTP2 = errors.New("the server does not speak HTTP/2; remove protocol 
 
 // dialSession returns once the server has sent its settings, so its limit on streams is known before any request.
 func dialSession(ctx context.Context, endpoint Endpoint) (*session, error) {
-	conn, err := endpoint.dial(ctx)
+	tcp, err := endpoint.dial(ctx)
 	if err != nil {
 		return nil, err
+	}
+	conn, err := rawsock.NewConn(tcp.(*net.TCPConn))
+	if err != nil {
+		return nil, errors.Join(err, tcp.Close())
 	}
 	places := cmp.Or(endpoint.Streams, DefaultStreams)
 	s := &session{

@@ -42,6 +42,7 @@ type shortcut struct {
 	// An idle server reads only when it has no bytes left over and has sent every reply. So what it reads starts a
 	// request, and a reply to that is in order.
 	idle     bool
+	room     int // for what one read receives
 	answered time.Time
 	unsent   []byte
 	brief    bool // the read deadline is that of a brief wait, and not the idle timeout
@@ -51,8 +52,9 @@ type shortcut struct {
 func (s *shortcut) read(into []byte) (int, error) {
 	c := s.conn
 	for {
-		s.unsent, s.brief = nil, false
-		count, err := c.read(into, s.receive)
+		s.unsent, s.brief, s.room = nil, false, len(into)
+		c.reading.apply()
+		count, err := c.ReadBy(into, s.receive)
 		if s.unsent == nil && (!s.brief || !errors.Is(err, os.ErrDeadlineExceeded)) {
 			return count, err
 		}
@@ -68,15 +70,16 @@ func (s *shortcut) read(into []byte) (int, error) {
 // which is a third system call for each request.
 func (s *shortcut) receiveAndAnswer(fd uintptr) (done bool) {
 	c := s.conn
-	if done = c.receive(fd); !done || c.errno != 0 || c.count == 0 {
+	received, done := c.TryRead(fd)
+	if len(received) == 0 {
 		return done
 	}
 	now := time.Now()
-	if s.unsent = s.answer(c.buffer[:c.count], now); s.unsent == nil {
+	if s.unsent = s.answer(received, now); s.unsent == nil {
 		return true
 	}
 	busy := now.Sub(s.answered) < slack
-	if s.answered = now; !busy || c.count == len(c.buffer) {
+	if s.answered = now; !busy || len(received) == s.room {
 		return true
 	}
 	if sent, errno := rawsock.Send(fd, s.unsent); errno != 0 || sent < len(s.unsent) {
