@@ -28,7 +28,8 @@ var luaMQ = usualLua.strategy(Strategy{
 		breaks("chaos cluster-failover", "no-lost-order"),
 		breaks("chaos queue-outage", "no-lost-order"),
 		breaks("chaos db-outage", "no-lost-order"),
-		breaks("chaos server-crash", "counts-reconcile"),
+		// The kill must find a buy between the script and the queue, even just after the generator has stalled.
+		breaks("chaos server-crash --work 500ms --qps 200 --duration 5s", "counts-reconcile"),
 		breaks("run unpaid-orders", "no-undersell", "counts-reconcile", "payment-final"),
 	},
 	Payable: true,
