@@ -4,6 +4,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"unicode/utf8"
 
 	"seckillctl/internal/platform/input"
 )
@@ -168,11 +169,14 @@ func (s Sale) validateSeats(source *input.Source) {
 }
 
 // plainID has no character that means anything to a shell, or inside a quoted SQL string, since probes put it there.
-var plainID = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.:/-]{0,199}$`)
+// Its length is checked apart: a counted repeat of these classes takes longer to compile than the program to start.
+var plainID = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.:/-]*$`)
+
+const maxIDLength = 200
 
 func validateID(source *input.Source, key, id string) {
-	if !plainID.MatchString(id) {
-		source.Problemf(key, "%q cannot be an id; use up to 200 letters, digits and _ . : / -, "+
-			"starting with a letter or a digit", id)
+	if !plainID.MatchString(id) || utf8.RuneCountInString(id) > maxIDLength {
+		source.Problemf(key, "%q cannot be an id; use up to %d letters, digits and _ . : / -, "+
+			"starting with a letter or a digit", id, maxIDLength)
 	}
 }

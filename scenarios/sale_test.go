@@ -67,3 +67,13 @@ func TestMistakesInASale(t *testing.T) {
 		}
 	}
 }
+
+func TestAnIDIsLimitedInLettersNotBytes(t *testing.T) {
+	longest := strings.Repeat("座", 200)
+	if _, err := loadText(t, "sale: {seats: ["+longest+"]}"); err != nil {
+		t.Error(err)
+	}
+	if _, err := loadText(t, "sale: {seats: ["+longest+"a]}"); err == nil || !strings.Contains(err.Error(), "up to 200") {
+		t.Errorf("want the limit, got %v", err)
+	}
+}
