@@ -20,6 +20,8 @@ QUICK += '-gcflags=github.com/redis/go-redis/v9=-dwarf=false -l'
 UNOPTIMISED := codeberg.org git.sr.ht gonum.org/v1/plot github.com/felixge/httpsnoop github.com/goccy/go-yaml \
 	github.com/grpc-ecosystem github.com/spf13 github.com/twmb/franz-go/pkg/kadm \
 	go.opentelemetry.io/contrib go.opentelemetry.io/otel/semconv google.golang.org/grpc
+# Only tests use these.
+UNOPTIMISED += github.com/chromedp github.com/getkin k8s.io sigs.k8s.io
 QUICK += $(foreach tree,$(UNOPTIMISED),'-gcflags=$(tree)/...=-dwarf=false -N -l')
 export GOFLAGS := $(QUICK) $(shell go env GOFLAGS)
 
@@ -42,12 +44,8 @@ dist:
 quick:
 	@CGO_ENABLED=0 go test -vet=off -short $(PACKAGES) ./compat
 
-# The end-to-end tests start whole stacks, so no unit test runs beside them. They come first, because they mostly wait,
-# and one of them meanwhile compiles everything for the race detector. Vetting is left to lint.
 test:
-	@scripts/prepare-tests
-	CGO_ENABLED=0 go test -vet=off -count=1 -parallel 3 -timeout 30m ./e2e ./compat
-	go test -vet=off $$(scripts/race-flag) -timeout 20m $(PACKAGES)
+	@scripts/test $(PACKAGES)
 
 # Without cgo, as the product is built, so that one compilation serves both.
 lint: export CGO_ENABLED = 0
@@ -72,8 +70,10 @@ docker-images:
 	@scripts/install-packages images
 	@scripts/docker-images
 
+# Most of the code from GitHub is for linters that we do not enable, so it is not optimised.
 $(LINTER):
-	GOBIN=$(TOOLS) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+	GOBIN=$(TOOLS) go install '-gcflags=github.com/...=-dwarf=false -N -l' \
+		github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
 $(TOOLS)/govulncheck:
 	GOBIN=$(TOOLS) go install golang.org/x/vuln/cmd/govulncheck@v1.10.0

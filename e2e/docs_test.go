@@ -19,8 +19,10 @@ import (
 // tutorials are the pages that a newcomer follows from top to bottom.
 var tutorials = []string{"README*.md", "docs/get-started/*.md", "docs/own-service/first-verdict.md"}
 
-// notRun lists the tutorials' commands that this test cannot run, each with the reason.
+// notRun lists the tutorials' commands that this test does not run, each with the reason.
 var notRun = map[string]string{
+	"seckillctl chaos":                   "chaos_test.go runs its scenario",
+	"seckillctl chaos --strategy lua-mq": "chaos_test.go runs it",
 	"seckillctl chaos --target examples/python-shop/target.yaml --qps 200 --fault redis-master-kill@3s": "parts_example_test.go runs it",
 	"seckillctl hunt --strategy lua-mq --only crash":                                                    "it takes minutes, so hunt_soak_test.go runs it",
 	"sha256sum --check --ignore-missing checksums.txt":                                                  "it needs a release archive",
@@ -30,7 +32,7 @@ var notRun = map[string]string{
 
 func TestDocsTutorialsWorkAsWritten(t *testing.T) {
 	t.Parallel()
-	skipped, slow := map[string]bool{}, map[docCommand]bool{}
+	seen := map[string]bool{}
 	for _, pattern := range tutorials {
 		pages, err := fs.Glob(repositoryFiles, pattern)
 		if err != nil || len(pages) == 0 {
@@ -38,25 +40,14 @@ func TestDocsTutorialsWorkAsWritten(t *testing.T) {
 		}
 		for _, page := range pages {
 			steps := slices.DeleteFunc(docSteps(readDoc(t, repositoryFiles, page)), func(step docStep) bool {
-				switch {
-				case notRun[step.line] != "":
-					skipped[step.line] = true
-				case strings.HasPrefix(step.line, "seckillctl chaos") && !strings.Contains(step.line, "--target"):
-					slow[step.docCommand] = true
-				default:
-					return false
-				}
-				return true
+				seen[step.line] = true
+				return notRun[step.line] != ""
 			})
 			t.Run(page, func(t *testing.T) { followTutorial(t, steps) })
 		}
 	}
-	// A failover takes long and needs nothing from its page, so each runs once, however many pages show it.
-	for command := range slow {
-		t.Run(command.line, func(t *testing.T) { followTutorial(t, []docStep{{docCommand: command}}) })
-	}
 	for line := range notRun {
-		if !skipped[line] {
+		if !seen[line] {
 			t.Errorf("no tutorial has %q any more; remove it from notRun", line)
 		}
 	}

@@ -1,8 +1,6 @@
 package e2e
 
 import (
-	"flag"
-	"fmt"
 	"strings"
 	"testing"
 
@@ -10,24 +8,26 @@ import (
 	"seckillctl/server"
 )
 
-var tries = flag.Int("tries", 1, "how often each strategy's trials are run")
-
-// The table is the server's own, which `list` and the docs show too.
+// The table is the server's own, which `list` and the docs show too. This runs a strategy's first trial that finds a
+// violation and its first that finds none. The soak runs them all.
 func TestEveryStrategyGetsItsVerdicts(t *testing.T) {
 	t.Parallel()
 	for _, strategy := range server.Strategies() {
 		if len(strategy.Trials) == 0 {
 			t.Errorf("nothing tries %s", strategy.Name)
 		}
+		tried := map[bool]bool{}
 		for _, trial := range strategy.Trials {
-			for try := range *tries {
-				t.Run(fmt.Sprint(strategy.Name, "/", trial.Command, "/", try+1), func(t *testing.T) {
-					t.Parallel()
-					userWithRedis(t).try(strategy.Name, trial)
-				})
+			if breaks := trial.Breaks != nil; !tried[breaks] {
+				tried[breaks] = true
+				runTrial(t, strategy.Name, trial)
 			}
 		}
 	}
+}
+
+func runTrial(t *testing.T, strategy string, trial server.Trial) {
+	runInParallel(t, strategy+"/"+trial.Command, func(t *testing.T) { userWithRedis(t).try(strategy, trial) })
 }
 
 func (u *user) try(strategy string, trial server.Trial) {
