@@ -38,7 +38,7 @@ func (e *exam) checkRedis(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	var seen []string
-	for _, source := range e.target.Probes.Redis {
+	for _, source := range probe.RedisOf(e.target.Probes) {
 		store, isStock := strings.CutPrefix(source.Key, "audit.stock.")
 		if store = strings.TrimPrefix(store, "audit."); isStock {
 			e.checkExpiry(ctx, store, source)

@@ -15,6 +15,7 @@ import (
 	"seckillctl/internal/service"
 	"seckillctl/internal/service/internal/parse"
 	"seckillctl/internal/service/part"
+	"seckillctl/internal/service/probe"
 	"seckillctl/internal/service/secrets"
 	"seckillctl/internal/service/target"
 	"seckillctl/internal/service/targetfile"
@@ -152,10 +153,10 @@ func (p *parts) initialize(ctx context.Context, t *target.Target) error {
 func (p *parts) findSaleKeys(t *target.Target) {
 	for _, member := range p.stack.Members() {
 		nodes := strings.Split(p.file.Variables[member.Variable("ADDRESSES")], ",")
-		for _, probe := range t.Probes.Redis {
-			if cluster := probe.Address.Cluster; member.SaleKey == "" && cluster != nil && len(probe.Reads) > 0 &&
-				strings.HasPrefix(probe.Key, "audit.stock.") && slices.Contains(nodes, cluster.Addrs[0]) {
-				member.SaleKey = probe.Reads[0]
+		for _, source := range probe.RedisOf(t.Probes) {
+			if cluster := source.Address.Cluster; member.SaleKey == "" && cluster != nil && len(source.Reads) > 0 &&
+				strings.HasPrefix(source.Key, "audit.stock.") && slices.Contains(nodes, cluster.Addrs[0]) {
+				member.SaleKey = source.Reads[0]
 			}
 		}
 	}

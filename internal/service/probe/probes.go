@@ -18,9 +18,7 @@ type Probes struct {
 	Backlog *Gauge
 	Orders  *Gauge // counts them
 
-	// What lies behind the probes.
 	OrdersQuery *Query // nil unless the orders are read by SQL
-	Redis       []Redis
 
 	listOrders func(context.Context) (history.Orders, error)
 	shell      *command.Shell

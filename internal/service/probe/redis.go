@@ -30,11 +30,27 @@ type RedisKind struct {
 }
 
 // Redis is a probe's connection to Redis, for callers that check more than its number.
+//
+// No field or method of Probes or RedisKind names it, or any type of go-redis. Each package that can reach one compiles
+// about 3,000 wrappers of Redis commands, and most packages reach these two through the target.
 type Redis struct {
 	Key     string // in the target file
 	Client  redis.UniversalClient
 	Address redisurl.Address
 	Reads   []string // the Redis keys; nil if a script hides some
+}
+
+// Close drops the connection.
+func (r *Redis) Close() error { return r.Client.Close() }
+
+// RedisOf returns the connections of the probes that read Redis.
+func RedisOf(p *Probes) (servers []Redis) {
+	for _, connection := range p.closers {
+		if server, isRedis := connection.(*Redis); isRedis {
+			servers = append(servers, *server)
+		}
+	}
+	return servers
 }
 
 // redisRead is one command of a probe.
@@ -69,14 +85,14 @@ func (k RedisKind) compile(c compiler) opener {
 	for i, words := range k.Sum {
 		reads = append(reads, k.compileRead(c, input.Item(c.key+".sum", i), words))
 	}
-	server := k.compileServer(c, keysOf(reads))
+	server := compileServer(c, k.Redis, keysOf(reads))
 	return func(run *Probes) reader {
-		client := run.openRedis(server)
+		client := server.open(run)
 		return func(ctx context.Context) (string, error) {
 			if k.Command == nil {
-				return run.sumReplies(ctx, client, reads)
+				return sumReplies(ctx, run, client, reads)
 			}
-			value, err := reads[0].do(ctx, client)
+			value, err := sendRead(ctx, client, reads[0])
 			if err != nil {
 				return "", err
 			}
@@ -85,9 +101,9 @@ func (k RedisKind) compile(c compiler) opener {
 	}
 }
 
-// compileServer checks the address, and leaves the client to openRedis.
-func (k RedisKind) compileServer(c compiler, reads []string) Redis {
-	raw, ok := c.Expand(c.key+".redis", k.Redis)
+// compileServer checks the address, and leaves the client to open.
+func compileServer(c compiler, url string, reads []string) Redis {
+	raw, ok := c.Expand(c.key+".redis", url)
 	if !ok {
 		return Redis{}
 	}
@@ -101,16 +117,12 @@ func (k RedisKind) compileServer(c compiler, reads []string) Redis {
 	return Redis{Key: c.key, Address: address, Reads: reads}
 }
 
-func (p *Probes) openRedis(server Redis) redis.UniversalClient {
-	server.Client = connectionOf(p, server.Key, func() redis.UniversalClient {
-		return server.Address.Client(redisTimeout, nil)
+func (r Redis) open(p *Probes) redis.UniversalClient {
+	shared := connectionOf(p, r.Key, func() *Redis {
+		return &Redis{Key: r.Key, Address: r.Address, Client: r.Address.Client(redisTimeout, nil)}
 	})
-	if last := len(p.Redis) - 1; last >= 0 && p.Redis[last].Key == server.Key { // for another item
-		p.Redis[last].Reads = slices.Concat(p.Redis[last].Reads, server.Reads)
-	} else {
-		p.Redis = append(p.Redis, server)
-	}
-	return server.Client
+	shared.Reads = append(shared.Reads, r.Reads...) // each item adds its own
+	return shared.Client
 }
 
 func (k RedisKind) compileRead(c compiler, key string, words []string) redisRead {
@@ -154,7 +166,7 @@ func keysOf(reads []redisRead) (keys []string) {
 	return keys
 }
 
-func (r redisRead) do(ctx context.Context, client redis.UniversalClient) (any, error) {
+func sendRead(ctx context.Context, client redis.UniversalClient, r redisRead) (any, error) {
 	value, err := client.Do(ctx, r.args...).Result()
 	if errors.Is(err, redis.Nil) {
 		return nil, r.foundNothing()
@@ -180,10 +192,10 @@ func (r redisRead) foundNothing() error {
 }
 
 // sumReplies sends the commands one by one, since on Cluster no transaction spans their slots.
-func (p *Probes) sumReplies(ctx context.Context, client redis.UniversalClient, reads []redisRead) (string, error) {
+func sumReplies(ctx context.Context, p *Probes, client redis.UniversalClient, reads []redisRead) (string, error) {
 	var sum big.Int // so that an overflow is refused by the gauge, and does not wrap
 	for _, read := range reads {
-		reply, err := read.do(ctx, client)
+		reply, err := sendRead(ctx, client, read)
 		if err != nil {
 			return "", err
 		}

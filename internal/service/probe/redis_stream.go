@@ -25,8 +25,8 @@ func (k RedisKind) compileStream(c compiler) opener {
 	}
 	stream, _ := c.Expand(c.key+".stream", k.Stream)
 	group, _ := c.Expand(c.key+".group", k.Group)
-	server := k.compileServer(c, []string{stream})
-	return func(run *Probes) reader { return streamGroup{run.openRedis(server), stream, group}.backlog }
+	server := compileServer(c, k.Redis, []string{stream})
+	return func(run *Probes) reader { return streamGroup{server.open(run), stream, group}.backlog }
 }
 
 // backlog counts the entries that are pending or unread. One command gives both the number of the first
