@@ -30,7 +30,7 @@ func TestTheReferencePassesEveryFaultScenario(t *testing.T) {
 	}
 	for _, name := range scenarios.Names() {
 		scenario, _, err := scenarios.Load(name)
-		if err != nil || len(scenario.Faults) == 0 {
+		if err != nil || len(scenario.Faults) == 0 || name == "storm" { // the soak runs 100 storms
 			continue
 		}
 		t.Run(name, func(t *testing.T) {

@@ -248,16 +248,16 @@ func TestPartsEveryFaultHasACase(t *testing.T) {
 	}
 }
 
-func TestPartsSoundServiceSurvivesEveryFault(t *testing.T) {
+func TestPartsSoundServiceSurvivesFaults(t *testing.T) {
 	t.Parallel()
 	inTurn := map[shopStores][]faultCase{}
 	for _, c := range quickFaultCases() {
 		if c.stores.topology == "" {
 			inTurn[c.stores] = append(inTurn[c.stores], c)
-		} else { // a failover takes no fixed time, so another fault could overlap it
-			runInParallel(t, c.String(), func(t *testing.T) { surviveInTurn(t, c) })
 		}
 	}
+	// A failover takes no fixed time, so another fault could overlap it. The soak has the other failovers.
+	runInParallel(t, faultCases[0].String(), func(t *testing.T) { surviveInTurn(t, faultCases[0]) })
 	for _, cases := range inTurn {
 		for some := range slices.Chunk(cases, 5) {
 			runInParallel(t, fmt.Sprint(some), func(t *testing.T) { surviveInTurn(t, some...) })
@@ -266,13 +266,13 @@ func TestPartsSoundServiceSurvivesEveryFault(t *testing.T) {
 	runInParallel(t, "storm", func(t *testing.T) { surviveStorm(t, 1) })
 }
 
-// The soak has every case, and also runs each flaw without its fault.
-func TestPartsEveryFlawIsCaughtByAFault(t *testing.T) {
+// This runs one case for each kind of damage. The soak has every case, and also runs each flaw without its fault.
+func TestPartsEachKindOfDamageIsCaughtByAFault(t *testing.T) {
 	t.Parallel()
 	seen := map[string]bool{}
 	for _, c := range quickFaultCases() {
-		if !seen[c.flaw] {
-			seen[c.flaw] = true
+		if !seen[c.breaks] {
+			seen[c.breaks] = true
 			runInParallel(t, c.String(), c.catchFlaw)
 		}
 	}
