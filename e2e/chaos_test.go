@@ -21,7 +21,7 @@ client: {connections: 32}
 thresholds: {min_rate: 0%}
 `
 
-func TestTheReferencePassesEveryFaultScenario(t *testing.T) {
+func TestTheReferencePassesTheFaultScenarios(t *testing.T) {
 	t.Parallel()
 	logged := map[string][2]string{ // what shows that the fault reached the part it is aimed at
 		"redis-wipe": {"worker", "rebuilding"}, "redelivery": {"worker", "messages came again"},

@@ -79,7 +79,7 @@ func (g group) wantGone() {
 	}
 }
 
-func TestFaultsInContainers(t *testing.T) {
+func TestSoakFaultsInContainers(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
 		scenario, flags string

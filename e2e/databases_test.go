@@ -35,7 +35,7 @@ func userWithDatabase(t *testing.T, db string) *user {
 	return u
 }
 
-func TestTheReferenceSurvivesASlowAndADeadDatabase(t *testing.T) {
+func TestSoakTheReferenceSurvivesASlowAndADeadDatabase(t *testing.T) {
 	t.Parallel()
 	for _, db := range []string{"mysql", "postgres"} {
 		t.Run(db, func(t *testing.T) {

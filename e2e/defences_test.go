@@ -19,7 +19,7 @@ func (u *user) rehearse(scenario string, settings ...string) *runReport {
 	return u.run(exitPass, args...).result()
 }
 
-func TestEachCacheDefenceCutsDatabaseReadsTenfold(t *testing.T) {
+func TestSoakEachCacheDefenceCutsDatabaseReadsTenfold(t *testing.T) {
 	t.Parallel()
 	for scenario, c := range map[string]struct{ off, defences []string }{
 		"cache-penetration": {
@@ -58,7 +58,7 @@ func TestGuardsTakeTheBotsAdvantage(t *testing.T) {
 	u.run(exitFail, "run", "bots", "--set", "guards.enabled=false").result().wantThreshold("bot_wins", "missed")
 }
 
-func TestUnpaidOrdersReturnOnceAndSellAgain(t *testing.T) {
+func TestSoakUnpaidOrdersReturnOnceAndSellAgain(t *testing.T) {
 	t.Parallel()
 	for _, flags := range []string{
 		"--redis sentinel --fault redis-master-kill@2500ms+1s", "--fault worker-kill@2500ms+1s",
@@ -114,7 +114,7 @@ func TestExpiryThatIsEarlyOrNeverComes(t *testing.T) {
 	}
 }
 
-func TestLinksAndRegistrationKeepToTheWindow(t *testing.T) {
+func TestSoakLinksAndRegistrationKeepToTheWindow(t *testing.T) {
 	t.Parallel()
 	u := userWithRedis(t)
 	r := u.rehearse("early-bird").wantInvariant("sale-window", "held")

@@ -17,7 +17,7 @@ func userWithQueue(t *testing.T, queue string) *user {
 	return u
 }
 
-func TestTheReferencePassesTheQueueFaultsOnEachBroker(t *testing.T) {
+func TestSoakTheReferencePassesTheQueueFaultsOnEachBroker(t *testing.T) {
 	for queue, part := range map[string][]string{
 		"rabbitmq": {"RabbitMQ "}, "redis-streams": {"Redis Streams"}, "kafka": {"Kafka", "experimental", "fake"},
 	} {

@@ -51,7 +51,7 @@ func TestTheDefaultSale(t *testing.T) {
 	}
 }
 
-func TestSoundStrategiesPassThePlainScenarios(t *testing.T) {
+func TestSoakSoundStrategiesPassThePlainScenarios(t *testing.T) {
 	t.Parallel()
 	for _, strategy := range []string{"reference", "reference-segments", "lua-mq"} {
 		for scenario, units := range map[string]int64{"double-click": 1000, "bulk-buy": 1003} {

@@ -8,8 +8,8 @@ import (
 	"seckillctl/server"
 )
 
-// The table is the server's own, which `list` and the docs show too. This runs a strategy's first trial that finds a
-// violation and its first that finds none. The soak runs them all.
+// The table is the server's own, which `list` and the docs show too. Of a strategy's trials without a fault, this
+// runs the first that finds a violation and the first that finds none. The soak runs them all.
 func TestEveryStrategyGetsItsVerdicts(t *testing.T) {
 	t.Parallel()
 	for _, strategy := range server.Strategies() {
@@ -18,7 +18,7 @@ func TestEveryStrategyGetsItsVerdicts(t *testing.T) {
 		}
 		tried := map[bool]bool{}
 		for _, trial := range strategy.Trials {
-			if breaks := trial.Breaks != nil; !tried[breaks] {
+			if breaks := trial.Breaks != nil; !tried[breaks] && strings.HasPrefix(trial.Command, "run ") {
 				tried[breaks] = true
 				runTrial(t, strategy.Name, trial)
 			}
