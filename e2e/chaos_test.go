@@ -21,7 +21,7 @@ client: {connections: 32}
 thresholds: {min_rate: 0%}
 `
 
-func TestTheReferencePassesTheFaultScenarios(t *testing.T) {
+func TestTheReferencePassesEveryFaultScenario(t *testing.T) {
 	t.Parallel()
 	logged := map[string][2]string{ // what shows that the fault reached the part it is aimed at
 		"redis-wipe": {"worker", "rebuilding"}, "redelivery": {"worker", "messages came again"},
@@ -30,7 +30,7 @@ func TestTheReferencePassesTheFaultScenarios(t *testing.T) {
 	}
 	for _, name := range scenarios.Names() {
 		scenario, _, err := scenarios.Load(name)
-		if err != nil || len(scenario.Faults) == 0 || name == "storm" { // the soak runs 100 storms
+		if err != nil || len(scenario.Faults) == 0 {
 			continue
 		}
 		t.Run(name, func(t *testing.T) {
