@@ -109,9 +109,27 @@ func (k saleKind) wantHunted(t *testing.T, flags string, flaw saleshop.Flaw, inv
 // The soak has every kind of trial, and items and payments too.
 func TestSaleOfSeatsIsHunted(t *testing.T) {
 	t.Parallel()
-	seats := fullHouse
-	seats.target = yamlKeys{"pay": "", "cancel": ""}
-	seats.wantHunted(t, "--only race", saleshop.RacyBuy, "one-order-per-seat")
+	fullHouse.withOnlyPurchases().wantHunted(t, "--only race", saleshop.RacyBuy, "one-order-per-seat")
+}
+
+// The soak has every kind of trial, and one-time links and queued buys too.
+func TestAHuntSendsABuyAgainAfterALostReply(t *testing.T) {
+	t.Parallel()
+	keys := resentKeys.withOnlyPurchases()
+	u := keys.install(t, saleshop.StoresKeyLater)
+	h := u.hunt(exitFail, "--resends --only reply-lost "+shortWait)
+	if f := h.Findings[0]; len(h.Findings) != 1 || f.Flaw != "resend" || f.Reproduced != 3 ||
+		!slices.Equal(f.Invariants, []string{"one-order-per-request"}) || f.Calls[0] != 2 {
+		t.Errorf("want one finding, from call 2, which stores the order; got %+v\nin %+v", h.Findings, h.Calls)
+	}
+	finding, err := filepath.EvalSymlinks(u.path("runs/latest/findings/1"))
+	u.must(err)
+	keys.install(t, "").hunt(exitPass, "--replay "+finding)
+}
+
+func (k saleKind) withOnlyPurchases() saleKind {
+	k.target = yamlKeys{"pay": "", "cancel": ""}
+	return k
 }
 
 func TestSaleStockIsReadForEachItemByEveryProbe(t *testing.T) {

@@ -36,6 +36,19 @@ func TestSoakSaleHunts(t *testing.T) {
 	payments.wantHunted(t, "", saleshop.RacyPayment, "no-oversell")
 }
 
+func TestSoakSaleHuntsWithResends(t *testing.T) {
+	queued := resentKeys
+	queued.name, queued.rules.Queues = "a queued key twice", true
+	resentKeys.withOnlyPurchases().wantHunted(t, "--resends", saleshop.StoresKeyLater, "one-order-per-request")
+	resentLinks.withOnlyPurchases().wantHunted(t, "--resends", saleshop.ForgetsKeys, "one-order-per-request")
+	queued.withOnlyPurchases().wantHunted(t, "--resends --only race", saleshop.RacyBuy, "one-order-per-request")
+	t.Run("without the flag", func(t *testing.T) {
+		t.Parallel()
+		h := resentKeys.withOnlyPurchases().install(t, saleshop.StoresKeyLater).hunt(exitPass, "")
+		wantInOrder(t, strings.Join(h.NotCovered, "\n"), []string{"--resends"})
+	})
+}
+
 func TestSoakSaleStockInSQL(t *testing.T) {
 	for name, start := range map[string]func(testing.TB) (string, *sql.DB){
 		"mysql": testenv.MariaDB, "postgres": testenv.PostgreSQL,

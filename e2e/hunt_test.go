@@ -114,6 +114,7 @@ func TestAHuntSaysWhatItsInputLacks(t *testing.T) {
 	u := newTinyShop(t, nil, yamlKeys{"parts": "", "url": "http://127.0.0.1:9", "setup": "", "audit": ""})
 	u.wantRefused("hunt", refusals{
 		"--target target.yaml":               {"parts", "audit.orders", "setup", "reset"},
+		"--target target.yaml --resends":     {"{{request_id}}", "--resends"},
 		"":                                   {"--target", "--strategy"},
 		"--strategy lua-mq --only crsh":      {"--only", "crash"},
 		"--strategy lua-mq --replay nowhere": {"--replay", "findings/1"},

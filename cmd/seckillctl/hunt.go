@@ -42,6 +42,8 @@ The exit code is 1 if there is a finding, 0 if every planned trial ran and passe
 	flags.StringVar(&f.options.Replay, "replay", "", "run only the trial of the finding in this `folder`")
 	flags.DurationVar(&f.options.Quiet, "quiet-for", 0,
 		"watch the sale for at least this `duration` after each broken call, for a service that retries or undoes late")
+	flags.BoolVar(&f.options.Resends, "resends", false,
+		"also send a buy twice, with the same key or link; the service must then make at most one order")
 	addOverrides(cmd, &f.files.Overrides, "strategy", "settle", "timeout", "redis", "queue", "db", "runtime")
 	flags.StringVar(&f.out, "out", "", "`folder` to store the hunt in (default runs/TIME-hunt)")
 	addSummaryFormat(cmd, &f.format)

@@ -36,6 +36,7 @@ const (
 	once repeat = iota
 	twiceAtOnce
 	againAfterReply
+	againOnCue // of a script
 )
 
 // repeats divides the buyers of a share evenly between the two ways.

@@ -16,17 +16,38 @@ type Purchase struct {
 	recorded  bool
 }
 
+// Resend sends a buy for the second time, with the same link and values. Call it at most once.
+type Resend func(context.Context) *Purchase
+
 // Buy sends one buy, on a connection of its own. If the reply is "queued" and the target can be polled, the buy is
 // recorded only once Poll has resolved it, or by GiveUp.
-func (g *Generator) Buy(ctx context.Context, buyer, choice int) *Purchase {
+// If offer is not nil, it gets the buy's Resend just before the buy is sent. It gets none if an earlier step fails.
+func (g *Generator) Buy(ctx context.Context, buyer, choice int, offer func(Resend)) *Purchase {
 	s := g.newSender(0)
 	defer s.conn.Close()
+	if offer != nil {
+		s.twin = g.newSender(1)
+		s.offerResend = func(again history.Request) {
+			offer(func(ctx context.Context) *Purchase { return s.twin.resendNow(ctx, &again) })
+		}
+	}
 	r := history.Request{Seq: g.nextSeq.Add(1) - 1, Buyer: buyer, Quantity: 1, Choice: choice,
 		Scheduled: g.clock.Now()}
 	s.takeUp(&r)
 	s.purchase(ctx, &r, g.schedule.Client.Timeout.Std())
-	p := &Purchase{generator: g, job: newFollowUp(&r, s.vars, 0)}
-	if r.Outcome != history.Queued || g.target.Poll == nil {
+	return s.purchaseOf(&r)
+}
+
+func (s *sender) resendNow(ctx context.Context, again *history.Request) *Purchase {
+	defer s.conn.Close()
+	again.Scheduled = s.clock.Now()
+	s.transmit(ctx, s.target.Buy, s.vars, again, s.schedule.Client.Timeout.Std())
+	return s.purchaseOf(again)
+}
+
+func (s *sender) purchaseOf(buy *history.Request) *Purchase {
+	p := &Purchase{generator: s.Generator, job: newFollowUp(buy, s.vars, 0)}
+	if buy.Outcome != history.Queued || s.target.Poll == nil {
 		p.GiveUp()
 	}
 	return p

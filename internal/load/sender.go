@@ -19,6 +19,8 @@ type sender struct {
 
 	twin   *sender          // sends the second of two requests; nil if the crowd sends none
 	resent *history.Request // the second of the current buy, if there is one
+	// offerResend hands a script the second of the current buy, just before the first is sent.
+	offerResend func(history.Request)
 
 	wave   *wave // that the current buy has yet to join
 	freeAt time.Duration

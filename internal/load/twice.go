@@ -48,11 +48,13 @@ func together(first, second func()) {
 func (s *sender) resends(r *history.Request) repeat {
 	if s.twin == nil || r.Late {
 		return once
+	} else if s.offerResend != nil {
+		return againOnCue
 	}
 	return s.schedule.repeats(r.Buyer, s.schedule.Crowd.Resends, drawResend)
 }
 
-// buyTwice leaves the second request in s.resent.
+// buyTwice leaves the second request in s.resent, unless a script is to send it.
 func (s *sender) buyTwice(ctx context.Context, how repeat, r *history.Request, timeout time.Duration) {
 	if !s.workOut(s.target.Buy, s.vars, r) {
 		return
@@ -62,7 +64,11 @@ func (s *sender) buyTwice(ctx context.Context, how repeat, r *history.Request, t
 	again.Paired, again.Repeat = true, true
 	send := func() { s.transmit(ctx, s.target.Buy, s.vars, r, timeout) }
 	resend := func() { s.twin.transmit(ctx, s.target.Buy, s.twin.vars, &again, timeout) }
-	if how == twiceAtOnce {
+	if how == againOnCue {
+		s.offerResend(again)
+		send()
+		return
+	} else if how == twiceAtOnce {
 		again.Scheduled = r.Scheduled
 		together(send, func() {
 			if burst != nil {

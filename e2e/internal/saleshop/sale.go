@@ -77,6 +77,9 @@ func (s *shop) buy(state *sale, r *http.Request) answer {
 		if !s.AtPayment {
 			state.take(o)
 		}
+		if s.Flaw == StoresKeyLater {
+			o.Key = ""
+		}
 		s.placed.Add(1)
 		o.ID = len(state.Orders) + 1
 		state.Orders = append(state.Orders, o)

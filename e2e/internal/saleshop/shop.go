@@ -33,6 +33,7 @@ const (
 	PaysWithoutStock    Flaw = "pays-without-stock"
 	RefusesPayments     Flaw = "refuses-payments" // of the first 20 orders, as sold out
 	ForgetsKeys         Flaw = "forgets-keys"     // of requests, and that a link was used
+	StoresKeyLater      Flaw = "stores-key-later" // than its order, in a second transaction
 	DeductsTwice        Flaw = "deducts-twice"
 	ChargesTwice        Flaw = "charges-twice"
 	CancelsPaidOrders   Flaw = "cancels-paid-orders"
@@ -137,6 +138,9 @@ func (s *shop) route(decide func(*sale, *http.Request) answer, racy Flaw, parame
 		if err == nil && s.Flaw == racy && a.change != nil {
 			s.awaitRival(r.FormValue(parameter))
 			err = s.store.update(r.Context(), apply)
+		}
+		if err == nil && s.Flaw == StoresKeyLater && r.URL.Path == "/buy" && a.change != nil {
+			err = s.store.update(r.Context(), func(state *sale) { state.Orders[a.order-1].Key = r.FormValue("key") })
 		}
 		if err != nil {
 			http.Error(w, err.Error(), http.StatusInternalServerError)

@@ -30,6 +30,8 @@ type pattern struct {
 // patterns are tried in this order. The last fits everything.
 var patterns = []pattern{
 	{"exits", exits, "Catch the error and connect again, or set restart: always if a supervisor restarts it."},
+	{"resend", mistakesResend, "Store the buy's key in the same transaction or script as its order, under a unique key, " +
+		"and answer a repeat from that record."},
 	{"early-unlock", unlocksEarly, "If a lock guards the check, keep it until this call has returned: take it outside " +
 		"the transaction, and not inside a @Transactional method. Or let the store itself refuse the second request."},
 	{"check-then-update", racesOn(LastUnit),
@@ -114,6 +116,17 @@ func exits(s suspect) string {
 		return ""
 	}
 	return fmt.Sprintf("%s exits when %s fails.", s.Exited, name(s.call))
+}
+
+func mistakesResend(s suspect) string {
+	switch {
+	case s.Variant != Resend:
+		return ""
+	case s.violates("no-lost-order"):
+		return fmt.Sprintf("%s takes a repeated buy for done, although the first got no further than %s.",
+			s.call.From, name(s.call))
+	}
+	return fmt.Sprintf("%s does not recognise a repeated buy, although the first has reached %s.", s.call.From, name(s.call))
 }
 
 // meanwhile says what the rival of a failed race could do.

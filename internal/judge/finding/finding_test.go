@@ -51,6 +51,18 @@ func TestEachWindowIsOneFindingWithItsOwnFlaw(t *testing.T) {
 	}
 }
 
+func TestAResendIsBlamedOnlyWhereTheTrialWithoutItPasses(t *testing.T) {
+	for want, h := range map[Flaw]*Hunt{
+		"two-writes": queuedShop(failed(1, Crash, "", "counts-reconcile"), failed(1, Crash, Resend, "counts-reconcile")),
+		"resend": queuedShop(
+			failed(1, Crash, Resend, "one-order-per-request"), failed(2, Race, Resend, "one-order-per-request")),
+	} {
+		if windows := h.Windows(); len(windows) != 1 || h.Add(windows[0]).Flaw != want {
+			t.Errorf("want one finding of %s; got %v and %+v", want, windows, h.Findings)
+		}
+	}
+}
+
 func TestAWindowNeedsATrialThatWasWaitedOut(t *testing.T) {
 	hurried := failed(4, Crash, "", "no-lost-order")
 	hurried.CutShort = true

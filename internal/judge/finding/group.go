@@ -10,7 +10,7 @@ type Window []int
 
 // Windows groups the failed trials. Two belong together if they break the same call, or neighbouring calls of one
 // caller, with a symptom in common, or if they have the same explanation.
-// Races are grouped only with races against the same rival.
+// Races are grouped only with trials that have the same rival.
 func (h *Hunt) Windows() (windows []Window) {
 	for i, t := range h.Trials.List {
 		if t.Status != Failed {
@@ -44,8 +44,10 @@ func (h *Hunt) haveOneCause(a, b Trial) bool {
 
 func (h *Hunt) areNeighbours(a, b Trial) bool {
 	first, second := h.Call(min(a.Call, b.Call)), h.Call(max(a.Call, b.Call))
+	bothResend := a.Variant == Resend && b.Variant == Resend
 	switch {
-	case (a.Kind == Race) != (b.Kind == Race), a.Kind == Race && a.Variant != b.Variant && first.Action == second.Action:
+	case (a.Kind == Race) != (b.Kind == Race) && !bothResend,
+		a.Kind == Race && a.Variant != b.Variant && first.Action == second.Action:
 		return false
 	case !slices.ContainsFunc(a.Symptoms(), func(symptom string) bool { return slices.Contains(b.Symptoms(), symptom) }):
 		return false

@@ -101,6 +101,7 @@ const (
 	SameBuyer    Variant = "same-buyer"
 	RivalPays    Variant = "payment"
 	RivalCancels Variant = "cancellation"
+	Resend       Variant = "resend" // the buy is sent again: in a race during the hold, and otherwise after its end
 )
 
 // Status is how a trial ended.
@@ -185,6 +186,8 @@ func (h *Hunt) Describe(t Trial) string {
 	c := h.Call(t.Call)
 	at := fmt.Sprintf("call %d (%s)", c.ID, c.Command)
 	switch {
+	case t.Kind != Race && t.Variant == Resend:
+		return h.Describe(Trial{Call: t.Call, Kind: t.Kind}) + ", and the same buy is then sent again"
 	case t.Kind == Crash && t.Variant == Before:
 		return fmt.Sprintf("%s is killed just before %s", c.From, at)
 	case t.Kind == Crash:
@@ -200,7 +203,7 @@ func (h *Hunt) Describe(t Trial) string {
 	}
 	return fmt.Sprintf("%s while %s", held, map[Variant]string{
 		LastUnit: "another buyer asks for the last unit", SameBuyer: "the same buyer buys again",
-		RivalPays: "the order is paid", RivalCancels: "the order is cancelled",
+		RivalPays: "the order is paid", RivalCancels: "the order is cancelled", Resend: "the same buy is sent again",
 	}[t.Variant])
 }
 

@@ -31,6 +31,8 @@ type Options struct {
 	Only   []finding.Kind // nil for all
 	Quiet  time.Duration  // how long to watch the sale after each broken call, at least
 	Replay string         // the folder of a finding
+	// Resends says that a buy which is sent twice must make at most one order. Only the user can know that.
+	Resends bool
 }
 
 // Plan reads and checks the input.
@@ -56,7 +58,7 @@ func Plan(files plan.Options, options Options) (*Hunt, error) {
 	if p.FewLateBuyers = true; p.File == nil {
 		err = chooseStack(&p)
 	} else {
-		err = requireHuntable(p.File)
+		err = h.requireHuntable(p.File)
 	}
 	if err = cmp.Or(err, p.Complete()); err != nil {
 		return nil, err
@@ -82,7 +84,9 @@ func (h *Hunt) checkOptions(files plan.Options) (err error) {
 	case h.options.Replay != "" && h.options.Only != nil:
 		return input.Errorf("--only", "a replay runs one trial; remove --only")
 	case h.options.Replay != "":
-		h.replay, err = readReplay(h.options.Replay)
+		if h.replay, err = readReplay(h.options.Replay); err == nil && h.replay.Variant == finding.Resend {
+			h.options.Resends = true
+		}
 	}
 	if len(h.options.Only) == 0 {
 		h.options.Only = finding.Kinds
@@ -105,7 +109,7 @@ func chooseStack(p *plan.Plan) error {
 	return stack.CanStart([]part.Spec{{Is: part.Redis, Start: part.Standalone}}, chosen.Runtime) // not an emulated one
 }
 
-func requireHuntable(file *targetfile.File) error {
+func (h *Hunt) requireHuntable(file *targetfile.File) error {
 	var problems input.Problems
 	lacks := func(message string) { problems = append(problems, input.Problem{Where: file.Path, Message: message}) }
 	if file.Parts == nil {
@@ -116,6 +120,10 @@ func requireHuntable(file *targetfile.File) error {
 	}
 	if !file.HasSetup() && file.Reset == nil {
 		lacks("each trial needs a fresh sale of $SECKILL_STOCK units; add a setup or a reset command")
+	}
+	if h.options.Resends && !file.CanTellResends() {
+		lacks("a buy has no {{request_id}}, computed value or prepare step, so the service could not tell a resend " +
+			"from a new buy; add its idempotency key to the request, or remove --resends")
 	}
 	if problems != nil {
 		return problems
@@ -134,6 +142,9 @@ func (h *Hunt) command(extraFlags ...string) string {
 	}
 	if h.options.Quiet > 0 {
 		words = append(words, "--quiet-for", h.options.Quiet.String())
+	}
+	if h.options.Resends {
+		words = append(words, "--resends")
 	}
 	return shellescape.QuoteCommand(append(words, extraFlags...))
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"seckillctl/internal/evidence/history"
 	"seckillctl/internal/evidence/runfolder"
 	"seckillctl/internal/judge"
 	"seckillctl/internal/judge/finding"
@@ -89,6 +90,9 @@ func (r *run) result(report *reports.Report) finding.Result {
 	}
 	if r.outcome.stuck && r.trial != nil {
 		doubt = cmp.Or(doubt, "a message stayed unacknowledged, so it may yet come again; raise --settle if it does")
+	}
+	if result.RivalTold == history.NotSent.String() {
+		doubt = cmp.Or(doubt, "the second request could not be sent")
 	}
 	if r.failure != nil {
 		doubt, _, _ = strings.Cut(r.failure.Error(), "\n")

@@ -29,7 +29,7 @@ const (
 // irreparable are the invariants that stay violated, whatever the service does later.
 var irreparable = []string{
 	"no-oversell", "one-order-per-user", "no-phantom-order", "unique-order-id",
-	"units-per-user", "no-wrong-item", "one-order-per-seat", "one-charge-per-order",
+	"units-per-user", "no-wrong-item", "one-order-per-seat", "one-charge-per-order", "one-order-per-request",
 }
 
 // settled is the state of a sale at the end of a wait.

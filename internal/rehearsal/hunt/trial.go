@@ -42,7 +42,8 @@ type run struct {
 	generator *load.Generator
 	target    *target.Target
 	trap      *trap
-	ordersDue int64 // the live orders that there must be, as long as nothing is broken
+	resend    chan load.Resend // of the victim's buy, in a trial that sends it twice; closed when that buy has ended
+	ordersDue int64            // the live orders that there must be, as long as nothing is broken
 
 	mu        sync.Mutex
 	purchases []*load.Purchase
@@ -105,6 +106,9 @@ func (r *run) steps(ctx context.Context, recorder *rehearsal.Recorder) (err erro
 	}
 	if r.expect(r.action); r.trial != nil {
 		r.trap, r.ordersDue = r.setTrap(ctx), 0
+		if r.trial.Variant == finding.Resend {
+			r.resend = make(chan load.Resend, 1)
+		}
 	}
 	r.watch.mark(r.trap)
 	told := r.act(ctx, victim, r.action, r.seat)
@@ -112,6 +116,11 @@ func (r *run) steps(ctx context.Context, recorder *rehearsal.Recorder) (err erro
 	r.answered.Store(true)
 	if r.tell(0, told); !isServed(told()) {
 		r.ordersDue = 0
+	}
+	if r.resend != nil && r.trial.Kind != finding.Race && r.trap.sprung.Load() {
+		<-r.trap.done
+		r.working.Wait() // for the restart
+		r.sendAgain(ctx)
 	}
 	r.outcome = r.settle(ctx)
 	r.seen = r.watch.calls()
@@ -217,11 +226,12 @@ func (r *run) act(ctx context.Context, buyer int, action finding.Action, seat in
 		if r.plan.Scenario.Sale.Seats == nil {
 			seat = 0
 		}
-		p := r.generator.Buy(ctx, buyer, seat)
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.purchases, r.orders[buyer] = append(r.purchases, p), p
-		return func() string { return p.Outcome().String() }
+		var offer func(load.Resend)
+		if r.resend != nil {
+			offer = func(resend load.Resend) { r.resend <- resend }
+			defer close(r.resend)
+		}
+		return r.follow(buyer, r.generator.Buy(ctx, buyer, seat, offer))
 	}
 	request, success := history.Pay, history.Paid
 	if action == finding.Cancellation {
@@ -236,6 +246,21 @@ func (r *run) act(ctx context.Context, buyer int, action finding.Action, seat in
 	}
 }
 
+// follow has a buy polled and recorded.
+func (r *run) follow(buyer int, p *load.Purchase) (told func() string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.purchases, r.orders[buyer] = append(r.purchases, p), p
+	return func() string { return p.Outcome().String() }
+}
+
+// sendAgain repeats the victim's buy. It waits for the steps before that buy, and sends nothing if one of them fails.
+func (r *run) sendAgain(ctx context.Context) {
+	if resend, offered := <-r.resend; offered {
+		r.tell(1, r.follow(victim, resend(ctx)))
+	}
+}
+
 func (r *run) tell(who int, told func() string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -245,6 +270,9 @@ func (r *run) tell(who int, told func() string) {
 func (r *run) sendRival(ctx context.Context) {
 	buyer, action, seat := victim, r.action, r.seat
 	switch r.trial.Variant {
+	case finding.Resend:
+		r.sendAgain(ctx)
+		return
 	case finding.LastUnit:
 		buyer = rival
 	case finding.SameBuyer:

@@ -50,6 +50,9 @@ func (h *Hunt) survey(ctx context.Context, t *target.Target) {
 	if file := h.plan.File; file != nil && len(file.Sale.ItemIDs()) > 1 {
 		h.notCovered("only the item %s is on sale, so a flaw that needs two items is not found", file.Sale.ItemIDs()[0])
 	}
+	if file := h.plan.File; file != nil && file.CanTellResends() && !h.options.Resends {
+		h.notCovered("no buy is sent twice; add --resends if the service must recognise a repeat by its key or link")
+	}
 	if t.Probes.Stock == nil {
 		h.notCovered("a wrong stock is found only if it changes what sells; add audit.stock to the target file")
 	}
@@ -86,21 +89,25 @@ func (h *Hunt) planTrials() (trials []finding.Trial) {
 			}
 		}
 		add := func(kind finding.Kind, variants ...finding.Variant) { addEach(finding.Trial{Kind: kind}, variants...) }
+		sequels := []finding.Variant{""} // what the buyer does after the broken call
+		if h.options.Resends && c.Action == finding.Purchase && !c.Background && !c.NoReply {
+			sequels = append(sequels, finding.Resend)
+		}
 		switch {
 		case h.killable[c.From] && h.isOwnMoment(c):
-			add(finding.Crash, "", finding.Before)
+			add(finding.Crash, append(sequels, finding.Before)...)
 		case h.killable[c.From]:
-			add(finding.Crash, "")
+			add(finding.Crash, sequels...)
 		case c.From == sharedCaller:
 			h.notCovered("there are no crash trials on %s, since a fixed proxy cannot tell which part calls it", c.To)
 		default:
 			h.notCovered("%s has no crash trials, since it cannot be killed; give it run, container or service", c.From)
 		}
 		if !c.Awaited {
-			add(finding.RequestLost, "")
+			add(finding.RequestLost, sequels...)
 		}
 		if !c.NoReply {
-			add(finding.ReplyLost, "")
+			add(finding.ReplyLost, sequels...)
 			add(finding.Race, h.rivalsOf(c.Action)...)
 		}
 		if h.mayFollowUnlock(c) {
@@ -137,6 +144,9 @@ func (h *Hunt) rivalsOf(action finding.Action) (rivals []finding.Variant) {
 		if !h.takesStockAtPayment() {
 			rivals = append(rivals, finding.LastUnit)
 		}
+		if h.options.Resends {
+			rivals = append(rivals, finding.Resend)
+		}
 		if h.perUser() > mostPerUser {
 			h.notCovered("there is no race of a buyer's two requests, since a buyer may have over %d orders", mostPerUser)
 			return rivals
@@ -162,6 +172,8 @@ func (h *Hunt) rank(t finding.Trial) int {
 	c := h.report.Call(t.Call)
 	takesEffect := slices.Contains([]finding.Effect{finding.Commits, finding.Publishes, finding.Acknowledges}, c.Effect)
 	switch {
+	case t.Variant == finding.Resend: // last, so that a flaw which needs no resend is explained without one
+		return 4
 	case t.Kind == finding.Race && c.Effect == finding.Reads, t.Variant == finding.Before:
 		return 0
 	case t.Kind == finding.Crash && takesEffect && !c.NoReply:
