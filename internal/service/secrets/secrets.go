@@ -6,9 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
 
-	"seckillctl/internal/service/internal/escape"
 	"seckillctl/internal/service/internal/nocopy"
 )
 
@@ -57,28 +55,6 @@ func (s *Set) Add(secret string) {
 			s.add(form)
 		}
 	}
-}
-
-// spellings are the forms of a secret in a request, and in a reply that echoes it.
-func spellings(secret string) []string {
-	if !strings.ContainsFunc(secret, mayBeEscaped) {
-		return []string{secret}
-	}
-	raw := []byte(secret)
-	inJSON := string(escape.InJSONString(nil, raw))
-	return []string{
-		secret, string(escape.InQuery(nil, raw)), string(escape.InPath(nil, raw)),
-		string(escape.InHeader(nil, raw)), string(escape.InXML(nil, raw)),
-		strings.Trim(secret, `"`), // a quoted cookie, as the service reads it
-		inJSON, strings.ReplaceAll(inJSON, "/", `\/`), htmlSafeJSON.Replace(inJSON),
-	}
-}
-
-// htmlSafeJSON is how Java's Gson writes a string, and so the padding of a Base64 token.
-var htmlSafeJSON = strings.NewReplacer("=", `\u003d`, "&", `\u0026`, "<", `\u003c`, ">", `\u003e`, "'", `\u0027`)
-
-func mayBeEscaped(r rune) bool {
-	return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.", r)
 }
 
 func (s *Set) add(secret string) {

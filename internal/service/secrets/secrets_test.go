@@ -28,6 +28,24 @@ func TestASecretIsMaskedHoweverItIsSpelled(t *testing.T) {
 	}
 }
 
+func TestASecretIsMaskedAsCommonLibrariesEscapeIt(t *testing.T) {
+	var secrets Set
+	secrets.Add(`it's/密&"😀`)
+	for library, text := range map[string]string{
+		"htmlspecialchars":   `it&#039;s/密&amp;&quot;😀`,
+		"html.escape":        `it&#x27;s/密&amp;&quot;😀`,
+		"HtmlUtils":          `it&#39;s/密&amp;&quot;😀`,
+		"json_encode":        `it's\/\u5bc6&\"\ud83d\ude00`,
+		"json.dumps":         `it's/\u5bc6&\"\ud83d\ude00`,
+		"Jackson, for ASCII": `it's/\u5BC6&\"\uD83D\uDE00`,
+		"encoding/json":      `it's/密\u0026\"😀`,
+	} {
+		if got := secrets.Mask(text); got != mask {
+			t.Errorf("from %s: got %s", library, got)
+		}
+	}
+}
+
 func TestAnExcerptIsOneShortLineWithNoPartOfASecret(t *testing.T) {
 	var secrets Set
 	secrets.Add("straddles-the-cut")
