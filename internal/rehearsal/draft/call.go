@@ -152,7 +152,13 @@ func (c *call) fields() []*field {
 }
 
 // String names the call in a note.
-func (c *call) String() string { return c.method + " " + withoutSecrets(c.route) }
+func (c *call) String() string {
+	text, separator := c.method+" "+withoutSecrets(c.route), "?"
+	for _, f := range c.routingFields() {
+		text, separator = text+separator+f.name+"="+f.value, "&"
+	}
+	return text
+}
 
 // withoutSecrets cuts an address down to what may be printed.
 func withoutSecrets(address string) string {

@@ -59,6 +59,14 @@ func TestCurlOptions(t *testing.T) {
 	}
 }
 
+func TestRoutesInTheQueryOfAPHPScript(t *testing.T) {
+	from(t, `curl 'localhost/index.php?route=checkout/cart/add' -d product_id=7
+curl 'localhost/index.php?m=seckill&a=buy' -d 'num=1&timestamp=1767225600'
+curl 'localhost/index.php?m=order&a=pay' -d way=card
+`).has("buy is POST /index.php?m=seckill&a=buy; pay is POST /index.php?m=order&a=pay",
+		"int(now_ms() / 1000)", `num: "{{quantity}}"`)
+}
+
 func TestNothingInACommandIsRunOrRead(t *testing.T) {
 	dir := t.TempDir()
 	secret, ran := write(t, dir, "secret", "a=SECRET"), filepath.Join(dir, "ran")

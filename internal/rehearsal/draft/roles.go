@@ -44,17 +44,25 @@ var hints = []struct {
 var (
 	signIn       = regexp.MustCompile(`(sign|log)[_-](in|out)`)
 	passwordName = regexp.MustCompile(`(?i)passw|pwd|pass$`)
+	phpRouting   = regexp.MustCompile(`^(route|r|s|m|c|a|mod|act|op|do)$`)
+	routeWords   = regexp.MustCompile(`^[\pL_/. -]{1,60}\d?$`)
 	orderPage    = regexp.MustCompile(`(?i)checkout|orders`)
 	checkoutPage = regexp.MustCompile(`(?i)checkout|confirm`)
 )
 
+// routingFields say what is asked of a route that serves everything, as in GraphQL and many PHP frameworks.
+func (c *call) routingFields() []*field {
+	return slices.DeleteFunc(slices.Concat(c.query, c.body.fields), func(f *field) bool {
+		inPHP := strings.HasSuffix(c.route, ".php") && phpRouting.MatchString(f.name)
+		return !inPHP && f.name != "operationName" && f.name != "action" || !routeWords.MatchString(f.value)
+	})
+}
+
 // hint goes by the last telling word, so that /orders/81/pay is a payment.
 func (c *call) hint() role {
 	texts := []string{c.title, c.route}
-	for _, f := range slices.Concat(c.query, c.body.fields) {
-		if f.name == "operationName" || f.name == "action" { // of GraphQL, and of sites with one route
-			texts = append(texts, f.value)
-		}
+	for _, f := range c.routingFields() {
+		texts = append(texts, f.value)
 	}
 	text := signIn.ReplaceAllString(lowerWords(strings.Join(texts, "/")), "$1$2")
 	for _, word := range slices.Backward(wordParts.FindAllString(text, -1)) {
@@ -78,7 +86,7 @@ func (c *call) isPage() bool {
 }
 
 func (c *call) sameRoute(other *call) bool {
-	return c.method == other.method && c.route == other.route && c.hint() == other.hint()
+	return c.String() == other.String() && c.route == other.route && c.hint() == other.hint()
 }
 
 // likeness is how much a call looks like the buy.

@@ -31,6 +31,7 @@ var (
 	amountName  = regexp.MustCompile(`^(quantity|qty|buy_?(num|count))$`)
 	timeName    = regexp.MustCompile(`^(value|t|ts|timestamp)$`) // jQuery's _ has no letters, so it is called value
 	millis      = regexp.MustCompile(`^\d{13}$`)
+	seconds     = regexp.MustCompile(`^1\d{9}$`)
 	tokenText   = regexp.MustCompile(`^[\w.+/=%~:-]{20,}$`)
 	letters     = regexp.MustCompile(`\d[A-Za-z]+\d|^eyJ`)
 	uuidText    = regexp.MustCompile(`^(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$|^[0-9a-f]{24}$`)
@@ -154,7 +155,9 @@ func (f filler) replacement(rawName, value string) string {
 		return f.guessed(rawName, f.compute(c, "random_id", "uuid()"))
 	case timeName.MatchString(name) && millis.MatchString(value):
 		return f.guessed(rawName, f.compute(c, "time_ms", "now_ms()"))
-	case amountName.MatchString(name) && c.role != login && hasDigit(value):
+	case timeName.MatchString(name) && name != "value" && seconds.MatchString(value):
+		return f.guessed(rawName, f.compute(c, "time_s", "int(now_ms() / 1000)"))
+	case (amountName.MatchString(name) && c.role != login || name == "num" && c.role == buy) && hasDigit(value):
 		return f.guessed(rawName, f.holes.variable("quantity"))
 	case c.role == login && accountName.MatchString(name):
 		if name == "user" { // a column of that name would be taken for the id in the orders
