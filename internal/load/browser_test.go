@@ -51,6 +51,15 @@ func TestRedirectsKeepOrDropTheMethodAndTheBody(t *testing.T) {
 	}
 }
 
+func TestARedirectThatNoRuleMatchesShowsWhereItLeads(t *testing.T) {
+	url := serve(t, http.RedirectHandler("/customer/account/login/4f9a8c7e21?next=cart", http.StatusFound).ServeHTTP)
+	file := fmt.Sprintf(strings.Replace(followingTarget, ", follow: true", "", 1), url)
+	buys := newRigFor(t, burstOf(1, 1), file).run(t.Context()).of(history.Buy)
+	if want := "a redirect to /customer/account/login/***"; len(buys) != 1 || buys[0].Reply != want {
+		t.Errorf("got %+v, want the reply %q", buys, want)
+	}
+}
+
 func TestARedirectToAnotherServerTakesNoCredentialAlong(t *testing.T) {
 	other := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("X-Own")+r.Header.Get("Cookie") != "" {

@@ -4,14 +4,17 @@ import (
 	"context"
 	"errors"
 	"os"
+	"strings"
 	"syscall"
 	"time"
 
 	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/judge/phrase"
 	"seckillctl/internal/load/transport"
 	"seckillctl/internal/service/browser"
 	"seckillctl/internal/service/reply"
 	"seckillctl/internal/service/request"
+	"seckillctl/internal/service/secrets"
 	"seckillctl/internal/service/target"
 )
 
@@ -101,11 +104,20 @@ func (s *sender) transmit(
 		if r.Outcome == history.Unknown && err != nil {
 			r.Reply = err.Error()
 		} else if r.Outcome == history.Unknown {
-			r.Reply = vars.Excerpt(s.conn.Reply.Body())
+			r.Reply = s.excerpt(vars)
 		}
 	}
 	r.Final, r.Resolved = r.Outcome, r.Answered
 	return reading
+}
+
+// excerpt shows where a redirect leads, since its body says nothing: to the login page, say.
+func (s *sender) excerpt(vars *target.Vars) string {
+	if path := browser.RedirectPath(&s.conn.Reply); path != "" {
+		segments := strings.Split(vars.Excerpt([]byte(path)), "/")
+		return "a redirect to " + strings.Join(phrase.Each(segments, secrets.HideTokens), "/")
+	}
+	return vars.Excerpt(s.conn.Reply.Body())
 }
 
 func (s *sender) giveUp(r *history.Request, cause history.Cause, err error) {

@@ -97,6 +97,15 @@ func (h *Hosts) siteOf(host, asked string) string {
 	return host
 }
 
+// RedirectPath is where a reply redirects to, without the query, which may hold a secret. It is "" for other replies.
+func RedirectPath(reply *fasthttp.Response) string {
+	if !isRedirect(reply) {
+		return ""
+	}
+	path, _, _ := strings.Cut(string(reply.Header.Peek("Location")), "?")
+	return path
+}
+
 func isRedirect(reply *fasthttp.Response) bool {
 	return fasthttp.StatusCodeIsRedirect(reply.StatusCode()) && len(reply.Header.Peek("Location")) > 0
 }
