@@ -15,7 +15,7 @@ var repeats = flag.Int("repeats", 20, "how many runs of the starter scenario for
 // TestSoakStarter repeats the starter scenario. A race of 1 ms must be caught every time, and a sound shop must pass
 // every time. The figure for 0.1 ms, and how close together the burst arrived, are only reported.
 func TestSoakStarter(t *testing.T) {
-	const left, clicks, burst = 10, 2, 240
+	const left, clicks, returning, burst = 10, 2, 4, 240
 	stocks := []int{100, 10, 1, 357, 1000}
 	for _, window := range []time.Duration{time.Millisecond, 100 * time.Microsecond, 0} {
 		t.Run(fmt.Sprint(window), func(t *testing.T) {
@@ -35,7 +35,11 @@ func TestSoakStarter(t *testing.T) {
 					t.Errorf("with %d units the run exited with %d\n%s", shop.stock, exit, &run.stdout)
 				}
 				shop.mu.Lock()
-				arrivals := shop.checks[clicks*max(shop.stock-left, 0):][:burst]
+				earlier := clicks * max(shop.stock-left, 0)
+				if earlier > 0 {
+					earlier += returning
+				}
+				arrivals := shop.checks[earlier:][:burst]
 				shop.mu.Unlock()
 				spreads = append(spreads, arrivals[burst-1].Sub(arrivals[0]))
 			}

@@ -16,6 +16,7 @@ import (
 type racyShop struct {
 	stock                    int
 	stockWindow, buyerWindow time.Duration
+	forgetsAfter             time.Duration // a buyer, unless it is 0
 
 	mu     sync.Mutex
 	checks []time.Time // of every buy
@@ -39,7 +40,8 @@ func (s *racyShop) sell(user int) string {
 	defer s.mu.Unlock()
 	now := time.Now()
 	s.checks = append(s.checks, now)
-	if at, repeat := s.bought[user]; repeat && now.Sub(at) >= s.buyerWindow {
+	if at, repeat := s.bought[user]; repeat && now.Sub(at) >= s.buyerWindow &&
+		(s.forgetsAfter == 0 || now.Sub(at) < s.forgetsAfter) {
 		return `{"code": 1, "message": "already bought"}`
 	}
 	if len(s.sold) >= s.stock && now.Sub(s.sold[s.stock-1]) >= s.stockWindow {
@@ -70,6 +72,13 @@ func TestTheStarterScenarioCatchesARaceForTheLastUnits(t *testing.T) {
 func TestTheStarterScenarioCatchesARaceBetweenTwoClicks(t *testing.T) {
 	t.Parallel()
 	u, command := starterFor(t, &racyShop{stock: 100, buyerWindow: time.Millisecond})
+	u.run(exitFail, command...)
+	u.wantInvariant("one-order-per-user", "violated")
+}
+
+func TestTheStarterScenarioCatchesALimitThatExpires(t *testing.T) {
+	t.Parallel()
+	u, command := starterFor(t, &racyShop{stock: 100, forgetsAfter: time.Second})
 	u.run(exitFail, command...)
 	u.wantInvariant("one-order-per-user", "violated")
 }

@@ -33,6 +33,8 @@ type Stage struct {
 	Timeout Duration `yaml:"timeout,omitempty"` // replaces the client's, for this stage
 	// UntilLeft replaces For: the stage ends when this many units are left. The plan turns it into a length.
 	UntilLeft *int `yaml:"until_left,omitempty"`
+	// Returning gives a burst to the first buyers of the load again, in place of the next ones.
+	Returning bool `yaml:"returning,omitempty"`
 
 	Thresholds *Thresholds `yaml:"thresholds,omitempty"` // for this stage alone
 }

@@ -98,6 +98,8 @@ func (s Stage) validate(source *input.Source, key string) {
 	within(source, key+".for", s.For.Std(), 0, MaxLength)
 	within(source, key+".burst", s.Burst, 0, maxBurst)
 	switch {
+	case s.Returning && s.Burst == 0:
+		source.Problemf(key+".returning", "only a burst can have returning buyers, as in {burst: 4, returning: true}")
 	case s.UntilLeft != nil && (s.QPS <= 0 || s.To != nil || s.For != 0 || s.Burst != 0):
 		source.Problemf(key, "until_left goes with a constant rate and replaces for, as in {qps: 1000, until_left: 10}")
 	case s.UntilLeft != nil:

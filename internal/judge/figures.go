@@ -120,6 +120,8 @@ func (a *analysis) errorGroups() []ErrorGroup {
 
 func shape(stage scenarios.Stage) string {
 	switch {
+	case stage.Returning:
+		return phrase.Comma(stage.Burst) + " returning"
 	case stage.Burst > 0:
 		return phrase.Comma(stage.Burst) + " at once"
 	case stage.QPS == scenarios.MaxRate:

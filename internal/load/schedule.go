@@ -50,8 +50,12 @@ func (s schedule) jobs() iter.Seq[job] {
 		clicks := int64(s.Crowd.Clicks)
 		for i, stage := range s.Load {
 			count, timeout := stage.Requests(), cmp.Or(stage.Timeout, s.Client.Timeout).Std()
+			firstTurn := turns
+			if stage.Returning {
+				firstTurn = 0
+			}
 			for turn := int64(0); ; turn++ {
-				skipped, buyer := s.nextOwn(int((turns + turn) % int64(s.buyers)))
+				skipped, buyer := s.nextOwn(int((firstTurn + turn) % int64(s.buyers)))
 				turn += int64(skipped)
 				first := turn * clicks
 				if first >= count {
@@ -64,9 +68,17 @@ func (s schedule) jobs() iter.Seq[job] {
 					}
 				}
 			}
-			seq, turns, start = seq+count, turns+(count+clicks-1)/clicks, start+stage.For.Std()
+			seq, turns, start = seq+count, turns+newTurns(stage, clicks), start+stage.For.Std()
 		}
 	}
+}
+
+// newTurns is how far a stage moves on in the list of buyers.
+func newTurns(stage scenarios.Stage, clicks int64) int64 {
+	if stage.Returning {
+		return 0
+	}
+	return (stage.Requests() + clicks - 1) / clicks
 }
 
 // nextOwn finds the part's first person from this one on, wrapping at the end, and how many it skipped.

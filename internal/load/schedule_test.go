@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"seckillctl/internal/evidence/history"
+	"seckillctl/internal/platform/input"
 	"seckillctl/scenarios"
 )
 
@@ -46,6 +47,21 @@ func TestClicksFallDueTogetherAndBuyersComeRoundAgain(t *testing.T) {
 	if !slices.Equal(buyers, []int{0, 0, 1, 1, 2, 2, 0, 0}) ||
 		!slices.Equal(times, []time.Duration{0, 0, 250, 250, 500, 500, 750, 750}) {
 		t.Errorf("buyers %v at %d ms", buyers, times)
+	}
+}
+
+func TestAReturningBurstHasTheFirstBuyersAndTakesNoTurn(t *testing.T) {
+	for stock, want := range map[int][]int{13: {0, 1, 2, 0, 1, 3, 4}, 10: {0, 1}} {
+		s := scenarios.Default()
+		s.Sale.Stock, s.Load = stock, []scenarios.Stage{{QPS: 1, UntilLeft: new(10)}, {Burst: 2, Returning: true}, {Burst: 2}}
+		users := FitToStock(&s, input.NewSource("sale.yaml"))
+		var buyers []int
+		for j := range newSchedule(s, users, history.Whole).jobs() {
+			buyers = append(buyers, j.buyer)
+		}
+		if !slices.Equal(buyers, want) {
+			t.Errorf("with a stock of %d the buyers are %v, want %v", stock, buyers, want)
+		}
 	}
 }
 

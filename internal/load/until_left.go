@@ -29,19 +29,23 @@ func FitToStock(scenario *scenarios.Scenario, source *input.Source) (users int) 
 			scenario.Sale.Stock, scenarios.MaxUsers, scenarios.MaxLength)
 		return 0
 	}
+	nothing := scenarios.Stage{For: scenarios.Duration(time.Millisecond)} // keeps the numbers of the later stages
 	if stage.UntilLeft, stage.For = nil, scenarios.Duration(length); requests == 0 {
-		stage = scenarios.Stage{For: scenarios.Duration(time.Millisecond)} // keeps the numbers of the later stages
+		stage = nothing
 	}
 	scenario.Load = slices.Clone(scenario.Load)
 	scenario.Load[at] = stage
 
-	turns := int64(scenario.Crowd.Bots.AllAccounts())
+	var turns int64
 	for i, stage := range scenario.Load {
-		if turns += (stage.Requests() + clicks - 1) / clicks; i > at && stage.Requests() > 0 {
+		if stage.Returning && turns == 0 { // nobody has come yet, and new buyers would take the last units
+			scenario.Load[i] = nothing
+		}
+		if turns += newTurns(stage, clicks); i > at && newTurns(stage, clicks) > 0 {
 			break
 		}
 	}
-	return int(min(turns, scenarios.MaxUsers))
+	return int(min(turns+int64(scenario.Crowd.Bots.AllAccounts()), scenarios.MaxUsers))
 }
 
 // requestsUntilLeft walks the schedule with a stage that never ends, and with buyers who never get a second turn.

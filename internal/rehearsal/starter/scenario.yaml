@@ -25,6 +25,8 @@ crowd:
 # including the burst that finds overselling.
 load:
   - {qps: 1000, until_left: 10}       # sells until 10 units are left (500 buyers a second, with 2 clicks each)
+  - {qps: 0, for: 3s}                 # if your service locks a buyer against double clicks, wait longer than that
+  - {burst: 4, returning: true}       # the first 2 winners try again, while units are left
   - {qps: 0, for: 1s}                 # a pause, so that every connection is free
   - {burst: 240}                      # 240 requests at once (120 buyers, 2 clicks each) for the last 10 units
   - {qps: 0, for: 1s}                 # a pause, so that no later buyer overtakes the burst

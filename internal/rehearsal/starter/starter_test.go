@@ -34,7 +34,7 @@ func TestWhatIsCommentedOutLoadsToo(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if scenario.Validate(source); source.Err() != nil || len(scenario.Load) != 6 || len(scenario.Faults) != 1 ||
+	if scenario.Validate(source); source.Err() != nil || len(scenario.Load) != 8 || len(scenario.Faults) != 1 ||
 		scenario.Thresholds.OrderLag == nil {
 		t.Fatalf("%v\n%+v", source.Err(), scenario)
 	}
