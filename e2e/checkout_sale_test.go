@@ -112,7 +112,7 @@ var (
 		flaws: flaws{
 			saleshop.RacyPayment:         {"payment-final"},
 			saleshop.CancelsPaidOrders:   {"payment-final"},
-			saleshop.PaysCancelledOrders: {"cancellation-final", "counts-reconcile"},
+			saleshop.PaysCancelledOrders: {"cancellation-final", "counts-reconcile", "payment-final"}, // nobody is charged
 		},
 		sound: func(r *runReport) {
 			accepted, refused := r.told("pay", "paid")+r.told("cancel", "cancelled"), r.told("pay", "rejected")+r.told("cancel", "rejected")

@@ -358,6 +358,31 @@ func TestOneChargePerOrder(t *testing.T) {
 	})
 }
 
+func TestThePaidOrdersAreTheChargedOnes(t *testing.T) {
+	// Ann pays, and Bob's order ends in the state.
+	charge := func(ofAnn int, state history.State, ofBob int) func(*sale) {
+		return func(s *sale) {
+			s.pay(s.sell(ann, "a", history.Paid))
+			if win := s.sell(bob, "b", state); state == history.Paid {
+				s.pay(win)
+			}
+			orders := s.audit.Orders
+			orders.HasCharges, orders.Rows[0].Charges, orders.Rows[1].Charges = true, ofAnn, ofBob
+		}
+	}
+	judgeStories(t, "payment-final", []story{
+		{"only the paid one", Held, charge(1, history.Unpaid, 0)},
+		{"an unpaid one too", Violated, charge(1, history.Unpaid, 1)},
+		{"a cancelled one too", Violated, charge(1, history.Cancelled, 1)},
+		{"one of two paid ones", Violated, charge(1, history.Paid, 0)},
+		{"none, as from a wrong query", Unknown, charge(0, history.Paid, 0)},
+		{"paid by other means", Held, func(s *sale) {
+			charge(1, history.Paid, 0)(s)
+			s.Run.Sale.PaidElsewhere = true
+		}},
+	})
+}
+
 func TestAPlainSaleListsNoInvariantOfACheckout(t *testing.T) {
 	s := newSale()
 	s.pay(s.sell(ann, "a", history.Paid))

@@ -9,12 +9,14 @@ import (
 
 // payReplies counts the payments that were sent, and all the replies to them. A reply that no rule matches may have
 // been an acknowledgement.
-type payReplies struct{ sent, repeats, all, unmatched int }
+type payReplies struct{ sent, repeats, paired, all, unmatched int }
 
 func (p *payReplies) add(r *history.Request) {
 	if r.Outcome != history.NotSent {
 		if p.sent++; r.Repeat {
 			p.repeats++
+		} else if r.Paired {
+			p.paired++
 		}
 	}
 	if r.Status != 0 {
@@ -58,6 +60,8 @@ func paymentFinal(f *facts) Result {
 	}
 	forgotten := found.count
 	f.findPaidWithoutPayment(&found)
+	unexplained := found.count - forgotten
+	f.findWrongCharges(&found)
 	if replies := f.payReplies; 2*replies.unmatched > replies.all {
 		found.doubtf("no rule matches %d of the %d replies to payments; "+
 			"add rules for them to pay.outcomes in the target file", replies.unmatched, replies.all)
@@ -77,9 +81,13 @@ func paymentFinal(f *facts) Result {
 	if forgotten > 0 {
 		problems = append(problems, plural(forgotten, "payment")+" did not end as a paid order")
 	}
-	if found.count > forgotten {
-		problems = append(problems, plural(found.count-forgotten, "order")+" ended as paid with no payment "+
+	if unexplained > 0 {
+		problems = append(problems, plural(unexplained, "order")+" ended as paid with no payment "+
 			"(if orders can be paid by other means, set sale.paid_elsewhere: true in the target file)")
+	}
+	if wrong := found.count - forgotten - unexplained; wrong > 0 {
+		problems = append(problems, "the charges do not fit the state of "+plural(wrong, "order")+
+			" (the charges column must leave out failed and refunded charges)")
 	}
 	return found.result("%s", strings.Join(problems, ", and "))
 }
