@@ -50,6 +50,8 @@ func TestAHuntFindsRacesAndPassesTheirRepair(t *testing.T) {
 	u.writeHuntTarget(shop, testenv.Python(t))
 	if h := u.hunt(exitPass, "--only race"); len(h.Calls) != 3 || len(h.Background) == 0 {
 		t.Errorf("want the purchase's 3 calls apart from the background's, got %+v and %v", h.Calls, h.Background)
+	} else if !h.Partial || !strings.HasSuffix(h.Repeat, "--only race") || !strings.Contains(h.NotCovered[0], "crash") {
+		t.Errorf("want the pass to say which trials it lacks, got %q and %q", h.NotCovered, h.Repeat)
 	}
 }
 

@@ -18,6 +18,7 @@ type Hunt struct {
 	Subject string  `json:"subject"` // the target file or the strategy
 	Seconds float64 `json:"seconds"`
 	Repeat  string  `json:"repeat"`
+	Partial bool    `json:"partial,omitempty"` // the user chose some of the trials
 
 	Calls    []Call    `json:"calls"`
 	Trials   Trials    `json:"trials"`
@@ -231,6 +232,9 @@ func (h *Hunt) Conclude() {
 		h.Verdict, h.Reasons = judge.Fail, append([]string{failed}, doubts...)
 	case doubts != nil:
 		h.Verdict, h.Reasons = judge.Inconclusive, doubts
+	case h.Partial:
+		h.Verdict = judge.Pass
+		h.Reasons = []string{fmt.Sprintf("%d of %[1]d chosen trials passed; a whole hunt has others too", planned)}
 	default:
 		h.Verdict = judge.Pass
 		h.Reasons = []string{fmt.Sprintf("all %d trials passed, so no single broken call violated an invariant", planned)}

@@ -54,10 +54,11 @@ func (h *Hunt) Run(ctx context.Context, folder runfolder.Folder) (*reports.Hunt,
 	began := time.Now()
 	h.folder, h.system = folder, h.plan.System().(service.Dissected)
 	h.report = &finding.Hunt{
-		FormatVersion: runfolder.FormatVersion, Repeat: h.command(),
+		FormatVersion: runfolder.FormatVersion, Repeat: h.repeatCommand(),
 		Subject: cmp.Or(h.plan.Options.Target.Path, h.plan.Scenario.Stack.Strategy),
 		Calls:   []finding.Call{}, Findings: []finding.Finding{}, NotCovered: []string{},
 	}
+	h.noteWhatIsLeftOut()
 	h.system.Observe(h.watch.observerOf)
 	inTime, cancel := context.WithTimeoutCause(ctx, h.options.Budget, errBudget)
 	defer cancel()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"al.essio.dev/pkg/shellescape"
@@ -69,10 +70,9 @@ func Plan(files plan.Options, options Options) (*Hunt, error) {
 }
 
 func (h *Hunt) checkOptions(files plan.Options) (err error) {
-	names := phrase.Each(finding.Kinds, func(kind finding.Kind) string { return string(kind) })
 	for _, kind := range h.options.Only {
 		if !slices.Contains(finding.Kinds, kind) {
-			return input.Errorf("--only", "%s", input.Unknown("kind", string(kind), names))
+			return input.Errorf("--only", "%s", input.Unknown("kind", string(kind), namesOf(finding.Kinds)))
 		}
 	}
 	switch {
@@ -147,6 +147,29 @@ func (h *Hunt) command(extraFlags ...string) string {
 		words = append(words, "--resends")
 	}
 	return shellescape.QuoteCommand(append(words, extraFlags...))
+}
+
+func (h *Hunt) repeatCommand() string {
+	switch {
+	case h.replay != nil:
+		return h.command("--replay", h.options.Replay)
+	case h.kindsLeftOut() != nil:
+		return h.command("--only", strings.Join(namesOf(h.options.Only), ","))
+	}
+	return h.command()
+}
+
+func (h *Hunt) kindsLeftOut() (kinds []finding.Kind) {
+	for _, kind := range finding.Kinds {
+		if !slices.Contains(h.options.Only, kind) {
+			kinds = append(kinds, kind)
+		}
+	}
+	return kinds
+}
+
+func namesOf(kinds []finding.Kind) []string {
+	return phrase.Each(kinds, func(kind finding.Kind) string { return string(kind) })
 }
 
 // recoveryTime is how long a service gets to recover. unfinished says that it shows signs of work that is still to be done.
