@@ -98,6 +98,24 @@ func (k webKeeper) wantNoSecrets(invocations ...*invocation) {
 	}
 }
 
+func TestASecondSessionFindsWhatASessionsLockHides(t *testing.T) {
+	t.Parallel()
+	twoClicks := yamlKeys{"crowd": "{users: 2, clicks: 2}", "load": "[{burst: 4}]", "settle": "{quiet: 500ms}"}
+	twoSessions := []string{"cookies: true", "cookies: true\nsessions: 2", keepingLogins[0], keepingLogins[1]}
+
+	k := newWebKeeper(t, webshop.Options{Flaw: webshop.LimitsEachSession})
+	k.scenario(twoClicks).rehearse(exitPass).printsLine("same cookies")
+	k.change(twoSessions...).rehearse(exitFail).result().wantViolations("one-order-per-user", 2)
+
+	sound := newWebKeeper(t, webshop.Options{}, twoSessions...)
+	for range 2 {
+		sound.scenario(twoClicks).rehearse(exitPass).result().wantOutcome("duplicate", 2).wantOutcome("unknown", 0)
+	}
+	if got := sound.web.Logins(); got != 2*(2+2) {
+		t.Errorf("2 buyers and 2 late ones logged in %d times, although their sessions were kept", got)
+	}
+}
+
 func TestCheckoutStepsCatchABrokenShopAndPassItsTwin(t *testing.T) {
 	t.Parallel()
 	for name, changes := range map[string][]string{"by the redirect": nil, "by the page after it": followingBuy} {

@@ -31,7 +31,9 @@ type Flaw string
 // The flaws.
 const (
 	ChecksEarly Flaw = "checks the stock only when the buyer confirms"
-	LosesOrder  Flaw = "redirects to the second order without storing it"
+	// LimitsEachSession has the effect of a race between two clicks that only the session's lock prevents.
+	LimitsEachSession Flaw = "allows one order for each session, and not for each buyer"
+	LosesOrder        Flaw = "redirects to the second order without storing it"
 )
 
 // Options describe a shop.
@@ -61,7 +63,10 @@ type Shop struct {
 	secrets                []string
 }
 
-type session struct{ user, csrf string }
+type session struct {
+	user, csrf string
+	bought     bool
+}
 
 type order struct {
 	ID   int    `json:"order_id"`
@@ -138,7 +143,7 @@ func (s *Shop) logIn(w http.ResponseWriter, r *http.Request) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	id, buyer := s.newSecret(""), &session{user, s.newSecret("+/=")}
+	id, buyer := s.newSecret(""), &session{user: user, csrf: s.newSecret("+/=")}
 	s.sessions[id], s.logins = buyer, s.logins+1
 	http.SetCookie(w, &http.Cookie{Name: "sid", Value: id, Path: "/", Secure: true, HttpOnly: true})
 	http.SetCookie(w, &http.Cookie{Name: "XSRF-TOKEN", Value: url.QueryEscape(buyer.csrf), Path: "/"})
@@ -220,12 +225,13 @@ func (s *Shop) place(w http.ResponseWriter, r *http.Request, buyer *session) {
 	case r.Header.Get("X-Xsrf-Token") != buyer.csrf || r.Header.Get("X-Sign") != signature ||
 		time.Since(time.UnixMilli(stamp)).Abs() > time.Hour || cookie(r, "cart") == "":
 		http.Error(w, "forged: "+r.Header.Get("X-Sign"), http.StatusForbidden)
-	case slices.ContainsFunc(s.orders, func(o order) bool { return o.User == buyer.user }):
+	case slices.ContainsFunc(s.orders, func(o order) bool { return o.User == buyer.user }) &&
+		(s.Flaw != LimitsEachSession || buyer.bought):
 		http.Error(w, "one for each buyer", http.StatusConflict)
 	case s.Flaw != ChecksEarly && s.left <= 0:
 		http.Redirect(w, r, cmp.Or(s.SoldOutTo, "/cart"), http.StatusFound)
 	default:
-		s.placed++
+		s.placed, buyer.bought = s.placed+1, true
 		made := order{80 + s.placed, buyer.user}
 		if s.Flaw != LosesOrder || s.placed != 2 {
 			s.orders, s.left = append(s.orders, made), s.left-1

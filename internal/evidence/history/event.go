@@ -62,6 +62,7 @@ type Run struct {
 	Target   string            `json:"target,omitempty"` // the user's target file; empty for the reference stack
 	Parts    map[string]string `json:"parts,omitempty"`  // program and version, by part
 	Polls    bool              `json:"polls,omitempty"`  // a queued buy is polled until it resolves
+	Jars     int               `json:"jars,omitempty"`   // of cookies, for each buyer
 	Emulated bool              `json:"emulated,omitempty"`
 	Sale     Sale              `json:"sale"`
 }

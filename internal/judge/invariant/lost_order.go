@@ -66,11 +66,3 @@ func noLostOrder(f *facts) Result {
 }
 
 const nameBuyers = "add the user ids to the users file and name their column with users.id"
-
-// caveats are what a pass does not cover although the evidence for it seems to be there.
-func (f *facts) caveats() []string {
-	if f.Roster.Anonymous && len(f.orders) > 0 {
-		return []string{"the run did not check that each order is stored under the right buyer; " + nameBuyers}
-	}
-	return nil
-}

@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"seckillctl/internal/judge/finding"
+	"seckillctl/internal/judge/invariant"
 	"seckillctl/internal/service/part"
 	"seckillctl/internal/service/target"
 	"seckillctl/scenarios"
@@ -21,6 +23,17 @@ func (h *Hunt) perUser() int { return h.plan.Scenario.Sale.MostOrders(1) }
 
 func (h *Hunt) takesStockAtPayment() bool {
 	return h.plan.Scenario.Sale.TakesStock == scenarios.AtPayment
+}
+
+// noteWhatIsLeftOut keeps the pass of a few trials from reading like that of a whole hunt.
+func (h *Hunt) noteWhatIsLeftOut() {
+	if h.replay != nil {
+		h.report.Partial = true
+		h.notCovered("a replay runs one trial; run a whole hunt to see whether the fix has moved the flaw")
+	} else if kinds := h.kindsLeftOut(); kinds != nil {
+		h.report.Partial = true
+		h.notCovered("--only left out these kinds of trial: %s", strings.Join(namesOf(kinds), ", "))
+	}
 }
 
 // survey notes, once, what the service offers and what cannot be tried.
@@ -52,6 +65,12 @@ func (h *Hunt) survey(ctx context.Context, t *target.Target) {
 	}
 	if file := h.plan.File; file != nil && file.CanTellResends() && !h.options.Resends {
 		h.notCovered("no buy is sent twice; add --resends if the service must recognise a repeat by its key or link")
+	}
+	if t.File.Cookies && t.File.Sessions == 1 {
+		h.notCovered(invariant.BuysShareASession)
+	}
+	if t.File.Cookies && t.Pay != nil {
+		h.notCovered(invariant.PaymentsShareASession)
 	}
 	if t.Probes.Stock == nil {
 		h.notCovered("a wrong stock is found only if it changes what sells; add audit.stock to the target file")

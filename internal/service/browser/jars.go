@@ -2,18 +2,18 @@ package browser
 
 import "sync"
 
-// Jars has a jar for each buyer who has come, however many more there could be. It is safe for concurrent use.
+// Jars has a jar for each session that has begun, however many more there could be. It is safe for concurrent use.
 // A nil Jars is for buyers who keep no cookies.
-type Jars struct{ byBuyer sync.Map }
+type Jars struct{ bySession sync.Map }
 
-// Of returns a buyer's jar.
-func (j *Jars) Of(buyer int) *Jar {
+// Of returns a session's jar.
+func (j *Jars) Of(session int) *Jar {
 	if j == nil {
 		return nil
 	}
-	jar, found := j.byBuyer.Load(buyer)
+	jar, found := j.bySession.Load(session)
 	if !found {
-		jar, _ = j.byBuyer.LoadOrStore(buyer, &Jar{})
+		jar, _ = j.bySession.LoadOrStore(session, &Jar{})
 	}
 	return jar.(*Jar)
 }
@@ -23,7 +23,7 @@ func (j *Jars) Each(visit func(*Jar)) {
 	if j == nil {
 		return
 	}
-	for _, jar := range j.byBuyer.Range {
+	for _, jar := range j.bySession.Range {
 		visit(jar.(*Jar))
 	}
 }

@@ -116,6 +116,9 @@ func (s *System) setUp(ctx context.Context, loadStart time.Time) (sale service.S
 
 // Describe implements service.System.
 func (s *System) Describe(run *history.Run) {
+	if s.file.Cookies {
+		run.Jars = s.file.Sessions
+	}
 	if run.Target, run.Polls = s.file.Path, s.file.HasPoll(); s.parts != nil && s.parts.stack != nil {
 		run.Parts = s.parts.stack.Parts
 	}

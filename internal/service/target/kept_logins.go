@@ -23,16 +23,16 @@ func (l *loggingIn) logInOrResume(ctx context.Context) error {
 	file := l.File.KeepLogins.File
 	// A tenth of its life is left for the logins of the others, and for faults that delay the end.
 	kept := file.Read(l.run.latestEnd().Add(file.Lasts / 10))
-	working := make([]logins.Login, l.Users.Roster.Count)
+	working := make([]logins.Login, l.Users.Roster.Count*l.File.Sessions)
 	// Every check comes before any login. A service that was reset may give a new buyer an old one's session id.
-	err := l.forEach(ctx, func(ctx context.Context, conn *transport.Conn, vars *Vars, buyer int) error {
-		login, found := kept[l.Users.Identity(buyer)]
+	err := l.forEach(ctx, func(ctx context.Context, conn *transport.Conn, vars *Vars, session int) error {
+		login, found := kept[l.identity(session)]
 		if !found {
 			return nil
 		}
 		l.restore(vars, login)
 		if l.learnLogin(vars); l.checkLogin(ctx, conn, vars, l.timeout, func(Exchange) {}) == nil {
-			working[buyer] = l.snapshot(vars, login.Made)
+			working[session] = l.snapshot(vars, login.Made)
 		}
 		return nil
 	})
@@ -42,11 +42,11 @@ func (l *loggingIn) logInOrResume(ctx context.Context) error {
 
 	var proving atomic.Bool
 	proven := false
-	err = l.forEach(ctx, func(ctx context.Context, conn *transport.Conn, vars *Vars, buyer int) error {
-		made := working[buyer].Made
-		if l.restore(vars, working[buyer]); made.IsZero() {
+	err = l.forEach(ctx, func(ctx context.Context, conn *transport.Conn, vars *Vars, session int) error {
+		made := working[session].Made
+		if l.restore(vars, working[session]); made.IsZero() {
 			made = time.Now()
-			if err := l.logIn(ctx, conn, vars, buyer); err != nil {
+			if err := l.logIn(ctx, conn, vars, session); err != nil {
 				return err
 			}
 		}
@@ -56,20 +56,25 @@ func (l *loggingIn) logInOrResume(ctx context.Context) error {
 			}
 			proven = true
 		}
-		working[buyer] = l.snapshot(vars, made)
-		l.finish(vars, buyer)
+		working[session] = l.snapshot(vars, made)
+		l.finish(vars, session)
 		return nil
 	})
 	if !proven {
 		return err
 	}
 	byIdentity := logins.Logins{} // even after a failure or an interrupt, so that the next run goes on from here
-	for buyer, login := range working {
+	for session, login := range working {
 		if !login.Made.IsZero() {
-			byIdentity[l.Users.Identity(buyer)] = login
+			byIdentity[l.identity(session)] = login
 		}
 	}
 	return errors.Join(err, file.Add(byIdentity))
+}
+
+// identity finds a session among the kept logins.
+func (l *loggingIn) identity(session int) string {
+	return fmt.Sprint(l.Users.Identity(session/l.File.Sessions), "-", session%l.File.Sessions)
 }
 
 // latestEnd is when the last request of a run may be sent, if its buyers are logged in by now.

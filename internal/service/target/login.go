@@ -27,7 +27,7 @@ func (t *Target) LogIn(
 	}
 	l := &loggingIn{t, runID, chosen, connections, timeout, done, map[request.Slot][]string{}}
 	for _, slot := range t.loginSlots() {
-		l.captured[slot] = make([]string, t.Users.Roster.Count)
+		l.captured[slot] = make([]string, t.Users.Roster.Count*t.File.Sessions)
 	}
 	logInAll := l.logInAll
 	if t.LoginCheck != nil {
@@ -47,22 +47,23 @@ type loggingIn struct {
 	connections int
 	timeout     time.Duration
 	done        *atomic.Int64
-	captured    map[request.Slot][]string // and then by buyer
+	captured    map[request.Slot][]string // and then by session
 }
 
 func (l *loggingIn) logInAll(ctx context.Context) error {
-	return l.forEach(ctx, func(ctx context.Context, conn *transport.Conn, vars *Vars, buyer int) error {
-		err := l.logIn(ctx, conn, vars, buyer)
+	return l.forEach(ctx, func(ctx context.Context, conn *transport.Conn, vars *Vars, session int) error {
+		err := l.logIn(ctx, conn, vars, session)
 		if err == nil {
-			l.finish(vars, buyer)
+			l.finish(vars, session)
 		}
 		return err
 	})
 }
 
-// forEach visits the chosen buyers, several at once, until a visit fails.
+// forEach visits the sessions of the chosen buyers, until a visit fails. It visits several buyers at once, but one
+// buyer's sessions in turn, since a second login code would replace the first.
 func (l *loggingIn) forEach(
-	ctx context.Context, visit func(ctx context.Context, conn *transport.Conn, vars *Vars, buyer int) error,
+	ctx context.Context, visit func(ctx context.Context, conn *transport.Conn, vars *Vars, session int) error,
 ) error {
 	var next atomic.Int64
 	count := l.Users.Roster.Count
@@ -75,9 +76,11 @@ func (l *loggingIn) forEach(
 				if !l.chosen(buyer) {
 					continue
 				}
-				vars.Set(buyer, 1, int64(buyer))
-				if err := visit(ctx, conn, vars, buyer); err != nil {
-					return err
+				for session := buyer * l.File.Sessions; session < (buyer+1)*l.File.Sessions; session++ {
+					vars.Set(buyer, 1, int64(session))
+					if err := visit(ctx, conn, vars, session); err != nil {
+						return err
+					}
 				}
 			}
 			return ctx.Err()
@@ -86,18 +89,20 @@ func (l *loggingIn) forEach(
 	return group.Wait()
 }
 
-func (l *loggingIn) logIn(ctx context.Context, conn *transport.Conn, vars *Vars, buyer int) error {
+func (l *loggingIn) logIn(ctx context.Context, conn *transport.Conn, vars *Vars, session int) error {
 	if err := l.LogInOne(ctx, conn, vars, l.timeout, func(Exchange) {}); err != nil {
-		return fmt.Errorf("buyer %s cannot log in: %w", l.Users.Roster.Name(buyer), err)
+		return fmt.Errorf("buyer %s cannot log in: %w", l.Users.Roster.Name(session/l.File.Sessions), err)
 	}
 	return nil
 }
 
-func (l *loggingIn) finish(vars *Vars, buyer int) {
+func (l *loggingIn) finish(vars *Vars, session int) {
 	for slot, values := range l.captured {
-		values[buyer] = vars.Get(slot)
+		values[session] = vars.Get(slot)
 	}
-	l.done.Add(1)
+	if (session+1)%l.File.Sessions == 0 {
+		l.done.Add(1)
+	}
 }
 
 // LogInOne takes the buyer in vars through the login steps, and shows each to observe.

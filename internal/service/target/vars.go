@@ -12,11 +12,13 @@ type Vars struct {
 // NewVars makes the variables for one sender. Its request ids start with runID.
 func (t *Target) NewVars(runID string) *Vars { return &Vars{t.File.Scope.NewVars(), t, runID} }
 
-// Set loads the variables of one purchase.
+// Set loads the variables of one purchase. A buyer's clicks have consecutive numbers, and so take the sessions in turn.
 func (v *Vars) Set(buyer, quantity int, seq int64) {
+	sessions := v.target.File.Sessions
+	session := buyer*sessions + int(seq%int64(sessions))
 	v.Start(v.target.Users.Origin(buyer), quantity, v.runID, seq)
-	v.Tab.Start(v.target.jars.Of(buyer))
-	v.target.Users.Fill(&v.Vars, buyer) // last, so that a column replaces a value that was made up
+	v.Tab.Start(v.target.jars.Of(session))
+	v.target.Users.Fill(&v.Vars, buyer, session) // last, so that a column replaces a value that was made up
 }
 
 // Clone copies the values, for a request that follows later.

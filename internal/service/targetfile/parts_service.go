@@ -96,6 +96,9 @@ func (c compiler) findAddress(p *part.Spec) {
 	switch needsOne := p.Is == part.Server && p.ReadyLog == nil || p.ReadyPath != "" || p.Proxy != ""; {
 	case p.Is == part.Server && len(servers) == 1 && len(c.Endpoints) == 1 && urlIsFixed:
 		p.Addresses = []string{c.Endpoints[0].Address}
+	case needsOne && p.Run != "" && p.ReadyPath == "" && p.Proxy == "":
+		c.Problemf("parts."+p.Name, "say where it listens: add address, or pass it ${%s} in run or env; "+
+			"if it listens on a Unix socket, add ready: {log: REGEXP} instead", p.Variable("PORT"))
 	case needsOne && p.Run != "":
 		c.Problemf("parts."+p.Name, "say where it listens: add address, or pass it ${%s} in run or env",
 			p.Variable("PORT"))

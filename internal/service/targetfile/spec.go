@@ -31,6 +31,7 @@ type fileSpec struct {
 	Ready          *request.Spec      `yaml:"ready"`
 
 	Cookies    bool                `yaml:"cookies"`
+	Sessions   *int                `yaml:"sessions"`
 	Login      []stepSpec          `yaml:"login"`
 	KeepLogins *keepLoginsSpec     `yaml:"keep_logins"`
 	View       map[string]viewSpec `yaml:"view"`

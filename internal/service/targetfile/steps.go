@@ -17,6 +17,7 @@ import (
 
 const (
 	defaultPollEvery = 500 * time.Millisecond
+	maxSessions      = 10
 	shortestEvery    = 10 * time.Millisecond
 )
 
@@ -26,7 +27,8 @@ type Steps struct {
 	Views                   map[string]*Step
 	Buy, Poll, Pay, Cancel  *Step
 
-	Cookies    bool        // each buyer keeps a jar
+	Cookies    bool        // each session keeps a jar
+	Sessions   int         // of each buyer, at least 1
 	KeepLogins *KeepLogins // nil unless the file asks for it
 }
 
@@ -54,7 +56,7 @@ type Follow struct {
 // compileSteps goes in the order of a purchase, so that a step can use only what earlier ones capture.
 func (c compiler) compileSteps(spec fileSpec) {
 	f := c.file
-	f.Cookies = spec.Cookies
+	f.Cookies, f.Sessions = spec.Cookies, c.countSessions(spec)
 	for i, login := range spec.Login {
 		f.Login = append(f.Login, c.compilePreliminary(input.Item("login", i), login))
 	}
@@ -84,6 +86,19 @@ func (c compiler) compileSteps(spec fileSpec) {
 	}
 	f.Cancel = c.compileFollowUp("cancel", "cancelled", spec.Cancel)
 	f.markCaptures()
+}
+
+func (c compiler) countSessions(spec fileSpec) int {
+	switch {
+	case spec.Sessions == nil:
+	case *spec.Sessions < 1 || *spec.Sessions > maxSessions:
+		c.Problemf("sessions", "%d is out of range; use 1 to %d", *spec.Sessions, maxSessions)
+	case !spec.Cookies && len(spec.Login) == 0:
+		c.Problemf("sessions", "nothing would tell the sessions apart; add a login or cookies: true, or remove sessions")
+	default:
+		return *spec.Sessions
+	}
+	return 1
 }
 
 func (c compiler) compileStep(key string, spec stepSpec) *Step {

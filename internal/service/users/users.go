@@ -20,6 +20,7 @@ type Users struct {
 
 	bots    scenarios.Bots // whose accounts are the last of the crowd
 	columns []variable
+	logins  []variable // with a value for each session
 }
 
 // variable has a value for each buyer. The values may belong to a List, so they are replaced and never changed.
@@ -90,32 +91,44 @@ func (u *Users) Origin(buyer int) request.Origin {
 	return request.Origin{N: buyer}
 }
 
-// Fill puts a buyer's id, columns and login captures into vars.
-func (u *Users) Fill(vars *request.Vars, buyer int) {
+// Fill puts a buyer's id and columns, and the login captures of one of their sessions, into vars.
+func (u *Users) Fill(vars *request.Vars, buyer, session int) {
 	if u.Roster.Names == nil && !u.Roster.Anonymous {
 		vars.PutInt(request.SlotUser, u.Roster.First+int64(buyer))
 	}
 	for _, column := range u.columns {
 		vars.Put(column.slot, column.values[buyer])
 	}
+	for _, captured := range u.logins {
+		vars.Put(captured.slot, captured.values[session])
+	}
 }
 
 // Gives reports whether a column or a login gives each buyer a value for the variable.
 func (u *Users) Gives(slot request.Slot) bool {
-	return slices.ContainsFunc(u.columns, func(v variable) bool { return v.slot == slot })
+	return slices.ContainsFunc(slices.Concat(u.columns, u.logins), func(v variable) bool { return v.slot == slot })
 }
 
-// KeepLogins stores what the logins captured, by slot and then by buyer. A captured user id becomes the buyer's name.
+// KeepLogins stores what the logins captured, by slot and then by session. Each buyer's sessions follow each other.
+// A captured user id becomes the buyer's name.
 func (u *Users) KeepLogins(captured map[request.Slot][]string) error {
 	u.columns = slices.DeleteFunc(u.columns, func(v variable) bool { return captured[v.slot] != nil })
+	u.logins = nil
 	for slot, values := range captured {
-		u.columns = append(u.columns, variable{slot, values})
+		u.logins = append(u.logins, variable{slot, values})
 	}
-	if names := captured[request.SlotUser]; names != nil {
-		u.Roster = history.Roster{Count: u.Roster.Count, Names: names}
-		return RequireDistinct(names)
+	ids := captured[request.SlotUser]
+	if ids == nil {
+		return nil
 	}
-	return nil
+	var names []string
+	for ofBuyer := range slices.Chunk(ids, len(ids)/u.Roster.Count) {
+		if names = append(names, ofBuyer[0]); slices.Min(ofBuyer) != slices.Max(ofBuyer) {
+			return errors.New("login gave one buyer two user ids; let it use the same account each time, or remove sessions")
+		}
+	}
+	u.Roster = history.Roster{Count: u.Roster.Count, Names: names}
+	return RequireDistinct(names)
 }
 
 // RequireDistinct checks the user ids that logins gave. A buyer who has not logged in has "".
