@@ -36,25 +36,23 @@ func (g *Generator) LateBuyers(
 	items := slices.SortedFunc(maps.Keys(left), func(a, b string) int {
 		return cmp.Or(cmp.Compare(left[a], left[b]), cmp.Compare(a, b))
 	})
+	var wanted []int // of all items together, since each buy may have to wait for a poll
 	for i, item := range items {
+		spare := len(g.fresh) - len(wanted)
 		units, asked := left[item], left[item]
 		if units <= 0 {
 			continue
 		}
 		if len(items) > 1 { // each item gets its share of the buyers, and one share is kept for the next look
-			asked = min(units, int64(max(len(g.fresh)/(len(items)-i+1), 1)))
+			asked = min(units, int64(max(spare/(len(items)-i+1), 1)))
 		}
-		wanted := slices.Repeat([]int{max(slices.Index(g.schedule.choices, item), 0)}, int(min(asked, int64(len(g.fresh)))))
+		choices := slices.Repeat([]int{max(slices.Index(g.schedule.choices, item), 0)}, int(min(asked, int64(spare))))
 		if freeSeats != nil {
-			wanted = freeSeats[:min(len(wanted), len(freeSeats))]
+			choices = freeSeats[:min(len(choices), len(freeSeats))]
 		}
-		if count := int64(len(wanted)); !g.sellAll(ctx, wanted, timeout) {
-			return false
-		} else if count == units {
-			seemGone = true
-		}
+		wanted, seemGone = append(wanted, choices...), seemGone || int64(len(choices)) == units
 	}
-	return seemGone
+	return g.sellAll(ctx, wanted, timeout) && seemGone
 }
 
 // askedFirst puts first the free seats that one of so many buys asked for. These were refused or given back, so they
