@@ -41,7 +41,12 @@ func (a *analysis) doubtsAboutEvidence() (doubts sentences) {
 	if a.Audit.Down != "" {
 		doubts = append(doubts, "the target is not alive: "+a.Audit.Down)
 	}
-	if !a.Audit.Settled && !a.generator.Interrupted {
+	switch limits := a.Scenario.Settle; {
+	case a.Audit.Settled || a.generator.Interrupted:
+	case limits.Timeout < limits.Quiet:
+		doubts.addf("the data in the stores may have been still changing, since the run waited at most %s, and "+
+			"settle.quiet asks for %s with no change; raise --settle, or lower settle.quiet", limits.Timeout, limits.Quiet)
+	default:
 		doubts = append(doubts, "the data in the stores was still changing; "+
 			"if the service needs more time to store its orders, raise --settle")
 	}
@@ -72,7 +77,7 @@ func (a *analysis) doubtsAboutLoad(r *Report) (doubts sentences) {
 	}
 	if a.Run.Polls && a.figures.StillQueued > 0 {
 		doubts.addf("%s queued buys were polled but never got a final outcome; "+
-			"fix poll.outcomes in the target file, or raise --settle", phrase.Comma(a.figures.StillQueued))
+			"if the service was up, fix poll.outcomes in the target file, or raise --settle", phrase.Comma(a.figures.StillQueued))
 	}
 	// A service that only ever says "queued" has winners too, if their orders appear.
 	soldToQueued := r.Outcomes[history.Queued.String()] > 0 && a.Late != nil && a.Late.Units < r.Stock.Initial

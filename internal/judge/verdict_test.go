@@ -103,6 +103,9 @@ func TestVerdict(t *testing.T) {
 			run.Audit.Orders.Rows = run.Audit.Orders.Rows[1:]
 			run.Audit.Settled = false
 		}},
+		{"no time for the quiet", Inconclusive, "lower settle.quiet", func(run *evidencetest.Run) {
+			run.Audit.Settled, run.Scenario.Settle.Timeout = false, run.Scenario.Settle.Quiet/2
+		}},
 		{"the target is down", Inconclusive, "not alive", func(run *evidencetest.Run) { run.Audit.Down = "refused" }},
 		{"a stuck backlog", Inconclusive, "stuck at 3", func(run *evidencetest.Run) {
 			run.Audit.Backlog = &history.Reading{Value: 3}

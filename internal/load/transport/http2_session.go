@@ -50,7 +50,7 @@ type session struct {
 }
 
 var errNotHTTP2 = errors.New("the server does not speak HTTP/2; remove protocol from the target file, " +
-	"or turn HTTP/2 on in the server")
+	"turn HTTP/2 on in the server, or write https:// in url if that port expects TLS")
 
 // dialSession returns once the server has sent its settings, so its limit on streams is known before any request.
 func dialSession(ctx context.Context, endpoint Endpoint) (*session, error) {
