@@ -97,11 +97,16 @@ var flawCases = []flawCase{
 	{huntShop{db: "mysql", queue: "nats", flaw: "redelivery"}, "writer", "COMMIT"},
 	{huntShop{db: "postgres", flaw: "doubt-as-refusal"}, "api", "COMMIT"},
 	{huntShop{db: "postgres", flaw: "check-then-update"}, "api", "SELECT"},
+	// The INSERT takes gap locks on the rows that setup has deleted, which must not hold up the rival.
+	{huntShop{db: "mysql", flaw: "check-then-update", env: "INSERTS_FIRST: yes,"}, "api", "SELECT"},
 	{huntShop{db: "mysql", flaw: "check-then-insert"}, "api", "SELECT"},
 	{huntShop{db: "postgres", flaw: "state-race", pays: true}, "api", "SELECT"},
 	{huntShop{db: "mysql", flaw: "exits"}, "api", "COMMIT"},
-	earlyUnlock,
+	{huntShop{db: "mysql", flaw: "hidden-error", pays: true}, "api", "COMMIT"},
+	earlyUnlock, lostUpdate,
 }
+
+var lostUpdate = flawCase{huntShop{db: "postgres", flaw: "lost-update", pays: true}, "api", "SELECT"}
 
 var earlyUnlock = flawCase{huntShop{db: "mysql", flaw: "early-unlock", env: "MUTEX: yes,"}, "api", "COMMIT"}
 

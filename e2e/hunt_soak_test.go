@@ -5,6 +5,7 @@ package e2e
 import (
 	"flag"
 	"fmt"
+	"slices"
 	"testing"
 
 	"seckillctl/reports"
@@ -26,6 +27,16 @@ func TestSoakHunt(t *testing.T) {
 				shop.wantPass(t)
 			})
 		}
+	}
+}
+
+// The stores are right until the job runs again, and no message shows that it will.
+func TestSoakAHuntWaitsForTheNextTurnOfASlowJob(t *testing.T) {
+	t.Parallel()
+	shop := huntShop{db: "postgres", pays: true, env: "RETURNS_EVERY: 3,", target: yamlKeys{"pay": ""}}
+	h := shop.install(t).hunt(exitFail, "--only request-lost --settle 8s")
+	if !slices.ContainsFunc(h.Findings[0].Calls, func(id int) bool { return h.Calls[id-1].Command == "DELETE" }) {
+		t.Errorf("got %+v in %+v", h.Findings, h.Calls)
 	}
 }
 

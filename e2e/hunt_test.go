@@ -55,6 +55,17 @@ func TestAHuntFindsRacesAndPassesTheirRepair(t *testing.T) {
 	}
 }
 
+// A rival for the last unit does not show this flaw, and neither does one for the same order.
+func TestAHuntFindsACancellationThatOverwritesAPurchase(t *testing.T) {
+	t.Parallel()
+	shop := lostUpdate.huntShop
+	shop.target = yamlKeys{"pay": ""}
+	h := shop.install(t).hunt(exitFail, "--only race --settle 1s")
+	if f := h.Findings; len(f) != 1 || f[0].Flaw != "lost-update" || h.Calls[f[0].Calls[0]-1].Command != "SELECT" {
+		t.Errorf("got %+v in %+v", f, h.Calls)
+	}
+}
+
 // No held reply shows this race: the lock is still held at the last statement's, and the commit is done at its own.
 func TestAHuntFindsALockThatEndsBeforeTheCommit(t *testing.T) {
 	t.Parallel()

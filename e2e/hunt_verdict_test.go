@@ -125,7 +125,7 @@ func TestAHuntNamesAPartThatGoesRoundAProxy(t *testing.T) {
 	).Replace(u.read("target.yaml")))
 	u.write("direct.py", strings.Replace(u.read("shop.py"), `os.environ["CACHE"]`, `"redis://`+address+`"`, 1))
 	h := u.huntOnce(exitPass, "", requestLost, "writer", "cache", "XACK orders shop")
-	if len(h.NotCovered) != 1 || !strings.HasPrefix(h.NotCovered[0], "api never used the address of cache") {
+	if len(h.NotCovered) != 2 || !strings.HasPrefix(h.NotCovered[1], "api never used the address of cache") {
 		t.Errorf("got %q", h.NotCovered)
 	}
 }

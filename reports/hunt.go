@@ -64,7 +64,7 @@ func (h *Hunt) callRows() (rows [][]string) {
 			}
 		}
 		rows = append(rows, []string{
-			strconv.Itoa(c.ID), string(c.Action), c.From + " -> " + c.To, fmt.Sprintf("%.60s", c.Statement),
+			strconv.Itoa(c.ID), string(c.Action), c.From + " -> " + c.To, shortened(c.Statement),
 			strings.Join(failed, ", "),
 		})
 	}
@@ -145,4 +145,13 @@ func (h *Hunt) writeJUnit(w io.Writer) error {
 		suite.add(junitCase{Class: "hunt", Name: "verdict"}, string(h.Verdict), &junitProblem{Message: phrase.Printable(h.Reasons[0])})
 	}
 	return suite.write(w)
+}
+
+// shortened keeps both ends of a long statement, since its condition comes last.
+func shortened(statement string) string {
+	const end = 40
+	if text := []rune(statement); len(text) > 2*end+len(" ... ") {
+		return string(text[:end]) + " ... " + string(text[len(text)-end:])
+	}
+	return statement
 }

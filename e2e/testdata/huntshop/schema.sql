@@ -3,3 +3,4 @@ CREATE TABLE stock (units int);
 CREATE TABLE heartbeats (beats int);
 INSERT INTO stock VALUES (0);
 INSERT INTO heartbeats VALUES (0);
+CREATE TABLE returns (order_id VARCHAR(64));

@@ -70,11 +70,15 @@ def sell_in_sql(order, user, is_retry=False):
         if FLAW == "check-then-insert":
             if tx.read("SELECT COUNT(*) FROM orders WHERE user_id = %s", user):
                 return tx.refuse(409)
+        inserts_first = "INSERTS_FIRST" in os.environ
+        if inserts_first and not tx.insert(order, user, user):
+            return tx.refuse(409)
         if checks_first and tx.read("SELECT units FROM stock") < 1:
             return tx.refuse(410)
         if not tx.changes("UPDATE stock SET units = units - 1" + ("" if checks_first else " WHERE units > 0")):
             return tx.refuse(410)
-        if not tx.insert(order, user, order if FLAW == "check-then-insert" else user) and not is_retry:
+        once = order if FLAW == "check-then-insert" else user
+        if not inserts_first and not tx.insert(order, user, once) and not is_retry:
             return tx.refuse(409)
     return 201
 
@@ -123,9 +127,22 @@ def finish(order, state):
         guard = "" if FLAW == "state-race" and state == "paid" else " AND state = 'unpaid'"
         if not tx.changes("UPDATE orders SET state = %s WHERE id = %s" + guard, state, order):
             return tx.refuse(409)
-        if state == "cancelled":
+        if state == "cancelled" and "RETURNS_EVERY" in os.environ:
+            tx.changes("INSERT INTO returns VALUES (%s)", order)
+        elif state == "cancelled" and FLAW == "lost-update":
+            tx.changes("UPDATE stock SET units = %s", tx.read("SELECT units FROM stock") + 1)
+        elif state == "cancelled":
             tx.changes("UPDATE stock SET units = units + 1")
     return 200
+
+
+def finish_or_hide(order, state):
+    try:
+        return finish(order, state)
+    except Exception:
+        if FLAW == "hidden-error" and state == "cancelled":
+            return 200
+        raise
 
 
 def open_sale(units):
@@ -148,7 +165,7 @@ def serve():
             try:
                 status = {
                     "/buy": lambda: 410 if sold_out else buy(order, value), "/open": lambda: open_sale(int(value)),
-                    "/pay": lambda: finish(value, "paid"), "/cancel": lambda: finish(value, "cancelled"),
+                    "/pay": lambda: finish_or_hide(value, "paid"), "/cancel": lambda: finish_or_hide(value, "cancelled"),
                     "/page": lambda: 200,
                     "/result": lambda: 200 if cache.sismember("stored", value) else 202,
                 }[url.path]()
@@ -223,6 +240,17 @@ def chatter():
         cache.set("alive", time.time())
 
 
+def return_units():
+    """It is flawed: a unit comes back twice if the second transaction fails."""
+    time.sleep(float(os.environ["RETURNS_EVERY"]))
+    with Transaction() as tx:
+        if units := tx.read("SELECT COUNT(*) FROM returns"):
+            tx.changes("UPDATE stock SET units = units + %s", units)
+    if units:
+        with Transaction() as tx:
+            tx.changes("DELETE FROM returns")
+
+
 def forever(work):
     while True:
         try:
@@ -234,6 +262,8 @@ def forever(work):
 
 if "CHATTY" in os.environ:
     threading.Thread(target=forever, args=(chatter,), daemon=True).start()
+if "RETURNS_EVERY" in os.environ:
+    threading.Thread(target=forever, args=(return_units,), daemon=True).start()
 if QUEUE and not cache.exists("orders"):
     try:
         cache.xgroup_create("orders", "shop", mkstream=True)

@@ -36,6 +36,8 @@ var patterns = []pattern{
 		"the transaction, and not inside a @Transactional method. Or let the store itself refuse the second request."},
 	{"check-then-update", racesOn(LastUnit),
 		"Check and deduct in one step: one Lua script, or UPDATE ... WHERE stock > 0 with a check of the changed rows."},
+	{"lost-update", racesOn(OtherBuyer), "Let the store work out the new value, as with UPDATE ... SET stock = stock - 1, " +
+		"or lock what you read. In a queue, remove only the messages that you have read."},
 	{"check-then-insert", racesOn(SameBuyer),
 		"Let the store refuse the second order: a unique key on the sale and the buyer, or one Lua script."},
 	{"state-race", racesOn(""),
@@ -52,11 +54,12 @@ var patterns = []pattern{
 	{"abandoned-message", abandonsMessage,
 		"Take up unacknowledged messages again, at the start and after each error."},
 	{"early-answer", answersEarly, "Answer only after the order is in a store or a durable queue."},
+	{"hidden-error", hidesError, "When a call fails, answer with an error. Look for a catch block that only writes a log."},
 	{"two-writes", writesTwice,
 		"Write both in one transaction or script. If they are in two stores, write a record with the first (an outbox), " +
 			"and let a background job finish or undo it."},
 	{"other", func(s suspect) string {
-		return fmt.Sprintf("The sale goes wrong if %s is interrupted at %s.", s.call.From, name(s.call))
+		return fmt.Sprintf("A %s goes wrong if %s is interrupted at %s.", s.call.Action, s.call.From, name(s.call))
 	}, "Make this step safe to interrupt and to repeat."},
 }
 
@@ -134,6 +137,8 @@ func (s suspect) meanwhile() string {
 	switch s.Variant {
 	case LastUnit:
 		return "another buyer can take the same unit"
+	case OtherBuyer:
+		return "another buyer can make a change that is then lost"
 	case SameBuyer:
 		return "a second request of the same buyer can pass the same check"
 	}
@@ -155,21 +160,39 @@ func racesOn(rival Variant) func(suspect) string {
 		if s.Kind != Race || rival != "" && s.Variant != rival {
 			return ""
 		}
-		if write, found := s.after(s.first, is(Writes, Commits, Publishes)); found && s.first.Effect == Reads {
-			return fmt.Sprintf("%s reads (%s) and writes (%s) in two steps, and between them %s.",
-				s.first.From, name(s.first), name(write), s.meanwhile())
+		first := s.first
+		if first.Action != s.call.Action { // a payment against a cancellation, of which the other side comes first
+			first = s.call
 		}
-		return fmt.Sprintf("After %s has run %s, %s.", s.first.From, name(s.first), s.meanwhile())
+		write, found := s.after(first, is(Writes, Commits, Publishes))
+		if insert, inserts := s.after(first, func(c Call) bool { return c.Command == "INSERT" }); inserts && rival == SameBuyer {
+			write = insert
+		}
+		if found && first.Effect == Reads {
+			return fmt.Sprintf("%s reads (%s) and writes (%s) in two steps, and between them %s.",
+				first.From, name(first), name(write), s.meanwhile())
+		}
+		return fmt.Sprintf("After %s has run %s, %s.", first.From, name(first), s.meanwhile())
 	}
 }
 
 func refusesInDoubt(s suspect) string {
-	refused := !slices.Contains([]string{"won", "queued", "paid", "cancelled", "unknown"}, s.Told)
-	if s.Kind != ReplyLost || !refused || !s.violates("no-phantom-order", "payment-final") {
+	tookEffect := s.violates("no-phantom-order", "payment-final") ||
+		s.call.Action == Cancellation && s.violates("no-lost-order")
+	if s.Kind != ReplyLost || IsSuccess(s.Told) || s.Told == "unknown" || !tookEffect {
 		return ""
 	}
-	return fmt.Sprintf("%s refuses the buyer when the reply to %s is lost, although that call has taken effect.",
-		s.call.From, name(s.call))
+	return fmt.Sprintf("%s refuses the %s when the reply to %s is lost, although that call has taken effect.",
+		s.call.From, s.call.Action, name(s.call))
+}
+
+func hidesError(s suspect) string {
+	awaited := !s.call.Background && !s.call.NoReply && (s.Kind == RequestLost || s.Kind == ReplyLost)
+	if !awaited || !IsSuccess(s.Told) || !s.violates("no-lost-order", "payment-final", "cancellation-final") {
+		return ""
+	}
+	return fmt.Sprintf("%s tells the buyer that the %s has worked, although one of its calls to %s has failed.",
+		s.call.From, s.call.Action, s.call.To)
 }
 
 // doubles reports symptoms that an effect has if it happens twice.
@@ -211,6 +234,13 @@ func acknowledgesEarly(s suspect) string {
 	commit, found := s.after(ack, is(Commits))
 	if !found {
 		return ""
+	}
+	// A part may both forward a message and consume it. The commit is then the work of the later delivery.
+	if receive, received := s.upTo(commit, is(Receives)); received {
+		ack, acknowledged = s.after(receive, func(c Call) bool { return c.Effect == Acknowledges && c.To == receive.To })
+		if !acknowledged || ack.ID > commit.ID {
+			return ""
+		}
 	}
 	return fmt.Sprintf("%s acknowledges the message (%s) before it commits the change (%s).",
 		ack.From, name(ack), name(commit))

@@ -3,6 +3,7 @@ package finding
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"seckillctl/internal/judge"
@@ -60,6 +61,29 @@ func TestAResendIsBlamedOnlyWhereTheTrialWithoutItPasses(t *testing.T) {
 		if windows := h.Windows(); len(windows) != 1 || h.Add(windows[0]).Flaw != want {
 			t.Errorf("want one finding of %s; got %v and %+v", want, windows, h.Findings)
 		}
+	}
+}
+
+func TestTheAcknowledgementOfARelayIsNotBlamedForItsConsumer(t *testing.T) {
+	h := &Hunt{Trials: Trials{List: []Trial{failed(3, Crash, "", "no-lost-order"), failed(6, Crash, "", "no-lost-order")}}}
+	for i, c := range []struct {
+		to, command string
+		effect      Effect
+	}{
+		{"cache", "XREADGROUP", Receives}, {"mq", "basic.publish", Publishes}, {"cache", "XACK", Acknowledges},
+		{"mq", "basic.deliver", Receives}, {"mq", "basic.ack", Acknowledges}, {"db", "INSERT", Writes}, {"db", "COMMIT", Commits},
+	} {
+		h.Calls = append(h.Calls, Call{ID: i + 1, Signature: Signature{From: "api", To: c.to}, Command: c.command, Effect: c.effect})
+	}
+	if windows := h.Windows(); len(windows) != 1 || !strings.Contains(h.Add(windows[0]).Cause, "(basic.ack on mq)") {
+		t.Errorf("got %v and %+v", windows, h.Findings)
+	}
+}
+
+func TestOneFlawThatBothOtherBuyersMeetIsOneFinding(t *testing.T) {
+	h := queuedShop(failed(1, Race, LastUnit, "counts-reconcile", "no-oversell"), failed(1, Race, OtherBuyer, "counts-reconcile"))
+	if windows := h.Windows(); len(windows) != 1 || h.Add(windows[0]).Flaw != "check-then-update" {
+		t.Errorf("got %v and %+v", windows, h.Findings)
 	}
 }
 

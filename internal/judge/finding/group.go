@@ -44,15 +44,16 @@ func (h *Hunt) haveOneCause(a, b Trial) bool {
 
 func (h *Hunt) areNeighbours(a, b Trial) bool {
 	first, second := h.Call(min(a.Call, b.Call)), h.Call(max(a.Call, b.Call))
+	sameRival := a.Variant == b.Variant || a.Variant.isAnotherBuyer() && b.Variant.isAnotherBuyer()
 	bothResend := a.Variant == Resend && b.Variant == Resend
 	switch {
 	case (a.Kind == Race) != (b.Kind == Race) && !bothResend,
-		a.Kind == Race && a.Variant != b.Variant && first.Action == second.Action:
+		a.Kind == Race && !sameRival && first.Action == second.Action:
 		return false
 	case !slices.ContainsFunc(a.Symptoms(), func(symptom string) bool { return slices.Contains(b.Symptoms(), symptom) }):
 		return false
 	case a.Kind == Race && first.Action != second.Action: // a payment against a cancellation, seen from either side
-		return first.Action == Payment && a.Variant != b.Variant && a.Variant != LastUnit && b.Variant != LastUnit
+		return first.Action == Payment && a.Variant != b.Variant && !a.Variant.isAnotherBuyer() && !b.Variant.isAnotherBuyer()
 	case a.RivalWaited || b.RivalWaited: // it met the other trial's window by luck
 		return true
 	case (a.Exited != "" || b.Exited != "") && a.Exited == b.Exited: // one part that cannot lose a connection

@@ -99,11 +99,14 @@ type Variant string
 const (
 	Before       Variant = "before" // a crash before the call runs, and not after it
 	LastUnit     Variant = "last-unit"
+	OtherBuyer   Variant = "other-buyer" // while there are units for both
 	SameBuyer    Variant = "same-buyer"
 	RivalPays    Variant = "payment"
 	RivalCancels Variant = "cancellation"
 	Resend       Variant = "resend" // the buy is sent again: in a race during the hold, and otherwise after its end
 )
+
+func (v Variant) isAnotherBuyer() bool { return v == LastUnit || v == OtherBuyer }
 
 // Status is how a trial ended.
 type Status string
@@ -152,6 +155,11 @@ type Result struct {
 	RivalWaited bool `json:"rival_waited,omitempty"`
 	// CutShort says that the service got little time to recover, since an earlier trial had failed in the same way.
 	CutShort bool `json:"cut_short,omitempty"`
+}
+
+// IsSuccess reports whether an outcome in Told says that the service did what it was asked.
+func IsSuccess(told string) bool {
+	return slices.Contains([]string{"won", "queued", "paid", "cancelled"}, told)
 }
 
 // Symptoms are what went wrong.
@@ -204,7 +212,8 @@ func (h *Hunt) Describe(t Trial) string {
 	}
 	return fmt.Sprintf("%s while %s", held, map[Variant]string{
 		LastUnit: "another buyer asks for the last unit", SameBuyer: "the same buyer buys again",
-		RivalPays: "the order is paid", RivalCancels: "the order is cancelled", Resend: "the same buy is sent again",
+		OtherBuyer: "another buyer takes one of several units",
+		RivalPays:  "the order is paid", RivalCancels: "the order is cancelled", Resend: "the same buy is sent again",
 	}[t.Variant])
 }
 

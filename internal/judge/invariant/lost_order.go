@@ -53,7 +53,7 @@ func noLostOrder(f *facts) Result {
 				"so it is unclear which order the service was allowed to cancel; "+captureOrderID,
 				f.Roster.Name(p.buyer))
 		default:
-			found.prove(p.asCase("this buyer was told won and did not cancel, " +
+			found.prove(p.asCase("this buyer was told won and had no cancellation accepted, " +
 				"but the order was cancelled before its payment deadline or after it was paid"))
 		}
 	}

@@ -113,7 +113,7 @@ func (r *run) result(report *reports.Report) finding.Result {
 	default:
 		result.Status = finding.Passed
 	}
-	if r.answeredInHold.Load() && !r.call.Background && !isServed(result.Told) && result.Note == "" {
+	if r.answeredInHold.Load() && !r.call.Background && !finding.IsSuccess(result.Told) && result.Note == "" {
 		result.Note = r.call.From + " stopped waiting during the hold, so for it the reply was lost"
 	}
 	return result

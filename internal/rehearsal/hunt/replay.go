@@ -45,6 +45,14 @@ func readReplay(dir string) (*replay, error) {
 // among returns the trial to replay, or a doubt if the service no longer makes its call.
 func (r *replay) among(h *finding.Hunt, planned []finding.Trial) (trials []finding.Trial, doubt string) {
 	at := slices.IndexFunc(h.Calls, func(c finding.Call) bool { return isSame(c, r.Call) })
+	// A COMMIT is known by a statement of its transaction, which a fix may well change.
+	alike := slices.DeleteFunc(slices.Clone(h.Calls), func(c finding.Call) bool {
+		c.Within = r.Call.Within
+		return !isSame(c, r.Call)
+	})
+	if at < 0 && len(alike) == 1 {
+		at = alike[0].ID - 1
+	}
 	// A fix may have made a crash before the call needless to plan, and it is still the moment to try.
 	if at >= 0 && slices.ContainsFunc(planned, func(t finding.Trial) bool {
 		return t.Call == at+1 && t.Kind == r.Kind && t.HoldsCall == r.HoldsCall &&
@@ -55,6 +63,6 @@ func (r *replay) among(h *finding.Hunt, planned []finding.Trial) (trials []findi
 			Result: finding.Result{Status: finding.NotRun},
 		}}, ""
 	}
-	return nil, fmt.Sprintf("the %s no longer has this call from %s to %s: %s; run a whole hunt instead",
+	return nil, fmt.Sprintf("the %s no longer has this call from %s to %s, or has it in another transaction: %s; run a whole hunt instead",
 		r.Call.Action, r.Call.From, r.Call.To, r.Call.Statement)
 }

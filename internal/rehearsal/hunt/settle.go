@@ -179,8 +179,9 @@ func (r *run) settle(ctx context.Context) settled {
 		if resumed.IsZero() {
 			resumed = time.Now()
 		}
-		waited := time.Since(resumed)
-		return waited < r.options.Quiet || waited < resumeWithin && r.isInterrupted()
+		// A job on a timer has just run for the earlier buyer, so the time that it took to come is about its period.
+		waited, period := time.Since(resumed), max(r.trap.sprungAt.Sub(r.answeredAt), 0)
+		return waited < r.options.Quiet || waited < resumeWithin+period && r.isInterrupted()
 	})
 }
 

@@ -48,7 +48,7 @@ func (h *Hunt) trace(ctx context.Context, action finding.Action) (doubt string, 
 		} else if err != nil {
 			return "", err
 		}
-		if result.Status == finding.Passed && !isServed(result.Told) {
+		if result.Status == finding.Passed && !finding.IsSuccess(result.Told) {
 			result.Status, result.Note = finding.Inconclusive, "its outcome was "+result.Told
 		}
 		if result.Status != finding.Passed {

@@ -24,10 +24,11 @@ type trap struct {
 	after  bool        // it springs once the call has run
 	spring func() bool // reports whether the connection goes on
 
-	passes atomic.Int64
-	sprung atomic.Bool
-	done   chan struct{} // closed when spring has returned
-	dying  atomic.Bool   // the caller is being killed, and none of its further calls may run
+	passes   atomic.Int64
+	sprung   atomic.Bool
+	sprungAt time.Time     // valid once sprung is set
+	done     chan struct{} // closed when spring has returned
+	dying    atomic.Bool   // the caller is being killed, and none of its further calls may run
 
 	holdsRival atomic.Bool // a rival's earlier call came on the connection that is held
 }
@@ -43,6 +44,7 @@ func (t *trap) pass(signature finding.Signature, after, counts bool) (proceed bo
 	case !counts || after != t.after || signature != t.call.Signature || t.passes.Add(1) != int64(t.call.Occurrence):
 		return true
 	}
+	t.sprungAt = time.Now()
 	t.sprung.Store(true)
 	defer close(t.done)
 	return t.spring()

@@ -20,9 +20,11 @@ import (
 )
 
 // The buyers of a trial, by their position among the users. Those who use up stock come after them.
+// The first buyer's order lies between the other two in an index of buyers. Otherwise InnoDB's gap locks, on rows that
+// setup has deleted, would make the rival wait for the victim and hide their race.
 const (
-	firstBuyer = iota // shows that the sale works, and warms the service
-	victim
+	victim     = iota
+	firstBuyer // shows that the sale works, and warms the service
 	rival
 	firstFiller
 )
@@ -114,7 +116,7 @@ func (r *run) steps(ctx context.Context, recorder *rehearsal.Recorder) (err erro
 	told := r.act(ctx, victim, r.action, r.seat)
 	r.answeredAt = time.Now()
 	r.answered.Store(true)
-	if r.tell(0, told); !isServed(told()) {
+	if r.tell(0, told); !finding.IsSuccess(told()) {
 		r.ordersDue = 0
 	}
 	if r.resend != nil && r.trial.Kind != finding.Race && r.trap.sprung.Load() {
@@ -164,7 +166,7 @@ func (r *run) prepare(ctx context.Context) error {
 	}
 	var earlier []int
 	switch {
-	case r.action != finding.Purchase && variant == finding.LastUnit:
+	case r.action == finding.Payment && (variant == finding.LastUnit || variant == finding.OtherBuyer):
 		earlier = []int{victim, rival}
 	case r.action != finding.Purchase:
 		earlier = []int{victim}
@@ -172,7 +174,7 @@ func (r *run) prepare(ctx context.Context) error {
 		earlier = slices.Repeat([]int{victim}, r.perUser()-1)
 	}
 	for _, buyer := range earlier {
-		if buyer == rival {
+		if buyer == rival && variant == finding.LastUnit {
 			r.seat-- // both are to pay for the same one
 		}
 		if err := r.undisturbed(ctx, buyer, finding.Purchase); err != nil {
@@ -188,12 +190,12 @@ func (r *run) undisturbed(ctx context.Context, buyer int, last finding.Action) e
 		r.watch.mark(nil)
 		r.expect(action)
 		told := r.act(ctx, buyer, action, r.seat)
-		if !isServed(told()) {
+		if !finding.IsSuccess(told()) {
 			return fmt.Errorf("%w: the outcome of a %s was %s", errUnclean, action, r.withReply(told(), buyer, action))
 		}
 		if state := r.awaitUsualEnd(ctx, action); ctx.Err() != nil {
 			return context.Cause(ctx)
-		} else if problem := state.problem(); problem != "" || !isServed(told()) {
+		} else if problem := state.problem(); problem != "" || !finding.IsSuccess(told()) {
 			return fmt.Errorf("%w: after a %s, %s", errUnclean, action, cmp.Or(problem, "the outcome was "+told()))
 		}
 	}
@@ -207,10 +209,6 @@ func (r *run) expect(action finding.Action) {
 	if r.target.Poll == nil {
 		r.ordersDue += map[finding.Action]int64{finding.Purchase: 1, finding.Cancellation: -1}[action]
 	}
-}
-
-func isServed(told string) bool {
-	return slices.Contains([]string{"won", "queued", "paid", "cancelled"}, told)
 }
 
 func (r *run) withReply(told string, buyer int, action finding.Action) string {
@@ -275,6 +273,12 @@ func (r *run) sendRival(ctx context.Context) {
 		return
 	case finding.LastUnit:
 		buyer = rival
+	case finding.OtherBuyer:
+		if buyer = rival; action == finding.Cancellation {
+			action = finding.Purchase
+		} else {
+			seat++
+		}
 	case finding.SameBuyer:
 		seat++
 	case finding.RivalPays:

@@ -163,7 +163,7 @@ func (h *Hunt) rivalsOf(action finding.Action) (rivals []finding.Variant) {
 		if !h.takesStockAtPayment() {
 			rivals = append(rivals, finding.LastUnit)
 		}
-		if h.options.Resends {
+		if rivals = append(rivals, finding.OtherBuyer); h.options.Resends {
 			rivals = append(rivals, finding.Resend)
 		}
 		if h.perUser() > mostPerUser {
@@ -173,7 +173,10 @@ func (h *Hunt) rivalsOf(action finding.Action) (rivals []finding.Variant) {
 		return append(rivals, finding.SameBuyer)
 	}
 	if action == finding.Payment && h.takesStockAtPayment() {
-		rivals = append(rivals, finding.LastUnit)
+		rivals = append(rivals, finding.LastUnit, finding.OtherBuyer)
+	}
+	if action == finding.Cancellation && !h.takesStockAtPayment() {
+		rivals = append(rivals, finding.OtherBuyer)
 	}
 	// A second payment shows only in the stock or in the charges.
 	if action == finding.Payment && (h.takesStockAtPayment() || h.seesCharges) ||
