@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"seckillctl/internal/judge/phrase"
 	"seckillctl/reports"
 )
 
@@ -35,8 +36,10 @@ func TestSoakAHuntWaitsForTheNextTurnOfASlowJob(t *testing.T) {
 	t.Parallel()
 	shop := huntShop{db: "postgres", pays: true, env: "RETURNS_EVERY: 3,", target: yamlKeys{"pay": ""}}
 	h := shop.install(t).hunt(exitFail, "--only request-lost --settle 8s")
-	if !slices.ContainsFunc(h.Findings[0].Calls, func(id int) bool { return h.Calls[id-1].Command == "DELETE" }) {
-		t.Errorf("got %+v in %+v", h.Findings, h.Calls)
+	commands := phrase.Each(h.Findings[0].Calls, func(id int) string { return h.Calls[id-1].Command })
+	if len(h.Findings) != 1 || h.Findings[0].Reproduced != 3 || h.Trials.Run != h.Trials.Planned ||
+		!slices.Equal(commands, []string{"DELETE", "COMMIT"}) {
+		t.Errorf("got %q: %+v in %+v", h.Reasons, h.Findings, h.Calls)
 	}
 }
 

@@ -148,6 +148,7 @@ def finish_or_hide(order, state):
 def open_sale(units):
     with Transaction() as tx:
         tx.changes("DELETE FROM orders")
+        tx.changes("DELETE FROM returns")
         tx.changes("UPDATE stock SET units = %s", units)
     if QUEUE:
         cache.pipeline().delete("buyers", "stored").set("stock", units).execute()

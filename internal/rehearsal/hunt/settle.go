@@ -144,7 +144,7 @@ func (r *run) await(ctx context.Context, owed func() bool) (s settled) {
 			return slices.Contains(irreparable, id)
 		})):
 			return s
-		case stable && r.hurry && r.isKnown(*r.trial, symptoms):
+		case stable && r.mayHurry() && r.isKnown(*r.trial, symptoms):
 			s.cutShort = true
 			return s
 		case waited > r.recoveryTime(s.stuck || s.waiting != "") && !owed():
@@ -157,10 +157,16 @@ func (r *run) await(ctx context.Context, owed func() bool) (s settled) {
 	return s
 }
 
+// mayHurry is false while a slow service may only be behind, which looks the same as a failure.
+func (r *run) mayHurry() bool {
+	return r.hurry && r.trap != nil && r.trap.sprung.Load() && time.Since(r.trap.sprungAt) > r.usualTime+briefly
+}
+
 // awaitUsualEnd waits for an action that nothing disturbs.
 func (r *run) awaitUsualEnd(ctx context.Context, action finding.Action) settled {
 	usual := r.callsOf(action)
 	began := time.Now()
+	defer func() { r.usualTime = max(r.usualTime, time.Since(began)) }()
 	return r.await(ctx, func() bool {
 		return !isComplete(usual, r.watch.calls()) && r.watch.quietFor() < unknownEnd && time.Since(began) < resumeWithin
 	})

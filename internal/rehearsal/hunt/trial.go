@@ -46,6 +46,7 @@ type run struct {
 	trap      *trap
 	resend    chan load.Resend // of the victim's buy, in a trial that sends it twice; closed when that buy has ended
 	ordersDue int64            // the live orders that there must be, as long as nothing is broken
+	usualTime time.Duration    // the longest that the service took to finish an undisturbed action
 
 	mu        sync.Mutex
 	purchases []*load.Purchase
