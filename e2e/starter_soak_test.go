@@ -35,10 +35,8 @@ func TestSoakStarter(t *testing.T) {
 					t.Errorf("with %d units the run exited with %d\n%s", shop.stock, exit, &run.stdout)
 				}
 				shop.mu.Lock()
-				earlier := clicks * max(shop.stock-left, 0)
-				if earlier > 0 {
-					earlier += returning
-				}
+				earlier := clicks * max(shop.stock-left, min(shop.stock-1, 1))
+				earlier += min(earlier, returning)
 				arrivals := shop.checks[earlier:][:burst]
 				shop.mu.Unlock()
 				spreads = append(spreads, arrivals[burst-1].Sub(arrivals[0]))

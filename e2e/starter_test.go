@@ -78,7 +78,7 @@ func TestTheStarterScenarioCatchesARaceBetweenTwoClicks(t *testing.T) {
 
 func TestTheStarterScenarioCatchesALimitThatExpires(t *testing.T) {
 	t.Parallel()
-	u, command := starterFor(t, &racyShop{stock: 100, forgetsAfter: time.Second})
+	u, command := starterFor(t, &racyShop{stock: 10, forgetsAfter: time.Second})
 	u.run(exitFail, command...)
 	u.wantInvariant("one-order-per-user", "violated")
 }

@@ -51,7 +51,7 @@ func TestClicksFallDueTogetherAndBuyersComeRoundAgain(t *testing.T) {
 }
 
 func TestAReturningBurstHasTheFirstBuyersAndTakesNoTurn(t *testing.T) {
-	for stock, want := range map[int][]int{13: {0, 1, 2, 0, 1, 3, 4}, 10: {0, 1}} {
+	for stock, want := range map[int][]int{13: {0, 1, 2, 0, 1, 3, 4}, 10: {0, 0, 1, 2}, 1: {0, 1}} {
 		s := scenarios.Default()
 		s.Sale.Stock, s.Load = stock, []scenarios.Stage{{QPS: 1, UntilLeft: new(10)}, {Burst: 2, Returning: true}, {Burst: 2}}
 		users := FitToStock(&s, input.NewSource("sale.yaml"))

@@ -22,6 +22,9 @@ func FitToStock(scenario *scenarios.Scenario, source *input.Source) (users int) 
 	}
 	stage, clicks := scenario.Load[at], int64(scenario.Crowd.Clicks)
 	requests, ok := requestsUntilLeft(*scenario, at)
+	if requests == 0 && ok && canSpareOneBuyer(*scenario, at) {
+		requests = clicks
+	}
 	length := time.Duration(requests) * time.Second / time.Duration(stage.QPS)
 	if !ok || length > scenarios.MaxLength-scenario.Length() {
 		source.Problemf(input.Item("load", at)+".until_left",
@@ -38,14 +41,24 @@ func FitToStock(scenario *scenarios.Scenario, source *input.Source) (users int) 
 
 	var turns int64
 	for i, stage := range scenario.Load {
-		if stage.Returning && turns == 0 { // nobody has come yet, and new buyers would take the last units
+		if stage.Returning && turns == 0 {
 			scenario.Load[i] = nothing
+		} else if stage.Returning { // new buyers would take the last units
+			scenario.Load[i].Burst = int(min(int64(stage.Burst), turns*clicks))
 		}
 		if turns += newTurns(stage, clicks); i > at && newTurns(stage, clicks) > 0 {
 			break
 		}
 	}
 	return int(min(turns+int64(scenario.Crowd.Bots.AllAccounts()), scenarios.MaxUsers))
+}
+
+// canSpareOneBuyer reports that a later stage needs a buyer who returns, and that units are left after both visits.
+func canSpareOneBuyer(s scenarios.Scenario, at int) bool {
+	quantity := s.Crowd.Quantity.Max
+	units := min(2*s.Crowd.Clicks, s.Sale.MostOrders(quantity)) * quantity
+	return slices.ContainsFunc(s.Load[at:], func(stage scenarios.Stage) bool { return stage.Returning }) &&
+		!slices.ContainsFunc(history.SaleOf(s.Sale).AllItems(), func(item history.Item) bool { return item.Stock <= units })
 }
 
 // requestsUntilLeft walks the schedule with a stage that never ends, and with buyers who never get a second turn.

@@ -62,7 +62,8 @@ type Run struct {
 	Target   string            `json:"target,omitempty"` // the user's target file; empty for the reference stack
 	Parts    map[string]string `json:"parts,omitempty"`  // program and version, by part
 	Polls    bool              `json:"polls,omitempty"`  // a queued buy is polled until it resolves
-	Jars     int               `json:"jars,omitempty"`   // of cookies, for each buyer
+	Cookies  bool              `json:"cookies,omitempty"`
+	Sessions int               `json:"sessions,omitempty"` // of each buyer; a buy uses that of its number
 	Emulated bool              `json:"emulated,omitempty"`
 	Sale     Sale              `json:"sale"`
 }

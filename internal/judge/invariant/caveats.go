@@ -14,10 +14,10 @@ func (f *facts) caveats() (caveats []string) {
 	if f.Roster.Anonymous && len(f.orders) > 0 {
 		caveats = append(caveats, "the run did not check that each order is stored under the right buyer; "+nameBuyers)
 	}
-	if f.Run.Jars == 1 && f.triedForMoreThan(1) {
+	if f.Run.Cookies && f.Run.Sessions == 1 && f.triedForMoreThan(1) {
 		caveats = append(caveats, BuysShareASession)
 	}
-	if f.Run.Jars > 0 && f.payReplies.repeats+f.payReplies.paired > 0 {
+	if f.Run.Cookies && f.payReplies.repeats+f.payReplies.paired > 0 {
 		caveats = append(caveats, PaymentsShareASession)
 	}
 	return caveats

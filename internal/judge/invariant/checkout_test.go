@@ -383,6 +383,23 @@ func TestThePaidOrdersAreTheChargedOnes(t *testing.T) {
 	})
 }
 
+func TestALimitIsNotShownToHoldIfOneSessionIsLoggedOut(t *testing.T) {
+	clicks := func(inFirstSession history.Outcome) func(*sale) {
+		return func(s *sale) {
+			s.Run.Sessions = 2
+			s.sell(ann, "a", history.Unpaid)
+			s.requests[0].Seq = 1
+			for i := range int64(10) {
+				s.requests = append(s.requests,
+					&history.Request{Seq: 2 * i, Buyer: ann, Quantity: 1, Outcome: inFirstSession, Final: inFirstSession})
+			}
+		}
+	}
+	judgeStories(t, "one-order-per-user", []story{
+		{"logged out", Unknown, clicks(history.Rejected)}, {"over the limit", Held, clicks(history.Duplicate)},
+	})
+}
+
 func TestAPlainSaleListsNoInvariantOfACheckout(t *testing.T) {
 	s := newSale()
 	s.pay(s.sell(ann, "a", history.Paid))

@@ -21,6 +21,7 @@ type tally struct {
 type buyerDemand struct {
 	asked     int32  // requests that reached the sale
 	clicks    int32  // those of them that the limit for one buyer had to decide
+	wins      int32  // or buys that may have been
 	choice    uint16 // their item, or the seat that they were last refused
 	accepted  bool   // told won or queued
 	unknown   bool   // a buy may have made an order unseen
@@ -49,6 +50,9 @@ func (f *facts) addDemand(r *history.Request) {
 	// A buyer who wants more than one may have is rightly refused, in any words.
 	open := !r.Bot && f.surelyOpen(r.Sent, r.Answered) && f.allows(1, r.Quantity)
 	t.mostQuantity, buyer.person = max(t.mostQuantity, r.Quantity), buyer.person || open
+	if r.Final.MayHaveEffect() {
+		buyer.wins += click
+	}
 	switch r.Final {
 	case history.Won, history.Queued:
 		buyer.accepted, buyer.clicks = true, buyer.clicks+click

@@ -40,7 +40,8 @@ func unlessLimitReached(f *facts) string {
 // triedForMoreThan reports that the limit for one buyer had to refuse somebody.
 func (f *facts) triedForMoreThan(orders int) bool {
 	return slices.ContainsFunc(f.demand.buyers, func(buyer buyerDemand) bool {
-		return buyer.limited || buyer.accepted && int(buyer.clicks) > orders
+		// Below the limit, "duplicate" comes from a guard against double clicks.
+		return buyer.limited && (orders == 1 || int(buyer.wins) >= orders) || buyer.accepted && int(buyer.clicks) > orders
 	})
 }
 

@@ -34,6 +34,7 @@ type facts struct {
 
 	choices      choices
 	resends      resends
+	firstSession firstSession
 	payments     loadPayments
 	latePayments map[int64]history.Request // the last that each late buyer sent, by the number of the buy
 
@@ -124,6 +125,7 @@ func collectFacts(h *history.History, audit history.Audit) (*facts, error) {
 		}
 		if r.Action == history.Buy && !r.Late {
 			f.addDemand(r)
+			f.firstSession.add(r, h.Run.Sessions)
 		}
 		if r.Action == history.Pay {
 			f.payReplies.add(r)

@@ -20,7 +20,7 @@ type Invariant struct {
 var All = []Invariant{
 	{"no-negative-stock", noNegativeStock, unlessStockContested, nil},
 	{"no-oversell", forEachItem(noOversell), unlessStockContested, nil},
-	{"one-order-per-user", oneOrderPerUser, unlessLimitReached, nil},
+	{"one-order-per-user", unlessSessionEnded(oneOrderPerUser), unlessLimitReached, nil},
 	{"counts-reconcile", forEachItem(countsReconcile), unlessSomethingSold, nil},
 	{"no-lost-order", noLostOrder, unlessSomebodyWon, nil},
 	{"no-phantom-order", noPhantomOrder, unlessSomethingSold, nil},
@@ -29,7 +29,7 @@ var All = []Invariant{
 	{"sale-window", saleWindow, unlessWindowTried, nil},
 	{"unique-order-id", uniqueOrderID, unlessSeveralSold, nil},
 	{"cancellation-final", cancellationFinal, unlessCancelled, nil},
-	{"units-per-user", unitsPerUser, unlessUnitsReached, limitsUnits},
+	{"units-per-user", unlessSessionEnded(unitsPerUser), unlessUnitsReached, limitsUnits},
 	{"no-wrong-item", noWrongItem, unlessSomethingSold, offersChoice},
 	{"one-order-per-seat", forEachItem(oneOrderPerSeat), unlessSeatContested, hasSeats},
 	{"one-order-per-request", oneOrderPerRequest, unlessResendAccepted, hasResends},

@@ -26,7 +26,7 @@ crowd:
 load:
   - {qps: 1000, until_left: 10}       # sells until 10 units are left (500 buyers a second, with 2 clicks each)
   - {qps: 0, for: 3s}                 # if your service locks a buyer against double clicks, wait longer than that
-  - {burst: 4, returning: true}       # the first 2 winners try again, while units are left
+  - {burst: 4, returning: true}       # the first 2 winners try again; with per_user: 2, write these two lines twice
   - {qps: 0, for: 1s}                 # a pause, so that every connection is free
   - {burst: 240}                      # 240 requests at once (120 buyers, 2 clicks each) for the last 10 units
   - {qps: 0, for: 1s}                 # a pause, so that no later buyer overtakes the burst

@@ -116,9 +116,7 @@ func (s *System) setUp(ctx context.Context, loadStart time.Time) (sale service.S
 
 // Describe implements service.System.
 func (s *System) Describe(run *history.Run) {
-	if s.file.Cookies {
-		run.Jars = s.file.Sessions
-	}
+	run.Cookies, run.Sessions = s.file.Cookies, s.file.Sessions
 	if run.Target, run.Polls = s.file.Path, s.file.HasPoll(); s.parts != nil && s.parts.stack != nil {
 		run.Parts = s.parts.stack.Parts
 	}
