@@ -14,10 +14,11 @@ import (
 
 // huntShop is one way to set up testdata/huntshop.
 type huntShop struct {
-	db, queue string // queue is "", stream, nats or rabbitmq
-	flaw      string
-	env       string // more variables, each with a comma after it
-	pays      bool   // its target file has pay and cancel
+	db, queue  string // queue is "", stream, nats or rabbitmq
+	flaw       string
+	env        string // more variables, each with a comma after it
+	pays       bool   // its target file has pay and cancel
+	twoServers bool
 
 	target yamlKeys // changes to its target file
 }
@@ -66,6 +67,10 @@ func (u *user) writeHuntTarget(s huntShop, python string) {
 		"audit": `{orders: {db: "${SECKILL_DB_URL}", sql: "SELECT id AS order_id, user_id, state FROM orders"}, ` +
 			"stock: {" + stock + "}" + backlog + "}",
 	}
+	if s.twoServers {
+		parts["api2"] = strings.Replace(parts["api"], "SECKILL_API_PORT", "SECKILL_API2_PORT", 1)
+		target["url"] = `["http://127.0.0.1:${SECKILL_API_PORT}", "http://127.0.0.1:${SECKILL_API2_PORT}"]`
+	}
 	if s.pays {
 		target["pay"] = `{request: {path: "/pay?v={{order}}"}, outcomes: [{is: paid, status: 200}, {is: rejected, status: 409}]}`
 		target["cancel"] = `{request: {path: "/cancel?v={{order}}"}, ` +
@@ -112,7 +117,7 @@ var earlyUnlock = flawCase{huntShop{db: "mysql", flaw: "early-unlock", env: "MUT
 
 // soundShops are the flawed ones after their repair.
 var soundShops = []huntShop{
-	{db: "postgres", pays: true, env: "CHATTY: yes,"},
+	{db: "postgres", pays: true, env: "CHATTY: yes,", twoServers: true},
 	{db: "mysql", env: "CHATTY: yes, MUTEX: yes,"},
 	{db: "mysql", queue: "stream", env: "CHATTY: yes, SOLD_OUT_FLAG: yes,"},
 	{db: "mysql", queue: "nats", env: "CHATTY: yes,"},

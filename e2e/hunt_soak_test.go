@@ -37,7 +37,8 @@ func TestSoakAHuntWaitsForTheNextTurnOfASlowJob(t *testing.T) {
 	shop := huntShop{db: "postgres", pays: true, env: "RETURNS_EVERY: 3,", target: yamlKeys{"pay": ""}}
 	h := shop.install(t).hunt(exitFail, "--only request-lost --settle 8s")
 	commands := phrase.Each(h.Findings[0].Calls, func(id int) string { return h.Calls[id-1].Command })
-	if len(h.Findings) != 1 || h.Findings[0].Reproduced != 3 || h.Trials.Run != h.Trials.Planned ||
+	if len(h.Findings) != 1 || h.Findings[0].Reproduced != 3 || h.Findings[0].Flaw != "redelivery" ||
+		h.Trials.Run != h.Trials.Planned ||
 		!slices.Equal(commands, []string{"DELETE", "COMMIT"}) {
 		t.Errorf("got %q: %+v in %+v", h.Reasons, h.Findings, h.Calls)
 	}

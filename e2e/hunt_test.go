@@ -55,6 +55,14 @@ func TestAHuntFindsRacesAndPassesTheirRepair(t *testing.T) {
 	}
 }
 
+func TestAHuntFindsALockThatOnlyOneOfTwoServersSees(t *testing.T) {
+	t.Parallel()
+	h := huntShop{db: "postgres", env: "MUTEX: yes,", twoServers: true}.install(t).hunt(exitFail, "--only race --settle 1s")
+	if f := h.Findings; len(f) != 1 || f[0].Flaw != "check-then-update" || f[0].Reproduced != 3 {
+		t.Errorf("got %+v in %+v", f, h.Calls)
+	}
+}
+
 // A rival for the last unit does not show this flaw, and neither does one for the same order.
 func TestAHuntFindsACancellationThatOverwritesAPurchase(t *testing.T) {
 	t.Parallel()

@@ -19,19 +19,27 @@ type Purchase struct {
 // Resend sends a buy for the second time, with the same link and values. Call it at most once.
 type Resend func(context.Context) *Purchase
 
+// Click is a buy for a script to send.
+type Click struct {
+	Buyer, Choice int
+	// Connection chooses among the target's addresses, as the number of a connection of the load does.
+	Connection int
+	// Offer, unless it is nil, gets the buy's Resend just before the buy is sent. It gets none if an earlier step fails.
+	Offer func(Resend)
+}
+
 // Buy sends one buy, on a connection of its own. If the reply is "queued" and the target can be polled, the buy is
 // recorded only once Poll has resolved it, or by GiveUp.
-// If offer is not nil, it gets the buy's Resend just before the buy is sent. It gets none if an earlier step fails.
-func (g *Generator) Buy(ctx context.Context, buyer, choice int, offer func(Resend)) *Purchase {
-	s := g.newSender(0)
+func (g *Generator) Buy(ctx context.Context, click Click) *Purchase {
+	s := g.newSender(click.Connection)
 	defer s.conn.Close()
-	if offer != nil {
-		s.twin = g.newSender(1)
+	if click.Offer != nil {
+		s.twin = g.newSender(click.Connection + 1)
 		s.offerResend = func(again history.Request) {
-			offer(func(ctx context.Context) *Purchase { return s.twin.resendNow(ctx, &again) })
+			click.Offer(func(ctx context.Context) *Purchase { return s.twin.resendNow(ctx, &again) })
 		}
 	}
-	r := history.Request{Seq: g.nextSeq.Add(1) - 1, Buyer: buyer, Quantity: 1, Choice: choice,
+	r := history.Request{Seq: g.nextSeq.Add(1) - 1, Buyer: click.Buyer, Quantity: 1, Choice: click.Choice,
 		Scheduled: g.clock.Now()}
 	s.takeUp(&r)
 	s.purchase(ctx, &r, g.schedule.Client.Timeout.Std())
@@ -78,8 +86,8 @@ func (p *Purchase) GiveUp() {
 }
 
 // FollowUp pays or cancels, and returns what the buyer is told.
-func (p *Purchase) FollowUp(ctx context.Context, action history.Action) history.Outcome {
-	s, job := p.generator.newSender(0), newFollowUp(&p.job.buy, p.job.vars, 0)
+func (p *Purchase) FollowUp(ctx context.Context, action history.Action, connection int) history.Outcome {
+	s, job := p.generator.newSender(connection), newFollowUp(&p.job.buy, p.job.vars, 0)
 	defer s.conn.Close()
 	if action == history.Cancel {
 		return s.ask(ctx, s.target.Cancel, action, job).Outcome

@@ -35,7 +35,7 @@ var patterns = []pattern{
 	{"early-unlock", unlocksEarly, "If a lock guards the check, keep it until this call has returned: take it outside " +
 		"the transaction, and not inside a @Transactional method. Or let the store itself refuse the second request."},
 	{"check-then-update", racesOn(LastUnit),
-		"Check and deduct in one step: one Lua script, or UPDATE ... WHERE stock > 0 with a check of the changed rows."},
+		"Check and deduct in one step: one Lua script, or UPDATE ... WHERE stock >= quantity with a check of the changed rows."},
 	{"lost-update", racesOn(OtherBuyer), "Let the store work out the new value, as with UPDATE ... SET stock = stock - 1, " +
 		"or lock what you read. In a queue, remove only the messages that you have read."},
 	{"check-then-insert", racesOn(SameBuyer),
@@ -206,15 +206,16 @@ func handlesTwice(s suspect) string {
 	_, publishedAgain := s.ranAgain(is(Publishes))
 	write, wroteAgain := s.ranAgain(func(c Call) bool {
 		_, isConsumer := s.upTo(c, is(Receives))
-		return isConsumer && c.Effect == Commits
+		return (isConsumer || c.Background) && c.Effect == Commits
 	})
 	_, receivedAgain := s.ranAgain(is(Receives))
 	// A message that is claimed back comes through another call, so a restart or a lost acknowledgement counts too.
-	again := publishedAgain || receivedAgain || s.Kind == Crash || s.call.Effect == Acknowledges
+	again := publishedAgain || receivedAgain || s.Kind == Crash || s.call.Effect == Acknowledges ||
+		s.Kind == RequestLost && s.call.Background && write.ID < s.call.ID // a job starts again after an error
 	if !wroteAgain || !again || !s.doubles() {
 		return ""
 	}
-	return fmt.Sprintf("When %s gets a message for the second time, it runs %s again, which takes effect twice.",
+	return fmt.Sprintf("When %s takes up a message or a job for the second time, it runs %s again, which takes effect twice.",
 		write.From, name(write))
 }
 
@@ -288,6 +289,10 @@ func writesTwice(s suspect) string {
 	if !found {
 		return ""
 	}
-	return fmt.Sprintf("%s makes two separate changes (%s, and then %s), and nothing finishes or undoes the first "+
-		"if the second never comes.", first.From, name(first), name(second))
+	changes := name(first) + ", and then " + name(second)
+	if name(first) == name(second) {
+		changes = fmt.Sprintf("%s, in call %d and then in call %d", name(first), first.ID, second.ID)
+	}
+	return fmt.Sprintf("%s makes two separate changes (%s), and nothing finishes or undoes the first "+
+		"if the second never comes.", first.From, changes)
 }

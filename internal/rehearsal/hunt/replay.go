@@ -63,6 +63,6 @@ func (r *replay) among(h *finding.Hunt, planned []finding.Trial) (trials []findi
 			Result: finding.Result{Status: finding.NotRun},
 		}}, ""
 	}
-	return nil, fmt.Sprintf("the %s no longer has this call from %s to %s, or has it in another transaction: %s; run a whole hunt instead",
-		r.Call.Action, r.Call.From, r.Call.To, r.Call.Statement)
+	return nil, fmt.Sprintf("the %s no longer has this call from %s to %s, or has it in another transaction: %s; "+
+		"run a whole hunt instead", r.Call.Action, r.Call.From, r.Call.To, r.Call.Statement)
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"seckillctl/internal/judge/finding"
+	"seckillctl/internal/judge/invariant"
 	"seckillctl/internal/platform/wait"
 	"seckillctl/internal/service/proxy"
 	"seckillctl/internal/service/settle"
@@ -52,9 +53,13 @@ func (h *Hunt) trace(ctx context.Context, action finding.Action) (doubt string, 
 			result.Status, result.Note = finding.Inconclusive, "its outcome was "+result.Told
 		}
 		if result.Status != finding.Passed {
-			return fmt.Sprintf("a %s failed although nothing was broken (see %s): %s; check that setup puts "+
+			doubt = fmt.Sprintf("a %s failed although nothing was broken (see %s): %s; check that setup puts "+
 				"$SECKILL_STOCK units on sale, and try the target file with doctor --setup --try",
-				action, result.Folder, strings.Join(append(result.Evidence, result.Note), "; ")), nil
+				action, result.Folder, strings.Join(append(result.Evidence, result.Note), "; "))
+			if file := h.plan.File; file != nil && file.Sessions > 1 {
+				doubt += "; " + invariant.RemoveSessions
+			}
+			return doubt, nil
 		}
 		traces = append(traces, control.traced())
 	}

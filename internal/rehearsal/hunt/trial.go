@@ -29,6 +29,10 @@ const (
 	firstFiller
 )
 
+// With several addresses, the rival goes to another server than the victim, since a lock in one process would
+// otherwise pass. The buyers who use up stock warm that server.
+const victimsServer, rivalsServer = 0, 1
+
 // errUnclean says that a buyer whom nothing disturbed was not served, or was not stored as told.
 var errUnclean = errors.New("an undisturbed purchase went wrong")
 
@@ -114,7 +118,7 @@ func (r *run) steps(ctx context.Context, recorder *rehearsal.Recorder) (err erro
 		}
 	}
 	r.watch.mark(r.trap)
-	told := r.act(ctx, victim, r.action, r.seat)
+	told := r.act(ctx, r.action, load.Click{Buyer: victim, Choice: r.seat, Connection: victimsServer})
 	r.answeredAt = time.Now()
 	r.answered.Store(true)
 	if r.tell(0, told); !finding.IsSuccess(told()) {
@@ -187,10 +191,14 @@ func (r *run) prepare(ctx context.Context) error {
 
 // undisturbed lets a buyer buy, and then pay or cancel if that is the action. It returns when the service is done.
 func (r *run) undisturbed(ctx context.Context, buyer int, last finding.Action) error {
+	click := load.Click{Buyer: buyer, Choice: r.seat, Connection: victimsServer}
+	if buyer >= rival {
+		click.Connection = rivalsServer
+	}
 	for _, action := range slices.Compact([]finding.Action{finding.Purchase, last}) {
 		r.watch.mark(nil)
 		r.expect(action)
-		told := r.act(ctx, buyer, action, r.seat)
+		told := r.act(ctx, action, click)
 		if !finding.IsSuccess(told()) {
 			return fmt.Errorf("%w: the outcome of a %s was %s", errUnclean, action, r.withReply(told(), buyer, action))
 		}
@@ -220,23 +228,22 @@ func (r *run) withReply(told string, buyer int, action finding.Action) string {
 }
 
 // act sends a request. It returns a function for what the buyer is told, which a poll may change.
-func (r *run) act(ctx context.Context, buyer int, action finding.Action, seat int) (told func() string) {
+func (r *run) act(ctx context.Context, action finding.Action, click load.Click) (told func() string) {
 	if action == finding.Purchase {
 		if r.plan.Scenario.Sale.Seats == nil {
-			seat = 0
+			click.Choice = 0
 		}
-		var offer func(load.Resend)
 		if r.resend != nil {
-			offer = func(resend load.Resend) { r.resend <- resend }
+			click.Offer = func(resend load.Resend) { r.resend <- resend }
 			defer close(r.resend)
 		}
-		return r.follow(buyer, r.generator.Buy(ctx, buyer, seat, offer))
+		return r.follow(click.Buyer, r.generator.Buy(ctx, click))
 	}
 	request, success := history.Pay, history.Paid
 	if action == finding.Cancellation {
 		request, success = history.Cancel, history.Cancelled
 	}
-	outcome := r.orders[buyer].FollowUp(ctx, request)
+	outcome := r.orders[click.Buyer].FollowUp(ctx, request, click.Connection)
 	return func() string {
 		if outcome == history.Won {
 			return string(success)
@@ -287,5 +294,5 @@ func (r *run) sendRival(ctx context.Context) {
 	case finding.RivalCancels:
 		action = finding.Cancellation
 	}
-	r.tell(1, r.act(ctx, buyer, action, seat))
+	r.tell(1, r.act(ctx, action, load.Click{Buyer: buyer, Choice: seat, Connection: rivalsServer}))
 }

@@ -66,6 +66,9 @@ func (h *Hunt) survey(ctx context.Context, t *target.Target) {
 	if file := h.plan.File; file != nil && file.CanTellResends() && !h.options.Resends {
 		h.notCovered("no buy is sent twice; add --resends if the service must recognise a repeat by its key or link")
 	}
+	if t.File.UsesQuantity() && h.plan.File != nil {
+		h.notCovered("every buy is for one unit, so a flaw that needs more is not found; set crowd.quantity in a run for that")
+	}
 	if t.File.Cookies && t.File.Sessions == 1 {
 		h.notCovered(invariant.BuysShareASession)
 	}
