@@ -129,6 +129,7 @@ func (h *Hunt) search(ctx context.Context) error {
 		}
 		h.say("%3d/%d  %-12s %s", i+1, len(*trials), t.Status, h.report.Describe(*t))
 	}
+	h.dropChanceReads()
 	return nil
 }
 

@@ -150,13 +150,16 @@ func (h *Hunt) command(extraFlags ...string) string {
 }
 
 func (h *Hunt) repeatCommand() string {
-	switch {
-	case h.replay != nil:
-		return h.command("--replay", h.options.Replay)
-	case h.kindsLeftOut() != nil:
-		return h.command("--only", strings.Join(namesOf(h.options.Only), ","))
+	var flags []string
+	if h.replay != nil {
+		flags = []string{"--replay", h.options.Replay}
+	} else if h.kindsLeftOut() != nil {
+		flags = []string{"--only", strings.Join(namesOf(h.options.Only), ",")}
 	}
-	return h.command()
+	if h.options.Budget > DefaultBudget {
+		flags = append(flags, "--budget", h.options.Budget.String())
+	}
+	return h.command(flags...)
 }
 
 func (h *Hunt) kindsLeftOut() (kinds []finding.Kind) {

@@ -21,6 +21,8 @@ import (
 	"seckillctl/reports"
 )
 
+const neverCame = "its call never came"
+
 // rehearse makes one run on a clean sale. If setup alone does not give one, it restarts the service from then on.
 func (h *Hunt) rehearse(ctx context.Context, r *run) (finding.Result, error) {
 	again := &run{action: r.action, trial: r.trial, call: r.call, hurry: r.hurry}
@@ -102,7 +104,7 @@ func (r *run) result(report *reports.Report) finding.Result {
 	}
 	switch {
 	case r.trial != nil && !r.sprung:
-		return finding.Result{Status: finding.NotRun, Note: "its call never came"}
+		return finding.Result{Status: finding.NotRun, Note: neverCame}
 	case result.Symptoms() != nil:
 		result.Status = finding.Failed
 		if r.trial != nil {

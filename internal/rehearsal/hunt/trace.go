@@ -71,8 +71,7 @@ func (h *Hunt) trace(ctx context.Context, action finding.Action) (doubt string, 
 		}
 	}
 	for _, c := range slices.Concat(h.unshared(traces[0], traces), h.unshared(traces[1], traces)) {
-		h.notCovered("this call from %s to %s is not tried, since not every %s makes it: %s",
-			c.From, c.To, action, c.Statement)
+		h.noteOccasional(c)
 	}
 	if varying := h.varying(traces); varying != nil && h.replay == nil {
 		h.report.Doubts = append(h.report.Doubts, fmt.Sprintf("the %s on %s differs from one %s to the next, so it "+
@@ -80,6 +79,23 @@ func (h *Hunt) trace(ctx context.Context, action finding.Action) (doubt string, 
 			varying[0].Command, varying[0].To, action))
 	}
 	return "", nil
+}
+
+func (h *Hunt) noteOccasional(c finding.Call) {
+	h.notCovered("this call from %s to %s is not tried, since not every %s makes it: %s", c.From, c.To, c.Action, c.Statement)
+}
+
+// dropChanceReads treats a call that both traces had only by chance like one that a trace lacked. That happens when
+// two timers read the same rows, since the controls meet the timers at about the same moment.
+func (h *Hunt) dropChanceReads() {
+	h.report.Trials.List = slices.DeleteFunc(h.report.Trials.List, func(t finding.Trial) bool {
+		c := h.report.Call(t.Call)
+		byChance := t.Note == neverCame && c.Background && c.Effect == finding.Reads && c.Occurrence > 1
+		if byChance {
+			h.noteOccasional(c)
+		}
+		return byChance
+	})
 }
 
 // unshared returns the calls of a trace that are worth trying, and that one of the first two traces lacks.
